@@ -1,0 +1,41 @@
+// Command richex runs optimisers with and without Richardson extrapolation, and draws how they converge.
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"richex/internal/exit"
+	"richex/internal/machine"
+)
+
+// root is the top command. Each command's file adds itself.
+var root = &cobra.Command{
+	Use:   "richex",
+	Short: "Run optimisers with and without Richardson extrapolation, and draw how they converge",
+	Example: `  richex init lasso && richex run lasso.yaml
+  richex init mydata.csv && richex run mydata.yaml
+  richex extrapolate iterates.npy`,
+	Version:       machine.Version(),
+	SilenceUsage:  true,
+	SilenceErrors: true,
+}
+
+func main() {
+	// The heap is mostly a few large arrays without pointers: collecting often is cheap, and keeps the peak near their size.
+	debug.SetGCPercent(25)
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal kills
+	err := root.ExecuteContext(ctx)
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "richex:", err)
+	}
+	os.Exit(exit.Status(err))
+}
