@@ -1,0 +1,56 @@
+// Package extrap estimates the limit of a sequence of vectors from its terms. It knows no optimiser.
+package extrap
+
+import "math"
+
+// MaxOrder is the highest order of any estimator.
+const MaxOrder = 12
+
+// Weights returns Richardson's weights for values at distinct positive nodes t, whose error is a series
+// in t^p, t^(p+q), …: they solve Σwᵢ = 1 and Σwᵢtᵢ^(p+jq) = 0 for j < len(nodes)−1.
+//
+// With s = t^q, wᵢ is proportional to tᵢ^(q−p) ∏_{j≠i} sⱼ/(sⱼ − sᵢ). Unlike a solver for the Vandermonde
+// system, this product loses no digits as the order rises.
+func Weights(nodes []float64, p, q float64) []float64 {
+	weights := make([]float64, len(nodes))
+	sum := 0.0
+	for i, ti := range nodes {
+		w := math.Pow(ti/nodes[0], q-p)
+		for j, tj := range nodes {
+			if j != i {
+				w /= 1 - math.Pow(ti/tj, q)
+			}
+		}
+		weights[i] = w
+		sum += w
+	}
+	for i := range weights {
+		weights[i] /= sum
+	}
+	return weights
+}
+
+// Amplification is Σ|wᵢ|, the factor by which the weights can enlarge errors in the points.
+func Amplification(weights []float64) float64 {
+	sum := 0.0
+	for _, w := range weights {
+		sum += math.Abs(w)
+	}
+	return sum
+}
+
+// Combine sets dst to Σwᵢ·pointsᵢ, for weights that sum to 1. It adds differences from points[0],
+// so that equal points give exactly their value. dst must not be one of the points.
+func Combine(dst, weights []float64, points [][]float64) {
+	base := points[0][:len(dst)]
+	clear(dst)
+	for i := 1; i < len(weights); i++ {
+		w, point := weights[i], points[i][:len(dst)]
+		for j := range dst {
+			dst[j] += w * (point[j] - base[j])
+		}
+	}
+	for j := range dst {
+		dst[j] += base[j]
+	}
+}
