@@ -105,19 +105,6 @@ type Best struct {
 	By        string   `json:"by"` // test_loss, risk or objective
 }
 
-// Curve is one line of the closing table.
-type Curve struct {
-	Run         string   `json:"run"`
-	Estimator   string   `json:"estimator"`
-	Order       int      `json:"order"`
-	Parameter   *float64 `json:"parameter,omitempty"` // the best at the last k
-	FinalGap    *float64 `json:"final_gap"`
-	Slope       *float64 `json:"slope"`
-	Gain        *float64 `json:"gain"`
-	OvertakesAt *float64 `json:"overtakes_at"` // in passes over the data
-	Status      string   `json:"status"`
-}
-
 // Landscape is f − f* on a grid, for the picture of a problem with two features.
 type Landscape struct {
 	X        []float64    `json:"x"`

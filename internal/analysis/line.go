@@ -1,0 +1,247 @@
+package analysis
+
+import (
+	"cmp"
+	"iter"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+)
+
+// A Point is a quantity at one checkpoint and parameter.
+type Point struct {
+	X         float64
+	Y         float64 // the mean over repeats, raised to the floor unless Infeasible
+	Low, High float64 // the extremes over repeats
+	Mean      float64 // Y as it was measured
+	K         int
+	Parameter float64
+	Row       int // the first repeat's, in Results.Rows
+
+	AtFloor    bool
+	NearFloor  bool // so near that the floor would bend a fit
+	AtEdge     bool // the parameter wanted may lie outside the grid
+	Infeasible bool // in any repeat
+	Diverged   bool // in any repeat
+}
+
+// floorMargin is how many times the floor a value must exceed to enter a fit.
+const floorMargin = 10
+
+// A Line is points by increasing X.
+type Line []Point
+
+// A Choice picks a parameter from a run's grid at each k.
+type Choice struct {
+	Schedule bool    // the nearest to c·k^(−2/(m+2))
+	Value    float64 // if not 0, the nearest to it
+}
+
+// Best is the Choice of the parameter that does best at each k.
+var Best Choice
+
+// Line traces q along K or Gradients, or along Parameter, for which choice does not matter.
+// It ends at the first checkpoint at which the choice has diverged.
+func (s *Sheet) Line(x string, q Quantity, choice Choice) Line {
+	var line Line
+	var cells [][]int32
+	rows := s.Run.rows
+	for checkpoint := range groups(s.rows, func(i, j int32) bool { return rows[i].K == rows[j].K }) {
+		if x == Parameter && rows[checkpoint[0]].K != s.Run.LastK {
+			continue
+		}
+		cells = slices.AppendSeq(cells[:0], groups(checkpoint, func(i, j int32) bool {
+			return cmp.Compare(rows[i].Parameter, rows[j].Parameter) == 0
+		}))
+		if x == Parameter {
+			for _, cell := range cells {
+				line = append(line, s.point(cell, x, q))
+			}
+			break
+		}
+		cell, atEdge := s.choose(cells, q, choice)
+		if cell == nil {
+			continue
+		}
+		p := s.point(cell, x, q)
+		p.AtEdge = atEdge && !p.AtFloor
+		if line = append(line, p); p.Diverged {
+			break
+		}
+	}
+	line = slices.DeleteFunc(line, func(p Point) bool { return !finite(p.X) || !finite(p.Y) })
+	if last := line.last(); last != nil && x != Parameter && last.K < s.Run.LastK {
+		// A trajectory that is no longer finite leaves no row.
+		_, diverges := s.divergesAt(last.Parameter)
+		last.Diverged = last.Diverged || diverges
+	}
+	return line
+}
+
+// groups yields the stretches of rows that are the same.
+func groups(rows []int32, same func(i, j int32) bool) iter.Seq[[]int32] {
+	return func(yield func([]int32) bool) {
+		for first, end := 0, 1; end <= len(rows); end++ {
+			if end < len(rows) && same(rows[first], rows[end]) {
+				continue
+			}
+			if !yield(rows[first:end]) {
+				return
+			}
+			first = end
+		}
+	}
+}
+
+// point merges the repeats of one checkpoint and parameter.
+func (s *Sheet) point(cell []int32, x string, q Quantity) Point {
+	first := &s.Run.rows[cell[0]]
+	p := Point{X: float64(first.K), Low: math.Inf(1), High: math.Inf(-1), K: first.K, Parameter: first.Parameter, Row: int(cell[0])}
+	switch x {
+	case Gradients:
+		p.X = first.Gradients
+	case Parameter:
+		p.X = first.Parameter
+	}
+	for _, i := range cell {
+		y := q.of(&s.Run.rows[i])
+		p.Mean += y / float64(len(cell))
+		p.Low, p.High = min(p.Low, y), max(p.High, y)
+		p.Infeasible = p.Infeasible || q != Violation && s.Run.rows[i].Violation > 0
+	}
+	// The mean of the repeats that survive would flatter the method.
+	k, diverges := s.divergesAt(p.Parameter)
+	p.Diverged = diverges && (k <= p.K || len(cell) < s.Run.Repeats)
+	p.Y = p.Mean
+	if floor := s.Run.Floor(q); !p.Infeasible {
+		p.AtFloor, p.NearFloor = p.Y <= floor, p.Y <= floorMargin*floor
+		p.Y, p.Low, p.High = max(p.Y, floor), max(p.Low, floor), max(p.High, floor)
+	}
+	return p
+}
+
+// choose picks among the cells of one checkpoint. It returns nil if the parameter wanted has no row there.
+func (s *Sheet) choose(cells [][]int32, q Quantity, choice Choice) (cell []int32, atEdge bool) {
+	grid, rows := s.Run.Parameters, s.Run.rows
+	if !s.Run.Grid() {
+		return cells[0], false
+	}
+	lowest, highest := grid[0], grid[len(grid)-1]
+	if choice == Best {
+		cell = s.best(cells, q.judge())
+		parameter := rows[cell[0]].Parameter
+		return cell, parameter == lowest || parameter == highest
+	}
+	wanted := choice.Value
+	if choice.Schedule {
+		wanted = cmp.Or(s.Run.Schedule, 1) * math.Pow(float64(rows[cells[0][0]].K), -2/float64(s.Order+2))
+		atEdge = wanted < lowest*(1-1e-9) || wanted > highest*(1+1e-9)
+	}
+	parameter := s.Run.nearest(wanted)
+	if i := slices.IndexFunc(cells, func(cell []int32) bool { return rows[cell[0]].Parameter == parameter }); i >= 0 {
+		cell = cells[i]
+	}
+	return cell, atEdge
+}
+
+// nearest is the value of the grid whose ratio to wanted is closest to 1.
+func (r *Run) nearest(wanted float64) float64 {
+	i, _ := slices.BinarySearch(r.Parameters, wanted)
+	if i == len(r.Parameters) || i > 0 && wanted/r.Parameters[i-1] < r.Parameters[i]/wanted {
+		i--
+	}
+	return r.Parameters[i]
+}
+
+// best prefers a feasible point to an infeasible one, and that to a diverged one.
+// Of equals, such as points at the floor, it takes the largest parameter.
+func (s *Sheet) best(cells [][]int32, q Quantity) []int32 {
+	best, bestFault, bestLoss := cells[0], math.MaxInt, 0.0
+	for _, cell := range cells {
+		p := s.point(cell, K, q)
+		fault, loss := 0, p.Y
+		switch {
+		case p.Diverged || !finite(p.Y):
+			fault = 2
+		case p.Infeasible:
+			fault, loss = 1, math.Abs(p.Y)
+		}
+		if q == TestAccuracy {
+			loss = -loss
+		}
+		if fault < bestFault || fault == bestFault && loss <= bestLoss {
+			best, bestFault, bestLoss = cell, fault, loss
+		}
+	}
+	return best
+}
+
+func (l Line) last() *Point {
+	if len(l) == 0 {
+		return nil
+	}
+	return &l[len(l)-1]
+}
+
+// Where keeps the points that pass a test.
+func (l Line) Where(keep func(Point) bool) Line {
+	return slices.DeleteFunc(slices.Clone(l), func(p Point) bool { return !keep(p) })
+}
+
+// Within keeps the points with X from from to to.
+func (l Line) Within(from, to float64) Line {
+	return l.Where(func(p Point) bool { return p.within(from, to) })
+}
+
+func (p Point) within(from, to float64) bool {
+	return (p.X >= from || near(from, p.X)) && (p.X <= to || near(to, p.X))
+}
+
+// Sound reports whether the point's value is that of an estimate which a user could take.
+func (p Point) Sound() bool { return !p.Infeasible && !p.Diverged }
+
+// Fits reports whether the point may enter the fit of a slope.
+func (p Point) Fits() bool { return p.Sound() && !p.NearFloor && !p.AtEdge && p.X > 0 && p.Y > 0 }
+
+// at interpolates between the neighbours of x, straight on log-log axes. It fails outside the line and beside an unsound point.
+func (l Line) at(x float64) (p Point, ok bool) {
+	i, _ := slices.BinarySearchFunc(l, x*(1-1e-9), func(p Point, x float64) int { return cmp.Compare(p.X, x) })
+	if i < len(l) && near(l[i].X, x) {
+		return l[i], l[i].Sound()
+	}
+	if i == 0 || i == len(l) {
+		return Point{}, false
+	}
+	a, b := l[i-1], l[i]
+	t := math.Log(x/a.X) / math.Log(b.X/a.X)
+	return Point{X: x, Y: math.Pow(a.Y, 1-t) * math.Pow(b.Y, t), AtFloor: a.AtFloor && b.AtFloor}, a.Sound() && b.Sound()
+}
+
+// minPoints is the fewest points from which a slope, a median or a lasting lead is told.
+const minPoints = 3
+
+// Slope fits log Y against log X by least squares, on the points that fit.
+// It needs minPoints of them, over at least a doubling of X.
+func (l Line) Slope() (slope float64, ok bool) {
+	l = l.Where(Point.Fits)
+	if len(l) < minPoints || l.last().X < 2*l[0].X*(1-1e-9) {
+		return 0, false
+	}
+	xs, ys := make([]float64, len(l)), make([]float64, len(l))
+	for i, p := range l {
+		xs[i], ys[i] = math.Log(p.X), math.Log(p.Y)
+	}
+	_, slope = stat.LinearRegression(xs, ys, nil, false)
+	return slope, true
+}
+
+// Lowest is the sound point with the least Y, or nil. Of equals it is the last.
+func (l Line) Lowest() (lowest *Point) {
+	for i, p := range l {
+		if p.Sound() && (lowest == nil || p.Y <= lowest.Y) {
+			lowest = &l[i]
+		}
+	}
+	return lowest
+}

@@ -1,0 +1,159 @@
+package analysis
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"richex/internal/results"
+)
+
+// A Run is a run's description with its rows arranged.
+type Run struct {
+	results.Run
+	Sheets     []*Sheet  // in the order last, plain, then by estimator and order
+	Parameters []float64 // increasing; a single NaN if the run has none
+	Repeats    int
+	LastK      int
+
+	rows   []results.Row
+	floors map[Quantity]float64
+}
+
+// A Sheet is one estimator of one run, at every checkpoint and parameter.
+type Sheet struct {
+	Run       *Run
+	Estimator string
+	Order     int
+
+	rows []int32 // into Run.rows, by k, then parameter, then repeat
+}
+
+// Arrange groups the rows by run, estimator and order.
+func Arrange(res *results.Results) []*Run {
+	floors := floors(res)
+	runs := make([]*Run, len(res.Summary.Runs))
+	byName := map[string]*Run{}
+	for i, description := range res.Summary.Runs {
+		runs[i] = &Run{Run: description, rows: res.Rows, floors: floors}
+		byName[description.Name] = runs[i]
+	}
+	var run *Run
+	for i := range res.Rows {
+		row := &res.Rows[i]
+		if run == nil || run.Name != row.Run {
+			run = byName[row.Run]
+		}
+		if run != nil {
+			run.add(row, i)
+		}
+	}
+	for _, run := range runs {
+		run.sort()
+	}
+	return runs
+}
+
+func (r *Run) add(row *results.Row, i int) {
+	s := r.Sheet(row.Estimator, row.Order)
+	if s == nil {
+		s = &Sheet{Run: r, Estimator: row.Estimator, Order: row.Order}
+		r.Sheets = append(r.Sheets, s)
+	}
+	s.rows = append(s.rows, int32(i))
+	if at, found := slices.BinarySearch(r.Parameters, row.Parameter); !found {
+		r.Parameters = slices.Insert(r.Parameters, at, row.Parameter)
+	}
+	r.Repeats, r.LastK = max(r.Repeats, row.Repeat+1), max(r.LastK, row.K)
+}
+
+func (r *Run) sort() {
+	for _, d := range r.Divergences {
+		r.Repeats = max(r.Repeats, d.Repeat+1)
+	}
+	rank := map[string]int{results.Last: -3, results.Plain: -2, Richardson: -1}
+	slices.SortFunc(r.Sheets, func(a, b *Sheet) int {
+		return cmp.Or(rank[a.Estimator]-rank[b.Estimator], cmp.Compare(a.Estimator, b.Estimator), a.Order-b.Order)
+	})
+	for _, s := range r.Sheets {
+		slices.SortFunc(s.rows, func(i, j int32) int {
+			a, b := &r.rows[i], &r.rows[j]
+			return cmp.Or(a.K-b.K, cmp.Compare(a.Parameter, b.Parameter), a.Repeat-b.Repeat)
+		})
+	}
+}
+
+// Richardson is the estimator that a positive order stands for unless another is named.
+const Richardson = "richardson"
+
+// Sheet returns the rows of an estimator, or nil.
+func (r *Run) Sheet(estimator string, order int) *Sheet {
+	for _, s := range r.Sheets {
+		if s.Order == order && s.Estimator == estimator {
+			return s
+		}
+	}
+	return nil
+}
+
+// Direct reports whether the run solves its problem without iterating, as ridge does.
+func (r *Run) Direct() bool { return len(r.Sheets) > 0 && r.LastK == 0 }
+
+// Grid reports whether the run tries several values of its parameter.
+func (r *Run) Grid() bool { return len(r.Parameters) > 1 }
+
+// Floor is the level below which q is not known.
+func (r *Run) Floor(q Quantity) float64 { return r.floors[q] }
+
+// Has reports whether q was measured.
+func (r *Run) Has(q Quantity) bool {
+	return slices.ContainsFunc(r.Sheets, func(s *Sheet) bool { return !math.IsNaN(q.of(&r.rows[s.rows[0]])) })
+}
+
+// Multiples are the factors of the step or λ at which an order is evaluated.
+func (r *Run) Multiples(order int) []float64 {
+	nodes := make([]float64, order+1)
+	for i := range nodes {
+		nodes[i] = float64(i + 1)
+		if r.Nodes == "doubling" {
+			nodes[i] = math.Ldexp(1, i)
+		}
+	}
+	return nodes
+}
+
+// Extrapolates reports whether the sheet holds an extrapolation.
+func (s *Sheet) Extrapolates() bool {
+	return s.Estimator != results.Plain && s.Estimator != results.Last
+}
+
+// Name says what the sheet's estimate is.
+func (s *Sheet) Name() string { return estimateName(s.Estimator, s.Order, s.Run.Average) }
+
+func estimateName(estimator string, order int, average bool) string {
+	switch {
+	case estimator == results.Last:
+		return "last iterate"
+	case estimator == results.Plain && average:
+		return "average"
+	case estimator == results.Plain, estimator == "aitken":
+		return estimator
+	}
+	return fmt.Sprintf("%s %d", estimator, order)
+}
+
+// divergesAt is the first k at which a trajectory behind the estimate at a parameter had blown up.
+func (s *Sheet) divergesAt(parameter float64) (k int, diverges bool) {
+	k = math.MaxInt
+	for _, d := range s.Run.Divergences {
+		uses := d.Parameter == nil || math.IsNaN(parameter) || near(*d.Parameter, parameter)
+		if !uses && s.Run.Over != "iterations" {
+			uses = slices.ContainsFunc(s.Run.Multiples(s.Order), func(c float64) bool { return near(*d.Parameter, c*parameter) })
+		}
+		if uses {
+			k, diverges = min(k, d.K), true
+		}
+	}
+	return k, diverges
+}

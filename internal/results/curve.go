@@ -1,0 +1,29 @@
+package results
+
+// Statuses of a curve, besides Complete, Partial and Diverged.
+const (
+	AtFloor    = "at the floor"
+	Infeasible = "infeasible"
+	AtEdge     = "at the grid's edge"
+)
+
+// Curve is one line of the closing table.
+type Curve struct {
+	Run       string   `json:"run"`
+	Estimator string   `json:"estimator"`
+	Order     int      `json:"order"`
+	K         int      `json:"k"`                   // the curve's last checkpoint
+	Parameter *float64 `json:"parameter,omitempty"` // the best at K
+	FromGrid  bool     `json:"from_grid,omitempty"` // Parameter was chosen among several
+	FinalGap  *float64 `json:"final_gap"`           // with its sign; the mean over repeats
+	// By is the quantity that chooses Parameter and defines Gain: gap, or for ridge risk or test_loss.
+	By    string   `json:"by"`
+	Final *float64 `json:"final"` // of By; at the floor, the floor
+	// Slope is of log gap against log k, or for ridge against log λ, over SlopeRange.
+	Slope       *float64  `json:"slope"`
+	SlopeRange  []float64 `json:"slope_range,omitempty"`
+	Gain        *float64  `json:"gain"`                 // the plain estimate's Final over this one's
+	GainBound   string    `json:"gain_bound,omitempty"` // lower or upper, if one of the two is at the floor
+	OvertakesAt *float64  `json:"overtakes_at"`         // in passes over the data
+	Status      string    `json:"status"`
+}
