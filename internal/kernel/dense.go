@@ -1,0 +1,107 @@
+package kernel
+
+// Row numbers are not checked on the assembly paths: they must lie inside a.
+
+var firstRow = []int{0}
+
+// Dot returns x·y.
+func Dot(x, y []float64) float64 {
+	var dst [1]float64
+	dotRows(dst[:], y[:len(x)], firstRow, x, len(x))
+	return dst[0]
+}
+
+// DotRows sets dst[i] = x·(row rows[i] of a), where a has len(x) columns.
+func DotRows(dst, a []float64, rows []int, x []float64) {
+	dotRows(dst, a, rows[:len(dst)], x, len(x))
+}
+
+func dotRowsGo(dst, a []float64, rows []int, x []float64, cols int) {
+	for i, row := range rows {
+		dst[i] = dotGo(a[row*cols:][:cols], x)
+	}
+}
+
+// DotPairs sets dst[i] = (row i of x)·(row rows[i] of a). The rows of x are Padded(cols) apart.
+func DotPairs(dst, a []float64, rows []int, x []float64, cols int) {
+	dotPairs(dst, a, rows[:len(dst)], x[:len(dst)*Padded(cols)], cols)
+}
+
+func dotPairsGo(dst, a []float64, rows []int, x []float64, cols int) {
+	for i, row := range rows {
+		dst[i] = dotGo(a[row*cols:][:cols], x[i*Padded(cols):])
+	}
+}
+
+func dotGo(x, y []float64) float64 {
+	var s0, s1, s2, s3 float64
+	for ; len(x) >= 4 && len(y) >= 4; x, y = x[4:], y[4:] {
+		s0 += x[0] * y[0]
+		s1 += x[1] * y[1]
+		s2 += x[2] * y[2]
+		s3 += x[3] * y[3]
+	}
+	for j, v := range x {
+		s0 += v * y[j]
+	}
+	return (s0 + s1) + (s2 + s3)
+}
+
+// AddPairs adds row rows[i] of a, times c[i], to row i of x, and times c[i]·w[i] to row i of y.
+// The rows of x and y are Padded(cols) apart, and their padding may be overwritten.
+func AddPairs(x, y, a []float64, rows []int, c, w []float64, cols int) {
+	n := len(rows)
+	addPairs(x[:n*Padded(cols)], y[:n*Padded(cols)], a, rows, c[:n], w[:n], cols)
+}
+
+func addPairsGo(x, y, a []float64, rows []int, c, w []float64, cols int) {
+	for i, row := range rows {
+		xi, yi, ci, cw := x[i*Padded(cols):][:cols], y[i*Padded(cols):][:cols], c[i], c[i]*w[i]
+		for j, v := range a[row*cols:][:cols] {
+			xi[j] += ci * v
+			yi[j] += cw * v
+		}
+	}
+}
+
+// AddRows sets dst += Σ c[i]·a[i*stride:], in order of i. It prefetches the len(c) rows that follow.
+func AddRows(dst, a []float64, stride int, c []float64) {
+	if len(c) > 0 {
+		addRows(dst, a[:(len(c)-1)*stride+len(dst)], stride, c)
+	}
+}
+
+func addRowsGo(dst, a []float64, stride int, c []float64) {
+	i := 0
+	for ; i+1 < len(c); i += 2 {
+		c0, c1, row0, row1 := c[i], c[i+1], a[i*stride:][:len(dst)], a[(i+1)*stride:][:len(dst)]
+		for j := range dst {
+			dst[j] = dst[j] + c0*row0[j] + c1*row1[j]
+		}
+	}
+	if i < len(c) {
+		for j, v := range a[i*stride:][:len(dst)] {
+			dst[j] += c[i] * v
+		}
+	}
+}
+
+// AddProduct sets dst += M·x for panels dst and x, where M[i][k] = a[i*rowStride + k*colStride].
+func AddProduct(dst, a []float64, rowStride, colStride int, x []float64) {
+	if rows, cols := len(dst)/Width, len(x)/Width; rows > 0 && cols > 0 {
+		addProduct(dst, a[:(rows-1)*rowStride+(cols-1)*colStride+1], rowStride, colStride, x)
+	}
+}
+
+func addProductGo(dst, a []float64, rowStride, colStride int, x []float64) {
+	for i := range len(dst) / Width {
+		s := dst[i*Width:][:Width]
+		s0, s1, s2, s3, s4, s5, s6, s7 := s[0], s[1], s[2], s[3], s[4], s[5], s[6], s[7]
+		for k := range len(x) / Width {
+			m, v := a[i*rowStride+k*colStride], x[k*Width:][:Width]
+			s0, s1, s2, s3 = s0+m*v[0], s1+m*v[1], s2+m*v[2], s3+m*v[3]
+			s4, s5, s6, s7 = s4+m*v[4], s5+m*v[5], s6+m*v[6], s7+m*v[7]
+		}
+		s[0], s[1], s[2], s[3], s[4], s[5], s[6], s[7] = s0, s1, s2, s3, s4, s5, s6, s7
+	}
+}

@@ -1,0 +1,72 @@
+package kernel
+
+import "math"
+
+// Combine sets dst = a·x + b·y.
+func Combine(dst []float64, a *Lanes, x []float64, b *Lanes, y []float64) {
+	combine(dst, x[:len(dst)], y[:len(dst)], a, b)
+}
+
+func combineGo(dst, x, y []float64, a, b *Lanes) {
+	for i := range dst {
+		dst[i] = a[i&(Width-1)]*x[i] + b[i&(Width-1)]*y[i]
+	}
+}
+
+// Add sets dst += a·x.
+func Add(dst []float64, a *Lanes, x []float64) { Combine(dst, a, x, One, dst) }
+
+// Multiply sets dst = a·x·y.
+func Multiply(dst []float64, a *Lanes, x, y []float64) {
+	multiply(dst, x[:len(dst)], y[:len(dst)], a)
+}
+
+func multiplyGo(dst, x, y []float64, a *Lanes) {
+	for i := range dst {
+		dst[i] = a[i&(Width-1)] * x[i] * y[i]
+	}
+}
+
+// Clip sets dst to a·x, clipped to [low, high].
+func Clip(dst []float64, a *Lanes, x []float64, low, high *Lanes) {
+	clip(dst, x[:len(dst)], a, low, high)
+}
+
+func clipGo(dst, x []float64, a, low, high *Lanes) {
+	for i := range dst {
+		t := i & (Width - 1)
+		dst[i] = min(max(a[t]*x[i], low[t]), high[t])
+	}
+}
+
+// Tanh sets dst = tanh(a·x).
+func Tanh(dst []float64, a *Lanes, x []float64) { tanh(dst, x[:len(dst)], a) }
+
+func tanhGo(dst, x []float64, a *Lanes) {
+	for i := range dst {
+		dst[i] = math.Tanh(a[i&(Width-1)] * x[i])
+	}
+}
+
+// exponentLimit bounds the argument of exp. Past it a logistic tail is under 1e-130, and holding it
+// there keeps its square from becoming subnormal, which is a hundred times slower on some processors.
+const exponentLimit = 300
+
+// LogisticLoss sets dst = log(1 + exp(−b·u)).
+func LogisticLoss(dst, u, b []float64) { logisticLoss(dst, u[:len(dst)], b[:len(dst)]) }
+
+func logisticLossGo(dst, u, b []float64) {
+	for i := range dst {
+		t := -b[i] * u[i]
+		dst[i] = max(t, 0) + math.Log1p(math.Exp(-min(math.Abs(t), exponentLimit)))
+	}
+}
+
+// LogisticSlope sets dst = −b/(1 + exp(b·u)), the derivative of LogisticLoss in u.
+func LogisticSlope(dst, u, b []float64) { logisticSlope(dst, u[:len(dst)], b[:len(dst)]) }
+
+func logisticSlopeGo(dst, u, b []float64) {
+	for i := range dst {
+		dst[i] = -b[i] / (1 + math.Exp(min(b[i]*u[i], exponentLimit)))
+	}
+}

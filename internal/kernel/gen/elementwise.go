@@ -1,0 +1,142 @@
+package main
+
+import (
+	"math"
+
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	. "github.com/mmcloughlin/avo/reg"
+)
+
+const exponentLimit = 300 // kernel.exponentLimit
+
+// elementwise sets dst to f of the named slices and then the named lanes. f must leave the lanes unchanged.
+func (s isa) elementwise(slices, lanes []string, f func(v ...VecVirtual) VecVirtual) {
+	dst, left, i := base("dst"), length("dst"), GP64()
+	XORQ(i, i)
+	var inputs []Register
+	for _, name := range slices {
+		inputs = append(inputs, base(name))
+	}
+	held := make([][]VecVirtual, s.parts())
+	for _, name := range lanes {
+		p := value(name)
+		for part := range held {
+			held[part] = append(held[part], s.load(Mem{Base: p, Disp: part * s.bytes()}, nil))
+		}
+	}
+	compute := func(part int, mask Register) {
+		at := func(p Register) Mem { return Mem{Base: p, Index: i, Scale: 1, Disp: part * s.bytes()} }
+		var args []VecVirtual
+		for _, p := range inputs {
+			args = append(args, s.load(at(p), mask))
+		}
+		s.store(f(append(args, held[part]...)...), at(dst), mask)
+	}
+	consume(left, width, func() {
+		for part := range held {
+			compute(part, nil)
+		}
+		advance(lineBytes, i)
+	})
+	unlessZero(left, func() {
+		for part := range held {
+			compute(part, s.mask(left, part))
+		}
+	})
+}
+
+func (s isa) combine() {
+	s.elementwise([]string{"x", "y"}, []string{"a", "b"}, func(v ...VecVirtual) VecVirtual {
+		x, y, a, b := v[0], v[1], v[2], v[3]
+		return fma(s.apply(VMULPD, b, y), a, x)
+	})
+}
+
+func (s isa) multiply() {
+	s.elementwise([]string{"x", "y"}, []string{"a"}, func(v ...VecVirtual) VecVirtual {
+		x, y, a := v[0], v[1], v[2]
+		return s.apply(VMULPD, s.apply(VMULPD, a, x), y)
+	})
+}
+
+func (s isa) clip() {
+	s.elementwise([]string{"x"}, []string{"a", "low", "high"}, func(v ...VecVirtual) VecVirtual {
+		x, a, low, high := v[0], v[1], v[2], v[3]
+		return s.clamp(s.apply(VMULPD, a, x), low, high)
+	})
+}
+
+// clamp keeps NaN, as min and max return their second operand if either is NaN.
+func (s isa) clamp(x, low, high VecVirtual) VecVirtual {
+	return s.apply(VMINPD, high, s.apply(VMAXPD, low, x))
+}
+
+// tanh(t) = m/(m + 2), where m = exp(2t) − 1 is formed without cancellation.
+func (s isa) tanh() {
+	s.elementwise([]string{"x"}, []string{"a"}, func(v ...VecVirtual) VecVirtual {
+		t := s.clamp(s.apply(VMULPD, v[0], v[1]), s.constant(-20), s.constant(20)) // tanh(20) rounds to 1
+		scale, rest := s.exp(s.apply(VADDPD, t, t))
+		m := fma(s.apply(VSUBPD, scale, s.constant(1)), scale, rest)
+		return s.apply(VDIVPD, m, s.apply(VADDPD, m, s.constant(2)))
+	})
+}
+
+func (s isa) logisticSlope() {
+	s.elementwise([]string{"u", "b"}, nil, func(v ...VecVirtual) VecVirtual {
+		u, b := v[0], v[1]
+		scale, rest := s.exp(s.clamp(s.apply(VMULPD, u, b), s.constant(-exponentLimit), s.constant(exponentLimit)))
+		denominator := s.apply(VSUBPD, s.constant(-1), scale)
+		VFNMADD231PD(scale, rest, denominator)
+		return s.apply(VDIVPD, b, denominator)
+	})
+}
+
+// log(1 + exp(−t)) = log(1 + e) − min(t, 0) with e = exp(−|t|), and log(1 + e) = 2·atanh(z) with z = e/(2 + e) ≤ 1/3.
+func (s isa) logisticLoss() {
+	atanh := make([]float64, 17)
+	for i := range atanh {
+		atanh[i] = 2 / float64(2*i+1)
+	}
+	s.elementwise([]string{"u", "b"}, nil, func(v ...VecVirtual) VecVirtual {
+		t := s.apply(VMULPD, v[0], v[1])
+		negative := s.apply(VORPD, t, s.constant(math.Copysign(0, -1)))
+		scale, rest := s.exp(s.apply(VMAXPD, s.constant(-exponentLimit), negative))
+		e := fma(scale, scale, rest)
+		z := s.apply(VDIVPD, e, s.apply(VADDPD, e, s.constant(2)))
+		log := s.apply(VMULPD, z, s.polynomial(s.apply(VMULPD, z, z), atanh))
+		return s.apply(VSUBPD, log, s.apply(VMINPD, s.constant(0), t))
+	})
+}
+
+// exp splits exp(x) into scale·(1 + rest), with scale = 2ⁿ and rest = exp(r) − 1 for r = x − n·ln 2. It overwrites x.
+func (s isa) exp(x VecVirtual) (scale, rest VecVirtual) {
+	// Adding 1.5·2⁵² rounds to an integer, and leaves n + 1023 in the low bits.
+	const shifter = 1.5*(1<<52) + 1023
+	const ln2High = 0x1.62e42fefa39efp-1
+	shifted := fma(s.constant(shifter), x, s.constant(math.Log2E))
+	n := s.apply(VSUBPD, shifted, s.constant(shifter))
+	r := fma(fma(x, n, s.constant(-ln2High)), n, s.constant(ln2High-math.Ln2))
+
+	// (exp(r) − 1 − r)/r² by Taylor's series: |r| ≤ 0.35 leaves 4e-18 after r¹³.
+	taylor := []float64{0.5}
+	for i := 3; i <= 13; i++ {
+		taylor = append(taylor, taylor[len(taylor)-1]/float64(i))
+	}
+	rest = fma(r, s.polynomial(r, taylor), s.apply(VMULPD, r, r))
+	return s.apply(VPSLLQ, shifted, U8(52)), rest
+}
+
+// polynomial returns Σ c[i]·xⁱ. Even and odd powers are summed apart, which halves the latency.
+func (s isa) polynomial(x VecVirtual, c []float64) VecVirtual {
+	square := s.apply(VMULPD, x, x)
+	var sums [2]VecVirtual
+	for i := len(c) - 1; i >= 0; i-- {
+		term := s.constant(c[i])
+		if sums[i%2] != nil {
+			fma(term, sums[i%2], square)
+		}
+		sums[i%2] = term
+	}
+	return fma(sums[0], sums[1], x)
+}

@@ -1,0 +1,49 @@
+// Package kernel does the arithmetic on slices, with AVX-512, with AVX2 or in portable Go.
+//
+// A panel holds Width vectors interleaved: coordinate j of vector t is at j*Width+t. Elementwise
+// functions take their constants as Lanes, so each vector of a panel has its own; for a single
+// vector, Splat the constant. Their dst may be one of the inputs.
+//
+// On one path, no element of a result depends on its position or on its neighbours, so how
+// work is split never changes the bytes.
+package kernel
+
+//go:generate go run -C gen . -out ../kernels_amd64.s -stubs ../kernels_amd64.go -pkg kernel
+
+// Width is the number of vectors in a panel.
+const Width = 8
+
+// Lanes holds one value for each vector of a panel.
+type Lanes = [Width]float64
+
+// Splat returns v in every lane.
+func Splat(v float64) *Lanes { return &Lanes{v, v, v, v, v, v, v, v} }
+
+// Constant lanes. They must not be changed.
+var (
+	Zero     = Splat(0)
+	One      = Splat(1)
+	MinusOne = Splat(-1)
+)
+
+// Padded rounds n up to a multiple of Width.
+func Padded(n int) int { return (n + Width - 1) / Width * Width }
+
+// Make returns n zeros that start on a cache line, where vector loads are fastest.
+func Make(n int) []float64 {
+	// Go aligns an allocation whose size is a multiple of 512 bytes.
+	return make([]float64, (n+63)/64*64)[:n]
+}
+
+type instructionSet int
+
+const (
+	portable instructionSet = iota
+	avx2
+	avx512
+)
+
+var path = bestPath()
+
+// Path names the instruction set in use.
+func Path() string { return [...]string{"portable", "avx2", "avx512"}[path] }

@@ -1,0 +1,70 @@
+package matrix
+
+import "richex/internal/kernel"
+
+// Dense is a matrix in row-major order, without padding.
+type Dense struct {
+	Rows, Cols int
+	Data       []float64
+}
+
+// NewDense returns a matrix of zeros.
+func NewDense(rows, cols int) *Dense {
+	return &Dense{Rows: rows, Cols: cols, Data: kernel.Make(rows * cols)}
+}
+
+// Dims implements Matrix.
+func (a *Dense) Dims() (rows, cols int) { return a.Rows, a.Cols }
+
+// Entries implements Matrix.
+func (a *Dense) Entries() int { return len(a.Data) }
+
+// Bytes implements Matrix.
+func (a *Dense) Bytes() int64 { return 8 * int64(len(a.Data)) }
+
+// Row implements Matrix.
+func (a *Dense) Row(i int) (columns []int32, values []float64) {
+	return nil, a.Data[i*a.Cols : (i+1)*a.Cols]
+}
+
+// Transpose implements Matrix.
+func (a *Dense) Transpose() Matrix {
+	const tile = 32
+	t := NewDense(a.Cols, a.Rows)
+	for first := 0; first < a.Rows; first += tile {
+		for j := range a.Cols {
+			for i := first; i < min(first+tile, a.Rows); i++ {
+				t.Data[j*a.Rows+i] = a.Data[i*a.Cols+j]
+			}
+		}
+	}
+	return t
+}
+
+// DotRows implements Matrix.
+func (a *Dense) DotRows(dst []float64, rows []int, x []float64) {
+	kernel.DotRows(dst, a.Data, rows, x[:a.Cols])
+}
+
+// AddRow implements Matrix.
+func (a *Dense) AddRow(dst []float64, c float64, i int) {
+	kernel.Add(dst[:a.Cols], kernel.Splat(c), a.Data[i*a.Cols:])
+}
+
+func (a *Dense) product(u []float64, first int, x []float64, width int) {
+	block := a.Data[first*a.Cols : (first+len(u)/width)*a.Cols]
+	if width == 1 {
+		kernel.DotRows(u, block, consecutive[:], x[:a.Cols])
+		return
+	}
+	clear(u)
+	kernel.AddProduct(u, block, a.Cols, 1, x[:a.Cols*width])
+}
+
+func (a *Dense) addTransposed(g []float64, first int, u []float64, width int) {
+	if block := a.Data[first*a.Cols:]; width == 1 {
+		kernel.AddRows(g[:a.Cols], block, a.Cols, u)
+	} else {
+		kernel.AddProduct(g[:a.Cols*width], block, 1, a.Cols, u)
+	}
+}

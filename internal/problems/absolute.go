@@ -1,0 +1,28 @@
+package problems
+
+import (
+	"math"
+
+	"richex/internal/kernel"
+)
+
+// Absolute is |u − b|.
+type Absolute struct{}
+
+func (Absolute) Name() string                         { return "absolute" }
+func (Absolute) Classifies() bool                     { return false }
+func (Absolute) Sides(float64) (low, high float64)    { return -1, 1 }
+func (Absolute) SmoothedCurvature(*Smoothing) float64 { return 1 }
+
+func (Absolute) Values(dst, u, b []float64) {
+	for i := range dst {
+		dst[i] = math.Abs(u[i] - b[i])
+	}
+}
+
+func (a Absolute) Slopes(dst, u, b []float64) { a.SmoothedSlopes(dst, u, b, quadratic, sharpest) }
+
+func (Absolute) SmoothedSlopes(dst, u, b []float64, s *Smoothing, sharpness *kernel.Lanes) {
+	residuals(dst, u, b)
+	s.sign(dst, sharpness, dst)
+}

@@ -1,0 +1,54 @@
+package problems
+
+import (
+	"math"
+
+	"richex/internal/kernel"
+)
+
+// Losses lists the losses. Each is Smooth or Kinked.
+var Losses = []Loss{
+	Squared{},
+	Logistic{},
+	Hinge{},
+	Absolute{},
+}
+
+// A Loss compares predictions u with targets b, element by element. dst may be u.
+type Loss interface {
+	Name() string
+	// Classifies reports whether the targets are labels ±1.
+	Classifies() bool
+	Values(dst, u, b []float64)
+	// Slopes sets dst to the derivative in u, or at a kink to the subgradient nearest 0.
+	Slopes(dst, u, b []float64)
+}
+
+// A Smooth loss has a Lipschitz derivative.
+type Smooth interface {
+	Loss
+	// Curvatures sets dst to the second derivative in u.
+	Curvatures(dst, u, b []float64)
+	// MaxCurvature is c in L = c·σ + l2.
+	MaxCurvature() float64
+	// Conjugate is sup over u of s·u − loss(u, b), for s in the closure of the slopes' range.
+	Conjugate(s, b float64) float64
+}
+
+// A Kinked loss is max(low·(u − b), high·(u − b)).
+type Kinked interface {
+	Loss
+	Sides(b float64) (low, high float64)
+	// SmoothedSlopes is Slopes after smoothing; sharpness is 1/λ.
+	SmoothedSlopes(dst, u, b []float64, s *Smoothing, sharpness *kernel.Lanes)
+	// SmoothedCurvature is λ times the largest second derivative after smoothing.
+	SmoothedCurvature(s *Smoothing) float64
+}
+
+// residuals sets dst = u − b.
+func residuals(dst, u, b []float64) { kernel.Combine(dst, kernel.One, u, kernel.MinusOne, b) }
+
+var (
+	half     = kernel.Splat(0.5)
+	infinity = kernel.Splat(math.Inf(1))
+)

@@ -1,0 +1,128 @@
+// Package problems defines f(x) = (1/n) Σ loss(aᵢ·x, bᵢ) + l1‖x‖₁ + (l2/2)‖x‖², optionally over a set.
+package problems
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"richex/internal/kernel"
+	"richex/internal/matrix"
+	"richex/internal/parallel"
+)
+
+// A Problem is an objective on data. Its methods are safe for concurrent use.
+// Those with a width take one point if it is 1, and a panel of points if it is kernel.Width.
+type Problem struct {
+	A      matrix.Matrix
+	Op     *matrix.Operator // of A
+	B      []float64
+	Loss   Loss
+	L1, L2 float64
+	Set    Set // nil if there is none
+}
+
+// Start is where every method starts: 0, or the simplex's first vertex.
+func (p *Problem) Start() []float64 {
+	_, d := p.A.Dims()
+	x := kernel.Make(d)
+	if simplex, ok := p.Set.(Simplex); ok {
+		x[0] = simplex.Radius
+	}
+	return x
+}
+
+// Value returns f(x), whether or not x is feasible.
+func (p *Problem) Value(pool *parallel.Pool, x []float64) float64 { return p.Values(pool, 1, x)[0] }
+
+// Values returns f at each point.
+func (p *Problem) Values(pool *parallel.Pool, width int, x []float64) kernel.Lanes {
+	values := p.Means(pool, width, x, p.Loss.Values)
+	if p.L1 == 0 && p.L2 == 0 {
+		return values
+	}
+	for t := range width {
+		var penalty kernel.Sum
+		for j := t; j < len(x); j += width {
+			penalty.Add(math.Abs(x[j]) * (p.L1 + p.L2/2*math.Abs(x[j])))
+		}
+		values[t] += penalty.Value()
+	}
+	return values
+}
+
+// Means returns, for each point, the mean over the rows of score(aᵢ·x, bᵢ).
+func (p *Problem) Means(pool *parallel.Pool, width int, x []float64, score func(dst, u, b []float64)) (means kernel.Lanes) {
+	sums := make([][kernel.Width]kernel.Sum, matrix.MaxParts)
+	p.Op.Pass(pool, width, nil, x, func(block matrix.Block) {
+		score(block.U, block.U, p.targets(block, width))
+		// Short plain sums, carried in a compensated one, are as accurate as compensating every term.
+		for chunk := range slices.Chunk(block.U, 8*kernel.Width) {
+			var short kernel.Lanes
+			for i, v := range chunk {
+				short[i%kernel.Width] += v
+			}
+			for t, v := range short {
+				sums[block.Part][t].Add(v)
+			}
+		}
+	})
+	var totals [kernel.Width]kernel.Sum
+	for part := range sums {
+		for t, sum := range sums[part] {
+			totals[t%width].Add(sum.Value())
+		}
+	}
+	for t := range width {
+		means[t] = totals[t].Value() / float64(len(p.B))
+	}
+	return means
+}
+
+// targets returns the block's b, laid out like its u.
+func (p *Problem) targets(block matrix.Block, width int) []float64 {
+	b := p.B[block.First:][:len(block.U)/width]
+	if width == 1 {
+		return b
+	}
+	clear(block.Scratch)
+	kernel.AddProduct(block.Scratch, b, 1, 0, kernel.One[:])
+	return block.Scratch
+}
+
+// Violation is the Euclidean distance from x to the set, or 0 if rounding can explain it.
+// Amplification is the factor by which forming x has grown the rounding.
+func (p *Problem) Violation(x []float64, amplification float64) float64 {
+	nearest := slices.Clone(x)
+	p.Set.Project(nearest)
+	distance := floats.Distance(x, nearest, 2)
+	if distance <= 1e-12*amplification*floats.Norm(nearest, 2) {
+		return 0
+	}
+	return distance
+}
+
+// Smoothness is L, given σ, the top eigenvalue of AᵀA/n. Without smoothing, a kinked loss counts as c = 1.
+func (p *Problem) Smoothness(sigma float64, s *Smoothing, lambda float64) float64 {
+	curvature, penalty := 1.0, p.L2
+	if smooth, ok := p.Loss.(Smooth); ok {
+		curvature = smooth.MaxCurvature()
+	} else if s != nil {
+		curvature = p.Loss.(Kinked).SmoothedCurvature(s) / lambda
+	}
+	if s != nil {
+		penalty += p.L1 / lambda
+	}
+	return curvature*sigma + penalty
+}
+
+// R2 is the mean of ‖aᵢ‖².
+func (p *Problem) R2() float64 {
+	var sum kernel.Sum
+	for i := range p.B {
+		_, values := p.A.Row(i)
+		sum.Add(kernel.Dot(values, values))
+	}
+	return sum.Value() / float64(len(p.B))
+}

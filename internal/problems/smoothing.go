@@ -1,0 +1,52 @@
+package problems
+
+import (
+	"math"
+	"slices"
+
+	"richex/internal/kernel"
+)
+
+// A Smoothing rounds off kinks over a width λ (Nesterov, 2005).
+type Smoothing struct {
+	Name string
+	// sign and step are the derivatives of the smoothed |t| and max(0, t); sharpness is 1/λ.
+	sign, step    func(dst []float64, sharpness *kernel.Lanes, t []float64)
+	stepCurvature float64 // λ times the largest derivative of step
+}
+
+// Smoothings lists the smoothings.
+var Smoothings = []*Smoothing{quadratic, entropic}
+
+var quadratic = &Smoothing{
+	Name: "quadratic",
+	sign: func(dst []float64, sharpness *kernel.Lanes, t []float64) {
+		kernel.Clip(dst, sharpness, t, kernel.MinusOne, kernel.One)
+	},
+	step: func(dst []float64, sharpness *kernel.Lanes, t []float64) {
+		kernel.Clip(dst, sharpness, t, kernel.Zero, kernel.One)
+	},
+	stepCurvature: 1,
+}
+
+var entropic = &Smoothing{
+	Name: "entropic",
+	sign: kernel.Tanh,
+	// 1/(1 + exp(−t/λ)) = (1 + tanh(t/2λ))/2
+	step: func(dst []float64, sharpness *kernel.Lanes, t []float64) {
+		halved := *sharpness
+		for i := range halved {
+			halved[i] /= 2
+		}
+		kernel.Tanh(dst, &halved, t)
+		for rest := dst; len(rest) > 0; rest = rest[min(len(rest), len(ones)):] {
+			kernel.Combine(rest[:min(len(rest), len(ones))], half, rest, half, ones)
+		}
+	},
+	stepCurvature: 0.25,
+}
+
+// sharpest turns quadratic smoothing into the subgradient, with sign(0) = 0.
+var sharpest = kernel.Splat(math.MaxFloat64)
+
+var ones = slices.Repeat([]float64{1}, 512)

@@ -1,0 +1,25 @@
+package problems
+
+import "richex/internal/kernel"
+
+// Squared is (u − b)²/2.
+type Squared struct{}
+
+func (Squared) Name() string          { return "squared" }
+func (Squared) Classifies() bool      { return false }
+func (Squared) MaxCurvature() float64 { return 1 }
+
+func (Squared) Values(dst, u, b []float64) {
+	residuals(dst, u, b)
+	kernel.Multiply(dst, half, dst, dst)
+}
+
+func (Squared) Slopes(dst, u, b []float64) { residuals(dst, u, b) }
+
+func (Squared) Curvatures(dst, _, _ []float64) {
+	for i := range dst {
+		dst[i] = 1
+	}
+}
+
+func (Squared) Conjugate(s, b float64) float64 { return s * (b + s/2) }
