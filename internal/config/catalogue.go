@@ -1,5 +1,7 @@
 package config
 
+import "slices"
+
 // Catalogue is the names that a config may use, and which of them fit together.
 type Catalogue struct {
 	Losses     []Loss
@@ -29,4 +31,57 @@ type Method struct {
 	Set         bool     // it takes a constraint
 	NeedsSet    bool
 	Direct      bool // it does not iterate, and needs lambda
+}
+
+// names resolves the words of a oneof tag: each is a name, or stands for one of the catalogue's lists.
+func (cat Catalogue) names(words []string) (names []string) {
+	for _, word := range words {
+		switch word {
+		case "losses":
+			for _, loss := range cat.Losses {
+				names = append(names, loss.Name)
+			}
+		case "methods":
+			names = append(names, cat.methodsThat(func(Method) bool { return true })...)
+		case "sets":
+			names = append(names, cat.Sets...)
+		case "smoothings":
+			names = append(names, cat.Smoothings...)
+		case "estimators":
+			names = append(names, cat.Estimators...)
+		default:
+			names = append(names, word)
+		}
+	}
+	return names
+}
+
+func (cat Catalogue) methodsThat(fits func(Method) bool) (names []string) {
+	for _, method := range cat.Methods {
+		if fits(method) {
+			names = append(names, method.Name)
+		}
+	}
+	return names
+}
+
+func (cat Catalogue) method(name string) (Method, bool) {
+	i := slices.IndexFunc(cat.Methods, func(m Method) bool { return m.Name == name })
+	if i < 0 {
+		return Method{}, false
+	}
+	return cat.Methods[i], true
+}
+
+func (cat Catalogue) smooth(loss string) bool {
+	return slices.Contains(cat.Losses, Loss{Name: loss, Smooth: true})
+}
+
+func (m Method) reads(key string) bool { return slices.Contains(m.Keys, key) }
+
+func (cat Catalogue) stepRules() (rules []string) {
+	for _, method := range cat.Methods {
+		rules = append(rules, method.StepRules...)
+	}
+	return rules
 }

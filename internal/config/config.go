@@ -1,18 +1,27 @@
 // Package config turns YAML into a checked, complete description of an experiment.
+//
+// The types below are the one definition of the keys: their tags, which fields.go explains, drive reading, writing and the schema.
 package config
+
+import (
+	"math"
+	"slices"
+)
 
 // Config is an experiment with its defaults filled in.
 type Config struct {
-	Title        string
-	Seed         int64
-	Repeats      int
-	Iterations   int
-	Checkpoints  Checkpoints
-	SaveIterates bool
-	Data         Data
-	Problem      Problem
-	Runs         []Run
-	Expect       []Claim
+	Title        string      `yaml:"title" doc:"Heads the figures and the report."`
+	Seed         int64       `yaml:"seed" default:"1" doc:"Every random stream derives from it."`
+	Repeats      int         `yaml:"repeats" default:"1" range:"[1,1e5]" doc:"Fresh samples for a stochastic method; fresh synthetic data for a direct one."`
+	Iterations   int         `yaml:"iterations" range:"[1,1e12]" doc:"Steps of each method. Default: the last of a list of checkpoints, or else 10000."`
+	Checkpoints  Checkpoints `yaml:"checkpoints" default:"100" doc:"At most that many geometrically spaced iterations are measured; or a list of them."`
+	SaveIterates bool        `yaml:"save_iterates" doc:"Saves each run's estimates at the checkpoints as .npy."`
+	Data         Data        `yaml:"data" is:"required" doc:"A file or synthetic data."`
+	Problem      Problem     `yaml:"problem" is:"required" doc:"The objective."`
+	Runs         []Run       `yaml:"runs" is:"required" items:"200" doc:"The methods to compare."`
+	Expect       []Claim     `yaml:"expect,omitempty" doc:"Claims for richex check."`
+	// Sweep is nil for a single experiment. Otherwise the other fields describe its first cell.
+	Sweep *Sweep `yaml:"sweep,omitempty" json:"-" doc:"Keys such as problem.l1, each with its values: every combination is run. Keys joined by commas vary together."`
 }
 
 // Checkpoints is a number of geometrically spaced iterations, or a list of them.
@@ -21,55 +30,72 @@ type Checkpoints struct {
 	List  []int
 }
 
+// CheckpointList is the iterations to measure: increasing, and ending at Iterations.
+func (c *Config) CheckpointList() []int {
+	ks := slices.Clone(c.Checkpoints.List)
+	if c.Checkpoints.Count > 1 {
+		for i := range c.Checkpoints.Count - 1 {
+			ks = append(ks, int(math.Round(math.Pow(float64(c.Iterations), float64(i)/float64(c.Checkpoints.Count-1)))))
+		}
+	}
+	ks = append(ks, c.Iterations)
+	slices.Sort(ks)
+	return slices.Compact(ks)
+}
+
 // Data says where the rows come from and how they are prepared. Paths are ready to open.
 type Data struct {
-	File         string
-	Target       string // a name or a 1-based number; "" is the last column
-	Positive     string
-	Ignore       []string
-	Missing      string // refuse or drop
-	Scale        string // none, standard or max-abs
-	BiasColumn   bool
-	TestFraction float64
-	TestFile     string
-	Synthetic    *Synthetic
+	File         string     `yaml:"file,omitempty" is:"short" doc:"LIBSVM, CSV, TSV or .npy, also as .gz, .bz2 or .xz; relative to the config."`
+	Target       string     `yaml:"target,omitempty" doc:"The column to predict: a name or a 1-based number. Default: the last."`
+	Positive     string     `yaml:"positive,omitempty" doc:"The label of class +1. Default: the larger of two."`
+	Ignore       []string   `yaml:"ignore,omitempty,flow" doc:"Columns to leave out."`
+	Missing      string     `yaml:"missing" default:"refuse" oneof:"refuse drop" doc:"What to do with incomplete rows."`
+	Scale        string     `yaml:"scale" default:"none" oneof:"none standard max-abs" doc:"standard gives mean 0 and variance 1; max-abs keeps sparsity."`
+	BiasColumn   bool       `yaml:"bias_column" doc:"Appends a column of ones after scaling."`
+	TestFraction float64    `yaml:"test_fraction" range:"[0,1)" doc:"A seeded random share of the rows to hold out."`
+	TestFile     string     `yaml:"test_file,omitempty" doc:"Held-out rows, in a file of their own."`
+	Synthetic    *Synthetic `yaml:"synthetic,omitempty,flow" doc:"Gaussian data with a planted signal."`
 }
 
 // Synthetic describes generated data.
 type Synthetic struct {
-	Samples, Features int
-	Nonzeros          int
-	Decay             float64
-	Signal            float64
-	SignalDecay       float64
-	Noise             float64
+	Samples     int     `yaml:"samples" default:"100" range:"[1,2^30]" doc:"Rows."`
+	Features    int     `yaml:"features" default:"100" range:"[1,2^27]" doc:"Columns."`
+	Nonzeros    int     `yaml:"nonzeros" range:"[1,2^27]" doc:"Coordinates that carry signal. Default: all."`
+	Decay       float64 `yaml:"decay" default:"1" range:"[0,20]" doc:"Column j has variance j^-decay."`
+	Signal      float64 `yaml:"signal" default:"1" range:"[0,1e50]" doc:"The standard deviation of the true score."`
+	SignalDecay float64 `yaml:"signal_decay" range:"[0,20]" doc:"True weight j is scaled by j^-signal_decay."`
+	Noise       float64 `yaml:"noise" default:"0.5" range:"[0,1e50]" doc:"The standard deviation of the noise on a regression target."`
 }
 
 // Problem is the objective.
 type Problem struct {
-	Loss       string
-	L1, L2     float64
-	Constraint *Constraint
+	Loss       string      `yaml:"loss" is:"required short" oneof:"losses" doc:"The loss on each row."`
+	L1         float64     `yaml:"l1" range:"[0,1e100]" doc:"The weight of |x|_1."`
+	L2         float64     `yaml:"l2" range:"[0,1e100]" doc:"The weight of |x|^2/2."`
+	Constraint *Constraint `yaml:"constraint,omitempty,flow" doc:"The feasible set."`
 }
 
 // Constraint is the feasible set.
 type Constraint struct {
-	Set    string
-	Radius float64
+	Set    string  `yaml:"set" is:"required short" oneof:"sets" doc:"Its shape."`
+	Radius float64 `yaml:"radius" range:"(0,1e100]" doc:"Its size. Default: 1 for the simplex."`
 }
 
 // Run is one method with its settings.
 type Run struct {
-	Name        string
-	Method      string
-	Step        Steps
-	Average     bool
-	Smoothing   string
-	Lambda      Grid
-	Schedule    float64 // c in the practical schedule λ = c·k^(−2/(m+2))
-	Batch       int
-	Sampling    string // shared, independent or cyclic
-	Extrapolate *Extrapolate
+	Name        string       `yaml:"name" doc:"Its name in tables and figures. Default: the method's."`
+	Method      string       `yaml:"method" is:"required short" oneof:"methods" doc:"The optimiser."`
+	Step        Steps        `yaml:"step" is:"methodical" doc:"A number, c/L, c/R2, one of those over sqrt(k), or a rule of the method; or a list or grid of steps."`
+	Average     bool         `yaml:"average" is:"methodical" doc:"Replaces the iterates by their running mean."`
+	Smoothing   string       `yaml:"smoothing,omitempty" is:"methodical" oneof:"smoothings" doc:"Smooths the l1 term and a non-smooth loss. Needs lambda."`
+	Lambda      Grid         `yaml:"lambda,omitempty" is:"methodical" doc:"The smoothing or ridge parameter: a number, a list or a grid."`
+	Schedule    float64      `yaml:"schedule" is:"methodical" default:"1" range:"(0,1e100]" doc:"c in the practical schedule lambda = c k^(-2/(m+2))."`
+	Batch       int          `yaml:"batch" is:"methodical" default:"1" range:"[1,1e7]" doc:"Rows drawn for each step."`
+	Sampling    string       `yaml:"sampling" is:"methodical" default:"shared" oneof:"shared independent cyclic" doc:"Whether trajectories draw the same rows, their own, or rows in file order."`
+	Extrapolate *Extrapolate `yaml:"extrapolate,omitempty,flow" doc:"The estimates to form besides the plain one."`
+
+	unread []string // keys that have no effect on this run
 }
 
 // Grid is the values that a number, a list or {from, to, points} stands for.
@@ -88,12 +114,12 @@ type Step struct {
 
 // Extrapolate says which estimates are formed besides the plain one.
 type Extrapolate struct {
-	Over         string // iterations, step or lambda
-	Orders       []int  // increasing, each from 1 to 12
-	Exponent     Exponent
-	ExponentStep Exponent // auto if Exponent is and no value is given
-	Nodes        string   // multiples or doubling
-	With         []string
+	Over         string   `yaml:"over" is:"short" oneof:"iterations step lambda" doc:"The knob. Default: lambda if the run has one, or else iterations."`
+	Orders       []int    `yaml:"orders" default:"1" range:"[1,1e9]" doc:"How many terms of the error to cancel: each from 1 to 12."`
+	Exponent     Exponent `yaml:"exponent" default:"1" doc:"The power of the knob in the error's first term, or auto."`
+	ExponentStep Exponent `yaml:"exponent_step" doc:"What each further term adds to that power. Default: exponent."`
+	Nodes        string   `yaml:"nodes,omitempty" oneof:"multiples doubling" doc:"Over step or lambda: 1, 2, 3, ... (the default) or 1, 2, 4, ... times the value."`
+	With         []string `yaml:"with" default:"richardson" oneof:"estimators" doc:"The estimators. Over step or lambda, only richardson."`
 }
 
 // Exponent is a positive power of the knob, or Auto.
@@ -104,21 +130,23 @@ const Auto Exponent = 0
 
 // Claim is a statement about the curves that `richex check` tests.
 type Claim struct {
-	Claim           string
-	Theory          string // what theory predicts, as text for the table
-	Measure         string // slope, final, lowest, highest or median
-	Of              Curve
-	Against         *Curve // if set, the measure is of Of relative to it
-	X               string // k, gradients or parameter
-	Y               string // gap, distance, violation, test_loss, test_accuracy, bias, variance or risk
-	From, To        *float64
-	AtLeast, AtMost *float64
+	Claim   string   `yaml:"claim" is:"required" doc:"The claim in words."`
+	Theory  string   `yaml:"theory,omitempty" doc:"What theory predicts, as text for the table."`
+	Measure string   `yaml:"measure" default:"slope" oneof:"slope final lowest highest median" doc:"The number taken from the curve."`
+	Of      Curve    `yaml:"of,flow" doc:"The curve."`
+	Against *Curve   `yaml:"against,omitempty,flow" doc:"If set, the measure is of the first curve relative to this one."`
+	X       string   `yaml:"x" oneof:"k gradients parameter" doc:"The horizontal axis. Default: k, or parameter for a direct method."`
+	Y       string   `yaml:"y" default:"gap" oneof:"gap distance violation test_loss test_accuracy bias variance risk" doc:"The vertical axis."`
+	From    *float64 `yaml:"from,omitempty" doc:"The least x that counts."`
+	To      *float64 `yaml:"to,omitempty" doc:"The greatest x that counts."`
+	AtLeast *float64 `yaml:"at_least,omitempty" doc:"The claim fails below this."`
+	AtMost  *float64 `yaml:"at_most,omitempty" doc:"The claim fails above this."`
 }
 
 // Curve selects rows of the results.
 type Curve struct {
-	Run       string
-	Estimator string // plain if Order is 0, else richardson
-	Order     int
-	Parameter string // "", best, schedule or a number
+	Run       string `yaml:"run" is:"short" doc:"A run's name. It may be left out if there is one run."`
+	Estimator string `yaml:"estimator" oneof:"plain last estimators" doc:"Default: plain for order 0, or else the run's first estimator."`
+	Order     int    `yaml:"order" range:"[0,12]" doc:"0 is the plain estimate."`
+	Parameter string `yaml:"parameter,omitempty" doc:"best, schedule, or one of the run's values of lambda or step."`
 }

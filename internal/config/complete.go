@@ -1,0 +1,120 @@
+package config
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+const (
+	defaultIterations = 10_000
+	maxNameLength     = 100
+)
+
+// complete fills in the defaults that depend on other keys, and refuses keys that do not fit together.
+func (r *reader) complete(c *Config, swept func(path string) bool) {
+	r.completeIterations(c, swept)
+	r.completeData(&c.Data)
+	r.completeProblem(&c.Problem)
+	r.nameRuns(c.Runs)
+	for i := range c.Runs {
+		r.completeRun(&c.Runs[i], c.Problem, fmt.Sprint("runs.", i))
+	}
+	for i := range c.Expect {
+		r.completeClaim(&c.Expect[i], c, fmt.Sprint("expect.", i))
+	}
+}
+
+func (r *reader) completeIterations(c *Config, swept func(path string) bool) {
+	list := c.Checkpoints.List
+	switch {
+	case !r.sound("iterations", "checkpoints"):
+	case len(list) == 0:
+		c.Iterations = cmp.Or(c.Iterations, defaultIterations)
+	case c.Iterations == 0:
+		c.Iterations = list[len(list)-1]
+	case list[len(list)-1] <= c.Iterations:
+	case r.lines["iterations"] < 0 || swept("iterations"): // a shorter run of the same config
+		within, _ := slices.BinarySearch(list, c.Iterations)
+		c.Checkpoints.List = append(list[:within], c.Iterations)
+	default:
+		r.refuse("checkpoints", "%d is past iterations, which is %d; raise iterations or leave it out", list[len(list)-1], c.Iterations)
+	}
+}
+
+func (r *reader) completeData(d *Data) {
+	if !r.sound("data") {
+		return
+	}
+	if d.TestFile != "" && d.TestFraction > 0 {
+		r.refuse("data.test_file", "test_fraction is set too; keep one")
+	}
+	switch s := d.Synthetic; {
+	case s == nil && d.File == "":
+		r.refuse("data", "needs `file: PATH` or `synthetic: {samples: 100, features: 100}`")
+	case s == nil:
+	case d.File != "":
+		r.refuse("data", "has both file and synthetic; keep one")
+	case s.Nonzeros > s.Features:
+		r.refuse("data.synthetic.nonzeros", "%d is more than the %d features", s.Nonzeros, s.Features)
+	case d.Target != "" || d.Positive != "" || len(d.Ignore) > 0 || d.TestFile != "":
+		r.refuse("data", "target, positive, ignore and test_file describe a file; leave them out with synthetic")
+	default:
+		s.Nonzeros = cmp.Or(s.Nonzeros, s.Features)
+	}
+}
+
+func (r *reader) completeProblem(p *Problem) {
+	c := p.Constraint
+	if c == nil || !r.sound("problem.constraint") {
+		return
+	}
+	if c.Set == "simplex" {
+		c.Radius = cmp.Or(c.Radius, 1)
+	}
+	if c.Radius == 0 {
+		r.refuse("problem.constraint.radius", "is missing; write {set: %s, radius: 1}", c.Set)
+	}
+	if p.L1 > 0 {
+		r.refuse("problem.l1", "cannot go with a constraint; keep one of the two")
+	}
+}
+
+func (r *reader) nameRuns(runs []Run) {
+	first := map[string]string{}
+	for i, run := range runs {
+		path := fmt.Sprintf("runs.%d.name", i)
+		switch other, taken := first[strings.ToLower(run.Name)]; {
+		case run.Name == "":
+		case taken:
+			r.refuse(path, "%q is also the name of %s; give each run its own", shorten(run.Name), other)
+		case utf8.RuneCountInString(run.Name) > maxNameLength || strings.ContainsFunc(run.Name, unicode.IsControl):
+			r.refuse(path, "must be one line of at most %d characters", maxNameLength)
+		default:
+			first[strings.ToLower(run.Name)] = parent(path)
+		}
+	}
+	fillNames(runs)
+}
+
+// fillNames names each unnamed run after its method: sgd, sgd-2, sgd-3.
+func fillNames(runs []Run) {
+	taken := map[string]bool{}
+	for _, run := range runs {
+		taken[strings.ToLower(run.Name)] = true
+	}
+	for i := range runs {
+		run := &runs[i]
+		if run.Name != "" {
+			continue
+		}
+		run.Name = run.Method
+		for n := 2; taken[run.Name]; n++ {
+			run.Name = fmt.Sprint(run.Method, "-", n)
+		}
+		taken[run.Name] = true
+	}
+}

@@ -1,0 +1,170 @@
+package config
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"regexp"
+	"slices"
+	"strconv"
+
+	"gopkg.in/yaml.v3"
+)
+
+// MaxSize is the most bytes in a config, with its aliases expanded.
+const MaxSize = 1 << 20
+
+const maxDepth = 32
+
+var syntaxError = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
+
+// parse reads one YAML document into a tree without aliases, merges or repeated keys. It returns nil after a fatal fault.
+// If line is not 0, every node gets it. Trees share their nodes, and so are never changed.
+func (r *reader) parse(text []byte, line int) *yaml.Node {
+	root := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!null"}
+	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
+		var document yaml.Node
+		err := decoder.Decode(&document)
+		switch {
+		case errors.Is(err, io.EOF):
+			return r.expandAll(root, line)
+		case err != nil:
+			parts := syntaxError.FindStringSubmatch(err.Error())
+			if line == 0 {
+				line, _ = strconv.Atoi(parts[1])
+			}
+			r.faultAt(line, "not valid YAML: %s; check the indentation (spaces, not tabs), brackets and quotes from here on, and save as UTF-8", parts[2])
+			return nil
+		case isNull(root):
+			root = document.Content[0]
+		case !isNull(document.Content[0]):
+			r.faultAt(document.Line, "a second YAML document starts here; keep one experiment to a file")
+			return nil
+		}
+	}
+}
+
+type expansion struct {
+	*reader
+	line int
+	room int // bytes left
+}
+
+func (r *reader) expandAll(root *yaml.Node, line int) *yaml.Node {
+	e := expansion{r, line, MaxSize}
+	if root = e.expand(root, 0); e.room < 0 {
+		r.faults = []fault{{line, "with its aliases expanded the config is past the limit of 1 MB, or contains itself"}}
+		return nil
+	}
+	return root
+}
+
+func (e *expansion) expand(n *yaml.Node, depth int) *yaml.Node {
+	if n.Kind == yaml.AliasNode {
+		n = n.Alias
+	}
+	out := &yaml.Node{Kind: n.Kind, Tag: n.Tag, Style: n.Style &^ yaml.TaggedStyle, Value: n.Value, Line: n.Line}
+	if e.line != 0 {
+		out.Line = e.line
+	}
+	if e.room -= len(n.Value) + 1; depth > maxDepth {
+		e.room = -1
+	}
+	for _, item := range n.Content {
+		if e.room < 0 {
+			return out
+		}
+		out.Content = append(out.Content, e.expand(item, depth+1))
+	}
+	if out.Kind == yaml.MappingNode {
+		out.Content = e.distinct(out.Content)
+	}
+	return out
+}
+
+// distinct refuses repeated keys, and fills in those of merged (<<) mappings.
+func (e *expansion) distinct(pairs []*yaml.Node) (kept []*yaml.Node) {
+	lines := map[string]int{}
+	var merged []*yaml.Node
+	for pair := range slices.Chunk(pairs, 2) {
+		key, name := pair[0], fold(pair[0].Value)
+		first, repeated := lines[name]
+		switch {
+		case key.Tag == "!!merge":
+			for _, mapping := range itemsOf(pair[1]) {
+				if mapping.Kind != yaml.MappingNode {
+					e.faultAt(key.Line, "<< needs a mapping, such as *name")
+					continue
+				}
+				merged = append(merged, mapping.Content...)
+			}
+		case repeated && first < 0:
+			e.faultAt(key.Line, "%s is given twice; keep one", shorten(key.Value))
+		case repeated:
+			e.faultAt(key.Line, "%s is given twice, on line %d and on line %d; keep one", shorten(key.Value), first, key.Line)
+		default:
+			lines[name] = key.Line
+			kept = append(kept, pair...)
+		}
+	}
+	for pair := range slices.Chunk(merged, 2) {
+		if _, set := lines[fold(pair[0].Value)]; !set {
+			lines[fold(pair[0].Value)] = pair[0].Line
+			kept = append(kept, pair...)
+		}
+	}
+	return kept
+}
+
+func scalar(text string, line int) *yaml.Node {
+	return &yaml.Node{Kind: yaml.ScalarNode, Value: text, Line: line}
+}
+
+func isNull(n *yaml.Node) bool { return n == nil || n.Kind == yaml.ScalarNode && n.Tag == "!!null" }
+
+// itemsOf takes a lone value as a list of one.
+func itemsOf(n *yaml.Node) []*yaml.Node {
+	switch {
+	case isNull(n):
+		return nil
+	case n.Kind == yaml.SequenceNode:
+		return n.Content
+	}
+	return []*yaml.Node{n}
+}
+
+// find is the place of key in a mapping's Content, or −1.
+func find(n *yaml.Node, key string) int {
+	if n != nil && n.Kind == yaml.MappingNode {
+		key = fold(key)
+		for i := 0; i < len(n.Content); i += 2 {
+			if fold(n.Content[i].Value) == key {
+				return i
+			}
+		}
+	}
+	return -1
+}
+
+// lookup is the value of key in a mapping, or nil.
+func lookup(n *yaml.Node, key string) *yaml.Node {
+	if i := find(n, key); i >= 0 && !isNull(n.Content[i+1]) {
+		return n.Content[i+1]
+	}
+	return nil
+}
+
+// with is a mapping like n in which key has the value; nil removes the key.
+func with(n *yaml.Node, key string, value *yaml.Node) *yaml.Node {
+	out := *n
+	out.Content = slices.Clone(n.Content)
+	switch i := find(n, key); {
+	case i >= 0 && value == nil:
+		out.Content = slices.Delete(out.Content, i, i+2)
+	case i >= 0:
+		out.Content[i], out.Content[i+1] = scalar(key, value.Line), value
+	case value != nil:
+		out.Content = append(out.Content, scalar(key, value.Line), value)
+	}
+	return &out
+}

@@ -1,0 +1,193 @@
+package config
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+)
+
+// The values that have several forms: each reads and writes itself.
+
+const maxValues = 10_000 // of a step or λ
+
+var (
+	positive        = field{limits: parseInterval("(0,1e100]"), items: maxValues, required: true}
+	checkpointCount = field{limits: parseInterval("[1,1e6]")}
+	checkpointList  = field{limits: parseInterval("[1,1e12]"), required: true}
+	exponentValue   = field{limits: parseInterval("[0.01,20]")}
+)
+
+func (c *Checkpoints) decode(r *reader, n *yaml.Node, path string) {
+	if n.Kind != yaml.SequenceNode {
+		r.read(&c.Count, n, path, checkpointCount)
+		return
+	}
+	r.read(&c.List, n, path, checkpointList)
+	slices.Sort(c.List)
+	c.List = slices.Compact(c.List)
+}
+
+// MarshalYAML writes the count or the list.
+func (c Checkpoints) MarshalYAML() (any, error) {
+	if len(c.List) > 0 {
+		return flow(c.List)
+	}
+	return c.Count, nil
+}
+
+func (e *Exponent) decode(r *reader, n *yaml.Node, path string) {
+	if fold(n.Value) != "auto" {
+		r.read((*float64)(e), n, path, exponentValue)
+	}
+}
+
+// MarshalYAML writes a number or auto.
+func (e Exponent) MarshalYAML() (any, error) {
+	if e == Auto {
+		return "auto", nil
+	}
+	return float64(e), nil
+}
+
+// A span is a geometric grid of numbers or steps.
+type span[T any] struct {
+	From   T   `yaml:"from" is:"required" doc:"The first value."`
+	To     T   `yaml:"to" is:"required" doc:"The last value."`
+	Points int `yaml:"points" is:"required" range:"[2,1e4]" doc:"How many values, spaced geometrically."`
+}
+
+// positiveNumber is an end of a grid.
+type positiveNumber float64
+
+func (p *positiveNumber) decode(r *reader, n *yaml.Node, path string) {
+	r.read((*float64)(p), n, path, positive)
+}
+
+func (g *Grid) decode(r *reader, n *yaml.Node, path string) {
+	if n.Kind == yaml.MappingNode {
+		var s span[positiveNumber]
+		if r.read(&s, n, path, field{}); r.sound(path) {
+			*g = geometric(float64(s.From), float64(s.To), s.Points)
+		}
+	} else {
+		r.read((*[]float64)(g), n, path, positive)
+	}
+	refuseRepeats(r, *g, path)
+}
+
+func refuseRepeats[T comparable](r *reader, values []T, path string) {
+	seen := make(map[T]bool, len(values))
+	for _, value := range values {
+		if seen[value] && r.sound(path) {
+			r.refuse(path, "has the value %v twice; keep one", value)
+		}
+		seen[value] = true
+	}
+}
+
+// isGeometric reports whether {from, to, points} stands for exactly these values, and is shorter.
+func isGeometric(values []float64) bool {
+	n := len(values)
+	return n > 3 && slices.Equal(values, geometric(values[0], values[n-1], n))
+}
+
+// MarshalYAML writes the shortest form that gives the same values.
+func (g Grid) MarshalYAML() (any, error) { return compact(g, isGeometric(g)) }
+
+func compact[T any](values []T, asSpan bool) (any, error) {
+	switch {
+	case len(values) == 1:
+		return values[0], nil
+	case asSpan:
+		return flow(span[T]{values[0], values[len(values)-1], len(values)})
+	}
+	return flow(values)
+}
+
+// flow writes a list or mapping on one line.
+func flow(value any) (*yaml.Node, error) {
+	var n yaml.Node
+	err := n.Encode(value)
+	n.Style = yaml.FlowStyle
+	return &n, err
+}
+
+func (s *Steps) decode(r *reader, n *yaml.Node, path string) {
+	if n.Kind != yaml.MappingNode {
+		r.read((*[]Step)(s), n, path, positive)
+		refuseRepeats(r, *s, path)
+		return
+	}
+	var ends span[Step]
+	switch r.read(&ends, n, path, field{}); {
+	case !r.sound(path):
+	case ends.From.Rule != "" || ends.From.scaled(1) != ends.To.scaled(1):
+		r.refuse(path, "from and to must be numbers of the same form, such as 0.1/L and 2/L")
+	default:
+		for _, factor := range geometric(ends.From.Factor, ends.To.Factor, ends.Points) {
+			*s = append(*s, ends.From.scaled(factor))
+		}
+		refuseRepeats(r, *s, path)
+	}
+}
+
+// MarshalYAML writes the shortest form that gives the same steps.
+func (s Steps) MarshalYAML() (any, error) {
+	var factors []float64
+	for _, step := range s {
+		if step.Rule == "" && step.scaled(1) == s[0].scaled(1) {
+			factors = append(factors, step.Factor)
+		}
+	}
+	return compact(s, len(factors) == len(s) && isGeometric(factors))
+}
+
+func (s Step) scaled(factor float64) Step {
+	s.Factor = factor
+	return s
+}
+
+// stepForm matches c, c/L and c/(dL), likewise with R2, each perhaps over sqrt(k).
+var stepForm = regexp.MustCompile(`^(.+?)(?:/(l|r\^?2)|/\(([^*()]+?)\*?(l|r\^?2)\))?(/sqrt\(k\))?$`)
+
+func (s *Step) decode(r *reader, n *yaml.Node, path string) {
+	text, ok := r.text(n, path)
+	if !ok {
+		return
+	}
+	rules := r.catalogue.stepRules()
+	squeezed := strings.ToLower(strings.ReplaceAll(text, " ", ""))
+	if i := max(indexOf(rules, text), indexOf(rules, squeezed)); i >= 0 {
+		s.Rule = rules[i]
+		return
+	}
+	if parts := stepForm.FindStringSubmatch(squeezed); parts != nil {
+		factor := strings.TrimSuffix(parts[1]+"/"+parts[3], "/")
+		if x, err := parseNumber(factor); err == nil {
+			*s = Step{Factor: x, Unit: strings.ToUpper(strings.ReplaceAll(parts[2]+parts[4], "^", "")), Decays: parts[5] != ""}
+			if err := positive.limits.check(x); err != nil {
+				r.refuse(path, "%q %v", shorten(text), err)
+			}
+			return
+		}
+	}
+	r.refuse(path, "%q is not a step; write it like %s", shorten(text), either(append([]string{"0.1", "0.5/L", "1/R2", "1/R2/sqrt(k)"}, rules...)))
+}
+
+// String is the step as a config writes it.
+func (s Step) String() string {
+	if s.Rule != "" {
+		return s.Rule
+	}
+	text := strings.TrimSuffix(fmt.Sprintf("%s/%s", formatNumber(s.Factor), s.Unit), "/")
+	if s.Decays {
+		text += "/sqrt(k)"
+	}
+	return text
+}
+
+// MarshalYAML writes a number as a number, and any other step as text.
+func (s Step) MarshalYAML() (any, error) { return scalar(s.String(), 0), nil }
