@@ -115,12 +115,18 @@ type Step struct {
 // Extrapolate says which estimates are formed besides the plain one.
 type Extrapolate struct {
 	Over         string   `yaml:"over" is:"short" oneof:"iterations step lambda" doc:"The knob. Default: lambda if the run has one, or else iterations."`
-	Orders       []int    `yaml:"orders" default:"1" range:"[1,1e9]" doc:"How many terms of the error to cancel: each from 1 to 12."`
+	Orders       Orders   `yaml:"orders" default:"1" doc:"How many terms of the error to cancel: each from 1 to 12."`
 	Exponent     Exponent `yaml:"exponent" default:"1" doc:"The power of the knob in the error's first term, or auto."`
 	ExponentStep Exponent `yaml:"exponent_step" doc:"What each further term adds to that power. Default: exponent."`
 	Nodes        string   `yaml:"nodes,omitempty" oneof:"multiples doubling" doc:"Over step or lambda: 1, 2, 3, ... (the default) or 1, 2, 4, ... times the value."`
 	With         []string `yaml:"with" default:"richardson" oneof:"estimators" doc:"The estimators. Over step or lambda, only richardson."`
 }
+
+// Orders increase, each from 1 to MaxOrder.
+type Orders []int
+
+// MaxOrder is the highest order of extrapolation.
+const MaxOrder = 12
 
 // Exponent is a positive power of the knob, or Auto.
 type Exponent float64

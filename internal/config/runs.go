@@ -3,19 +3,12 @@ package config
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"reflect"
 	"slices"
 )
 
-// MaxOrder is the highest order of extrapolation.
-const MaxOrder = 12
-
 func (r *reader) completeRun(run *Run, p Problem, path string) {
 	method, known := r.catalogue.method(run.Method)
-	if run.Extrapolate != nil {
-		r.completeOrders(run.Extrapolate, path+".extrapolate.orders")
-	}
 	if !known {
 		return
 	}
@@ -112,15 +105,6 @@ func (r *reader) checkFit(run *Run, method Method, p Problem, path string) {
 	if why := r.catalogue.misfit(method, p, run.Smoothing != ""); why != "" {
 		fitting := r.catalogue.methodsThat(func(m Method) bool { return r.catalogue.misfit(m, p, false) == "" })
 		r.refuse(path, "%s %s; the problem as it stands suits %s", method.Name, why, either(fitting))
-	}
-}
-
-func (r *reader) completeOrders(e *Extrapolate, path string) {
-	slices.Sort(e.Orders)
-	if e.Orders = slices.Compact(e.Orders); r.sound(path) && len(e.Orders) > 0 && slices.Max(e.Orders) > MaxOrder {
-		order := slices.Max(e.Orders)
-		r.refuse(path, "order %d is past the limit of %d: its error amplification, 2^%d − 1, would multiply noise and rounding by %.7g; orders 1 to 3 give most of the gain",
-			order, MaxOrder, order+1, math.Exp2(float64(min(order, 1000)+1))-1)
 	}
 }
 

@@ -2,6 +2,7 @@ package config
 
 import (
 	"encoding/json"
+	"fmt"
 	"reflect"
 )
 
@@ -11,6 +12,9 @@ type object = map[string]any
 // It knows each key alone: only Load knows which fit together.
 func Schema(cat Catalogue) ([]byte, error) {
 	schema := cat.schemaOf(reflect.TypeFor[Config](), field{})
+	schema["if"] = object{"not": object{"required": []string{"sweep"}}} // a sweep may supply whole sections
+	schema["then"] = object{"required": schema["required"]}
+	delete(schema, "required")
 	schema["$schema"], schema["title"] = "http://json-schema.org/draft-07/schema#", "richex experiment"
 	text, err := json.MarshalIndent(schema, "", "  ")
 	return append(text, '\n'), err
@@ -25,6 +29,8 @@ func (cat Catalogue) schemaOf(t reflect.Type, f field) object {
 	switch reflect.Zero(t).Interface().(type) {
 	case Checkpoints:
 		return anyOf(of(0, checkpointCount), listOf(of(0, checkpointList)))
+	case Orders:
+		return of([]int{}, field{limits: parseInterval(fmt.Sprintf("[1,%d]", MaxOrder))})
 	case Exponent:
 		return anyOf(of(0.0, exponentValue), object{"const": "auto"})
 	case positiveNumber:

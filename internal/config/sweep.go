@@ -42,18 +42,6 @@ func (s *Sweep) Keys() (names []string) {
 	return names
 }
 
-// Axes groups the indices of the Keys that vary together.
-func (s *Sweep) Axes() [][]int {
-	axes, next := make([][]int, len(s.axes)), 0
-	for i, keys := range s.axes {
-		for range keys {
-			axes[i] = append(axes[i], next)
-			next++
-		}
-	}
-	return axes
-}
-
 // Values is the value of each of Keys in a cell, as text. No two cells have the same.
 func (s *Sweep) Values(cell int) (labels []string) {
 	s.visit(cell, func(key sweptKey, position int) { labels = append(labels, key.labels[position]) })

@@ -2,6 +2,7 @@ package config
 
 import (
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -36,6 +37,17 @@ func (c Checkpoints) MarshalYAML() (any, error) {
 		return flow(c.List)
 	}
 	return c.Count, nil
+}
+
+func (o *Orders) decode(r *reader, n *yaml.Node, path string) {
+	if r.read((*[]int)(o), n, path, field{limits: parseInterval("[1,1e9]"), required: true}); !r.sound(path) {
+		return
+	}
+	*o = slices.Compact(slices.Sorted(slices.Values(*o)))
+	if order := slices.Max(*o); order > MaxOrder {
+		r.refuse(path, "order %d is past the limit of %d: its error amplification, 2^%d − 1, would multiply noise and rounding by %.7g; orders 1 to 3 give most of the gain",
+			order, MaxOrder, order+1, math.Exp2(float64(order+1))-1)
+	}
 }
 
 func (e *Exponent) decode(r *reader, n *yaml.Node, path string) {
