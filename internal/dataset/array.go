@@ -1,0 +1,198 @@
+package dataset
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"sync"
+	"sync/atomic"
+
+	"richex/internal/config"
+	"richex/internal/machine"
+	"richex/internal/matrix"
+	"richex/internal/npy"
+	"richex/internal/table"
+)
+
+// readArray reads a .npy file of rows by columns, block by block, straight into the matrix and the targets.
+func readArray(ctx context.Context, f *table.File, spec config.Data, opts Options) (*contents, error) {
+	c, err := decodeArray(ctx, f, spec, opts)
+	if err != nil {
+		return nil, withRemedy(f.Errorf(0, "%w", err))
+	}
+	return c, nil
+}
+
+func decodeArray(ctx context.Context, f *table.File, spec config.Data, opts Options) (*contents, error) {
+	h, err := npy.ReadHeader(f)
+	if err != nil {
+		return nil, err
+	}
+	read := func(dst []float64, _ int) error { return h.ReadNext(dst, f) }
+	pool := opts.Pool
+	if r, size, ok := f.Random(); ok {
+		array, err := npy.Open(r, size)
+		if err != nil {
+			return nil, err
+		}
+		read = array.ReadAt
+	} else {
+		pool = nil // a stream is read in order
+	}
+	rows, cols := h.Dims()
+	switch {
+	case len(h.Shape) != 2 || rows == 0 || cols < 2:
+		return nil, fmt.Errorf("the array has the shape %v; save a matrix with one row a sample and the target among its columns, such as numpy.c_[X, y]", h.Shape)
+	case cols-1 > MaxFeatures:
+		return nil, tooManyFeatures(cols - 1)
+	}
+	if err := machine.Fits(fmt.Sprintf("a %d × %d array", rows, cols), 8*float64(rows)*float64(cols)); err != nil {
+		return nil, err
+	}
+	runs, c, err := chooseRuns(cols, spec)
+	if err != nil {
+		return nil, err
+	}
+	a := matrix.NewDense(rows, runs.features)
+	c.a, c.target = a, make([]float64, rows)
+	var faulty atomic.Bool
+	scratch := sync.Pool{New: func() any { return new([blockEntries]float64) }}
+	err = inBlocks(ctx, pool, h.Len(), 1, func(from, to int) error {
+		buffer := scratch.Get().(*[blockEntries]float64)
+		defer scratch.Put(buffer)
+		block := buffer[:to-from]
+		if err := read(block, from); err != nil {
+			return err
+		}
+		if !allFinite(block) {
+			faulty.Store(true)
+		}
+		if h.Fortran {
+			runs.placeColumns(a, c.target, block, from)
+		} else {
+			runs.placeRows(a, c.target, block, from)
+		}
+		return nil
+	})
+	if err == nil && faulty.Load() {
+		err = runs.settleFaults(a, c, spec.Missing == "drop")
+	}
+	return c, err
+}
+
+func tooManyFeatures(n int) error {
+	return fmt.Errorf("%d features are past the limit of %d (2^27); use fewer", n, MaxFeatures)
+}
+
+func allFinite(values []float64) bool {
+	var overflow uint64 // only an exponent of all ones carries into the sign bit
+	for _, v := range values {
+		overflow |= math.Float64bits(v)&(0x7ff<<52) + 1<<52
+	}
+	return overflow>>63 == 0
+}
+
+// columnRuns says where an array's columns go: the features lie in a few runs of neighbours.
+type columnRuns struct {
+	runs                   []run
+	cols, features, target int
+}
+
+// A run sends the columns from:to to the features that start at first.
+type run struct{ from, to, first int }
+
+func chooseRuns(cols int, spec config.Data) (columnRuns, *contents, error) {
+	if spec.Target == "" && len(spec.Ignore) == 0 { // no need to list what may be millions of columns
+		return columnRuns{[]run{{0, cols - 1, 0}}, cols, cols - 1, cols - 1}, &contents{notes: []string{targetNote(table.Column{Place: cols - 1})}}, nil
+	}
+	columns := make([]table.Column, cols)
+	for j := range columns {
+		columns[j].Place = j
+	}
+	s, c, err := choose(columns, spec)
+	if err != nil {
+		return columnRuns{}, nil, err
+	}
+	r := columnRuns{cols: cols, features: len(s.Columns), target: s.Target.Place}
+	for j, column := range s.Columns {
+		if j == 0 || r.runs[len(r.runs)-1].to != column.Place {
+			r.runs = append(r.runs, run{from: column.Place, first: j})
+		}
+		r.runs[len(r.runs)-1].to = column.Place + 1
+	}
+	return r, c, nil
+}
+
+// placeRows stores a block that starts at a position of a row-major file.
+func (r columnRuns) placeRows(a *matrix.Dense, target, block []float64, position int) {
+	for i, j := position/r.cols, position%r.cols; len(block) > 0; i, j = i+1, 0 {
+		end := min(r.cols, j+len(block))
+		for _, run := range r.runs {
+			if from, to := max(run.from, j), min(run.to, end); from < to {
+				copy(a.Data[i*a.Cols+run.first+from-run.from:], block[from-j:to-j])
+			}
+		}
+		if j <= r.target && r.target < end {
+			target[i] = block[r.target-j]
+		}
+		block = block[end-j:]
+	}
+}
+
+// placeColumns stores a block that starts at a position of a column-major file.
+func (r columnRuns) placeColumns(a *matrix.Dense, target, block []float64, position int) {
+	for i, j := position%a.Rows, position/a.Rows; len(block) > 0; i, j = 0, j+1 {
+		part := block[:min(a.Rows-i, len(block))]
+		for _, run := range r.runs {
+			if run.from <= j && j < run.to {
+				for k, v := range part {
+					a.Data[(i+k)*a.Cols+run.first+j-run.from] = v
+				}
+			}
+		}
+		if j == r.target {
+			copy(target[i:], part)
+		}
+		block = block[len(part):]
+	}
+}
+
+// settleFaults refuses infinities, and refuses or drops the rows with NaN.
+func (r columnRuns) settleFaults(a *matrix.Dense, c *contents, drop bool) error {
+	kept := 0
+	for i := range a.Rows {
+		_, row := a.Row(i)
+		complete := allFinite(row) && allFinite(c.target[i:i+1])
+		if complete {
+			copy(a.Data[kept*a.Cols:], row)
+			c.target[kept] = c.target[i]
+			kept++
+			continue
+		}
+		err := checkCell(c.target[i], i, r.target, drop)
+		for _, run := range r.runs {
+			for j := run.from; j < run.to && err == nil; j++ {
+				err = checkCell(row[run.first+j-run.from], i, j, drop)
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if kept == 0 {
+		return fmt.Errorf("each of its %d rows has a missing value; leave out the columns that are mostly NaN", a.Rows)
+	}
+	c.noteDropped(a.Rows - kept)
+	a.Rows, a.Data, c.target = kept, a.Data[:kept*a.Cols], c.target[:kept]
+	return nil
+}
+
+func checkCell(v float64, i, j int, drop bool) error {
+	switch {
+	case math.IsInf(v, 0):
+		return fmt.Errorf("row %d, column %d is %v; correct the value or remove the row", i+1, j+1, v)
+	case math.IsNaN(v) && !drop:
+		return fmt.Errorf("row %d, column %d is NaN, %w", i+1, j+1, table.ErrMissing)
+	}
+	return nil
+}

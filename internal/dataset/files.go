@@ -1,0 +1,200 @@
+package dataset
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"richex/internal/config"
+	"richex/internal/matrix"
+	"richex/internal/npy"
+	"richex/internal/table"
+)
+
+// contents is what a file holds, before its labels are mapped.
+type contents struct {
+	a        matrix.Matrix
+	target   []float64
+	labels   []string // if any, target holds indices into them
+	features []string
+	headed   bool // features are names from a header
+	notes    []string
+}
+
+// fromFiles reads data.file and data.test_file, with the same columns and the same meaning of labels.
+func fromFiles(ctx context.Context, spec config.Data, opts Options) (*Dataset, error) {
+	train, err := readFile(ctx, spec.File, spec, opts)
+	if err != nil {
+		return nil, err
+	}
+	var test *contents
+	if spec.TestFile != "" {
+		if test, err = readFile(ctx, spec.TestFile, spec, opts); err != nil {
+			return nil, err
+		}
+	}
+	if err := align(train, test); err != nil {
+		return nil, fmt.Errorf("%s does not match %s: %w", spec.TestFile, spec.File, err)
+	}
+	rows, cols := train.a.Dims()
+	if cols == 0 {
+		return nil, fmt.Errorf("%s: no row has a feature; write them as index:value after the label", spec.File)
+	}
+	d := &Dataset{A: train.a, B: train.target, Features: train.features}
+	d.notef("Read %s and %s from %s.", count(rows, "row"), count(cols, "feature"), filepath.Base(spec.File))
+	d.Notes = append(d.Notes, train.notes...)
+	if test != nil {
+		d.Test = &Dataset{A: test.a, B: test.target}
+		d.notef("Held out %s from %s.", count(len(test.target), "row"), filepath.Base(spec.TestFile))
+		for _, note := range test.notes {
+			if !slices.Contains(train.notes, note) {
+				d.notef("%s: %s", filepath.Base(spec.TestFile), note)
+			}
+		}
+	}
+	if !opts.Classify {
+		return d, nil
+	}
+	classes, err := newClasses(train, spec.Positive)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", spec.File, err)
+	}
+	d.Notes = append(d.Notes, classes.String())
+	if test != nil {
+		if err := classes.apply(test); err != nil {
+			return nil, fmt.Errorf("%s: %w", spec.TestFile, err)
+		}
+	}
+	return d, classes.apply(train)
+}
+
+func readFile(ctx context.Context, path string, spec config.Data, opts Options) (*contents, error) {
+	f, err := table.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	if f.HasPrefix(npy.Magic) {
+		return readArray(ctx, f, spec, opts)
+	}
+	head, err := f.Head()
+	if err != nil {
+		return nil, err
+	}
+	if isLIBSVM(head) {
+		return readLIBSVM(ctx, f, spec, opts)
+	}
+	return readTable(ctx, f, spec, opts)
+}
+
+func readTable(ctx context.Context, f *table.File, spec config.Data, opts Options) (*contents, error) {
+	r, err := table.NewReader(f)
+	if err != nil {
+		return nil, err
+	}
+	selection, c, err := choose(r.Columns, spec)
+	if err != nil {
+		return nil, f.Errorf(0, "%w", err)
+	}
+	selection.Labels, selection.DropMissing = opts.Classify, spec.Missing == "drop"
+	t, err := r.Read(ctx, selection, opts.Pool)
+	if err != nil {
+		return nil, withRemedy(err)
+	}
+	c.a, c.target, c.labels = &matrix.Dense{Rows: t.Rows, Cols: t.Cols, Data: t.Data}, t.Target, t.Labels
+	c.headed, c.notes = r.HasHeader, append(t.Notes, c.notes...)
+	c.noteDropped(t.Dropped)
+	return c, nil
+}
+
+// withRemedy adds to a fault in a cell the config key that deals with it.
+func withRemedy(err error) error {
+	switch {
+	case errors.Is(err, table.ErrMissing):
+		return fmt.Errorf("%w; fill it in, or set data.missing: drop to leave out such rows", err)
+	case errors.Is(err, table.ErrText) && errors.Is(err, table.ErrTarget):
+		return fmt.Errorf("%w; correct it, choose another data.target, or use the logistic or hinge loss for classes", err)
+	case errors.Is(err, table.ErrText):
+		return fmt.Errorf("%w; correct it, or list the column in data.ignore", err)
+	}
+	return err
+}
+
+func (c *contents) noteDropped(rows int) {
+	if rows > 0 {
+		c.notes = append(c.notes, fmt.Sprintf("Left out %s with missing values.", count(rows, "row")))
+	}
+}
+
+// choose applies data.target and data.ignore. The contents that it starts name the features and the choice.
+func choose(columns []table.Column, spec config.Data) (s table.Selection, c *contents, err error) {
+	aside := make([]bool, len(columns))
+	var ignored []table.Column
+	for _, key := range spec.Ignore {
+		i, err := table.Find(columns, key)
+		if err != nil {
+			return s, nil, fmt.Errorf("data.ignore: %w", err)
+		}
+		aside[i], ignored = true, append(ignored, columns[i])
+	}
+	target := len(columns) - 1
+	for target > 0 && aside[target] {
+		target--
+	}
+	if spec.Target != "" {
+		if target, err = table.Find(columns, spec.Target); err != nil {
+			return s, nil, fmt.Errorf("data.target: %w", err)
+		}
+	}
+	if aside[target] {
+		return s, nil, fmt.Errorf("the target, %v, is also in data.ignore; take it out of that list", columns[target])
+	}
+	aside[target], s.Target = true, &columns[target]
+	named := false
+	for i, column := range columns {
+		if !aside[i] {
+			named = named || column.Name != "" || column.Place != len(s.Columns)
+			s.Columns = append(s.Columns, column)
+		}
+	}
+	if len(s.Columns) == 0 {
+		return s, nil, fmt.Errorf("there is no feature beside the target, %v; give at least two columns of data", s.Target)
+	}
+	c = &contents{notes: []string{targetNote(*s.Target)}}
+	if len(ignored) > 0 {
+		c.notes = append(c.notes, "Left out "+table.List(len(ignored), func(i int) string { return ignored[i].String() })+".")
+	}
+	for i := 0; named && i < len(s.Columns); i++ {
+		c.features = append(c.features, s.Columns[i].Label())
+	}
+	return s, c, nil
+}
+
+func targetNote(c table.Column) string { return fmt.Sprintf("The target is %v.", c) }
+
+// align gives the training rows and the test rows, if any, the same columns.
+func align(train, test *contents) error {
+	if a, ok := train.a.(*matrix.Sparse); ok {
+		return alignIndices(a, train, test)
+	}
+	if test == nil {
+		return nil
+	}
+	if _, ok := test.a.(*matrix.Sparse); ok {
+		return errMixedFormats
+	}
+	_, cols := train.a.Dims()
+	if _, n := test.a.Dims(); n != cols {
+		return fmt.Errorf("it has %s, not %d; save both with the same columns", count(n, "feature"), cols)
+	}
+	for j := 0; train.headed && test.headed && j < cols; j++ {
+		if test.features[j] != train.features[j] {
+			return fmt.Errorf("it has the column %q in place of %q; save both with the same columns in the same order", test.features[j], train.features[j])
+		}
+	}
+	return nil
+}
+
+var errMixedFormats = errors.New("only one of them is LIBSVM; save both in one format")

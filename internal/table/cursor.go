@@ -1,0 +1,140 @@
+package table
+
+import (
+	"bytes"
+	"regexp"
+)
+
+// aligned is the separator that stands for any run of spaces and tabs.
+const aligned = ' '
+
+// A dialect is how cells are written.
+type dialect struct {
+	separator byte
+	mark      byte // the decimal mark; 0 if no cell has shown it
+}
+
+// A cursor walks through the rows and cells of whole lines. Cells are quoted as in RFC 4180.
+// Unlike encoding/csv it splits aligned columns, and reads numbers without making strings.
+type cursor struct {
+	dialect
+	text    []byte
+	at      int
+	inRow   bool // a cell is left in the row
+	hashTag bool // a row may start with '#', so a comment needs "# "
+}
+
+var spreadsheetError = regexp.MustCompile(`^#(N/A|DIV/0!|VALUE!|NUM!|REF!|NAME\?)`)
+
+// nextRow moves to the next row's first cell, past empty rows and comments.
+func (c *cursor) nextRow() bool {
+	for c.at < len(c.text) {
+		c.skipBlanks()
+		if !c.atComment() && !c.atEmptyRow() {
+			c.inRow = true
+			return true
+		}
+		c.at += bytes.IndexByte(c.text[c.at:], '\n') + 1
+	}
+	return false
+}
+
+func (c *cursor) atComment() bool {
+	rest := c.text[c.at:]
+	if rest[0] != '#' || rest[1] == c.separator && c.separator != aligned { // "#" may name a column
+		return false
+	}
+	return rest[1] <= ' ' || !c.hashTag && !spreadsheetError.Match(rest[:min(8, len(rest))])
+}
+
+func (c *cursor) atEmptyRow() bool {
+	for i := c.at; ; i++ {
+		switch b := c.text[i]; {
+		case b == '"' && c.text[i+1] == '"':
+			i++
+		case b != c.separator && !isBlank(b):
+			return b == '\n'
+		}
+	}
+}
+
+func isBlank(b byte) bool { return b == ' ' || b == '\t' || b == '\r' }
+
+func (c *cursor) skipBlanks() {
+	for b := c.text[c.at]; isBlank(b) && (b != '\t' || c.separator != '\t'); b = c.text[c.at] {
+		c.at++
+	}
+}
+
+// endCell moves to the next cell if the current one ends at end, but for blanks.
+func (c *cursor) endCell(end int) bool {
+	start := c.at
+	c.at = end
+	c.skipBlanks()
+	switch b := c.text[c.at]; {
+	case b == '\n':
+		c.at++
+		c.inRow = false
+	case b == c.separator:
+		c.at++
+		c.skipBlanks()
+	case c.separator != aligned || c.at == end:
+		c.at = start
+		return false
+	}
+	return true
+}
+
+// number takes the cell if it is a plain number, as nearly all are.
+func (c *cursor) number(mark byte) (value float64, text []byte) {
+	start := c.at
+	value, n := Number(c.text[start:], mark)
+	end := start + n
+	switch {
+	case n == 0 || c.text[end-1] == ',':
+		return 0, nil
+	case c.text[end] == c.separator && c.text[end+1] > ' ':
+		c.at = end + 1
+	case !c.endCell(end):
+		return 0, nil
+	}
+	return value, c.text[start:end]
+}
+
+// cell takes any cell, without its quotes and outer spaces.
+func (c *cursor) cell() []byte {
+	start := c.at
+	if c.text[start] == '"' {
+		if end := closingQuote(c.text, start+1); end >= 0 && c.endCell(end+1) {
+			return bytes.TrimSpace(c.text[start+1 : end])
+		}
+	}
+	end := start
+	for b := c.text[end]; b != '\n' && b != c.separator && (c.separator != aligned || !isBlank(b)); b = c.text[end] {
+		end++
+	}
+	c.endCell(end)
+	return bytes.TrimSpace(c.text[start:end])
+}
+
+// closingQuote finds the first quote from i on that is not doubled, or returns −1.
+func closingQuote(text []byte, i int) int {
+	for {
+		n := bytes.IndexByte(text[i:], '"')
+		if n < 0 {
+			return -1
+		}
+		if i += n; text[i+1] != '"' {
+			return i
+		}
+		i += 2
+	}
+}
+
+// cells takes the rest of the row as text.
+func (c *cursor) cells() (cells []string) {
+	for c.inRow {
+		cells = append(cells, words(c.cell()))
+	}
+	return cells
+}

@@ -1,0 +1,120 @@
+package table
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"slices"
+)
+
+const (
+	pieceBytes = 128 << 10
+	// MaxLineBytes limits a line, so that a file without line breaks cannot fill the memory.
+	MaxLineBytes = 32 << 20
+)
+
+var newline = []byte{'\n'}
+
+// A Piece is some whole lines of a file. Each ends in "\n", perhaps after a "\r".
+type Piece struct {
+	Text  []byte
+	Line  int     // the number of the first
+	share float64 // of the file, up to here
+}
+
+// Head returns the first lines, enough to tell their layout, and leaves them to be read.
+func (f *File) Head() ([]byte, error) {
+	for !f.ended && len(f.pending) < MaxLineBytes {
+		lines := bytes.Count(f.pending, newline)
+		if lines >= 16 || lines >= 3 && len(f.pending) >= 4<<20 {
+			break
+		}
+		if err := f.fill(); err != nil {
+			return nil, err
+		}
+		if bytes.IndexByte(f.pending, 0) >= 0 {
+			return nil, f.Errorf(0, "it is not text; save it as CSV in UTF-8, as LIBSVM or as .npy, plain or compressed by gzip, bzip2 or xz")
+		}
+	}
+	end, err := f.wholeLines()
+	return f.pending[:end], err
+}
+
+// next moves the next lines into p, whose text is empty at the end of the file.
+func (f *File) next(p *Piece) error {
+	if len(f.pending) < pieceBytes && !f.ended {
+		if err := f.fill(); err != nil {
+			return err
+		}
+	}
+	end, err := f.wholeLines()
+	if err != nil {
+		return err
+	}
+	if !f.ended {
+		end = outsideQuotes(f.pending[:end])
+	}
+	p.Text, f.pending = f.pending[:end], append(p.Text[:0], f.pending[end:]...)
+	p.Line, p.share = f.line, f.share()
+	f.line += bytes.Count(p.Text, newline)
+	return nil
+}
+
+// wholeLines reads until a line is pending, and returns where the last whole one ends.
+func (f *File) wholeLines() (int, error) {
+	for searched := 0; ; {
+		if last := bytes.LastIndexByte(f.pending[searched:], '\n'); last >= 0 || f.ended {
+			return searched + last + 1, nil
+		}
+		if len(f.pending) > MaxLineBytes {
+			return 0, f.Errorf(f.line, "the line is longer than the limit of %d MiB; save such wide data as .npy", MaxLineBytes>>20)
+		}
+		searched = max(len(f.pending)-1, 0)
+		if err := f.fill(); err != nil {
+			return 0, err
+		}
+	}
+}
+
+// outsideQuotes returns the last line end in text that is not inside a quoted cell.
+// If there is none, the odd quote is taken for an ordinary character.
+func outsideQuotes(text []byte) int {
+	end := len(text)
+	for quotes := bytes.Count(text, []byte{'"'}); quotes%2 == 1; {
+		start := bytes.LastIndexByte(text[:end-1], '\n') + 1
+		if start == 0 {
+			return len(text)
+		}
+		quotes -= bytes.Count(text[start:end], []byte{'"'})
+		end = start
+	}
+	return end
+}
+
+// fill reads more text, turns each lone "\r" into "\n", and ends the last line.
+func (f *File) fill() error {
+	old := len(f.pending)
+	if cap(f.pending) < old+pieceBytes {
+		f.pending = slices.Grow(f.pending, min(old, MaxLineBytes/2)+pieceBytes)
+	}
+	for end := old + pieceBytes; len(f.pending) < end && !f.ended; {
+		n, err := f.content.Read(f.pending[len(f.pending):end])
+		f.pending = f.pending[:len(f.pending)+n]
+		if f.ended = errors.Is(err, io.EOF); err != nil && !f.ended {
+			return f.unreadable(err)
+		}
+	}
+	if f.ended && len(f.pending) > 0 && !bytes.HasSuffix(f.pending, newline) {
+		f.pending = append(f.pending, '\n')
+	}
+	for rest := f.pending[max(old-1, 0):]; ; {
+		i := bytes.IndexByte(rest, '\r')
+		if i < 0 || i == len(rest)-1 {
+			return nil
+		}
+		if rest[i+1] != '\n' && rest[i+1] != '\r' {
+			rest[i] = '\n'
+		}
+		rest = rest[i+1:]
+	}
+}

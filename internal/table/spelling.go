@@ -1,0 +1,119 @@
+package table
+
+import (
+	"bytes"
+	"regexp"
+	"strings"
+)
+
+// A kind is what a cell holds.
+type kind uint8
+
+const (
+	empty kind = iota
+	missing
+	numeric
+	infinite
+	ambiguous // 1,234 where nothing tells a decimal comma from a thousands separator
+	textual
+	kinds
+)
+
+var (
+	missingWords = map[string]bool{
+		"na": true, "n/a": true, "#n/a": true, "<na>": true, "nan": true, "-nan": true,
+		"null": true, "none": true, "missing": true, "?": true, "-": true, ".": true,
+	}
+	infinity = regexp.MustCompile(`^[-+]?(inf|infinity|∞|[\d.]+e\+?\d{3,})$`)
+	grouped  = map[byte]*regexp.Regexp{
+		'.': regexp.MustCompile(`^[-+]?[1-9]\d{0,2}([, '’\x{a0}\x{202f}]\d{3})+(\.\d+)?$`),
+		',': regexp.MustCompile(`^[-+]?[1-9]\d{0,2}([. '’\x{a0}\x{202f}]\d{3})+(,\d+)?$`),
+	}
+)
+
+// A spelling is a cell read as a number with one decimal mark.
+type spelling struct {
+	text  []byte // without thousands separators; nil if the cell is no such number
+	mark  byte
+	value float64
+}
+
+func spell(cell []byte, mark byte) spelling {
+	value, n := Number(cell, mark)
+	if n == 0 || cell[n-1] == ',' {
+		return spelling{}
+	}
+	if n < len(cell) {
+		if !grouped[mark].Match(cell) {
+			return spelling{}
+		}
+		cell = bytes.Map(func(r rune) rune {
+			if r == rune(mark) || r == '-' || '0' <= r && r <= '9' {
+				return r
+			}
+			return -1
+		}, cell)
+		if value, n = Number(cell, mark); n == 0 {
+			return spelling{}
+		}
+	}
+	return spelling{cell, mark, value}
+}
+
+// spellings reads a cell with a decimal point, and with a decimal comma.
+func spellings(cell []byte) (point, comma spelling) {
+	if rest, ok := bytes.CutPrefix(cell, []byte("−")); ok {
+		cell = append([]byte{'-'}, rest...)
+	}
+	return spell(cell, '.'), spell(cell, ',')
+}
+
+// interpret reads a cell. Only one that is a number with either mark, such as 1.234, needs the dialect.
+func (d dialect) interpret(cell []byte) (spelling, kind) {
+	if len(cell) == 0 {
+		return spelling{}, empty
+	}
+	point, comma := spellings(cell)
+	switch {
+	case point.text == nil && comma.text == nil:
+		return spelling{}, wordKind(cell)
+	case point.text == nil:
+		return comma, numeric
+	case comma.text == nil || point.value == comma.value || d.mark == '.':
+		return point, numeric
+	case d.mark == ',':
+		return comma, numeric
+	case bytes.IndexByte(cell, '.') >= 0:
+		return point, numeric
+	case d.separator == ';':
+		return comma, numeric
+	}
+	return spelling{}, ambiguous
+}
+
+func wordKind(cell []byte) kind {
+	if len(cell) > 32 {
+		return textual
+	}
+	switch word := strings.ToLower(string(cell)); {
+	case missingWords[word]:
+		return missing
+	case infinity.MatchString(word):
+		return infinite
+	}
+	return textual
+}
+
+// Value reads a label as a number, as a table's cell would be.
+func Value(label string) (float64, bool) {
+	number, kind := dialect{}.interpret([]byte(label))
+	return number.value, kind == numeric
+}
+
+// words turns a cell into valid text.
+func words(cell []byte) string {
+	return strings.Join(strings.Fields(strings.ToValidUTF8(strings.ReplaceAll(string(cell), `""`, `"`), "\uFFFD")), " ")
+}
+
+// IsMissing tells whether a word stands for a missing number, as NA and ? do.
+func IsMissing(word []byte) bool { return wordKind(word) == missing }
