@@ -1,5 +1,7 @@
 package kernel
 
+import "unsafe"
+
 // Row numbers are not checked on the assembly paths: they must lie inside a.
 
 var firstRow = []int{0}
@@ -105,3 +107,10 @@ func addProductGo(dst, a []float64, rowStride, colStride int, x []float64) {
 		s[0], s[1], s[2], s[3], s[4], s[5], s[6], s[7] = s0, s1, s2, s3, s4, s5, s6, s7
 	}
 }
+
+// Prefetch starts to load the first few cache lines of the listed rows of a.
+func Prefetch(a []float64, rows []int, cols int) {
+	prefetch((*byte)(unsafe.Pointer(unsafe.SliceData(a))), rows, 8*cols)
+}
+
+func prefetchGo(*byte, []int, int) {}

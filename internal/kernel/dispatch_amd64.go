@@ -103,6 +103,17 @@ func addPairs(x, y, a []float64, rows []int, c, w []float64, cols int) {
 	}
 }
 
+func prefetch(a *byte, rows []int, rowBytes int) {
+	switch path {
+	case avx512:
+		prefetchAVX512(a, rows, rowBytes)
+	case avx2:
+		prefetchAVX2(a, rows, rowBytes)
+	default:
+		prefetchGo(a, rows, rowBytes)
+	}
+}
+
 func addRows(dst, a []float64, stride int, c []float64) {
 	switch path {
 	case avx512:

@@ -40,6 +40,10 @@ func addPairs(x, y, a []float64, rows []int, c, w []float64, cols int) {
 	addPairsGo(x, y, a, rows, c, w, cols)
 }
 
+func prefetch(a *byte, rows []int, rowBytes int) {
+	prefetchGo(a, rows, rowBytes)
+}
+
 func addRows(dst, a []float64, stride int, c []float64) {
 	addRowsGo(dst, a, stride, c)
 }

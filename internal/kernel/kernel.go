@@ -19,12 +19,43 @@ type Lanes = [Width]float64
 // Splat returns v in every lane.
 func Splat(v float64) *Lanes { return &Lanes{v, v, v, v, v, v, v, v} }
 
+// Scaled returns c·lanes.
+func Scaled(c float64, lanes *Lanes) *Lanes {
+	scaled := *lanes
+	for t := range scaled {
+		scaled[t] *= c
+	}
+	return &scaled
+}
+
 // Constant lanes. They must not be changed.
 var (
 	Zero     = Splat(0)
 	One      = Splat(1)
 	MinusOne = Splat(-1)
 )
+
+// WidthFor returns Width if so many vectors are faster as one panel, and 1 if they are faster one by one.
+func WidthFor(vectors int) int {
+	if vectors < 3 {
+		return 1
+	}
+	return Width
+}
+
+// Lane copies vector t out of a panel of the given width.
+func Lane(dst, panel []float64, width, t int) {
+	for j := range dst {
+		dst[j] = panel[j*width+t]
+	}
+}
+
+// SetLane copies x into vector t of a panel of the given width.
+func SetLane(panel []float64, width, t int, x []float64) {
+	for j, v := range x {
+		panel[j*width+t] = v
+	}
+}
 
 // Padded rounds n up to a multiple of Width.
 func Padded(n int) int { return (n + Width - 1) / Width * Width }

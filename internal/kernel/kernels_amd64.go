@@ -59,6 +59,12 @@ func addPairsAVX2(x []float64, y []float64, a []float64, rows []int, c []float64
 func addPairsAVX512(x []float64, y []float64, a []float64, rows []int, c []float64, w []float64, cols int)
 
 //go:noescape
+func prefetchAVX2(a *byte, rows []int, rowBytes int)
+
+//go:noescape
+func prefetchAVX512(a *byte, rows []int, rowBytes int)
+
+//go:noescape
 func addRowsAVX2(dst []float64, a []float64, stride int, c []float64)
 
 //go:noescape

@@ -2668,6 +2668,84 @@ l2:
 	VZEROUPPER
 	RET
 
+// func prefetchAVX2(a *byte, rows []int, rowBytes int)
+// Requires: AVX, CMOV, MMX+
+TEXT ·prefetchAVX2(SB), NOSPLIT, $0-40
+	MOVQ    a+0(FP), AX
+	MOVQ    rows_base+8(FP), CX
+	MOVQ    rowBytes+32(FP), DX
+	MOVQ    $0x00000200, BX
+	CMPQ    DX, BX
+	CMOVQLT DX, BX
+	ADDQ    $0x00000078, BX
+	MOVQ    rows_len+16(FP), SI
+	CMPQ    SI, $0x00000001
+	JL      l2
+
+l1:
+	MOVQ  (CX), DI
+	IMULQ DX, DI
+	ADDQ  AX, DI
+	MOVQ  BX, R8
+	CMPQ  R8, $0x00000040
+	JL    l4
+
+l3:
+	PREFETCHT0 (DI)
+	ADDQ       $0x00000040, DI
+	SUBQ       $0x00000040, R8
+	CMPQ       R8, $0x00000040
+	JGE        l3
+
+l4:
+	ADDQ $0x00000008, CX
+	SUBQ $0x00000001, SI
+	CMPQ SI, $0x00000001
+	JGE  l1
+
+l2:
+	VZEROUPPER
+	RET
+
+// func prefetchAVX512(a *byte, rows []int, rowBytes int)
+// Requires: AVX, CMOV, MMX+
+TEXT ·prefetchAVX512(SB), NOSPLIT, $0-40
+	MOVQ    a+0(FP), AX
+	MOVQ    rows_base+8(FP), CX
+	MOVQ    rowBytes+32(FP), DX
+	MOVQ    $0x00000200, BX
+	CMPQ    DX, BX
+	CMOVQLT DX, BX
+	ADDQ    $0x00000078, BX
+	MOVQ    rows_len+16(FP), SI
+	CMPQ    SI, $0x00000001
+	JL      l2
+
+l1:
+	MOVQ  (CX), DI
+	IMULQ DX, DI
+	ADDQ  AX, DI
+	MOVQ  BX, R8
+	CMPQ  R8, $0x00000040
+	JL    l4
+
+l3:
+	PREFETCHT0 (DI)
+	ADDQ       $0x00000040, DI
+	SUBQ       $0x00000040, R8
+	CMPQ       R8, $0x00000040
+	JGE        l3
+
+l4:
+	ADDQ $0x00000008, CX
+	SUBQ $0x00000001, SI
+	CMPQ SI, $0x00000001
+	JGE  l1
+
+l2:
+	VZEROUPPER
+	RET
+
 // func addRowsAVX2(dst []float64, a []float64, stride int, c []float64)
 // Requires: AVX, FMA3, MMX+
 TEXT ·addRowsAVX2(SB), NOSPLIT, $0-80

@@ -51,6 +51,19 @@ func (a *Dense) AddRow(dst []float64, c float64, i int) {
 	kernel.Add(dst[:a.Cols], kernel.Splat(c), a.Data[i*a.Cols:])
 }
 
+// DotPairs implements Matrix.
+func (a *Dense) DotPairs(dst []float64, rows []int, x []float64) {
+	kernel.DotPairs(dst[:len(rows)], a.Data, rows, x, a.Cols)
+}
+
+// AddPairs implements Matrix.
+func (a *Dense) AddPairs(x, y []float64, rows []int, c, w []float64) {
+	kernel.AddPairs(x, y, a.Data, rows, c, w, a.Cols)
+}
+
+// Prefetch implements Matrix.
+func (a *Dense) Prefetch(rows []int) { kernel.Prefetch(a.Data, rows, a.Cols) }
+
 func (a *Dense) product(u []float64, first int, x []float64, width int) {
 	block := a.Data[first*a.Cols : (first+len(u)/width)*a.Cols]
 	if width == 1 {

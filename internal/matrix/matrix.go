@@ -16,6 +16,11 @@ type Matrix interface {
 	DotRows(dst []float64, rows []int, x []float64)
 	// AddRow sets dst += c·(row i).
 	AddRow(dst []float64, c float64, i int)
+	// DotPairs and AddPairs are the kernels of those names, for these rows.
+	DotPairs(dst []float64, rows []int, x []float64)
+	AddPairs(x, y []float64, rows []int, c, w []float64)
+	// Prefetch starts to load the rows into cache.
+	Prefetch(rows []int)
 
 	// product sets u to the rows of A·x from first on; addTransposed sets g += Aᵀ·u for those rows.
 	product(u []float64, first int, x []float64, width int)

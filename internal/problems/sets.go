@@ -11,15 +11,17 @@ type Set interface {
 	Name() string
 	// Project moves x to the nearest point of the set.
 	Project(x []float64)
-	// Vertex sets dst to a point of the set that minimises ⟨g, ·⟩.
+	// Vertex sets dst to a point of the set that minimises ⟨g, ·⟩. dst may be g.
 	Vertex(dst, g []float64)
 }
 
 // An AxisSet has its vertices on the axes, so Frank-Wolfe needs only the gradient's best coordinate.
 type AxisSet interface {
 	Set
-	// Reach is where on its axis the best vertex lies, given that coordinate of the gradient.
-	Reach(g float64) float64
+	// Merit is −⟨g, v⟩/radius for the best vertex v on an axis, given g's coordinate on it.
+	Merit(g float64) float64
+	// BestAxis returns the first axis of highest merit, and the vertex's coordinate on it.
+	BestAxis(g []float64) (axis int, reach float64)
 }
 
 // Sets returns each set, with the given radius.
@@ -31,8 +33,18 @@ func Sets(radius float64) []Set {
 type L1Ball struct{ Radius float64 }
 
 func (L1Ball) Name() string              { return "l1-ball" }
-func (s L1Ball) Reach(g float64) float64 { return -s.Radius * sign(g) }
+func (L1Ball) Merit(g float64) float64   { return math.Abs(g) }
 func (s L1Ball) Vertex(dst, g []float64) { axisVertex(s, dst, g) }
+
+func (s L1Ball) BestAxis(g []float64) (axis int, reach float64) {
+	highest := 0.0
+	for j, v := range g {
+		if s.Merit(v) > highest {
+			axis, highest = j, s.Merit(v)
+		}
+	}
+	return axis, -s.Radius * sign(g[axis])
+}
 
 func (s L1Ball) Project(x []float64) {
 	if floats.Norm(x, 1) <= s.Radius {
@@ -83,8 +95,10 @@ func (s Box) Vertex(dst, g []float64) {
 type Simplex struct{ Radius float64 }
 
 func (Simplex) Name() string              { return "simplex" }
-func (s Simplex) Reach(float64) float64   { return s.Radius }
+func (Simplex) Merit(g float64) float64   { return -g }
 func (s Simplex) Vertex(dst, g []float64) { axisVertex(s, dst, g) }
+
+func (s Simplex) BestAxis(g []float64) (axis int, reach float64) { return floats.MinIdx(g), s.Radius }
 
 func (s Simplex) Project(x []float64) {
 	level := waterLevel(x, func(v float64) float64 { return v }, s.Radius)
@@ -93,17 +107,10 @@ func (s Simplex) Project(x []float64) {
 	}
 }
 
-// axisVertex takes the lowest index on ties.
 func axisVertex(s AxisSet, dst, g []float64) {
-	best, lowest := 0, math.Inf(1)
-	for j, v := range g {
-		if score := s.Reach(v) * v; score < lowest {
-			best, lowest = j, score
-		}
-	}
-	reach := s.Reach(g[best])
+	axis, reach := s.BestAxis(g)
 	clear(dst)
-	dst[best] = reach
+	dst[axis] = reach
 }
 
 // waterLevel solves Σ max(height(x_j) − level, 0) = volume by Michelot's method, which rises to it in a few passes.

@@ -18,6 +18,16 @@ type Smoothing struct {
 // Smoothings lists the smoothings.
 var Smoothings = []*Smoothing{quadratic, entropic}
 
+// SmoothingNamed returns nil for a name that is not listed, such as "".
+func SmoothingNamed(name string) *Smoothing {
+	for _, s := range Smoothings {
+		if s.Name == name {
+			return s
+		}
+	}
+	return nil
+}
+
 var quadratic = &Smoothing{
 	Name: "quadratic",
 	sign: func(dst []float64, sharpness *kernel.Lanes, t []float64) {
@@ -34,11 +44,7 @@ var entropic = &Smoothing{
 	sign: kernel.Tanh,
 	// 1/(1 + exp(−t/λ)) = (1 + tanh(t/2λ))/2
 	step: func(dst []float64, sharpness *kernel.Lanes, t []float64) {
-		halved := *sharpness
-		for i := range halved {
-			halved[i] /= 2
-		}
-		kernel.Tanh(dst, &halved, t)
+		kernel.Tanh(dst, kernel.Scaled(0.5, sharpness), t)
 		for rest := dst; len(rest) > 0; rest = rest[min(len(rest), len(ones)):] {
 			kernel.Combine(rest[:min(len(rest), len(ones))], half, rest, half, ones)
 		}

@@ -33,6 +33,7 @@ var kernels = []kernel{
 	{"dotRows", dotParams, func(s isa) { s.dots(true) }},
 	{"dotPairs", dotParams, func(s isa) { s.dots(false) }},
 	{"addPairs", "x, y, a []float64, rows []int, c, w []float64, cols int", isa.addPairs},
+	{"prefetch", "a *byte, rows []int, rowBytes int", isa.prefetch},
 	{"addRows", "dst, a []float64, stride int, c []float64", isa.addRows},
 	{"addProduct", "dst, a []float64, rowStride, colStride int, x []float64", isa.addProduct},
 	{"sparseProduct", sparseParams, func(s isa) { s.sparseProduct(false) }},

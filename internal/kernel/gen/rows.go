@@ -162,3 +162,23 @@ func (s isa) addRows() {
 		advance(8*n, c)
 	})
 }
+
+func (isa) prefetch() {
+	const most = 8 * lineBytes // the processor's own prefetcher takes over from there
+	a, rows, rowBytes, span := value("a"), base("rows"), value("rowBytes"), GP64()
+	MOVQ(U32(most), span)
+	CMPQ(rowBytes, span)
+	CMOVQLT(rowBytes, span)
+	advance(2*lineBytes-8, span) // a row need not start or end on a line
+	consume(length("rows"), 1, func() {
+		p := GP64()
+		MOVQ(Mem{Base: rows}, p)
+		IMULQ(rowBytes, p)
+		ADDQ(a, p)
+		consume(clone(span), lineBytes, func() {
+			PREFETCHT0(Mem{Base: p})
+			advance(lineBytes, p)
+		})
+		advance(8, rows)
+	})
+}
