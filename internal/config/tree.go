@@ -33,7 +33,7 @@ func (r *reader) parse(text []byte, line int) *yaml.Node {
 			if line == 0 {
 				line, _ = strconv.Atoi(parts[1])
 			}
-			r.faultAt(line, "not valid YAML: %s; check the indentation (spaces, not tabs), brackets and quotes from here on, and save as UTF-8", parts[2])
+			r.faultAt(line, "not valid YAML: %s; check the brackets, quotes and indentation from here on; use plain spaces, not tabs or no-break spaces, and save as UTF-8", parts[2])
 			return nil
 		case isNull(root):
 			root = document.Content[0]
