@@ -23,6 +23,8 @@ type Summary struct {
 	Optima      []Optimum  `json:"optima,omitempty"` // one a repeat, where repeats draw fresh data
 	Runs        []Run      `json:"runs"`
 	Curves      []Curve    `json:"curves"`
+	Rows        int        `json:"rows"`     // in curves.csv
+	Iterates    bool       `json:"iterates"` // whether they are saved
 	Landscape   *Landscape `json:"landscape,omitempty"`
 }
 
@@ -91,9 +93,10 @@ type Divergence struct {
 
 // Diagnosis is how a run's plain sequence behaves, judged without the optimum.
 type Diagnosis struct {
-	Behaviour string  `json:"behaviour"`
-	Exponent  float64 `json:"exponent,omitempty"`
-	Advice    string  `json:"advice"`
+	Behaviour string   `json:"behaviour"`
+	Parameter *float64 `json:"parameter,omitempty"` // of the sequence judged: the middle one of several
+	Exponent  float64  `json:"exponent,omitempty"`
+	Advice    string   `json:"advice"`
 }
 
 // Best says which estimate solution.csv holds.

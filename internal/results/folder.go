@@ -1,0 +1,121 @@
+package results
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/gofrs/flock"
+
+	"richex/internal/exit"
+)
+
+// What richex keeps for itself in a folder.
+const (
+	privateDir   = ".richex"
+	lockFile     = privateDir + "/lock"
+	manifestFile = privateDir + "/written.json"
+	journalFile  = privateDir + "/journal.json"
+	stagingDir   = privateDir + "/staging"
+)
+
+// ErrBusy means that another process holds the folder.
+var ErrBusy = errors.New("another richex process is writing there; wait for it, or choose another folder with --out")
+
+// A Folder is a results folder that this process alone may write, until Close.
+type Folder struct {
+	dir  string
+	lock *flock.Flock
+}
+
+// Open creates and locks dir, checks that it can be written, and finishes any write that a kill interrupted.
+func Open(dir string) (*Folder, error) {
+	f := &Folder{dir: dir}
+	f.lock = flock.New(f.path(lockFile), flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(0o666)) // NFS locks need write access
+	if err := os.MkdirAll(f.path(privateDir), 0o777); err != nil {
+		return nil, f.failure(err)
+	}
+	if locked, err := f.lock.TryLock(); err != nil {
+		return nil, f.failure(err)
+	} else if !locked {
+		return nil, f.failure(ErrBusy)
+	}
+	err := f.finishCommit()
+	if err == nil {
+		err = f.probe()
+	}
+	if err != nil {
+		f.Close()
+		return nil, f.failure(err)
+	}
+	return f, nil
+}
+
+// probe finds out, before any work is done, if the folder is read-only or its disk full.
+func (f *Folder) probe() error {
+	probe := f.path(privateDir + "-probe")
+	defer os.Remove(probe)
+	return os.WriteFile(probe, make([]byte, 8192), 0o666)
+}
+
+// Close releases the folder.
+func (f *Folder) Close() { _ = f.lock.Close() } // the system releases the lock in any case
+
+// Results returns the results that the folder holds.
+func (f *Folder) Results() (*Results, error) { return read(os.DirFS(f.dir), f.dir) }
+
+func (f *Folder) path(name string) string { return filepath.Join(f.dir, name) }
+
+func (f *Folder) failure(err error) error {
+	if err == nil {
+		return nil
+	}
+	return exit.Failure(fmt.Errorf("cannot write to %s: %w", f.dir, err))
+}
+
+// StatePath is where the unfinished work with that fingerprint is kept.
+func (f *Folder) StatePath(fingerprint string) string {
+	return f.path(privateDir + "/state-" + fingerprint)
+}
+
+// SaveState replaces that state, whole or not at all.
+func (f *Folder) SaveState(fingerprint string, write func(io.Writer) error) error {
+	return f.failure(f.writeAtomically(f.StatePath(fingerprint), write))
+}
+
+func (f *Folder) writeAtomically(path string, write func(io.Writer) error) error {
+	temporary := f.path(privateDir + "/next.tmp")
+	defer os.Remove(temporary)
+	if err := writeDurably(temporary, write); err != nil {
+		return err
+	}
+	return os.Rename(temporary, path)
+}
+
+func writeDurably(path string, write func(io.Writer) error) error {
+	file, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	buffered := bufio.NewWriter(file)
+	for _, step := range []func() error{func() error { return write(buffered) }, buffered.Flush, file.Sync} {
+		if err := step(); err != nil {
+			file.Close()
+			return err
+		}
+	}
+	return file.Close()
+}
+
+// WriteFiles adds files to dir, as Folder.Add does.
+func WriteFiles(dir string, files []File) error {
+	f, err := Open(dir)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	return f.Add(files)
+}

@@ -1,0 +1,81 @@
+package results
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// A manifest holds the hash of each file that richex wrote in a folder. No other file is ever replaced or moved.
+type manifest map[string]string
+
+var coreFiles = []string{SummaryFile, CurvesFile, ConfigFile, SolutionFile}
+
+func isCore(name string) bool {
+	return slices.Contains(coreFiles, name) || filepath.Ext(name) == ".npy"
+}
+
+func (f *Folder) manifest() manifest {
+	written := manifest{}
+	if text, err := os.ReadFile(f.path(manifestFile)); err == nil && json.Unmarshal(text, &written) == nil && written != nil {
+		for name := range written {
+			if filepath.Base(name) != name || !filepath.IsLocal(name) {
+				delete(written, name)
+			}
+		}
+		return written
+	}
+	// Results copied without hidden files are still results.
+	written = manifest{}
+	if summary, err := ReadSummary(f.dir); err == nil {
+		for _, name := range coreFiles {
+			written[name] = ""
+		}
+		for _, run := range summary.Runs {
+			if summary.Iterates {
+				written[IteratesFile(run.Name)] = ""
+			}
+		}
+	}
+	return written
+}
+
+func hashOf(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
+
+// intact reports whether the file is as richex wrote it.
+func (f *Folder) intact(written manifest, name string) bool {
+	file, err := os.Open(f.path(name))
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	hash := sha256.New()
+	_, err = io.Copy(hash, file)
+	return err == nil && fmt.Sprintf("%x", hash.Sum(nil)) == written[name]
+}
+
+// Reserve refuses a folder in which the user's own files have the names that results need.
+func (f *Folder) Reserve(names ...string) error {
+	written := f.manifest()
+	for _, name := range slices.Concat(coreFiles, names) {
+		if _, ours := written[name]; !ours && exists(f.path(name)) {
+			return fmt.Errorf("%s was not written by richex, and the results need its name: move it, or choose another folder with --out", f.path(name))
+		}
+	}
+	return nil
+}
+
+// freeName returns name, or a numbered variant if name is taken by a file that is not replaceable.
+func (f *Folder) freeName(name string, replaceable func(string) bool) string {
+	extension := filepath.Ext(name)
+	free := name
+	for n := 2; exists(f.path(free)) && !replaceable(free); n++ {
+		free = fmt.Sprintf("%s.%d%s", strings.TrimSuffix(name, extension), n, extension)
+	}
+	return free
+}

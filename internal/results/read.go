@@ -1,0 +1,151 @@
+package results
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"richex/internal/npy"
+)
+
+// Read returns the results saved in dir, or says what is wrong with them.
+func Read(dir string) (*Results, error) {
+	if _, err := os.Stat(filepath.Join(dir, journalFile)); err == nil {
+		folder, err := Open(dir) // finishes the interrupted write
+		if err != nil {
+			return nil, err
+		}
+		defer folder.Close()
+	}
+	return read(os.DirFS(dir), dir)
+}
+
+// ReadSummary returns only the summary saved in dir.
+func ReadSummary(dir string) (*Summary, error) { return readSummary(os.DirFS(dir), dir) }
+
+func readSummary(files fs.FS, dir string) (*Summary, error) {
+	text, err := fs.ReadFile(files, SummaryFile)
+	if err != nil {
+		return nil, fmt.Errorf("%s holds no results: %w", dir, err)
+	}
+	var version struct{ Format int }
+	if err := json.Unmarshal(text, &version); err != nil {
+		return nil, damaged(dir, SummaryFile, err)
+	}
+	if version.Format > Format {
+		return nil, fmt.Errorf("%s is in results format %d, newer than the format %d that this richex reads: upgrade richex", dir, version.Format, Format)
+	}
+	var summary Summary
+	if err := json.Unmarshal(text, &summary); err != nil {
+		return nil, damaged(dir, SummaryFile, err)
+	}
+	if summary.Format < 1 || summary.Data.Features < 1 {
+		return nil, damaged(dir, SummaryFile, errors.New("it lacks format or data.features"))
+	}
+	return &summary, nil
+}
+
+func damaged(dir, name string, cause error) error {
+	return fmt.Errorf("%s is cut off or damaged: %w; restore it, or run the experiment again", filepath.Join(dir, name), cause)
+}
+
+func read(files fs.FS, dir string) (*Results, error) {
+	summary, err := readSummary(files, dir)
+	if err != nil {
+		return nil, err
+	}
+	r := &Results{Summary: *summary}
+	type part struct {
+		name   string
+		decode func(text []byte) error
+	}
+	parts := []part{
+		{CurvesFile, r.readCurves},
+		{ConfigFile, func(text []byte) error { r.Config = text; return nil }},
+		{SolutionFile, func(text []byte) (err error) {
+			r.Features, r.Solutions, err = decodeSolutions(text, summary.Data.Features)
+			return err
+		}},
+	}
+	if summary.Iterates {
+		r.Iterates = map[string][]float64{}
+		for _, run := range summary.Runs {
+			parts = append(parts, part{IteratesFile(run.Name), func(text []byte) error { return r.readIterates(run.Name, text) }})
+		}
+	}
+	for _, p := range parts {
+		text, err := fs.ReadFile(files, p.name)
+		if err == nil {
+			err = p.decode(text)
+		}
+		if err != nil {
+			return nil, damaged(dir, p.name, err)
+		}
+	}
+	return r, nil
+}
+
+func (r *Results) readCurves(text []byte) (err error) {
+	if r.Rows, err = decodeCurves(text); err != nil {
+		return err
+	}
+	if len(r.Rows) != r.Summary.Rows {
+		return fmt.Errorf("it has %d rows, where %s says %d", len(r.Rows), SummaryFile, r.Summary.Rows)
+	}
+	for i, row := range r.Rows {
+		if i > 0 && row.Run == r.Rows[i-1].Run {
+			continue
+		}
+		if !slices.ContainsFunc(r.Summary.Runs, func(run Run) bool { return run.Name == row.Run }) {
+			return fmt.Errorf("it has a run %q that %s lacks", row.Run, SummaryFile)
+		}
+	}
+	return nil
+}
+
+func (r *Results) readIterates(run string, text []byte) error {
+	header, points, err := npy.Read(bytes.NewReader(text))
+	if err != nil {
+		return err
+	}
+	rows := 0
+	for i := range r.Rows {
+		if r.Rows[i].Run == run {
+			rows++
+		}
+	}
+	if want := []int{rows, r.Summary.Data.Features}; !slices.Equal(header.Shape, want) {
+		return fmt.Errorf("its shape is %v, not %v", header.Shape, want)
+	}
+	r.Iterates[run] = points
+	return nil
+}
+
+// Find lists the folders below root that hold results or a sweep. It does not look inside them.
+func Find(root string) (dirs []string, err error) {
+	err = fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.IsDir() {
+			return err
+		}
+		dir := filepath.Join(root, name)
+		if exists(filepath.Join(dir, SummaryFile)) || exists(filepath.Join(dir, CellsDir)) && exists(filepath.Join(dir, ConfigFile)) {
+			dirs = append(dirs, dir)
+			return fs.SkipDir
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, fmt.Errorf("cannot look for results under %s: %w", root, err)
+	}
+	return dirs, nil
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}

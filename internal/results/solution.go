@@ -1,0 +1,57 @@
+package results
+
+import (
+	"bytes"
+	"encoding/csv"
+	"errors"
+	"strconv"
+)
+
+// encodeSolutions writes a row a feature, and a column a solution.
+func encodeSolutions(features []string, solutions []Solution) []byte {
+	header := []string{"feature"}
+	for _, s := range solutions {
+		header = append(header, s.Name)
+	}
+	text := append(record(header...), '\n')
+	if len(solutions) == 0 {
+		return text
+	}
+	for j := range solutions[0].X {
+		if features == nil {
+			text = strconv.AppendInt(append(text, 'x'), int64(j+1), 10)
+		} else {
+			text = append(text, record(features[j])...)
+		}
+		for _, s := range solutions {
+			text = appendFloat(append(text, ','), s.X[j])
+		}
+		text = append(text, '\n')
+	}
+	return text
+}
+
+func decodeSolutions(text []byte, dimension int) (features []string, solutions []Solution, err error) {
+	lines, err := csv.NewReader(bytes.NewReader(text)).ReadAll()
+	if err != nil {
+		return nil, nil, err
+	}
+	if !bytes.HasSuffix(text, []byte("\n")) || len(lines) == 0 || len(lines[0]) > 1 && len(lines) != 1+dimension {
+		return nil, nil, errors.New("it does not have a line for each feature")
+	}
+	for _, name := range lines[0][1:] {
+		solutions = append(solutions, Solution{fromCell(name), make([]float64, dimension)})
+	}
+	if len(solutions) == 0 {
+		return nil, nil, nil
+	}
+	for j, cells := range lines[1:] {
+		features = append(features, fromCell(cells[0]))
+		for i, s := range solutions {
+			if s.X[j], err = strconv.ParseFloat(cells[1+i], 64); err != nil {
+				return nil, nil, err
+			}
+		}
+	}
+	return features, solutions, nil
+}
