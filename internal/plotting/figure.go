@@ -1,0 +1,143 @@
+// Package plotting draws figures and the report, from saved results only.
+//
+// Render chooses the figures of an experiment. Figure and Page, on which it is built, serve anything else that draws.
+package plotting
+
+import (
+	"cmp"
+	"fmt"
+	"image/color"
+	"strings"
+
+	"richex/internal/plotting/scene"
+)
+
+// A Figure is curves on one pair of axes, with a legend below them. Any numbers can be drawn:
+// a line breaks at a point that is not finite, or not positive on a logarithmic axis.
+// Its texts are drawn as they are; Math sets formulas.
+type Figure struct {
+	Name     string // of its files, without the extension
+	Title    string
+	Subtitle string
+	Warning  string // in red, under the subtitle
+	Caption  string // under the figure in a Page
+	X, Y     Axis
+	Series   []Series
+	Guides   []Guide
+	Floor    float64 // if positive, what lies below it is shaded
+	Size     Size
+}
+
+// Size is in inches. Zero fields take the defaults: 6 wide, 200 dots an inch, and as high as the legend needs.
+type Size struct {
+	Width, Height float64
+	DPI           int
+}
+
+func (s Size) width() float64 { return cmp.Or(s.Width, 6) }
+func (s Size) dpi() int       { return cmp.Or(s.DPI, 200) }
+
+// An Axis spans the data unless it has a Range.
+type Axis struct {
+	Label string
+	Log   bool
+	Range Range
+	Names []string // if any, the axis holds these categories at 0, 1, 2, …
+}
+
+// A Range fixes the ends of an axis that are not nil.
+type Range struct{ Min, Max *float64 }
+
+// A Series is one curve. Every slice that is not nil is as long as X.
+type Series struct {
+	Label     string // without one it stays out of the legend
+	X, Y      []float64
+	Low, High []float64 // a band
+	Marks     []Mark
+	Details   []string // shown beside a point's values in a Page
+	Colour    color.NRGBA
+	Dash      Dash
+	Thin      bool
+	Dots      bool // at every point
+	NoLine    bool
+	Backdrop  bool // it is there for orientation: the axes do not grow for it, and a Page does not read it
+}
+
+// A Guide is a dashed line of a given slope on log-log axes. It lies just above a series, from one X to another.
+type Guide struct {
+	Label    string
+	Slope    float64
+	Series   int
+	From, To float64
+}
+
+// A Mark singles out a point. The legend explains those that are used.
+type Mark int
+
+// The marks.
+const (
+	Unmarked Mark = iota
+	AtEdge
+	Infeasible
+	BelowOptimum // infeasible with a negative gap
+	Diverged
+	Interrupted
+	Target // a star, which the series' label explains
+)
+
+// A Dash is a line's pattern. Patterns repeat after the last.
+type Dash int
+
+// The patterns, besides that of guides.
+const (
+	Solid Dash = iota
+	Dotted
+	DashDotted
+	LongDashed
+	DashDotDotted
+	dashCount
+)
+
+// Colours outside the palette.
+var (
+	Black = rgb(0x000000)
+	Grey  = rgb(0x8c8c8c)
+)
+
+// palette is Okabe and Ito's colours for the colour-blind, then Paul Tol's muted ones: one for each order up to 12.
+var palette = [...]uint32{
+	0x0072b2, 0xd55e00, 0x009e73, 0xcc79a7, 0xe69f00, 0x56b4e9,
+	0x882255, 0x999933, 0x332288, 0x44aa99, 0xaa4499, 0x117733, 0xcc6677,
+}
+
+// Colour is the colour of order i, or of the i-th of any other list.
+func Colour(i int) color.NRGBA { return rgb(palette[uint(i)%uint(len(palette))]) }
+
+func rgb(hex uint32) color.NRGBA {
+	return color.NRGBA{R: uint8(hex >> 16), G: uint8(hex >> 8), B: uint8(hex), A: 255}
+}
+
+// Math sets the formulas in a label: Math("gap $f(x_{k}) - f^{*}$"). Join users' text to the result, never to the argument.
+func Math(label string) string { return scene.Math(label) }
+
+// Formats lists the formats of figures.
+var Formats = []string{"png", "svg", "pdf"}
+
+// Encode draws the figure in one of the Formats.
+func (f Figure) Encode(format string) ([]byte, error) { return f.draw().encode(format) }
+
+func (d *drawing) encode(format string) ([]byte, error) {
+	switch format {
+	case "png":
+		return d.scene.PNG(d.Size.dpi()), nil
+	case "svg":
+		return d.scene.SVG(), nil
+	case "pdf":
+		return d.scene.PDF()
+	}
+	return nil, unknownFormat(format)
+}
+
+func unknownFormat(format string) error {
+	return fmt.Errorf("unknown figure format %q: use %s", format, strings.Join(Formats, ", "))
+}

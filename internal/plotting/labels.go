@@ -1,0 +1,97 @@
+package plotting
+
+import (
+	"fmt"
+	"math/big"
+	"strings"
+
+	"richex/internal/analysis"
+	"richex/internal/results"
+)
+
+var yLabels = map[analysis.Quantity]string{
+	analysis.Gap:          "gap $f(x) - f^{*}$",
+	analysis.Distance:     "distance $||x - x^{*}||$",
+	analysis.Violation:    "distance to the feasible set",
+	analysis.TestLoss:     "held-out loss",
+	analysis.TestAccuracy: "held-out accuracy",
+	analysis.Bias:         "squared bias",
+	analysis.Variance:     "variance",
+	analysis.Risk:         "risk = squared bias + variance",
+}
+
+func (v view) xLabel(r run) string {
+	switch {
+	case v.x == analysis.K:
+		return "iteration $k$"
+	case v.x == analysis.Gradients:
+		return "passes over the data, all runs of an estimate together"
+	case r.ParameterName == "step":
+		return "step size $γ$"
+	case r.Direct():
+		return "regularisation $λ$"
+	}
+	return "smoothing $λ$"
+}
+
+// symbol is the letter of the run's parameter.
+func (r run) symbol() string {
+	if r.ParameterName == "step" {
+		return "γ"
+	}
+	return "λ"
+}
+
+func (p panel) fileName() string {
+	x := p.x
+	if x == analysis.Parameter {
+		x = p.subjects[0].ParameterName
+	}
+	name := strings.ReplaceAll(string(p.y), "_", "-") + "-vs-" + x
+	if p.linear {
+		name += "-linear"
+	}
+	return withSuffix(name, p.name)
+}
+
+func withSuffix(name, suffix string) string {
+	if suffix == "" {
+		return name
+	}
+	return name + "-" + results.FileName(suffix)
+}
+
+// estimateLabel names a sheet's estimate in a legend.
+func estimateLabel(s *analysis.Sheet) string {
+	switch s.Estimator {
+	case results.Plain, results.Last:
+		return s.Name()
+	case "aitken":
+		return "Aitken"
+	}
+	return fmt.Sprintf("%s%s, order %d", strings.ToUpper(s.Estimator[:min(1, len(s.Estimator))]), s.Estimator[min(1, len(s.Estimator)):], s.Order)
+}
+
+// power writes a symbol raised to a fraction, for a formula.
+func power(symbol string, numerator, denominator int) string {
+	if numerator == denominator {
+		return symbol
+	}
+	return fmt.Sprintf("%s^{%s}", symbol, big.NewRat(int64(numerator), int64(denominator)).RatString())
+}
+
+// warning names the runs that did not finish.
+func warning(runs []run) string {
+	var parts []string
+	for _, r := range runs {
+		switch {
+		case r.Status == results.Partial:
+			parts = append(parts, fmt.Sprintf("%s is partial: interrupted at k = %d", r.label, r.Reached))
+		case len(r.Divergences) > 0 && r.Grid():
+			parts = append(parts, r.label+" diverged for some "+r.symbol())
+		case len(r.Divergences) > 0:
+			parts = append(parts, fmt.Sprintf("%s diverged at k = %d", r.label, r.Divergences[0].K))
+		}
+	}
+	return strings.Join(parts, "; ")
+}

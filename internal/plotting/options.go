@@ -1,0 +1,89 @@
+package plotting
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"richex/internal/analysis"
+)
+
+// Options choose and shape the figures. The zero value gives those of `richex run`.
+type Options struct {
+	Formats        []string // png if empty
+	X              string   // k, gradients or parameter; if empty, k and the parameter
+	Y              string   // an analysis.Quantity; if empty, those that suit the results
+	Runs           []string // all if empty
+	Orders         []int    // all if empty
+	XRange, YRange Range
+	Size           Size
+	NoTitle        bool
+	Together       bool // all runs on one figure, however crowded
+}
+
+// The limits of a Size, in inches and in dots.
+const (
+	minSide, maxSide = 2, 40
+	minDPI, maxDPI   = 50, 1200
+	maxPixels        = 50e6
+)
+
+// Validate refuses what cannot be drawn, whatever the results.
+func (o Options) Validate() error {
+	for _, format := range o.Formats {
+		if !slices.Contains(Formats, format) {
+			return unknownFormat(format)
+		}
+	}
+	if !slices.Contains([]string{"", analysis.K, analysis.Gradients, analysis.Parameter}, o.X) {
+		return fmt.Errorf("cannot draw against %q: use k, gradients or parameter", o.X)
+	}
+	if o.Y != "" && !slices.Contains(analysis.Quantities, analysis.Quantity(o.Y)) {
+		return fmt.Errorf("cannot draw %q: use one of %s", o.Y, analysis.Quantities)
+	}
+	for _, side := range []float64{o.Size.Width, o.Size.Height} {
+		if side != 0 && !(side >= minSide && side <= maxSide) {
+			return fmt.Errorf("a side of %.3g inches: a figure is %d to %d inches wide and high", side, minSide, maxSide)
+		}
+	}
+	width, dpi := o.Size.width(), o.Size.dpi()
+	if dpi < minDPI || dpi > maxDPI {
+		return fmt.Errorf("%d dpi: use %d to %d", dpi, minDPI, maxDPI)
+	}
+	if pixels := width * cmp.Or(o.Size.Height, 0.7*width) * float64(dpi*dpi); pixels > maxPixels && slices.Contains(o.formats(), "png") {
+		return fmt.Errorf("a PNG of %.0f million pixels is past the limit of %.0f: lower the dpi, or use svg or pdf", pixels/1e6, maxPixels/1e6)
+	}
+	return nil
+}
+
+func (o Options) formats() []string {
+	if len(o.Formats) == 0 {
+		return Formats[:1]
+	}
+	return slices.Compact(slices.Sorted(slices.Values(o.Formats)))
+}
+
+// Restyles reports whether the figures would differ from the usual ones of the same name.
+func (o Options) Restyles() bool {
+	return len(o.Runs)+len(o.Orders) > 0 || o.XRange != Range{} || o.YRange != Range{} || o.Size != Size{} || o.NoTitle || o.Together
+}
+
+// usual reports whether the options ask for the figures of `richex run`, in whatever format.
+func (o Options) usual() bool { return !o.Restyles() && o.X == "" && o.Y == "" }
+
+// Apply gives a figure the size, the ranges and the lack of a title that the options ask for.
+func (o Options) Apply(f *Figure) error {
+	f.Size = o.Size
+	if o.NoTitle {
+		f.Title, f.Subtitle = "", ""
+	}
+	for axis, wanted := range map[*Axis]Range{&f.X: o.XRange, &f.Y: o.YRange} {
+		for _, end := range []*float64{wanted.Min, wanted.Max} {
+			if end != nil && axis.Log && *end <= 0 {
+				return fmt.Errorf("%s has a logarithmic axis, which cannot reach %g: give a positive end, or leave it out", f.Name, *end)
+			}
+		}
+		axis.Range = Range{cmp.Or(wanted.Min, axis.Range.Min), cmp.Or(wanted.Max, axis.Range.Max)}
+	}
+	return nil
+}

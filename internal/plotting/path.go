@@ -1,0 +1,127 @@
+package plotting
+
+import (
+	"math"
+	"slices"
+	"strconv"
+
+	"richex/internal/analysis"
+	"richex/internal/results"
+)
+
+// paths draws the estimates of each run of a problem with two features, over the contours of f.
+func paths(runs []run) (figures []Figure) {
+	for _, r := range runs {
+		if landscape := r.res.Summary.Landscape; drawable(landscape) && len(r.sheets) > 0 && len(r.res.Iterates[r.Name]) > 0 {
+			figures = append(figures, r.path(landscape))
+		}
+	}
+	if len(figures) == 1 {
+		figures[0].Name = "path"
+	}
+	return figures
+}
+
+func drawable(l *results.Landscape) bool {
+	return l != nil && len(l.X) > 1 && len(l.Y) > 1 && len(l.Gap) == len(l.Y) &&
+		!slices.ContainsFunc(l.Gap, func(row []float64) bool { return len(row) != len(l.X) })
+}
+
+func (r run) path(l *results.Landscape) Figure {
+	f := Figure{
+		Name:     withSuffix("path", r.label),
+		Subtitle: r.label + "; estimates at the checkpoints",
+		Warning:  warning([]run{r}),
+		Caption:  "Extrapolation carries on in the direction in which the estimates move. That helps if the direction is steady, and not if it turns.",
+		X:        Axis{Label: Math("$x_{1}$"), Range: Range{&l.X[0], &l.X[len(l.X)-1]}},
+		Y:        Axis{Label: Math("$x_{2}$"), Range: Range{&l.Y[0], &l.Y[len(l.Y)-1]}},
+		Series:   []Series{contours(l)},
+	}
+	if len(r.res.Features) == 2 {
+		f.X.Label, f.Y.Label = "weight of "+r.res.Features[0], "weight of "+r.res.Features[1]
+	}
+	if len(l.Boundary) > 0 {
+		set := Series{Label: "feasible set", Colour: Black, Thin: true, Backdrop: true}
+		for _, corner := range slices.Concat(l.Boundary, l.Boundary[:1]) {
+			set.X, set.Y = append(set.X, corner[0]), append(set.Y, corner[1])
+		}
+		f.Series = append(f.Series, set)
+	}
+	p, pens := panel{view: view{x: analysis.K, y: analysis.Gap}, subjects: []run{r}}, pens{}
+	if r.Direct() {
+		p.x = analysis.Parameter
+	}
+	for _, sheet := range r.sheets {
+		s := p.track(sheet)
+		s.Colour, s.Dash = pens.take(p.pen(0, sheet))
+		if !sheet.Extrapolates() && !r.Direct() {
+			s.X, s.Y = slices.Insert(s.X, 0, l.Start[0]), slices.Insert(s.Y, 0, l.Start[1])
+			s.Marks, s.Details = slices.Insert(s.Marks, 0, Unmarked), slices.Insert(s.Details, 0, "k = 0")
+		}
+		f.Series = append(f.Series, s)
+	}
+	f.Series = append(f.Series, Series{Label: "start", X: l.Start[:1], Y: l.Start[1:], Colour: Black, NoLine: true})
+	if l.Optimum != nil {
+		f.Series = append(f.Series, Series{Label: "optimum", X: l.Optimum[:1], Y: l.Optimum[1:], Marks: []Mark{Target}, Colour: Black, NoLine: true})
+	}
+	return f
+}
+
+// track is where a sheet's estimates lie: those of the first repeat and, along k, of the parameter that ends best.
+func (p panel) track(sheet *analysis.Sheet) Series {
+	r := p.subjects[0]
+	line := sheet.Line(p.x, p.y, analysis.Best)
+	if len(line) > 0 && r.Grid() {
+		line = sheet.Line(p.x, p.y, analysis.Choice{Value: line[len(line)-1].Parameter})
+	}
+	first := slices.IndexFunc(r.res.Rows, func(row results.Row) bool { return row.Run == r.Name })
+	s := Series{Label: estimateLabel(sheet), Thin: true, Dots: true}
+	for _, point := range line {
+		at := r.res.Iterates[r.Name]
+		if 2*(point.Row-first+1) > len(at) {
+			break
+		}
+		at = at[2*(point.Row-first):]
+		mark, detail := Unmarked, "k = "+strconv.Itoa(point.K)
+		if point.Infeasible {
+			mark = Infeasible
+		}
+		if r.Direct() {
+			detail = "λ = " + brief(point.Parameter)
+		}
+		s.X, s.Y, s.Marks, s.Details = append(s.X, at[0]), append(s.Y, at[1]), append(s.Marks, mark), append(s.Details, detail)
+	}
+	return s
+}
+
+// contours traces level lines of f by marching squares. Levels are evenly spaced in the root of the gap,
+// which spaces those of a quadratic evenly on the page.
+func contours(l *results.Landscape) Series {
+	const levels = 12
+	s := Series{Label: Math("contours of $f$"), Colour: rgb(0xc4c4c4), Thin: true, Backdrop: true}
+	low, high := math.Inf(1), math.Inf(-1)
+	for _, row := range l.Gap {
+		low, high = min(low, slices.Min(row)), max(high, slices.Max(row))
+	}
+	height := func(i, j int) float64 { return levels * math.Sqrt((l.Gap[j][i]-low)/(high-low)) }
+	for j := range len(l.Y) - 1 {
+		for i := range len(l.X) - 1 {
+			xs := [5]float64{l.X[i], l.X[i+1], l.X[i+1], l.X[i], l.X[i]}
+			ys := [5]float64{l.Y[j], l.Y[j], l.Y[j+1], l.Y[j+1], l.Y[j]}
+			hs := [5]float64{height(i, j), height(i+1, j), height(i+1, j+1), height(i, j+1), height(i, j)}
+			for level := 0.5; level < levels; level++ {
+				for side := range 4 {
+					if (hs[side] < level) == (hs[side+1] < level) {
+						continue
+					}
+					t := (level - hs[side]) / (hs[side+1] - hs[side])
+					s.X, s.Y = append(s.X, xs[side]+t*(xs[side+1]-xs[side])), append(s.Y, ys[side]+t*(ys[side+1]-ys[side]))
+					if len(s.X)%3 == 2 { // a segment is whole
+						s.X, s.Y = append(s.X, math.NaN()), append(s.Y, math.NaN())
+					}
+				}
+			}
+		}
+	}
+	return s
+}

@@ -1,0 +1,83 @@
+package scene
+
+import (
+	"fmt"
+	"html"
+	"math"
+	"strconv"
+)
+
+// SVG writes the scene with its labels as text, in whatever script they are.
+func (s *Scene) SVG() []byte {
+	out := fmt.Appendf(nil, `<svg xmlns="http://www.w3.org/2000/svg" width="%.6gpt" height="%.6gpt" viewBox="0 0 %.6[1]g %.6[2]g" `+
+		`role="group" aria-label="%s" font-family="'Liberation Serif','Times New Roman',Times,serif" `+
+		`stroke-linecap="round" stroke-linejoin="round">`+"\n"+`<rect width="100%%" height="100%%" fill="#fff"/>`+"\n<g>\n",
+		float64(s.Width), float64(s.Height), html.EscapeString(Plain(s.Title)))
+	class := ""
+	for _, shape := range s.shapes {
+		if shape.class != class {
+			class = shape.class
+			out = fmt.Appendf(out, "</g>\n<g class=%q>\n", class)
+		}
+		if shape.label != nil {
+			out = shape.appendText(out)
+		} else {
+			out = shape.appendPath(out)
+		}
+	}
+	return append(out, "</g>\n</svg>\n"...)
+}
+
+func (s shape) appendPath(out []byte) []byte {
+	out = append(out, `<path d="M`...)
+	for _, p := range s.points {
+		out = appendLength(appendLength(out, p.x), p.y)
+	}
+	out = out[:len(out)-1]
+	if s.width == 0 {
+		out = fmt.Appendf(out, `Z" fill="%s"`, s.hex())
+	} else {
+		out = fmt.Appendf(out, `" fill="none" stroke="%s" stroke-width="%.3g"`, s.hex(), float64(s.width))
+	}
+	if len(s.dashes) > 0 {
+		out = append(out, ` stroke-dasharray="`...)
+		for _, dash := range s.dashes {
+			out = appendLength(out, float64(dash))
+		}
+		out[len(out)-1] = '"'
+	}
+	if s.colour.A < 255 {
+		out = fmt.Appendf(out, ` opacity="%.2f"`, float64(s.colour.A)/255)
+	}
+	return append(out, "/>\n"...)
+}
+
+func (s shape) appendText(out []byte) []byte {
+	at, label := s.points[0], s.label
+	out = fmt.Appendf(out, `<text xml:space="preserve" transform="translate(%.2f %.2f)`, at.x, at.y)
+	if label.vertical {
+		out = append(out, " rotate(-90)"...)
+	}
+	out = fmt.Appendf(out, `" text-anchor="%s" fill="%s">`, []string{"start", "middle", "end"}[int(-2*label.align)], s.hex())
+	var right, height float64
+	for _, span := range label.spans {
+		scale, rise := span.metrics()
+		out = fmt.Appendf(out, `<tspan font-size="%.3g"`, scale*label.size)
+		if right != 0 || rise != height {
+			out = fmt.Appendf(out, ` dx="%.2f" dy="%.2f"`, right*label.size, (height-rise)*label.size)
+		}
+		if span.style&italic != 0 {
+			out = append(out, ` font-style="italic"`...)
+		}
+		out = fmt.Appendf(out, ">%s</tspan>", html.EscapeString(span.text))
+		right, height = span.overhang()*scale, rise
+	}
+	return append(out, "</text>\n"...)
+}
+
+func (p pen) hex() string { return fmt.Sprintf("#%02x%02x%02x", p.colour.R, p.colour.G, p.colour.B) }
+
+// appendLength writes a length to a hundredth of a point, and a space.
+func appendLength(out []byte, length float64) []byte {
+	return append(strconv.AppendFloat(out, math.Round(100*length)/100, 'f', -1, 64), ' ')
+}
