@@ -2,7 +2,9 @@ package dataset
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io"
 	"math"
 	"sync"
 	"sync/atomic"
@@ -11,6 +13,7 @@ import (
 	"richex/internal/machine"
 	"richex/internal/matrix"
 	"richex/internal/npy"
+	"richex/internal/pages"
 	"richex/internal/table"
 )
 
@@ -53,7 +56,7 @@ func decodeArray(ctx context.Context, f *table.File, spec config.Data, opts Opti
 	if err != nil {
 		return nil, err
 	}
-	a := matrix.NewDense(rows, runs.features)
+	a := &matrix.Dense{Rows: rows, Cols: runs.features, Data: pages.Make[float64](rows*runs.features, rows*cols)} // with room for a bias column
 	c.a, c.target = a, make([]float64, rows)
 	var faulty atomic.Bool
 	scratch := sync.Pool{New: func() any { return new([blockEntries]float64) }}
@@ -74,7 +77,15 @@ func decodeArray(ctx context.Context, f *table.File, spec config.Data, opts Opti
 		}
 		return nil
 	})
-	if err == nil && faulty.Load() {
+	if err != nil {
+		return nil, err
+	}
+	if _, _, plain := f.Random(); !plain { // a compressed file's checksum is at its end
+		if _, err := io.CopyN(io.Discard, f, 1<<20); err != nil && !errors.Is(err, io.EOF) {
+			return nil, fmt.Errorf("the file is damaged (%w); download or compress it again", err)
+		}
+	}
+	if faulty.Load() {
 		err = runs.settleFaults(a, c, spec.Missing == "drop")
 	}
 	return c, err

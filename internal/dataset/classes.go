@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,7 +22,7 @@ type class struct {
 
 func classOf(label string) class {
 	if number, ok := table.Value(label); ok {
-		return class{number: number + 0} // −0 is 0
+		return class{number: number + 0} // −0 + 0 is 0
 	}
 	return class{word: label}
 }
@@ -51,26 +52,6 @@ func (c *contents) class(target float64) class {
 // maxClasses stops the count where the target is surely a quantity.
 const maxClasses = 100_000
 
-// tally counts the rows of each value of the target, up to maxClasses of them.
-func (c *contents) tally() map[float64]int {
-	counts := map[float64]int{}
-	var two [2]int // spares the map for the usual two labels
-	other := c.target[max(0, slices.IndexFunc(c.target, func(v float64) bool { return v != c.target[0] }))]
-	for _, v := range c.target {
-		if v == c.target[0] || v == other {
-			if v == other {
-				two[1]++
-			}
-			two[0]++
-		} else if counts[v]++; len(counts) > maxClasses {
-			break
-		}
-	}
-	counts[c.target[0]] += two[0] - two[1]
-	counts[other] += two[1]
-	return counts
-}
-
 // classes maps one label to +1 and the others to −1.
 type classes struct {
 	sorted   []class
@@ -80,8 +61,14 @@ type classes struct {
 
 func findClasses(c *contents) *classes {
 	m := &classes{rows: map[class]int{}}
-	for target, rows := range c.tally() {
-		m.rows[c.class(target)] += rows
+	rows := map[uint64]int{} // by the target's bits, which hash fastest
+	for _, target := range c.target {
+		if rows[math.Float64bits(target)]++; len(rows) > maxClasses+1 { // 0 and −0 are one class
+			break
+		}
+	}
+	for bits, n := range rows {
+		m.rows[c.class(math.Float64frombits(bits))] += n
 	}
 	m.sorted = slices.SortedFunc(maps.Keys(m.rows), func(a, b class) int {
 		return cmp.Or(strings.Compare(a.word, b.word), cmp.Compare(a.number, b.number))
@@ -128,20 +115,26 @@ func (m *classes) String() string {
 		list(negatives), english.PluralWord(len(negatives), "is", "are"), count(rows, "row"))
 }
 
-// apply turns the targets into ±1. With two classes a third is a fault; with more it is one of the rest.
-func (m *classes) apply(c *contents) error {
-	positives := map[float64]bool{}
-	for _, target := range slices.Sorted(maps.Keys(c.tally())) {
-		label := c.class(target)
+// admit checks held-out labels. Beside two classes a third is a fault; beside more it is one of the rest.
+func (m *classes) admit(c *contents) error {
+	for _, label := range findClasses(c).sorted {
 		if len(m.sorted) == 2 && m.rows[label] == 0 {
 			return fmt.Errorf("the label %.40s is not among the training labels (%s); spell them alike in both files", label, list(m.sorted))
 		}
-		positives[target] = label == m.positive
+	}
+	return nil
+}
+
+// apply turns the targets into ±1.
+func (m *classes) apply(c *contents) {
+	positive := make([]bool, len(c.labels))
+	for code, label := range c.labels {
+		positive[code] = classOf(label) == m.positive
 	}
 	for i, target := range c.target {
-		if c.target[i] = -1; c.labels == nil && m.positive == (class{number: target}) || c.labels != nil && positives[target] {
+		c.target[i] = -1
+		if c.labels == nil && m.positive == (class{number: target}) || c.labels != nil && positive[int(target)] {
 			c.target[i] = 1
 		}
 	}
-	return nil
 }

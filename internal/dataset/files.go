@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"richex/internal/config"
 	"richex/internal/matrix"
@@ -19,7 +20,7 @@ type contents struct {
 	target   []float64
 	labels   []string // if any, target holds indices into them
 	features []string
-	headed   bool // features are names from a header
+	header   []string // the names that a header gives the features and then the target, or nil
 	notes    []string
 }
 
@@ -63,11 +64,13 @@ func fromFiles(ctx context.Context, spec config.Data, opts Options) (*Dataset, e
 	}
 	d.Notes = append(d.Notes, classes.String())
 	if test != nil {
-		if err := classes.apply(test); err != nil {
+		if err := classes.admit(test); err != nil {
 			return nil, fmt.Errorf("%s: %w", spec.TestFile, err)
 		}
+		classes.apply(test)
 	}
-	return d, classes.apply(train)
+	classes.apply(train)
+	return d, nil
 }
 
 func readFile(ctx context.Context, path string, spec config.Data, opts Options) (*contents, error) {
@@ -104,7 +107,9 @@ func readTable(ctx context.Context, f *table.File, spec config.Data, opts Option
 		return nil, withRemedy(err)
 	}
 	c.a, c.target, c.labels = &matrix.Dense{Rows: t.Rows, Cols: t.Cols, Data: t.Data}, t.Target, t.Labels
-	c.headed, c.notes = r.HasHeader, append(t.Notes, c.notes...)
+	if c.notes = slices.Concat(t.Notes, c.notes); r.HasHeader {
+		c.header = append(slices.Clip(t.Names), selection.Target.Label())
+	}
 	c.noteDropped(t.Dropped)
 	return c, nil
 }
@@ -189,9 +194,9 @@ func align(train, test *contents) error {
 	if _, n := test.a.Dims(); n != cols {
 		return fmt.Errorf("it has %s, not %d; save both with the same columns", count(n, "feature"), cols)
 	}
-	for j := 0; train.headed && test.headed && j < cols; j++ {
-		if test.features[j] != train.features[j] {
-			return fmt.Errorf("it has the column %q in place of %q; save both with the same columns in the same order", test.features[j], train.features[j])
+	for j := range min(len(train.header), len(test.header)) {
+		if !strings.EqualFold(test.header[j], train.header[j]) {
+			return fmt.Errorf("it has the column %q in place of %q; save both with the same columns in the same order", test.header[j], train.header[j])
 		}
 	}
 	return nil

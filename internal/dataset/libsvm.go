@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 
 	"richex/internal/config"
@@ -13,24 +14,29 @@ import (
 	"richex/internal/table"
 )
 
-// isLIBSVM tells whether at least half of what follows the lines' first words looks like index:value.
+// A label may be a list of classes, but a table's row with a date and a time is not a label and a pair.
+var (
+	labelShape = regexp.MustCompile(`^([^,;|]*|[\d,]*)$`)
+	pairShape  = regexp.MustCompile(`^(-?[\d.]*|qid):[^:,;|]*$`)
+)
+
+// isLIBSVM tells whether at least half of what follows the first lines' labels looks like index:value.
 func isLIBSVM(head []byte) bool {
+	const enough = 1000
 	pairs, others := 0, 0
 	for line := range bytes.Lines(head) {
 		line, _, _ = bytes.Cut(line, []byte("#"))
-		first := true
+		var label []byte
 		for word := range bytes.FieldsSeq(line) {
-			index, value, found := bytes.Cut(word, []byte(":"))
-			_, n := table.Number(index, '.')
 			switch {
-			case first:
-				first = false
-			case found && (n == len(index) || string(index) == "qid") && !bytes.ContainsAny(value, ":,;|"):
+			case label == nil:
+				label = word
+			case len(label) < 100 && pairShape.Match(word) && labelShape.Match(label):
 				pairs++
 			default:
 				others++
 			}
-			if pairs+others == 2000 {
+			if pairs+others == enough {
 				return pairs >= others
 			}
 		}

@@ -11,6 +11,7 @@ import (
 	"richex/internal/config"
 	"richex/internal/machine"
 	"richex/internal/matrix"
+	"richex/internal/pages"
 	"richex/internal/random"
 )
 
@@ -36,6 +37,11 @@ func (d *Dataset) prepare(ctx context.Context, spec config.Data, opts Options) e
 	}
 	if err != nil || !spec.BiasColumn {
 		return err
+	}
+	// Centring takes the noise's mean out of B. Centred columns cannot tell, but a column of ones can.
+	if d.Truth != nil && spec.Scale == "standard" {
+		d.Truth = nil
+		d.notef("Bias and variance are not computed for a centred target with a bias column.")
 	}
 	return d.addBiasColumn()
 }
@@ -105,7 +111,7 @@ func resized[T any](s []T, n int) []T {
 	if n <= cap(s) {
 		return s[:n]
 	}
-	return make([]T, n)
+	return pages.Make[T](n, n)
 }
 
 // holdOut moves a random share of the rows to d.Test. Both parts keep their order.

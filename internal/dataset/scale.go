@@ -42,8 +42,6 @@ func (d *Dataset) standardise(ctx context.Context, opts Options) error {
 			floats.AddConst(-level.mean[0]/level.unit[0], part.B)
 		}
 	}
-	// Centring also takes the noise's mean out of B, so its entries are no longer independent.
-	// But the centred columns are orthogonal to that mean, and no fit can tell.
 	if d.Truth != nil {
 		for j, inverse := range m.inverse {
 			if inverse != 0 {
@@ -105,40 +103,40 @@ func columnMoments(ctx context.Context, a *matrix.Dense) (moments, error) {
 	return m, err
 }
 
-// eachEntry visits the stored values with their columns.
-func eachEntry(a matrix.Matrix, visit func(j int, v *float64)) {
-	columns, values := storage(a)
-	_, cols := a.Dims()
-	for k, j := 0, 0; k < len(values); k, j = k+1, j+1 {
-		if columns != nil {
-			j = int(columns[k])
-		} else if j == cols {
-			j = 0
+func largestByColumn(a matrix.Matrix) []float64 {
+	rows, cols := a.Dims()
+	largest := make([]float64, cols)
+	for i := range rows {
+		columns, values := a.Row(i)
+		for k, v := range values {
+			if j, size := columnOf(columns, k), math.Abs(v); size > largest[j] {
+				largest[j] = size
+			}
 		}
-		visit(j, &values[k])
 	}
+	return largest
 }
 
-func largestByColumn(a matrix.Matrix) []float64 {
-	_, cols := a.Dims()
-	largest := make([]float64, cols)
-	eachEntry(a, func(j int, v *float64) {
-		if size := math.Abs(*v); size > largest[j] {
-			largest[j] = size
-		}
-	})
-	return largest
+// columnOf is the column of a row's entry k.
+func columnOf(columns []int32, k int) int {
+	if columns == nil {
+		return k
+	}
+	return int(columns[k])
 }
 
 // scaleToUnit divides each column by its largest size over the training rows, unless that is 0.
 func (d *Dataset) scaleToUnit() error {
 	largest := largestByColumn(d.A)
 	for _, part := range d.parts() {
-		eachEntry(part.A, func(j int, v *float64) {
-			if largest[j] > 0 {
-				*v /= largest[j]
+		for i := range part.B {
+			columns, values := part.A.Row(i)
+			for k := range values {
+				if size := largest[columnOf(columns, k)]; size > 0 {
+					values[k] /= size
+				}
 			}
-		})
+		}
 		if _, values := storage(part.A); !allFinite(values) {
 			return errHeldOutOverflow
 		}

@@ -30,6 +30,7 @@ type File struct {
 
 	pending []byte // text that has been read and not yet handed out
 	line    int    // the number of pending's first line
+	handed  int64  // the bytes of text before it
 	ended   bool
 }
 
@@ -120,12 +121,12 @@ func (f *File) unreadable(err error) error {
 	return f.Errorf(0, "%w", err)
 }
 
-// share is how much of the file has been read, or 0 if its size is unknown.
+// share is how much of the file has been handed out, or 0 if its size is unknown.
 func (f *File) share() float64 {
 	if f.size == 0 {
 		return 0
 	}
-	return min(1, float64(f.raw.count)/float64(f.size))
+	return min(1, float64(f.raw.count)/float64(f.size)) * float64(f.handed) / float64(f.handed+int64(len(f.pending)))
 }
 
 type countingReader struct {

@@ -83,13 +83,13 @@ func (s *sample) firstDataRow() int {
 	for !s.regular(s.rows[last]) {
 		last--
 	}
+	headed := false
 	for i, r := range s.rows[:last] {
-		mostlyNumbers := r.numbers() > r.count[textual] || r.count[missing] > 0 && r.count[textual] == 0
-		if (s.regular(r) || mostlyNumbers) && !s.namesColumns(r, s.rows[i+1:]) {
+		if s.looksLikeData(r) && (headed || !s.namesColumns(r, s.rows[i+1:])) {
 			return i
 		}
+		headed = len(r.cells) == s.width && r.filled() >= max(2, s.width-1)
 	}
-	// Rows above the last regular one were no data, or there were none.
 	return last
 }
 

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"slices"
 )
 
 const (
@@ -55,6 +54,7 @@ func (f *File) next(p *Piece) error {
 		end = outsideQuotes(f.pending[:end])
 	}
 	p.Text, f.pending = f.pending[:end], append(p.Text[:0], f.pending[end:]...)
+	f.handed += int64(end)
 	p.Line, p.share = f.line, f.share()
 	f.line += bytes.Count(p.Text, newline)
 	return nil
@@ -95,7 +95,7 @@ func outsideQuotes(text []byte) int {
 func (f *File) fill() error {
 	old := len(f.pending)
 	if cap(f.pending) < old+pieceBytes {
-		f.pending = slices.Grow(f.pending, min(old, MaxLineBytes/2)+pieceBytes)
+		f.pending = append(make([]byte, 0, min(4*old, max(old, MaxLineBytes))+2*pieceBytes), f.pending...)
 	}
 	for end := old + pieceBytes; len(f.pending) < end && !f.ended; {
 		n, err := f.content.Read(f.pending[len(f.pending):end])

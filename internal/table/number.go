@@ -2,7 +2,10 @@ package table
 
 import (
 	"bytes"
+	"encoding/binary"
 	"math"
+	"math/big"
+	"math/bits"
 	"strconv"
 	"unsafe"
 )
@@ -26,7 +29,7 @@ func Number(text []byte, mark byte) (value float64, length int) {
 	digits := i - start
 	if i < len(text) && text[i] == mark {
 		fraction := i + 1
-		mantissa, i = digitRun(text, fraction, mantissa)
+		mantissa, i = longDigitRun(text, fraction, mantissa)
 		exponent = fraction - i
 		digits -= exponent
 	}
@@ -44,7 +47,13 @@ func Number(text []byte, mark byte) (value float64, length int) {
 	case exact && 0 < exponent && exponent < len(exactPowers):
 		value = float64(int64(mantissa)) * exactPowers[exponent]
 	default:
-		return longNumber(text[:i], mark)
+		if digits > 19 {
+			digits = digitsOf(text[:i], mark).Significant
+		}
+		var sure bool
+		if value, sure = scaled(mantissa, exponent); !sure || digits > 19 {
+			return hardNumber(text[:i], mark)
+		}
 	}
 	return math.Float64frombits(math.Float64bits(value) | sign<<63), i
 }
@@ -63,6 +72,21 @@ func digitRun(text []byte, i int, n uint64) (uint64, int) {
 		n = 10*n + uint64(text[i]-'0')
 	}
 	return n, i
+}
+
+// longDigitRun is digitRun, eight digits at a time in one word.
+func longDigitRun(text []byte, i int, n uint64) (uint64, int) {
+	const each = 0x0101010101010101
+	for ; i+8 <= len(text); i += 8 {
+		word := binary.LittleEndian.Uint64(text[i:]) - '0'*each
+		if (word|(word+(0x7f-9)*each))&(0x80*each) != 0 {
+			break
+		}
+		word = (10*word + word>>8) & 0x00ff00ff00ff00ff
+		word = (100*word + word>>16) & 0x0000ffff0000ffff
+		n = 1e8*n + (1e4*word+word>>32)&0xffffffff
+	}
+	return digitRun(text, i, n)
 }
 
 // exponentPart reads "e-12" or the like. The length is 0 if no digit follows.
@@ -84,7 +108,38 @@ func exponentPart(text []byte) (power, length int) {
 	return int(n), end
 }
 
-func longNumber(text []byte, mark byte) (value float64, length int) {
+// widePowers holds 10^q for |q| ≤ maxWidePower, rounded down to 64 bits: fraction·2^(exponent−64).
+var widePowers = func() (powers [2*maxWidePower + 1]struct {
+	fraction uint64
+	exponent int
+}) {
+	for i := range powers {
+		exact, _ := new(big.Rat).SetString("1e" + strconv.Itoa(i-maxWidePower))
+		power := new(big.Float).SetPrec(64).SetMode(big.ToZero).SetRat(exact)
+		powers[i].exponent = power.MantExp(nil)
+		powers[i].fraction, _ = power.SetMantExp(power, 64-powers[i].exponent).Uint64()
+	}
+	return powers
+}()
+
+const maxWidePower = 48
+
+// scaled rounds mantissa·10^exponent by the first step of Eisel and Lemire's method. The product's
+// top word is short by less than 2, so the rounding is sure unless that could cross a halfway point.
+func scaled(mantissa uint64, exponent int) (value float64, sure bool) {
+	if mantissa == 0 || exponent < -maxWidePower || exponent > maxWidePower {
+		return 0, false
+	}
+	power, zeros := widePowers[exponent+maxWidePower], bits.LeadingZeros64(mantissa)
+	top, _ := bits.Mul64(mantissa<<zeros, power.fraction)
+	spare := 10 + int(top>>63) // bits beyond a float64's 53
+	rest, half := top&(1<<spare-1), uint64(1)<<(spare-1)
+	rounded := top>>spare + oneIf(rest > half)
+	// The leading 1 of rounded, or its carry, adds to the biased exponent.
+	return math.Float64frombits(uint64(power.exponent-zeros+spare+1074)<<52 + rounded), rest != half && rest != half-1
+}
+
+func hardNumber(text []byte, mark byte) (value float64, length int) {
 	if mark != '.' {
 		text = bytes.Replace(text, []byte{mark}, []byte{'.'}, 1)
 	}
@@ -93,45 +148,4 @@ func longNumber(text []byte, mark byte) (value float64, length int) {
 		return 0, 0
 	}
 	return value, len(text)
-}
-
-// Digits is the most digits that a column's numbers were printed with.
-type Digits struct {
-	Significant int
-	Decimals    int // the finest place printed is 10^−Decimals; 0 for whole numbers
-}
-
-// Rounding bounds the error of printing v in the column, be its format like %.6f or like %.6g.
-// It is 0.5 for whole numbers, which may well be exact.
-func (d Digits) Rounding(v float64) float64 {
-	place := -d.Decimals
-	if v != 0 {
-		place = max(place, int(math.Floor(math.Log10(math.Abs(v))))+1-d.Significant)
-	}
-	return math.Pow10(place) / 2
-}
-
-var noDigits = Digits{Decimals: math.MinInt32}
-
-func (d Digits) max(e Digits) Digits {
-	return Digits{max(d.Significant, e.Significant), max(d.Decimals, e.Decimals)}
-}
-
-// digitsOf counts the digits in a number that Number has read.
-func digitsOf(text []byte, mark byte) (d Digits) {
-	fraction := false
-	for i, c := range text {
-		switch {
-		case c == mark:
-			fraction = true
-		case c|0x20 == 'e':
-			power, _ := exponentPart(text[i:])
-			d.Decimals -= power
-			return d
-		case c-'0' <= 9:
-			d.Significant += int(oneIf(c != '0' || d.Significant > 0))
-			d.Decimals += int(oneIf(fraction))
-		}
-	}
-	return d
 }

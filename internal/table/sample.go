@@ -30,13 +30,13 @@ func (r row) filled() int  { return len(r.cells) - r.count[empty] }
 
 // bestSample splits text with the separator that makes the best table of it.
 func bestSample(text []byte) *sample {
-	var best *sample
+	var best *sample                                                 // one column is the last resort
 	for _, separator := range []byte{'\t', ';', '|', ',', aligned} { // the first wins a tie
 		if separator != aligned && bytes.IndexByte(text, separator) < 0 {
 			continue
 		}
 		s := newSample(text, separator)
-		if (s.width > 1 || separator == aligned) && (best == nil || s.merit() > best.merit()) {
+		if best == nil && separator == aligned || s.width > 1 && (best == nil || s.merit() > best.merit()) {
 			best = s
 		}
 		if best != nil && best.merit() == 1 {
@@ -96,9 +96,14 @@ func (s *sample) cells(at int) []string {
 // regular tells whether a row has the usual width and a number.
 func (s *sample) regular(r row) bool { return len(r.cells) == s.width && r.numbers() > 0 }
 
-// merit is the share of the rows, from the first regular one on, that is numbers in regular rows.
+// looksLikeData tells whether a row is regular, or is a faulty row and no title.
+func (s *sample) looksLikeData(r row) bool {
+	return s.regular(r) || r.numbers() > r.count[textual] || r.count[missing] > 0 && r.count[textual] == 0
+}
+
+// merit is the share of the table, below any titles, that is numbers in regular rows.
 func (s *sample) merit() float64 {
-	first := slices.IndexFunc(s.rows, s.regular)
+	first := slices.IndexFunc(s.rows, s.looksLikeData)
 	if first < 0 {
 		return 0
 	}

@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"richex/internal/machine"
+	"richex/internal/pages"
 	"richex/internal/parallel"
 )
 
@@ -17,7 +18,7 @@ const batchBytes = 2 << 20
 func Scan[Part any](ctx context.Context, f *File, pool *parallel.Pool, parse func(*Part, Piece) error, keep func(*Part, Budget) error) error {
 	// One batch is read while the one before is parsed and the one before that is kept.
 	reading, parsing, keeping := new(batch[Part]), new(batch[Part]), new(batch[Part])
-	for parsing.read(f); parsing.used+keeping.used > 0; reading, parsing, keeping = keeping, reading, parsing {
+	for parsing.read(f, pool.Workers()); parsing.used+keeping.used > 0; reading, parsing, keeping = keeping, reading, parsing {
 		err := ctx.Err()
 		if err != nil {
 			return err
@@ -25,7 +26,7 @@ func Scan[Part any](ctx context.Context, f *File, pool *parallel.Pool, parse fun
 		pool.Do(2+parsing.used, func(i int) {
 			switch i {
 			case 0:
-				reading.read(f)
+				reading.read(f, pool.Workers())
 			case 1:
 				err = keeping.keep(f, keep)
 			default:
@@ -50,9 +51,10 @@ type batch[Part any] struct {
 	used int
 }
 
-func (b *batch[Part]) read(f *File) {
+// read fills the batch. Where lines are long, it goes past batchBytes to give each worker one.
+func (b *batch[Part]) read(f *File, workers int) {
 	b.used = 0
-	for size := 0; b.used < len(b.slots) && size < batchBytes; b.used++ {
+	for size := 0; b.used < len(b.slots) && (size < batchBytes || b.used < workers && size < 2*batchBytes); b.used++ {
 		s := &b.slots[b.used]
 		if s.err = f.next(&s.piece); s.err != nil {
 			f.pending, f.ended = nil, true
@@ -93,17 +95,18 @@ func (b Budget) Fits(bytes int) error {
 	return machine.Fits(b.name, 2*float64(bytes)) // growing takes a copy
 }
 
-// Reserve returns s with room for n elements. If that takes a copy, it makes room
-// for the rest of the file too; pages that stay unused cost no memory.
+// Reserve returns s with room for n elements. If that takes a large copy, it makes room for
+// the rest of the file too, so as to be the last. Pages that stay unused cost no memory.
 func Reserve[T any](b Budget, s []T, n int) []T {
 	if n <= cap(s) {
 		return s
 	}
-	room := 2 * float64(n)
-	if whole := float64(n) * (1 + 1.1*(1/b.share-1)); whole*float64(unsafe.Sizeof(s[0])) < machine.Memory()/2 {
+	size, room := float64(unsafe.Sizeof(s[0])), 2*float64(n)
+	whole := float64(n) * (1 + 1.1*(1/b.share-1))
+	if whole*size < trustedBytes || room*size > trustedBytes/4 && whole*size < machine.Memory()/2 {
 		room = max(whole, 1.25*float64(cap(s)))
 	}
-	return append(make([]T, 0, int(room)), s...)
+	return append(pages.Make[T](0, int(room)), s...)
 }
 
 // Append is append, with the growth of Reserve.
