@@ -22,8 +22,8 @@ const (
 	Risk         Quantity = "risk" // bias + variance
 )
 
-// Quantities lists them all.
-var Quantities = []Quantity{Gap, Distance, Violation, TestLoss, TestAccuracy, Bias, Variance, Risk}
+// Ys names them all.
+var Ys = []string{"gap", "distance", "violation", "test_loss", "test_accuracy", "bias", "variance", "risk"}
 
 // What a curve can run along.
 const (
@@ -31,6 +31,9 @@ const (
 	Gradients = "gradients"
 	Parameter = "parameter" // at the last k
 )
+
+// Xs names them all.
+var Xs = []string{K, Gradients, Parameter}
 
 func (q Quantity) of(r *results.Row) float64 {
 	switch q {

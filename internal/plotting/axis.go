@@ -18,13 +18,14 @@ type scale struct {
 
 // position is NaN for a value that cannot be drawn.
 func (a Axis) position(value float64) float64 {
-	if a.Log {
-		value = math.Log10(value)
-	}
-	if math.IsInf(value, 0) {
+	const huge = 1e300 // leaves room for margins and ticks
+	switch {
+	case math.IsInf(value, 0) || a.Log && value <= 0:
 		return math.NaN()
+	case a.Log:
+		return math.Log10(min(max(value, 1/huge), huge))
 	}
-	return min(max(value, -1e300), 1e300)
+	return min(max(value, -huge), huge)
 }
 
 func newScale(a Axis) scale { return scale{a, math.Inf(1), math.Inf(-1)} }
@@ -125,7 +126,7 @@ func (s scale) decades(count float64) (ticks []plot.Tick) {
 func evenTicks(low, high, count float64) (ticks []plot.Tick) {
 	step := roundStep((high - low) / (0.8 * count))
 	for i := range int(count) + 2 {
-		if value := (math.Ceil(low/step) + float64(i)) * step; value <= high && !math.IsInf(value, 0) {
+		if value := (math.Ceil(low/step) + float64(i)) * step; value <= high {
 			ticks = append(ticks, plot.Tick{Value: value, Label: Math("$" + number(value, 12) + "$")})
 		}
 	}
@@ -146,7 +147,7 @@ func roundStep(step float64) float64 {
 // number writes a value for a formula, with at most so many digits, and a power of ten if it is far from 1.
 func number(value float64, digits int) string {
 	value, _ = strconv.ParseFloat(strconv.FormatFloat(value, 'g', digits, 64), 64)
-	if size := math.Abs(value); size == 0 || size >= 1e-3 && size < 1e6 || math.IsInf(size, 0) {
+	if size := math.Abs(value); size == 0 || size >= 1e-3 && size < 1e6 {
 		return strconv.FormatFloat(value+0, 'f', -1, 64)
 	}
 	mantissa, power, _ := strings.Cut(strconv.FormatFloat(value, 'e', -1, 64), "e")

@@ -30,8 +30,8 @@ func (d *drawing) newLegend(width vg.Length) *legend {
 		keys[i].label = elide(l.style, keys[i].label, width-l.indent())
 		widths[i] = l.indent() + l.style.Width(keys[i].label) + l.gap()
 	}
-	// The fewest rows that fit.
-	for rows := 1; rows <= len(keys); rows++ {
+	// The fewest rows that fit. If each order has a guide, one row an order sets them side by side.
+	for rows := max(1, min(len(d.Guides), len(keys), 6)); rows <= len(keys); rows++ {
 		l.columns, l.widths = slices.Collect(slices.Chunk(keys, rows)), nil
 		for column := range slices.Chunk(widths, rows) {
 			l.widths = append(l.widths, slices.Max(column))
@@ -82,8 +82,13 @@ func (d *drawing) keys() (keys []key) {
 	line := func(c draw.Canvas, style draw.LineStyle) {
 		c.StrokeLine2(style, c.Min.X, c.Center().Y, c.Max.X, c.Center().Y)
 	}
+	var background []key
 	for i, s := range d.Series {
-		keys = append(keys, key{s.Label, "key " + class(i), func(c draw.Canvas) {
+		list := &keys
+		if s.Thin && len(d.Guides) > 0 {
+			list = &background
+		}
+		*list = append(*list, key{s.Label, "key " + class(i), func(c draw.Canvas) {
 			if s.Low != nil && !s.NoLine {
 				c.FillPolygon(s.bandColour(), corners(c.Rectangle))
 			}
@@ -100,6 +105,7 @@ func (d *drawing) keys() (keys []key) {
 	for i, g := range d.Guides {
 		keys = append(keys, key{g.Label, "key " + class(len(d.Series)+i), func(c draw.Canvas) { line(c, d.guideStyle(g)) }})
 	}
+	keys = append(keys, background...)
 	for mark := range Target {
 		if slices.ContainsFunc(d.Series, func(s Series) bool { return slices.Contains(s.Marks, mark) }) {
 			keys = append(keys, key{markers[mark].meaning, "", func(c draw.Canvas) { markers[mark].paint(c, c.Center(), rgb(0x333333)) }})

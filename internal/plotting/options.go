@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"richex/internal/analysis"
+	"richex/internal/results"
 )
 
 // Options choose and shape the figures. The zero value gives those of `richex run`.
@@ -35,11 +37,11 @@ func (o Options) Validate() error {
 			return unknownFormat(format)
 		}
 	}
-	if !slices.Contains([]string{"", analysis.K, analysis.Gradients, analysis.Parameter}, o.X) {
+	if o.X != "" && !slices.Contains(analysis.Xs, o.X) {
 		return fmt.Errorf("cannot draw against %q: use k, gradients or parameter", o.X)
 	}
-	if o.Y != "" && !slices.Contains(analysis.Quantities, analysis.Quantity(o.Y)) {
-		return fmt.Errorf("cannot draw %q: use one of %s", o.Y, analysis.Quantities)
+	if o.Y != "" && !slices.Contains(analysis.Ys, o.Y) {
+		return fmt.Errorf("cannot draw %q: use one of %s", o.Y, strings.Join(analysis.Ys, ", "))
 	}
 	for _, side := range []float64{o.Size.Width, o.Size.Height} {
 		if side != 0 && !(side >= minSide && side <= maxSide) {
@@ -70,6 +72,15 @@ func (o Options) Restyles() bool {
 
 // usual reports whether the options ask for the figures of `richex run`, in whatever format.
 func (o Options) usual() bool { return !o.Restyles() && o.X == "" && o.Y == "" }
+
+// Select keeps the lines of the closing table that are of the chosen runs and orders.
+func (o Options) Select(curves []results.Curve) []results.Curve {
+	return slices.DeleteFunc(curves, func(c results.Curve) bool { return !chosen(o.Runs, c.Run) || !chosen(o.Orders, c.Order) })
+}
+
+func chosen[T comparable](choice []T, value T) bool {
+	return len(choice) == 0 || slices.Contains(choice, value)
+}
 
 // Apply gives a figure the size, the ranges and the lack of a title that the options ask for.
 func (o Options) Apply(f *Figure) error {

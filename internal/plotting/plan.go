@@ -84,19 +84,19 @@ func choose(sources []Source, opts Options) (runs []run, err error) {
 	var orders []int
 	for _, source := range sources {
 		for _, r := range analysis.Arrange(source.Results) {
-			if names = append(names, r.Name); len(opts.Runs) > 0 && !slices.Contains(opts.Runs, r.Name) {
+			if names = append(names, r.Name); !chosen(opts.Runs, r.Name) {
 				continue
 			}
-			chosen := run{Run: r, res: source.Results, label: r.Name}
+			kept := run{Run: r, res: source.Results, label: r.Name}
 			if source.Name != "" {
-				chosen.label = source.Name + ": " + r.Name
+				kept.label = source.Name + ": " + r.Name
 			}
 			for _, s := range r.Sheets {
-				if orders = append(orders, s.Order); len(opts.Orders) == 0 || r.Over == "" || slices.Contains(opts.Orders, s.Order) {
-					chosen.sheets = append(chosen.sheets, s)
+				if orders = append(orders, s.Order); r.Over == "" || chosen(opts.Orders, s.Order) {
+					kept.sheets = append(kept.sheets, s)
 				}
 			}
-			runs = append(runs, chosen)
+			runs = append(runs, kept)
 		}
 	}
 	if err := allAmong(opts.Runs, names, "no run is named %q: the runs are %q"); err != nil {
@@ -116,11 +116,11 @@ func allAmong[T cmp.Ordered](wanted, present []T, complaint string) error {
 }
 
 func views(opts Options) (views []view) {
-	ys := analysis.Quantities
-	if opts.Y != "" {
-		ys = []analysis.Quantity{analysis.Quantity(opts.Y)}
-	}
-	for _, y := range ys {
+	for _, name := range analysis.Ys {
+		if opts.Y != "" && opts.Y != name {
+			continue
+		}
+		y := analysis.Quantity(name)
 		if x := cmp.Or(opts.X, analysis.K); x != analysis.Parameter {
 			views = append(views, view{x, y, false}, view{x, y, true})
 		}

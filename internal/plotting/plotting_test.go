@@ -1,0 +1,304 @@
+package plotting
+
+import (
+	"bytes"
+	"encoding/xml"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"path/filepath"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"gonum.org/v1/plot/vg"
+
+	"richex/internal/analysis"
+	made "richex/internal/analysis/analysistest"
+	"richex/internal/parallel"
+	"richex/internal/plotting/scene"
+	"richex/internal/results"
+)
+
+func baseline(name string) made.Run {
+	r := made.PowerLaw(name)
+	r.Over, r.Orders = "", 0
+	return r
+}
+
+func withGap(gap func(*results.Row) float64) made.Run {
+	r := made.PowerLaw("r")
+	r.Gap = gap
+	return r
+}
+
+func ridge() made.Run {
+	r := made.Smoothed("ridge")
+	r.Method, r.Smoothing, r.Ks = "ridge", "", []int{0}
+	r.Gap = func(row *results.Row) float64 {
+		row.Bias, row.Variance = row.Parameter, 1/row.Parameter
+		return row.Parameter
+	}
+	return r
+}
+
+func figuresOf(t *testing.T, opts Options, runs ...made.Run) []Figure {
+	t.Helper()
+	figures, err := Figures([]Source{{Results: made.Make(runs...)}}, opts)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return figures
+}
+
+func TestFiguresFollowTheShapeOfTheResults(t *testing.T) {
+	lasso := []made.Run{made.Smoothed("a"), made.Smoothed("b"), baseline("c")}
+	for _, c := range []struct {
+		opts Options
+		runs []made.Run
+		want string
+	}{
+		{Options{}, []made.Run{made.PowerLaw("lasso")}, "gap-vs-k gap-vs-k-linear"},
+		{Options{}, []made.Run{baseline("a"), baseline("b")}, "gap-vs-k gap-vs-k-linear"},
+		{Options{}, lasso, "gap-vs-k-a gap-vs-k-b gap-vs-lambda-a gap-vs-lambda-b"},
+		{Options{X: "gradients"}, lasso, "gap-vs-gradients-a gap-vs-gradients-b"},
+		{Options{Runs: []string{"b"}}, lasso, "gap-vs-k gap-vs-lambda"},
+		{Options{Together: true}, lasso, "gap-vs-k gap-vs-lambda"},
+		{Options{}, []made.Run{ridge()}, "gap-vs-lambda bias-vs-lambda variance-vs-lambda risk-vs-lambda spectral-filter"},
+		{Options{Y: "risk"}, []made.Run{ridge()}, "risk-vs-lambda"},
+	} {
+		var names []string
+		for _, f := range figuresOf(t, c.opts, c.runs...) {
+			names = append(names, f.Name)
+		}
+		if got := strings.Join(names, " "); got != c.want {
+			t.Errorf("%s, want %s", got, c.want)
+		}
+	}
+}
+
+func TestSmoothingFigure(t *testing.T) {
+	f := figuresOf(t, Options{}, made.Smoothed("a"), baseline("fista"))[0]
+	if len(f.Series) != 9 || len(f.Guides) != 4 || f.Series[8].Label != "fista" {
+		t.Fatalf("%d series, %d guides", len(f.Series), len(f.Guides))
+	}
+	for m, guide := range f.Guides {
+		best, schedule := f.Series[m], f.Series[4+m]
+		if guide.Slope != -2*float64(m+1)/float64(m+2) || guide.Series != m || best.Colour != Colour(m) || schedule.Colour != Colour(m) {
+			t.Errorf("order %d: %+v", m, guide)
+		}
+		for i := range best.Y {
+			if best.Y[i] > schedule.Y[i] {
+				t.Errorf("order %d: the schedule beats the best λ at k = %g", m, best.X[i])
+			}
+		}
+	}
+}
+
+func TestOddPointsAreMarked(t *testing.T) {
+	outside := withGap(func(row *results.Row) float64 {
+		row.Violation = float64(row.Order)
+		return 0.5 - 0.75*float64(row.Order*min(row.K-1, 1))
+	})
+	s := figuresOf(t, Options{}, outside)[0].Series[1]
+	if s.Marks[0] != Infeasible || s.Marks[1] != BelowOptimum || s.Y[1] != 0.25 {
+		t.Errorf("%+v", s)
+	}
+	partial, diverged := made.PowerLaw("p"), made.PowerLaw("d")
+	partial.Status, diverged.Divergences = results.Partial, []results.Divergence{{K: 64}}
+	for want, run := range map[Mark]made.Run{Interrupted: partial, Diverged: diverged} {
+		f := figuresOf(t, Options{NoTitle: true}, run)[0]
+		if marks := f.Series[0].Marks; marks[len(marks)-1] != want || !strings.Contains(f.Warning, markers[want].meaning) {
+			t.Errorf("%v, %q", marks, f.Warning)
+		}
+	}
+}
+
+func TestSpectralFilter(t *testing.T) {
+	figures := figuresOf(t, Options{}, ridge())
+	for m, s := range figures[len(figures)-1].Series {
+		for i, mu := range s.X {
+			lost := 1.0
+			for j := 1.0; j <= float64(m+1); j++ {
+				lost *= j / (mu + j)
+			}
+			if math.Abs(s.Y[i]-(1-lost)) > 1e-13 {
+				t.Fatalf("order %d keeps %g at μ = %g, want %g", m, s.Y[i], mu, 1-lost)
+			}
+		}
+	}
+}
+
+func TestPathHasTheIteratesAndTrueContours(t *testing.T) {
+	res := made.Make(baseline("other"), made.PowerLaw("r"))
+	l := &results.Landscape{Start: [2]float64{1, 0}, Optimum: &[2]float64{}}
+	for i := range 41 {
+		l.X, l.Y = append(l.X, float64(i-20)/20), append(l.Y, float64(i-20)/20)
+	}
+	for j, y := range l.Y {
+		l.Gap = append(l.Gap, nil)
+		for _, x := range l.X {
+			l.Gap[j] = append(l.Gap[j], x*x+y*y)
+		}
+	}
+	res.Summary.Landscape, res.Iterates = l, map[string][]float64{}
+	for _, row := range res.Rows[13:] {
+		res.Iterates["r"] = append(res.Iterates["r"], row.Gap, float64(row.Order))
+	}
+	figures, _ := Figures([]Source{{Results: res}}, Options{})
+	rings, extrapolated := figures[0].Series[0], figures[0].Series[2]
+	if extrapolated.X[2] != 1.0/16 || extrapolated.Y[2] != 1 || len(rings.X) < 300 {
+		t.Errorf("%+v", extrapolated)
+	}
+	for i := range rings.X {
+		if level := 12 * math.Hypot(rings.X[i], rings.Y[i]) / math.Sqrt2; math.Abs(math.Mod(level, 1)-0.5) > 0.05 {
+			t.Fatalf("(%g, %g) is on no contour", rings.X[i], rings.Y[i])
+		}
+	}
+}
+
+// render requires that all formats can be drawn, under distinct local names, with no coordinate lost.
+func render(t *testing.T, res *results.Results, pool *parallel.Pool) []results.File {
+	t.Helper()
+	res.Summary.Curves = analysis.Summarise(res)
+	files, err := Render(res, nil, Options{Formats: Formats}, pool)
+	if err != nil {
+		t.Fatal(err)
+	}
+	seen := map[string]bool{}
+	for _, file := range files {
+		if seen[strings.ToLower(file.Name)] || filepath.Base(file.Name) != file.Name || len(file.Name) > 200 {
+			t.Errorf("bad name %q", file.Name)
+		}
+		if seen[strings.ToLower(file.Name)] = true; filepath.Ext(file.Name) == ".svg" {
+			wellFormed(t, file.Data)
+		}
+	}
+	return files
+}
+
+func wellFormed(t *testing.T, svg []byte) {
+	t.Helper()
+	if err := xml.Unmarshal(svg, new(struct{})); err != nil || bytes.Contains(svg, []byte("NaN")) || bytes.Contains(svg, []byte("Inf")) {
+		t.Fatalf("%v %s", err, regexp.MustCompile(`.*(NaN|Inf).*`).Find(svg))
+	}
+}
+
+func TestDegenerateResultsAreDrawn(t *testing.T) {
+	one, allDiverged := made.PowerLaw("r"), withGap(func(*results.Row) float64 { return 1e300 })
+	one.Ks, allDiverged.Divergences = []int{1}, []results.Divergence{{K: 1}}
+	cases := [][]made.Run{nil, {one}, {allDiverged}, {one, ridge()}}
+	for _, gap := range []float64{0, -1, 1, 5e-324, math.MaxFloat64, math.Inf(1), math.NaN()} {
+		cases = append(cases, []made.Run{withGap(func(*results.Row) float64 { return gap })})
+	}
+	for _, runs := range cases {
+		for _, floor := range []float64{0, 1e-15, 1e3} {
+			res := made.Make(runs...)
+			res.Summary.Optimum.Floor = floor
+			if files := render(t, res, nil); files[len(files)-1].Name != ReportName {
+				t.Error("there is no report")
+			}
+		}
+	}
+}
+
+func TestAnyNumbersCanBeDrawn(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 2))
+	odd := []float64{0, -1, 1, 1 + 1e-15, 1 + 1e-8, 3, 5e-324, 1e-300, 1e300, -math.MaxFloat64, math.MaxFloat64, math.Inf(1), math.NaN()}
+	some := func(n int) (values []float64) {
+		for range n {
+			values = append(values, odd[rng.IntN(len(odd))])
+		}
+		return values
+	}
+	axis := func() Axis {
+		a := Axis{Log: rng.IntN(2) == 0}
+		if rng.IntN(3) == 0 {
+			a.Range = Range{&some(1)[0], &some(1)[0]}
+		}
+		return a
+	}
+	for range 1500 {
+		n := rng.IntN(4)
+		f := Figure{
+			X: axis(), Y: axis(), Floor: some(1)[0], Size: Size{DPI: 50},
+			Series: []Series{{X: some(n), Y: some(n), Low: some(n), High: some(n), Dash: Dash(rng.IntN(3))}},
+			Guides: []Guide{{Slope: -2, From: some(1)[0], To: some(1)[0]}},
+		}
+		d := f.draw()
+		wellFormed(t, d.scene.SVG())
+		d.scene.PNG(20)
+	}
+}
+
+func TestManyRunsStayApart(t *testing.T) {
+	var runs []made.Run
+	for i := range 50 {
+		runs = append(runs, baseline(fmt.Sprint("run ", i)))
+	}
+	if split := figuresOf(t, Options{}, runs...); len(split) != 14 {
+		t.Errorf("%d figures", len(split))
+	}
+	f := figuresOf(t, Options{Together: true}, runs...)[0]
+	looks := map[pen]bool{}
+	for _, s := range f.Series {
+		looks[pen{s.Colour, s.Dash}] = true
+	}
+	d := f.draw()
+	if legend := d.newLegend(d.scene.Width - 2*margin); len(looks) != 50 || legend.height()+margin > d.frame.Min.Y || d.frame.Size().Y < 2*vg.Inch {
+		t.Errorf("%d pens, and a frame of %v", len(looks), d.frame.Rectangle)
+	}
+}
+
+func TestNamesStayText(t *testing.T) {
+	names := []string{"../x", "=1+1", "<b>", "</script>", "実験", "$x^2$", "A", "a", strings.Repeat("long ", 200)}
+	var runs []made.Run
+	for _, name := range names {
+		runs = append(runs, made.PowerLaw(name))
+	}
+	res := made.Make(runs...)
+	res.Summary.Title, res.Config = "<b>", []byte("</pre><b>")
+	files := render(t, res, nil)
+	if page := string(files[len(files)-1].Data); strings.Contains(page, "<b>") || strings.Count(page, "<script") != strings.Count(page, "</script") {
+		t.Error("a name became markup")
+	}
+	for i, f := range figuresOf(t, Options{}, runs...)[:len(names)] {
+		if scene.Plain(f.Subtitle) != names[i] {
+			t.Errorf("%q is shown as %q", names[i], f.Subtitle)
+		}
+	}
+}
+
+func TestFilesDoNotDependOnTheWorkers(t *testing.T) {
+	pool := parallel.New(3)
+	defer pool.Close()
+	res := made.Make(made.Smoothed("a"), made.PowerLaw("b"))
+	if !reflect.DeepEqual(render(t, res, nil), render(t, res, pool)) {
+		t.Error("the files differ")
+	}
+}
+
+func TestTicks(t *testing.T) {
+	for _, c := range []struct {
+		log       bool
+		low, high float64
+		want      string
+	}{
+		{true, -2.2, 0.1, "10^−2 10^−1 10^0"},
+		{true, -16, 0, "10^−16 10^−14 10^−12 10^−10 10^−8 10^−6 10^−4 10^−2 10^0"},
+		{true, -0.5, 0.8, "0.5 1 2 5"},
+		{true, math.Log10(0.31), math.Log10(0.49), "0.35 0.4 0.45"},
+		{false, -0.25, 0.31, "−0.2 −0.1 0 0.1 0.2 0.3"},
+		{false, 0, 1e7, "0 2×10^6 4×10^6 6×10^6 8×10^6 10^7"},
+	} {
+		var labels []string
+		for _, tick := range (scale{Axis{Log: c.log}, c.low, c.high}).ticks(9) {
+			labels = append(labels, scene.Plain(tick.Label))
+		}
+		if got := strings.Join(slices.DeleteFunc(labels, func(s string) bool { return s == "" }), " "); got != c.want {
+			t.Errorf("%s, want %s", got, c.want)
+		}
+	}
+}
