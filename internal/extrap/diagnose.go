@@ -1,10 +1,9 @@
 package extrap
 
 import (
+	"context"
 	"math"
 	"slices"
-
-	"gonum.org/v1/gonum/floats"
 )
 
 // The behaviours of a sequence.
@@ -21,58 +20,48 @@ type Diagnosis struct {
 	Behaviour string
 	// For a power law, the error is a series in k^−Exponent, k^−(Exponent+ExponentStep), …. Otherwise both are 0.
 	Exponent, ExponentStep float64
-	Advice                 string
+	// Steadiness is the cosine of the angle between the moves over the last two stretches of k: 1 along a fixed direction.
+	Steadiness float64
+	Advice     string
 }
 
-// Probes lists, in increasing order, the few iterations up to last from which Diagnose judges well.
+// Probes lists, in increasing order, at most 24 iterations up to last from which Diagnose judges well:
+// twelve in a row to show oscillation and noise, four halvings to show the exponent,
+// and a ladder down to the start, for sequences that have long since converged.
 func Probes(last int) []int {
 	var probes []int
-	for i := range 8 {
+	for i := range 12 {
 		probes = append(probes, last-i)
 	}
-	for i := 1; i <= 16; i++ {
-		probes = append(probes, last>>i)
+	k := float64(last)
+	for left := 12; left > 0; left-- {
+		if left > 8 {
+			k /= 2
+		} else {
+			k /= max(2, math.Pow(k/2, 1/float64(left)))
+		}
+		probes = append(probes, int(k))
 	}
 	slices.Sort(probes)
 	return slices.DeleteFunc(slices.Compact(probes), func(k int) bool { return k < 1 })
 }
 
-// Diagnose judges terms at increasing positive indices k, which may be unevenly spaced.
-func Diagnose(indices []float64, terms [][]float64) Diagnosis {
-	var ladder [][]float64
-	for i, k := len(terms)-1, math.Inf(1); i >= 0; i-- {
-		if indices[i] <= k/2 {
-			ladder, k = append(ladder, terms[i]), indices[i]
-		}
-	}
-	if len(ladder) < 3 {
-		return Diagnosis{Behaviour: Noisy, Advice: "There are too few terms to tell."}
-	}
-	late := floats.SubTo(make([]float64, len(ladder[0])), ladder[0], ladder[1])
-	early := floats.SubTo(make([]float64, len(ladder[0])), ladder[1], ladder[2])
-	p := math.Log2(norm(early) / norm(late))
-	switch {
-	case !(p < 6):
-		return Diagnosis{Behaviour: Geometric, Advice: "Richardson extrapolation will not help; try anderson."}
-	case p <= 0:
-		return Diagnosis{Behaviour: Divergent, Advice: "The terms do not settle."}
-	case floats.Dot(late, early) < 0.8*norm(late)*norm(early):
-		return Diagnosis{Behaviour: Oscillating, Advice: "Richardson extrapolation will not help."}
-	}
-	return Diagnosis{Behaviour: Power, Exponent: p, ExponentStep: p, Advice: "Richardson extrapolation suits this sequence."}
-}
+// Diagnose judges terms at distinct positive indices k, which may be unevenly spaced.
+func Diagnose(indices []float64, terms [][]float64) Diagnosis { return diagnose(indices, terms, false) }
 
-// DiagnoseToZero is Diagnose for values x(t) at distinct positive t, in any order, as t goes to 0.
+// DiagnoseToZero is Diagnose for values x(t) at distinct positive t, as t goes to 0.
 // Four or more values, each t about twice the one before, show the exponent well.
 func DiagnoseToZero(knobs []float64, terms [][]float64) Diagnosis {
-	indices, order := make([]float64, len(knobs)), make([]int, len(knobs))
-	for i, t := range knobs {
-		indices[i] = 1 / t
+	return diagnose(knobs, terms, true)
+}
+
+func diagnose(indices []float64, terms Rows, toZero bool) Diagnosis {
+	if slices.ContainsFunc(terms, func(term []float64) bool { return !finite(term) }) {
+		return Diagnosis{Behaviour: Divergent, Advice: "The terms overflow, so there is no limit to estimate."}
 	}
-	floats.Argsort(indices, order)
-	sorted := make([][]float64, len(terms))
-	for i, from := range order {
-		sorted[i] = terms[from]
+	r, err := Extrapolate(context.Background(), indices, terms, Options{ToZero: toZero})
+	if err != nil {
+		return Diagnosis{Behaviour: Noisy, Advice: "There is no telling how the terms converge: " + err.Error() + "."}
 	}
-	return Diagnose(indices, sorted)
+	return r.Diagnosis
 }

@@ -1,9 +1,6 @@
 package extrap
 
-import (
-	"math"
-	"slices"
-)
+import "slices"
 
 // An Estimator finds the limit of a linearly convergent sequence from consecutive terms.
 type Estimator struct {
@@ -11,7 +8,9 @@ type Estimator struct {
 	HasOrder bool
 	Reads    func(order int) int // how many terms an estimate of that order needs
 
-	formula func(dst []float64, terms [][]float64)
+	// byCoordinate marks a formula whose result is not a weighted sum of the terms.
+	byCoordinate bool
+	formula      func(dst []float64, terms [][]float64)
 }
 
 // Estimators lists them all.
@@ -37,8 +36,4 @@ func (e Estimator) Estimate(dst []float64, terms [][]float64) {
 	if !finite(dst) {
 		copy(dst, terms[len(terms)-1])
 	}
-}
-
-func finite(x []float64) bool {
-	return !slices.ContainsFunc(x, func(v float64) bool { return math.IsNaN(v - v) })
 }

@@ -12,13 +12,16 @@ const MaxOrder = 12
 // With s = t^q, wᵢ is proportional to tᵢ^(q−p) ∏_{j≠i} sⱼ/(sⱼ − sᵢ). Unlike a solver for the Vandermonde
 // system, this product loses no digits as the order rises.
 func Weights(nodes []float64, p, q float64) []float64 {
-	weights := make([]float64, len(nodes))
+	weights, s := make([]float64, len(nodes)), make([]float64, len(nodes))
+	for i, t := range nodes {
+		s[i] = math.Pow(t/nodes[0], q)
+	}
 	sum := 0.0
-	for i, ti := range nodes {
-		w := math.Pow(ti/nodes[0], q-p)
-		for j, tj := range nodes {
+	for i, t := range nodes {
+		w := math.Pow(t/nodes[0], q-p)
+		for j := range s {
 			if j != i {
-				w /= 1 - math.Pow(ti/tj, q)
+				w *= s[j] / (s[j] - s[i])
 			}
 		}
 		weights[i] = w

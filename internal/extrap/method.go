@@ -1,0 +1,129 @@
+package extrap
+
+import (
+	"cmp"
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+)
+
+// The names of the methods that are not among Estimators.
+const (
+	Plain      = "plain" // the last term, or a mean of the last terms
+	Richardson = "richardson"
+)
+
+// A method is a family of estimates, one for each order.
+type method struct {
+	name            string
+	lowest, highest int // orders
+	reads           func(order int) int
+	// estimate sets dst from nodes x at indices k, oldest first, and returns the exponent that it used, if any.
+	// Where it has no answer, dst is not finite.
+	estimate     func(dst, k []float64, x [][]float64) float64
+	step         float64 // Richardson's q; 0 stands for q = p
+	linear       bool    // it assumes geometric terms: it needs regular nodes, and it "sums" growing ones too
+	byCoordinate bool
+}
+
+var plain = method{
+	name:  Plain,
+	reads: func(int) int { return 1 },
+	estimate: func(dst, _ []float64, x [][]float64) float64 {
+		copy(dst, x[0])
+		return 0
+	},
+}
+
+func (e Estimator) method() method {
+	m := method{name: e.Name, lowest: 1, highest: 1, reads: e.Reads, linear: true, byCoordinate: e.byCoordinate}
+	if e.HasOrder {
+		m.highest = MaxOrder
+	}
+	m.estimate = func(dst, _ []float64, x [][]float64) float64 {
+		e.Estimate(dst, x)
+		return 0
+	}
+	return m
+}
+
+// richardson cancels the powers p, p+q, … of 1/k.
+func richardson(p, q float64) method {
+	return method{
+		name: Richardson, lowest: 1, highest: MaxOrder, step: q,
+		reads: func(order int) int { return order + 1 },
+		estimate: func(dst, k []float64, x [][]float64) float64 {
+			cancel(dst, reciprocals(k), x, p, q)
+			return p
+		},
+	}
+}
+
+// Exponents outside this range are not told apart from divergence and from geometric convergence.
+const leastExponent, greatestExponent = 0.04, 12
+
+// fittedRichardson spends one more node on finding p, starting from a guess.
+func fittedRichardson(guess, q float64) method {
+	return method{
+		name: Richardson, lowest: 1, highest: 8, step: q,
+		reads: func(order int) int { return order + 2 },
+		estimate: func(dst, k []float64, x [][]float64) float64 {
+			p := fitExponent(dst, reciprocals(k), x, guess, q)
+			if !(p > leastExponent && p < greatestExponent) {
+				dst[0] = math.NaN()
+			}
+			return p
+		},
+	}
+}
+
+// unevenAitken is Aitken's process for any spacing: it fits one term ρ^k, which is a power of t = e^−k.
+var unevenAitken = method{
+	name: aitken.Name, lowest: 1, highest: 1, reads: aitken.Reads,
+	estimate: func(dst, k []float64, x [][]float64) float64 {
+		t := []float64{math.E, math.Exp((k[2] - k[1]) / (k[2] - k[0])), 1}
+		guess := 2 * math.Log(distance(x[1], x[0])/(k[1]-k[0])/distance(x[2], x[1])*(k[2]-k[1]))
+		if !(fitExponent(dst, t, x, guess, 0) > 0) {
+			dst[0] = math.NaN()
+		}
+		return 0
+	},
+}
+
+func reciprocals(k []float64) []float64 {
+	t := make([]float64, len(k))
+	for i := range k {
+		t[i] = k[len(k)-1] / k[i]
+	}
+	return t
+}
+
+func cancel(dst, t []float64, x [][]float64, p, q float64) {
+	Combine(dst, Weights(t, p, cmp.Or(q, p)), x)
+}
+
+// fitExponent finds, by the secant method, the p at which the estimates without the oldest and without
+// the newest node agree best, and leaves the first of them in dst. It returns NaN if p does not settle.
+func fitExponent(dst, t []float64, x [][]float64, guess, q float64) float64 {
+	gap, slope := make([]float64, len(dst)), make([]float64, len(dst))
+	p, step, n := guess, guess/64, len(t)
+	for round := range 12 {
+		copy(slope, gap)
+		cancel(dst, t[1:], x[1:], p, q)
+		cancel(gap, t[:n-1], x[:n-1], p, q)
+		floats.Sub(gap, dst)
+		if round > 0 {
+			floats.SubTo(slope, gap, slope)
+			step *= -cosine(gap, slope) * norm(gap) / norm(slope)
+			if !(math.Abs(step) > 1e-13*p) {
+				return p
+			}
+			step = clamp(step, -p/2, p/2)
+		}
+		p += step
+	}
+	if math.Abs(step) < 1e-4*p { // rounding keeps it from settling further
+		return p
+	}
+	return math.NaN()
+}

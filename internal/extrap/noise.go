@@ -1,0 +1,162 @@
+package extrap
+
+import (
+	"math"
+	"math/cmplx"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+)
+
+// noise is the part of the late terms that the terms before them do not predict.
+type noise struct {
+	size    float64 // its length in one term; 0 if none was found
+	lasting float64 // the mean of n terms keeps lasting/√n of it; more than size if it is correlated
+	rough   bool    // it makes up much of each step, and is more than rounding
+}
+
+// measureNoise fits linear recurrences to the last steps. Smooth and oscillating sequences are predicted ever
+// better as the recurrence lengthens; what a longer one fails to reduce is noise.
+func (s *series) measureNoise() noise {
+	steps := s.lateSteps(1)
+	size := unpredictable(steps)
+	if s.evenTail() < min(s.len(), 8) {
+		steps, size = s.roughness()
+	}
+	if size == 0 {
+		return noise{}
+	}
+	n := noise{size: size, lasting: size}
+	n.rough = size > 0.1*rootMeanSquare(steps) && size > 2*s.rounding[s.len()-1]
+	for block := 2; n.rough && 16*block <= s.evenTail(); block *= 2 {
+		n.lasting = max(n.lasting, unpredictable(s.lateSteps(block))*math.Sqrt(float64(block)))
+	}
+	return n
+}
+
+// lateSteps returns the last differences between means of that many terms, oldest first.
+func (s *series) lateSteps(block int) [][]float64 {
+	blocks := s.evenTail() / block
+	count := min(max(blocks/2, 12), blocks, 64)
+	steps := zeros(count, s.width)
+	for i := range steps {
+		first := s.len() - (count-i)*block
+		s.mean(steps[i], span{first: first, last: first + block - 1})
+		if i > 0 {
+			floats.SubTo(steps[i-1], steps[i], steps[i-1])
+		}
+	}
+	return steps[:count-1]
+}
+
+// evenTail counts the last terms that are evenly spaced.
+func (s *series) evenTail() int {
+	first := max(s.len()-2, 0)
+	for first > 0 && evenlySpaced(s.k[first-1:first+2]) {
+		first--
+	}
+	return s.len() - first
+}
+
+// roughness serves unevenly spaced terms, which obey no recurrence. It predicts each by the polynomial
+// in log k through those before it (Moré and Wild, 2011), and returns the steps that it looked at too.
+func (s *series) roughness() (steps [][]float64, size float64) {
+	degree := min(5, s.len()/2)
+	if degree < 3 || s.k[s.len()-1] > 3*s.k[s.len()-2-degree] { // no polynomial follows a power of k that far
+		return nil, 0
+	}
+	first := max(degree+1, s.len()-32, s.len()*2/3)
+	misfit := func(degree int) float64 {
+		misfits, ages, past := zeros(s.len()-first, s.width), make([]float64, degree+1), make([][]float64, degree+1)
+		for i, misfit := range misfits {
+			for j := range past {
+				ages[j], past[j] = s.logK[first+i]-s.logK[first+i-1-j], s.term(first+i-1-j)
+			}
+			weights := Weights(ages, 1, 1)
+			Combine(misfit, weights, past)
+			floats.Sub(misfit, s.term(first+i))
+			floats.Scale(1/math.Hypot(1, norm(weights)), misfit)
+		}
+		return rootMeanSquare(misfits)
+	}
+	for i := first; i < s.len(); i++ {
+		steps = append(steps, difference(s.term(i), s.term(i-1)))
+	}
+	if low, high := misfit(degree-2), misfit(degree); high > 0.4*low && high < 2*low {
+		return steps, min(low, high)
+	}
+	return steps, 0
+}
+
+func rootMeanSquare(vectors [][]float64) float64 {
+	total := 0.0
+	for _, v := range vectors {
+		total = math.Hypot(total, norm(v))
+	}
+	return total / math.Sqrt(float64(len(vectors)))
+}
+
+// recurrenceOrder is the longest recurrence that so many steps can both fit and test.
+func recurrenceOrder(steps [][]float64) int { return min(8, (len(steps)+1)/3) }
+
+func unpredictable(steps [][]float64) float64 {
+	order := recurrenceOrder(steps)
+	if order < 2 {
+		return 0
+	}
+	_, short := fitRecurrence(steps, order/2)
+	if _, long := fitRecurrence(steps, order); long > 0.3*short {
+		return max(long, short)
+	}
+	return 0
+}
+
+// fitRecurrence finds the least c with stepᵢ ≈ Σcⱼ·stepᵢ₋₁₋ⱼ, and the size of white noise in the terms
+// that would explain its misfit.
+func fitRecurrence(steps [][]float64, order int) (c []float64, size float64) {
+	c = make([]float64, order)
+	width, count, scale := len(steps[0]), len(steps)-order, rootMeanSquare(steps)
+	if scale < 1e-300 {
+		return c, 0
+	}
+	past, next := mat.NewDense(count*width, order, nil), mat.NewVecDense(count*width, nil)
+	for row := range count * width {
+		i, coordinate := order+row/width, row%width
+		next.SetVec(row, steps[i][coordinate]/scale)
+		for j := range order {
+			past.Set(row, j, steps[i-1-j][coordinate]/scale)
+		}
+	}
+	var svd mat.SVD
+	if !svd.Factorize(past, mat.SVDThin) || svd.Rank(1e-11) == 0 {
+		return c, 0
+	}
+	var misfit mat.VecDense
+	solution := mat.NewVecDense(order, c)
+	svd.SolveVecTo(solution, next, svd.Rank(1e-11))
+	misfit.MulVec(past, solution)
+	misfit.SubVec(&misfit, next)
+
+	// In the terms, the misfit has the coefficients of (1 − z)(1 − Σcⱼzʲ⁺¹).
+	gain, previous := 1.0, -1.0
+	for _, v := range c {
+		gain, previous = math.Hypot(gain, v-previous), v
+	}
+	freedom := float64(count) - float64(order)/float64(width)
+	return c, scale * misfit.Norm(2) / math.Sqrt(freedom) / math.Hypot(gain, previous)
+}
+
+// persists says whether some component of the steps, oldest first, does not shrink from one to the next.
+func persists(steps [][]float64) bool {
+	order := max(1, min(recurrenceOrder(steps), 4))
+	c, _ := fitRecurrence(steps, order)
+	companion := mat.NewDense(order, order, nil)
+	companion.SetRow(0, c)
+	for j := 1; j < order; j++ {
+		companion.Set(j, j-1, 1)
+	}
+	var eigen mat.Eigen
+	return eigen.Factorize(companion, mat.EigenNone) &&
+		slices.ContainsFunc(eigen.Values(nil), func(root complex128) bool { return cmplx.Abs(root) > 1-1e-5 })
+}

@@ -1,0 +1,177 @@
+package extrap
+
+import (
+	"context"
+	"errors"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+)
+
+// sketchWidth is the most coordinates that the analysis keeps of a term. Wider terms are projected
+// at random, which keeps every weighted sum of terms, and its length to about 6%.
+const sketchWidth = 128
+
+// A series is what the analysis sees of a sequence: each term less the last, projected and scaled.
+type series struct {
+	k, logK  []float64 // the indices, increasing and positive
+	cells    []float64
+	width    int
+	rounding []float64 // the length of each term's rounding error
+	source   Terms
+	origin   []float64 // the last term as it was read
+	unit     float64   // the true length of a distance of 1
+	skipped  int       // leading terms that count in running means only
+	averaged bool
+	noise    noise
+}
+
+func (s *series) len() int { return len(s.k) }
+
+func (s *series) term(i int) []float64 { return s.cells[i*s.width : (i+1)*s.width] }
+
+func (s *series) last() []float64 { return s.term(s.len() - 1) }
+
+// head is the series of the first n terms.
+func (s *series) head(n int) *series {
+	h := *s
+	h.k, h.logK = s.k[:n], s.logK[:n]
+	h.noise = h.measureNoise()
+	return &h
+}
+
+// nearest is the term whose index is closest to k; of two, the earlier.
+func (s *series) nearest(k float64) int {
+	i, _ := slices.BinarySearch(s.k, k)
+	if i == s.len() || i > 0 && k-s.k[i-1] <= s.k[i]-k {
+		i--
+	}
+	return i
+}
+
+// readSeries passes once over the terms. With average, the series is of their running means.
+func readSeries(ctx context.Context, terms ordered, average bool) (*series, error) {
+	count, width := terms.Shape()
+	s := &series{
+		width: min(width, sketchWidth), origin: make([]float64, width), rounding: make([]float64, count),
+		source: terms, unit: 1, averaged: average,
+	}
+	s.cells = make([]float64, count*s.width)
+	if err := terms.Read(count-1, s.origin); err != nil {
+		return nil, err
+	}
+	term, digits := make([]float64, width), newDigitSample(count)
+	for i := range count {
+		if err := errors.Join(ctx.Err(), terms.Read(i, term)); err != nil {
+			return nil, err
+		}
+		if s.rounding[i] = norm(term); notFinite(s.rounding[i]) && !finite(term) {
+			j := slices.IndexFunc(term, notFinite)
+			return nil, NotFiniteError{terms.place(i), j, term[j]}
+		}
+		digits.add(i, term)
+		s.project(s.term(i), term)
+	}
+	if average {
+		s.takeRunningMeans(count)
+	}
+	if !finite(s.cells) || !finite(s.rounding) {
+		return nil, errors.New("the terms are too large to subtract in float64; scale them down")
+	}
+	s.normalise(digits.precision(), width)
+
+	// An index of 0, the starting point, has no place on a logarithmic scale.
+	if terms.k[0] == 0 {
+		s.skipped = 1
+	}
+	s.k, s.cells, s.rounding = terms.k[s.skipped:], s.cells[s.skipped*s.width:], s.rounding[s.skipped:]
+	s.logK = make([]float64, len(s.k))
+	for i, k := range s.k {
+		s.logK[i] = math.Log(k)
+	}
+	s.noise = s.measureNoise()
+	return s, nil
+}
+
+// project sets dst to the series' image of a full term.
+func (s *series) project(dst, term []float64) {
+	if len(term) == s.width {
+		floats.SubTo(dst, term, s.origin)
+	} else {
+		// Each block of coordinates is added with its own random factors and rotation (a count sketch).
+		clear(dst)
+		random := rand.NewPCG(1, 2)
+		for from := 0; from < len(term); from += sketchWidth {
+			bits := random.Uint64()
+			factors, turn := sketchFactors[bits%sketchChoices:], int(bits>>32)
+			for j, v := range term[from:min(from+sketchWidth, len(term))] {
+				dst[(j+turn)&(sketchWidth-1)] += factors[j] * (v - s.origin[from+j])
+			}
+		}
+	}
+	floats.Scale(1/s.unit, dst)
+}
+
+const sketchChoices = 4096
+
+// sketchFactors have random signs and sizes near 1, so that equal coordinates cannot cancel exactly.
+var sketchFactors = func() (factors [sketchChoices + sketchWidth]float64) {
+	random := rand.New(rand.NewPCG(3, 4))
+	for i := range factors {
+		factors[i] = (0.75 + random.Float64()/2) * float64(1-2*random.IntN(2))
+	}
+	return factors
+}()
+
+func (s *series) takeRunningMeans(count int) {
+	sum, lost := make([]float64, s.width), make([]float64, s.width)
+	for i := range count {
+		for j, v := range s.term(i) { // Kahan's summation
+			v -= lost[j]
+			next := sum[j] + v
+			sum[j], lost[j] = next, next-sum[j]-v
+			s.term(i)[j] = next / float64(i+1)
+		}
+	}
+}
+
+// normalise scales the cells to at most 1 by a power of two, and turns the terms' lengths into their rounding errors.
+func (s *series) normalise(p precision, width int) {
+	_, exponent := math.Frexp(floats.Norm(s.cells, math.Inf(1)))
+	s.unit = math.Ldexp(1, max(-1000, min(exponent, 1000)))
+	floats.Scale(1/s.unit, s.cells)
+	for i, length := range s.rounding {
+		stored := max(p.relative*length, p.absolute*math.Sqrt(float64(width)), math.SmallestNonzeroFloat64)
+		s.rounding[i] = stored/s.unit + unitRoundoff*norm(s.term(i))
+	}
+}
+
+// sum returns Σ shareᵢ·nodeᵢ in full, for shares that add up to 1. It reads only the terms that it needs.
+func (s *series) sum(ctx context.Context, nodes []node, shares []float64) ([]float64, error) {
+	weights := make([]float64, s.skipped+s.len())
+	for i, n := range nodes {
+		floats.AddScaled(weights[s.skipped+n.first:s.skipped+n.last+1], shares[i], s.weights(n.span))
+	}
+	if s.averaged {
+		share := 0.0
+		for i, w := range slices.Backward(weights) {
+			share += w / float64(i+1)
+			weights[i] = share
+		}
+	}
+	total, term := make([]float64, len(s.origin)), make([]float64, len(s.origin))
+	for i, w := range weights[:len(weights)-1] {
+		if w == 0 {
+			continue
+		}
+		if err := errors.Join(ctx.Err(), s.source.Read(i, term)); err != nil {
+			return nil, err
+		}
+		floats.Sub(term, s.origin)
+		floats.AddScaled(total, w, term)
+	}
+	floats.Add(total, s.origin)
+	return total, nil
+}

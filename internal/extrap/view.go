@@ -1,0 +1,182 @@
+package extrap
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+)
+
+// A span is a run of terms to be averaged: evenly, or under a smooth bump in log k.
+type span struct {
+	first, last    int
+	centre, radius float64 // of the bump; radius is 0 for an even mean
+}
+
+// weights returns the share of each of the span's terms.
+func (s *series) weights(p span) []float64 {
+	weights := make([]float64, p.last-p.first+1)
+	for j := range weights {
+		weights[j] = 1
+		if i := p.first + j; p.radius > 0 {
+			z := (s.logK[i] - p.centre) / p.radius
+			bump := (1 - z*z) * (1 - z*z)
+			weights[j] = bump * bump * (s.k[min(i+1, s.len()-1)] - s.k[max(i-1, 0)]) / s.k[i]
+		}
+	}
+	floats.Scale(1/floats.Sum(weights), weights)
+	return weights
+}
+
+// mean sets dst to the span's mean, and returns the factor by which that shrinks white noise.
+func (s *series) mean(dst []float64, p span) float64 {
+	weights, base := s.weights(p), s.term(p.last)
+	clear(dst)
+	for i, w := range weights {
+		for j, v := range s.term(p.first + i) {
+			dst[j] += w * (v - base[j])
+		}
+	}
+	floats.Add(dst, base)
+	return norm(weights)
+}
+
+// A node is one input of an estimator: a term, or a mean of terms.
+type node struct {
+	span
+	k     float64
+	x     []float64
+	noise float64 // the length of its rounding and noise
+}
+
+func (s *series) node(p span) node {
+	n := node{span: p, k: (s.k[p.first] + s.k[p.last]) / 2, x: make([]float64, s.width)}
+	if p.radius > 0 {
+		n.k = math.Exp(p.centre)
+	}
+	shrink := s.mean(n.x, p)
+	// Rounding averages out only among terms that differ by more than it.
+	rounding := max(s.rounding[p.first], s.rounding[p.last])
+	levels := 1 + distance(s.term(p.first), s.term(p.last))/rounding
+	n.noise = max(rounding*max(shrink, 1/math.Sqrt(levels)), min(s.noise.size, s.noise.lasting*shrink))
+	if p.first < p.last {
+		n.noise = max(n.noise, s.noise.lasting*min(shrink, 0.25))
+	}
+	return n
+}
+
+// A view says where an estimator's nodes lie, counting back from some term.
+//
+// Evenly spaced nodes suit geometric errors ρ^k, and nodes in a constant ratio suit powers of k. Means of blocks
+// keep the form of the first kind of error, and means under a bump in log k keep that of the second;
+// both damp noise and oscillation.
+type view struct {
+	block  int     // nodes are the means of adjacent blocks of so many terms; or 0, and then
+	ratio  float64 // each node's index is so many times the one before
+	smooth bool    // and a node is the mean from k/ratio to k, not the term at k
+}
+
+var (
+	consecutive = view{block: 1}
+	halving     = view{ratio: 2}
+)
+
+// fewestSmoothed is the least number of terms whose mean under a bump is close to its integral.
+const fewestSmoothed = 6
+
+func (s *series) views() []view {
+	views := []view{halving, consecutive, {ratio: 1.4}, {ratio: 1.15}, {ratio: 2, smooth: true}, {ratio: 1.4, smooth: true}}
+	for block := 2; 2*block <= s.len(); block *= 2 {
+		views = append(views, view{block: block})
+	}
+	return views
+}
+
+// A window is a view's nodes that end at one term. They are made when first needed.
+type window struct {
+	series *series
+	view   view
+	end    int
+	nodes  []node // newest first
+}
+
+// take returns the newest count nodes, oldest first, or nil if the series has too few terms.
+func (w *window) take(count int) []node {
+	for len(w.nodes) < count {
+		p, ok := w.nextSpan()
+		if !ok {
+			return nil
+		}
+		w.nodes = append(w.nodes, w.series.node(p))
+	}
+	nodes := slices.Clone(w.nodes[:count])
+	slices.Reverse(nodes)
+	return nodes
+}
+
+// steps returns the differences between up to a dozen nodes, oldest first.
+func (w *window) steps() (steps [][]float64) {
+	w.take(12)
+	for i := min(len(w.nodes), 12) - 1; i > 0; i-- {
+		steps = append(steps, difference(w.nodes[i-1].x, w.nodes[i].x))
+	}
+	return steps
+}
+
+func (w *window) nextSpan() (span, bool) {
+	s, v, made := w.series, w.view, len(w.nodes)
+	switch {
+	case v.block > 0:
+		last := w.end - made*v.block
+		return span{first: last - v.block + 1, last: last}, last+1 >= v.block
+	case v.smooth:
+		radius := math.Log(v.ratio) / 2
+		centre := s.logK[w.end] - float64(2*made+1)*radius
+		first, _ := slices.BinarySearch(s.logK, centre-radius)
+		end, _ := slices.BinarySearch(s.logK, centre+radius)
+		return span{first, end - 1, centre, radius}, first > 0 && end-first >= fewestSmoothed
+	case made == 0:
+		return span{first: w.end, last: w.end}, true
+	}
+	newer := w.nodes[made-1].first
+	i := min(s.nearest(s.k[newer]/v.ratio), newer-1)
+	return span{first: i, last: i}, i >= 0
+}
+
+// windows returns the view from the last term, then from earlier ones back to about half its index.
+// Their spacing is irregular, so that no oscillation is at the same phase in all.
+func (s *series) windows(v view) []*window {
+	last := s.len() - 1
+	reach := min(math.Ln2, (s.logK[last]-s.logK[0])/2)
+	ends := []int{last, max(last-1, 0)}
+	for _, share := range []float64{0.11, 0.23, 0.37, 0.5, 0.73, 1} {
+		ends = append(ends, min(s.nearest(s.k[last]*math.Exp(-share*reach)), ends[len(ends)-1]))
+	}
+	ends = slices.Compact(ends)
+	for len(ends) < 4 && ends[len(ends)-1] > 0 {
+		ends = append(ends, ends[len(ends)-1]-1)
+	}
+	windows := make([]*window, len(ends))
+	for i, end := range ends {
+		windows[i] = &window{series: s, view: v, end: end}
+	}
+	return windows
+}
+
+func evenlySpaced(k []float64) bool {
+	for i := 2; i < len(k); i++ {
+		if math.Abs((k[i]-k[i-1])/(k[1]-k[0])-1) > 0.01 {
+			return false
+		}
+	}
+	return true
+}
+
+// regular says whether the nodes are evenly spaced in k or in log k.
+func regular(nodes []node) bool {
+	k, logK := make([]float64, len(nodes)), make([]float64, len(nodes))
+	for i, n := range nodes {
+		k[i], logK[i] = n.k, math.Log(n.k)
+	}
+	return evenlySpaced(k) || evenlySpaced(logK)
+}
