@@ -21,6 +21,7 @@ type contents struct {
 	labels   []string // if any, target holds indices into them
 	features []string
 	header   []string // the names that a header gives the features and then the target, or nil
+	dropped  int      // rows
 	notes    []string
 }
 
@@ -73,20 +74,37 @@ func fromFiles(ctx context.Context, spec config.Data, opts Options) (*Dataset, e
 	return d, nil
 }
 
+type format int
+
+const (
+	tableFormat format = iota
+	libsvmFormat
+	arrayFormat
+)
+
+func formatOf(f *table.File) (format, error) {
+	if f.HasPrefix(npy.Magic) {
+		return arrayFormat, nil
+	}
+	head, err := f.Head()
+	if isLIBSVM(head) {
+		return libsvmFormat, err
+	}
+	return tableFormat, err
+}
+
 func readFile(ctx context.Context, path string, spec config.Data, opts Options) (*contents, error) {
 	f, err := table.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer f.Close()
-	if f.HasPrefix(npy.Magic) {
-		return readArray(ctx, f, spec, opts)
-	}
-	head, err := f.Head()
-	if err != nil {
+	switch format, err := formatOf(f); {
+	case err != nil:
 		return nil, err
-	}
-	if isLIBSVM(head) {
+	case format == arrayFormat:
+		return readArray(ctx, f, spec, opts)
+	case format == libsvmFormat:
 		return readLIBSVM(ctx, f, spec, opts)
 	}
 	return readTable(ctx, f, spec, opts)
@@ -128,7 +146,7 @@ func withRemedy(err error) error {
 }
 
 func (c *contents) noteDropped(rows int) {
-	if rows > 0 {
+	if c.dropped = rows; rows > 0 {
 		c.notes = append(c.notes, fmt.Sprintf("Left out %s with missing values.", count(rows, "row")))
 	}
 }

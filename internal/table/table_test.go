@@ -118,6 +118,7 @@ func TestHeadersAndNarrowTables(t *testing.T) {
 		"0,1,2\n5,1,7\n":                       `[] 2 [0 1 2 5 1 7]`,
 		",0,1\n0,5,7\n1,6,8\n":                 `["0" "1"] 2 [5 7 6 8]`,
 		"2019,2020,total\n1,2,3\n":             `["2019" "2020" "total"] 1 [1 2 3]`,
+		"Sums\n1 0.5\n2 0.75\n":                `[] 2 [1 0.5 2 0.75]`,
 		"#,x\n1,2\n":                           `["#" "x"] 1 [1 2]`,
 		"step size  mean loss\n1  2\n":         `["step size" "mean loss"] 1 [1 2]`,
 		"\"a, \"\"b\"\"\",\"c\r\nd\"\r\n1,2\n": `["a, \"b\"" "c d"] 1 [1 2]`,

@@ -1,0 +1,144 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+	"gopkg.in/yaml.v3"
+
+	"richex/configs"
+	"richex/internal/exit"
+	"richex/internal/parallel"
+	"richex/internal/slurm"
+	"richex/internal/starter"
+)
+
+func init() {
+	var out, target string
+	cmd := &cobra.Command{
+		Use:   "init [EXAMPLE | DATAFILE]",
+		Short: "Write a commented config: a built-in example, or one suited to a data file",
+		Long: `Write a commented config that runs as it is. It never overwrites a file.
+
+With no argument, list the examples. Given a LIBSVM, CSV or .npy file, read it and
+choose the target, loss, scaling, penalty and number of iterations.`,
+		Example: `  richex init
+  richex init lasso
+  richex init mydata.csv --target price`,
+		Args: cobra.MaximumNArgs(1),
+		ValidArgsFunction: func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+			return exampleNames(), cobra.ShellCompDirectiveDefault
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return listExamples(cmd.OutOrStdout())
+			}
+			return writeStarter(cmd, args[0], cmp.Or(out, configNameFor(args[0])), target)
+		},
+	}
+	cmd.Flags().StringVar(&out, "out", "", "the config to write (default: NAME.yaml in this folder)")
+	cmd.Flags().StringVar(&target, "target", "", "the column to predict, by name or number (default: a guess)")
+	root.AddCommand(cmd)
+}
+
+func exampleNames() []string {
+	names, _ := fs.Glob(configs.Files, "*.yaml") // the pattern is valid
+	for i, name := range names {
+		names[i] = strings.TrimSuffix(name, ".yaml")
+	}
+	return names
+}
+
+func example(name string) ([]byte, error) {
+	return configs.Files.ReadFile(strings.TrimSuffix(strings.ToLower(name), ".yaml") + ".yaml")
+}
+
+func listExamples(w io.Writer) error {
+	columns := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	for _, name := range exampleNames() {
+		var heading struct{ Title string }
+		text, err := example(name)
+		if err := errors.Join(err, yaml.Unmarshal(text, &heading)); err != nil {
+			return err
+		}
+		fmt.Fprintf(columns, "%s\t%s\n", name, heading.Title)
+	}
+	return exit.Failure(columns.Flush())
+}
+
+var dataExtension = regexp.MustCompile(`(?i)^(.+?)(\.[a-z]\w*)??(\.gz|\.bz2|\.xz)?$`)
+
+func configNameFor(source string) string {
+	return dataExtension.ReplaceAllString(filepath.Base(source), "$1") + ".yaml"
+}
+
+func writeStarter(cmd *cobra.Command, source, out, target string) error {
+	if _, err := os.Lstat(out); err == nil {
+		return fmt.Errorf("%s exists, and is left as it is; choose another name with --out", out)
+	}
+	text, err := example(source)
+	switch {
+	case err != nil:
+		text, err = suggest(cmd.Context(), cmd.ErrOrStderr(), source, filepath.Dir(out), target)
+	case target != "":
+		err = fmt.Errorf("%s is an example, and --target is for a data file; write ./%[1]s if you have a file of that name", source)
+	}
+	if err != nil {
+		return err
+	}
+	if err := createFile(out, text); err != nil {
+		return exit.Failure(err)
+	}
+	fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s. Next: richex run %s\n", out, slurm.Quote(out))
+	return nil
+}
+
+// suggest returns a config for a data file, to be saved in dir.
+func suggest(ctx context.Context, messages io.Writer, path, dir, target string) ([]byte, error) {
+	switch info, err := os.Stat(path); {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, fmt.Errorf("%s is neither a file nor one of the examples: %s", path, strings.Join(exampleNames(), ", "))
+	case err == nil && !info.Mode().IsRegular():
+		return nil, fmt.Errorf("%s is a folder or a pipe; give a file that the config can refer to", path)
+	}
+	pool := parallel.New(runtime.GOMAXPROCS(0))
+	defer pool.Close()
+	plan, err := starter.Suggest(ctx, path, target, pool)
+	if err != nil {
+		return nil, err
+	}
+	fmt.Fprintln(messages, strings.Join(plan.Notes, "\n"))
+	if dir != "." || strings.HasPrefix(path, "~") { // a config's paths start from its own folder
+		if plan.Data.File, err = filepath.Abs(path); err != nil {
+			return nil, err
+		}
+	}
+	return plan.YAML()
+}
+
+// createFile writes a file that does not exist yet, whole or not at all.
+func createFile(path string, text []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(text)
+	if err = errors.Join(err, file.Close()); err != nil {
+		os.Remove(path)
+	}
+	return err
+}

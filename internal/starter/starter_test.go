@@ -1,0 +1,91 @@
+package starter
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"gopkg.in/yaml.v3"
+)
+
+func suggest(t *testing.T, name, content, target string) (*Plan, error) {
+	t.Chdir(t.TempDir())
+	if err := os.WriteFile(name, []byte(content), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	return Suggest(t.Context(), name, target, nil)
+}
+
+// written is the part of a config that depends on the file.
+type written struct {
+	Data struct {
+		File, Target, Positive, Missing, Scale string
+		Ignore                                 []string
+	}
+	Problem struct {
+		Loss string
+		L2   float64
+	}
+	Iterations int
+}
+
+func reread(t *testing.T, p *Plan) (w written) {
+	text, err := p.YAML()
+	if err == nil {
+		err = yaml.Unmarshal(text, &w)
+	}
+	if err != nil {
+		t.Fatalf("%v\n%s", err, text)
+	}
+	return w
+}
+
+func TestChoices(t *testing.T) {
+	var named strings.Builder
+	for i := range 40 {
+		fmt.Fprintf(&named, "%d,%d,person %[1]d\n", i, i*i)
+	}
+	for _, c := range []struct{ content, target, want string }{
+		{"1,2,3\n2,1,5\n4,4,4\n", "", `squared "3" "" [] "" standard`},
+		{"1,2,3\n2,1,5\n4,4,4\n", "1", `squared "1" "" [] "" standard`},
+		{"1,2,M\n2,1,R\n", "", `logistic "3" "" [] "" standard`},
+		{"1,a\n2,b\n3,b\n4,c\n", "", `logistic "2" "b" [] "" standard`},
+		{"1 1:1\n0 90:4\n", "", `logistic "" "" [] "" max-abs`},
+		{"id,Class,x,town,gaps\n1,0,5,Oslo,\n2,1,6,Rome,\n3,1,NA,Rome,1\n", "", `logistic "Class" "" ["id" "town" "gaps"] "drop" standard`},
+		{"rain,wind,day\n1,2,1\n2,1,2\n4,4,3\n", "", `squared "rain" "" [] "" standard`},
+		{named.String(), "", `squared "1" "" ["3"] "" standard`},
+		{"y,y,y\n1,2,3\n2,1,5\n4,4,4\n", "", `squared "3" "" [] "" standard`},
+		{"x,\"a: [b], #\u2028c\",null\n1,t,3\n2,t,5\n4,t,4\n", "", `squared "null" "" ["a: [b], # c"] "" standard`},
+	} {
+		const name = "it's #1 [é].csv"
+		p, err := suggest(t, name, c.content, c.target)
+		if err != nil {
+			t.Errorf("%q: %v", c.content, err)
+			continue
+		}
+		w := reread(t, p)
+		if got := fmt.Sprintf("%s %q %q %q %q %s", w.Problem.Loss, w.Data.Target, w.Data.Positive, w.Data.Ignore, w.Data.Missing, w.Data.Scale); got != c.want || w.Data.File != name {
+			t.Errorf("%q in %q gives %s, want %s", c.content, w.Data.File, got, c.want)
+		}
+	}
+}
+
+func TestPenaltyFollowsTheCurvature(t *testing.T) {
+	// Three equal standardised columns have L = 3.
+	p, err := suggest(t, "equal", "1,1,1,5\n2,2,2,6\n4,4,4,9\n", "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if w := reread(t, p); w.Iterations != 10_000 || w.Problem.L2 != 0.006 {
+		t.Errorf("%+v", w)
+	}
+}
+
+func TestNothingToLearn(t *testing.T) {
+	for content, want := range map[string]string{"1,2\n3,2\n": "--target", "1,2\n1,3\n1,4\n": "no feature varies"} {
+		if _, err := suggest(t, "flat", content, ""); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: %v", content, err)
+		}
+	}
+}

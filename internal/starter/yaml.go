@@ -1,0 +1,88 @@
+package starter
+
+import (
+	"bytes"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"text/template"
+	"unicode"
+)
+
+var page = template.Must(template.New("").Funcs(template.FuncMap{"text": text, "comment": comment, "base": filepath.Base}).Parse(
+	`{{range .Notes}}# {{comment .}}
+{{end -}}
+title: {{if .Classify}}{{text (print "Logistic regression on " (base .Data.File))}}{{else}}{{text (print "Least squares on " (base .Data.File))}}{{end}}
+
+data:
+  file: {{text .Data.File}}
+{{- with .Data.Target}}
+  target: {{text .}}  # the column to predict, by name or number
+{{- end}}
+{{- with .Data.Positive}}
+  positive: {{text .}}  # the commonest class, against all the others
+{{- end}}
+{{- with .Data.Ignore}}
+  ignore: [{{range $i, $key := .}}{{if $i}}, {{end}}{{text $key}}{{end}}]  # text, identifiers, or mostly empty
+{{- end}}
+{{- with .Data.Missing}}
+  missing: {{.}}  # leaves out incomplete rows
+{{- end}}
+  scale: {{.Data.Scale}}  # {{if .Survey.Sparse}}brings each column within [-1, 1], and keeps the zeros{{else}}gives each column mean 0 and variance 1{{end}}
+{{- if .Data.BiasColumn}}
+  bias_column: true  # an intercept
+{{- end}}
+  # test_fraction: 0.2  # holds out rows, and reports the loss on them
+
+problem:
+{{- if .Classify}}
+  loss: logistic  # the target is a class
+{{- else}}
+  loss: squared  # the target is a quantity{{if le .Survey.Labels 10}}; if its {{.Survey.Labels}} values are classes, use logistic and set data.positive{{end}}
+{{- end}}
+  # The penalty is chosen for convergence within the iterations below, not for prediction.
+  # To see the same with a tenth of it, take ten times the iterations.
+  l2: {{.L2}}
+
+iterations: {{.Iterations}}
+
+runs:
+  # The average of gradient descent's iterates has a gap of order 1/k².
+  # Extrapolation, 2·average(k) − average(k/2), converges linearly, as the last iterate does.
+  - name: averaged
+    method: gradient
+    step: 1/L
+    average: true
+    extrapolate: {over: iterations}
+`))
+
+// YAML writes the plan as a commented config.
+func (p *Plan) YAML() ([]byte, error) {
+	var out bytes.Buffer
+	err := page.Execute(&out, p)
+	return out.Bytes(), err
+}
+
+var (
+	plainText = regexp.MustCompile(`^\w([\w ./-]*\w)?$`)
+	reserved  = regexp.MustCompile(`(?i)^(null|true|false)$`)
+)
+
+// text writes a YAML string. Go's escapes are all YAML's too.
+func text(s string) string {
+	if plainText.MatchString(s) && !reserved.MatchString(s) {
+		return s
+	}
+	return strconv.Quote(s)
+}
+
+// comment keeps text on one line.
+func comment(s string) string {
+	return strings.Map(func(r rune) rune {
+		if !unicode.IsGraphic(r) {
+			return ' '
+		}
+		return r
+	}, s)
+}
