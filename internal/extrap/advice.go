@@ -13,6 +13,9 @@ func (v verdict) advice(toZero bool) string {
 	if v.behaviour == Divergent {
 		return v.whyDivergent()
 	}
+	if v.moving() == 0 {
+		return "The terms are constant, to rounding, so extrapolation has nothing to add."
+	}
 	if v.preferred == nil {
 		return v.description(toZero) + v.recommendation(v.choice)
 	}
@@ -39,8 +42,6 @@ func (v verdict) description(toZero bool) string {
 		law = fmt.Sprintf("t^%.3g", v.exponent)
 	}
 	switch {
-	case v.moving() == 0:
-		return "The terms are constant"
 	case v.len() < FewestTerms:
 		return "Two terms cannot confirm that the error falls like " + law
 	case !v.settled && v.behaviour == Geometric && v.trend.exponent < leastExponent:

@@ -23,6 +23,9 @@ type candidate struct {
 // safety widens every error estimate, since the least of many estimates tends to be too low.
 const safety = 2
 
+// fewTests widens it further when only one or two earlier windows can test it, since they may agree by chance.
+var fewTests = [...]float64{1: 5, 2: 2, 3: 1}
+
 func (m method) apply(nodes []node) (limit []float64, exponent float64) {
 	k, x := make([]float64, len(nodes)), make([][]float64, len(nodes))
 	for i, n := range nodes {
@@ -57,8 +60,13 @@ func (s *series) try(m method, order int, windows []*window, slowest float64) *c
 		moved = append(moved, distance(limit, c.limit))
 		termMoved = append(termMoved, distance(s.term(w.end), s.last()))
 	}
-	if len(ages) == 0 || len(ages) < 3 && len(windows) > 5 {
+	tests := len(ages)
+	if tests < max(1, min((s.len()-2)/3, 3)) {
 		return c
+	}
+	// The oldest windows may lie in a transient that has since died away. In a number, that could be a turning point.
+	for n := tests - 1; s.width > 1 && n >= 3 && moved[n]/slices.Max(moved[:n]) > 1.5*termMoved[n]/slices.Max(termMoved[:n]); n-- {
+		ages, moved, termMoved = ages[:n], moved[:n], termMoved[:n]
 	}
 	if most := slices.Max(termMoved); most > 0 {
 		c.residue = slices.Max(moved) / most
@@ -68,14 +76,10 @@ func (s *series) try(m method, order int, windows []*window, slowest float64) *c
 		return c
 	}
 	c.noise = c.amplifiedNoise()
-	// The oldest windows may lie in a transient that has since died away. In a number, that could be a turning point.
-	for n := len(ages) - 1; s.width > 2 && n >= 3 && moved[n]/slices.Max(moved[:n]) > 1.5*termMoved[n]/slices.Max(termMoved[:n]); n-- {
-		ages, moved, termMoved = ages[:n], moved[:n], termMoved[:n]
-	}
 	remaining := remainingDrift(ages, moved, termMoved, c.noise, slowest)
 	// An estimate that keeps a share of the terms' movement keeps about that share of their error.
 	kept := min(c.residue, 1) * distance(c.limit, s.last())
-	if e := safety * max(remaining, kept, c.noise) * fewWindows(len(ages), s.width); !math.IsNaN(e) {
+	if e := safety * max(remaining, kept, c.noise) * fewTests[min(tests, 3)]; !math.IsNaN(e) {
 		c.error = e
 	}
 	return c
@@ -85,14 +89,6 @@ func (s *series) try(m method, order int, windows []*window, slowest float64) *c
 func (s *series) recedes(x []float64, windows []*window) bool {
 	now := distance(s.last(), x)
 	return !slices.ContainsFunc(windows[1:], func(w *window) bool { return distance(s.term(w.end), x) > now })
-}
-
-// fewWindows is the penalty for few comparisons, which may agree by chance.
-func fewWindows(windows, width int) float64 {
-	if windows*width >= 3 {
-		return 1
-	}
-	return 4 / float64(windows*width)
 }
 
 // remainingDrift estimates how far an estimate has yet to go, from how far it moved since each age, in log k.

@@ -52,7 +52,7 @@ func Memory(count, width int) float64 {
 // Extrapolate estimates the limit of the terms, which have distinct indices in any order and spacing.
 // It reads each term once, and then those that the estimate needs once more.
 func Extrapolate(ctx context.Context, indices []float64, terms Terms, o Options) (*Result, error) {
-	if err := o.check(); err != nil {
+	if err := o.Check(); err != nil {
 		return nil, err
 	}
 	sorted, err := putInOrder(indices, terms, o.ToZero)
@@ -104,7 +104,7 @@ func (r *Result) index(i int) float64 {
 // and an iteration stalls short of its limit once its steps are less than rounding.
 func (v verdict) roundingFloor(limit []float64) float64 {
 	stored := v.rounding[v.len()-1] * v.unit
-	if v.settled {
+	if v.settled && v.choice == v.final {
 		stored *= math.Sqrt(float64(v.moving() + 1))
 	}
 	return max(stored, math.Sqrt(float64(v.len()))*unitRoundoff*norm(limit), math.SmallestNonzeroFloat64)
@@ -144,7 +144,8 @@ func (o Options) checkCount(k []float64) error {
 	return nil
 }
 
-func (o Options) check() error {
+// Check refuses options that contradict each other or are out of range.
+func (o Options) Check() error {
 	e, linear := Find(o.With)
 	switch {
 	case !linear && o.With != "" && o.With != Plain && o.With != Richardson:

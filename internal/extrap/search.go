@@ -116,7 +116,7 @@ func (r *search) bestRichardson(p, q float64) (best *candidate) {
 		}
 		best = preferring(best, own, 5)
 	}
-	return preferring(best, fitted, 2)
+	return preferring(best, fitted, 4)
 }
 
 // preferring returns a, unless b's error is smaller by the factor.

@@ -44,10 +44,9 @@ func (t trend) runsOn() bool {
 }
 
 // maySettle says whether moves that do not shrink yet look like the start of a slow convergence: their exponent
-// heads above 0, or rises ever faster as that of ρ^k does, or their direction turns as one mode after another dies.
+// heads above 0, or rises from −1 in proportion to k as that of ρ^k does, or their direction turns as one mode after another dies.
 func (t trend) maySettle() bool {
-	rise := t.exponent - t.earlier
-	return t.straight() && (t.eventual > 0.1 || rise > 0.003 && rise > 1.2*math.Abs(t.earlier-t.earliest)) ||
+	return t.straight() && (t.eventual > 0.1 || t.exponent > -0.998 && 1+t.eventual > 1.5*(1+t.exponent)) ||
 		t.steadiness < 0.98 && t.exponent > -0.7
 }
 
@@ -64,7 +63,7 @@ func (s *series) trend() trend {
 	if n := s.evenTail(); n > 3 && n <= last-from {
 		path = max(path, (rootMeanSquare(s.lateSteps(1))-2*s.rounding[last])*(s.k[last]-s.k[from])/(s.k[last]-s.k[last-1]))
 	}
-	t := trend{earlier: math.NaN(), earliest: math.NaN()}
+	t := trend{earlier: math.NaN(), earliest: math.NaN(), eventual: math.NaN()}
 	t.winding = path / max(distance(s.last(), s.term(from)), s.rounding[last])
 
 	if t.straight() && !s.noise.rough { // a short, smooth series says most near its end

@@ -80,7 +80,7 @@ func (v *verdict) choose() {
 		return
 	}
 	apart := distance(v.rival.limit, v.last())
-	least := 0.8
+	least := 0.7 + 1.5*min(1, v.rival.error/v.final.error)
 	if v.width > 2 { // a vector is seldom near the limit by luck
 		least = 0.5
 	}
@@ -122,6 +122,8 @@ func (v verdict) classify() string {
 			return Noisy // no pattern shows between uneven indices
 		}
 		return Oscillating
+	case c.method.linear && c.view.block > 0 && evenlySpaced(v.k[c.nodes[0].first:]) && v.gain(c) > 100:
+		return Geometric
 	case c.method.name == Richardson && (v.gain(c) > 10 || t.exponent < 1.2),
 		t.lawful() && (t.steadiness > 0.98 || c.view.block == 0 || c == v.final):
 		return Power

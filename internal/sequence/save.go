@@ -1,0 +1,86 @@
+package sequence
+
+import (
+	"bufio"
+	"crypto/rand"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"richex/internal/npy"
+	"richex/internal/results"
+)
+
+// Writer returns the function that writes a limit in the format of path's extension.
+func (s *Sequence) Writer(path string) (func(w io.Writer, limit []float64) error, error) {
+	switch strings.ToLower(filepath.Ext(path)) {
+	case s.native.extension:
+		return s.native.write, nil
+	case ".csv":
+		return s.writeCSV, nil
+	case ".npy":
+		return func(w io.Writer, limit []float64) error { return npy.Write(w, []int{len(limit)}, limit) }, nil
+	}
+	return nil, fmt.Errorf("%s: the limit of these terms is saved as %s or .csv", path, s.native.extension)
+}
+
+func (s *Sequence) writeCSV(w io.Writer, limit []float64) error {
+	var header, row []string
+	for _, name := range s.Names {
+		header = append(header, results.Cell(name))
+	}
+	for _, v := range limit {
+		row = append(row, strconv.FormatFloat(v, 'g', -1, 64))
+	}
+	if header == nil {
+		return csv.NewWriter(w).WriteAll([][]string{row})
+	}
+	return csv.NewWriter(w).WriteAll([][]string{header, row})
+}
+
+// CheckOutput refuses to write over one of the sequence's own files, under any name, or into a missing folder.
+func (s *Sequence) CheckOutput(path string) error {
+	if folder, err := os.Stat(filepath.Dir(path)); err != nil || !folder.IsDir() {
+		return fmt.Errorf("%s: there is no folder %s", path, filepath.Dir(path))
+	}
+	output, err := os.Stat(path)
+	if err != nil {
+		return nil // nothing is there to lose
+	}
+	if !output.Mode().IsRegular() {
+		return fmt.Errorf("%s is not an ordinary file; choose another name", path)
+	}
+	for _, name := range s.paths {
+		input, err := os.Stat(name)
+		if name == "-" {
+			input, err = os.Stdin.Stat()
+		}
+		if err == nil && os.SameFile(input, output) {
+			return fmt.Errorf("%s is an input, and will not be overwritten; choose another name", path)
+		}
+	}
+	return nil
+}
+
+// WriteFile writes path whole or not at all.
+func WriteFile(path string, write func(io.Writer) error) error {
+	temporary := filepath.Join(filepath.Dir(path), ".richex-"+rand.Text())
+	file, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err == nil {
+		buffered := bufio.NewWriter(file)
+		err = errors.Join(write(buffered), buffered.Flush(), file.Sync(), file.Close())
+	}
+	if err == nil {
+		err = os.Rename(temporary, path)
+	}
+	if err != nil {
+		_ = os.Remove(temporary) // it may never have been made
+		return fmt.Errorf("cannot write %s: %w", path, err)
+	}
+	return nil
+}
