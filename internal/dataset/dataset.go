@@ -83,7 +83,7 @@ func (d *Dataset) hash(pool *parallel.Pool) string {
 		for _, array := range arrays {
 			sums := make([]xxh3.Uint128, (len(array)+blockBytes-1)/blockBytes)
 			pool.Do(len(sums), func(i int) { sums[i] = xxh3.Hash128(array[i*blockBytes : min((i+1)*blockBytes, len(array))]) })
-			total.Write(bytesOf(sums))
+			fmt.Fprintln(total, sums)
 		}
 	}
 	return fmt.Sprintf("%x", total.Sum128().Bytes())

@@ -39,6 +39,7 @@ func TestWhatFilesHold(t *testing.T) {
 		{content: "M 1:1\nR 1:2", opts: classify, rows: "[[1 -1] [2 1]]", note: "R is +1"},
 		{content: "1,R\n2,M\n3, \"R\"", opts: classify, rows: "[[1 1] [2 -1] [3 1]]", note: "The target is column 2"},
 		{content: "0,1,2,kind\n.5,0,0,R\n1,1,1,M", opts: classify, rows: "[[0.5 0 0 1] [1 1 1 -1]]", note: "Line 1 is taken as the header"},
+		{content: "Exported at 10:30\nx;y\n1;2\n", rows: "[[1 2]]", note: "line 1 is taken as a title"},
 		{content: "1,R\n2,M", spec: config.Data{Positive: "m"}, opts: classify, rows: "[[1 -1] [2 1]]", note: "M is +1"},
 		{content: "1,+\n2,-\n3,?", spec: drop, opts: classify, rows: "[[1 -1] [2 1]]"},
 		{content: "x,y\n1,1\n2,2\n3,3", spec: config.Data{Positive: "2.0"}, opts: classify, rows: "[[1 -1] [2 1] [3 -1]]", note: "1, 3 are -1 (2 rows)"},

@@ -3,7 +3,7 @@ package dataset
 import (
 	"bytes"
 	"compress/gzip"
-	"io"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -30,7 +30,7 @@ func save(t testing.TB, content string) string {
 func gzipped(content string) string {
 	var packed bytes.Buffer
 	w := gzip.NewWriter(&packed)
-	io.WriteString(w, content)
+	fmt.Fprint(w, content)
 	w.Close()
 	return packed.String()
 }

@@ -31,6 +31,9 @@ func isLIBSVM(head []byte) bool {
 			switch {
 			case label == nil:
 				label = word
+				if _, n := table.Number(word, '.'); n < len(word) && len(word) == len(bytes.TrimSpace(line)) {
+					others++ // a table's row, without spaces
+				}
 			case len(label) < 100 && pairShape.Match(word) && labelShape.Match(label):
 				pairs++
 			default:

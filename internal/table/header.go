@@ -41,7 +41,8 @@ func (s *sample) namesColumns(r row, below []row) bool {
 	if misplaced == 0 {
 		return s.countsColumns(r, below)
 	}
-	if r.count[textual] >= r.numbers() && (misplaced > 1 || r.filled() < s.width) {
+	headerFollows := below[0].count[textual] == s.width
+	if headerFollows || r.count[textual] >= r.numbers() && (misplaced > 1 || r.filled() < s.width) {
 		return true
 	}
 	var values []float64
@@ -103,10 +104,10 @@ func (r *Reader) header(s *sample, first int) (names []string, err error) {
 	case len(names) == used-1 && s.startsWithRowNames(first):
 		names = slices.Insert(names, 0, "")
 	case len(names) == len(above.cells)-1 && len(above.cells) == used && len(names) > 1: // the last name is empty
-	case len(names) == 1 || s.separator == aligned:
+	case len(names) == 1 || 2*len(names) < used || s.separator == aligned:
 		names, titles = nil, first
 	default:
-		return nil, r.file.Errorf(s.line(start), "the row has %d cells, and the header on line %d has %d; give every row one cell for each name",
+		return nil, r.file.Errorf(s.line(start), "the row has %d cells, and the header on line %d has %d; give every row one cell for each name, or start that line with # if it is a title",
 			used, s.line(above.start), len(names))
 	}
 	r.HasHeader = names != nil

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"slices"
 	"strings"
@@ -29,7 +28,7 @@ func readText(text string, pool *parallel.Pool) (*Table, error) {
 func gzipped(text string) string {
 	var packed bytes.Buffer
 	w := gzip.NewWriter(&packed)
-	io.WriteString(w, text)
+	fmt.Fprint(w, text)
 	w.Close()
 	return packed.String()
 }
@@ -37,7 +36,7 @@ func gzipped(text string) string {
 func xzipped(text string) string {
 	var packed bytes.Buffer
 	w, _ := xz.NewWriter(&packed)
-	io.WriteString(w, text)
+	fmt.Fprint(w, text)
 	w.Close()
 	return packed.String()
 }
@@ -51,40 +50,42 @@ const clean = "a,b,c\n1.5,-2,3\n4,0.25,6000\n"
 
 func TestFilesAsPeopleSaveThem(t *testing.T) {
 	named := map[string]string{
-		"clean":                 clean,
-		"semicolons":            "a;b;c\n1.5;-2;3\n4;0.25;6000\n",
-		"decimal commas":        "a;b;c\n1,5;-2;3\n4;0,25;6000\n",
-		"quoted decimal commas": "a,b,c\n\"1,5\",-2,3\n4,\"0,25\",6000\n",
-		"tabs, decimal commas":  "a\tb\tc\n1,5\t-2\t3\n4\t0,25\t6.000\n",
-		"thousands":             "a,b,c\n1.5,−2,3\n4,0.25,\"6,000\"\n",
-		"spaced thousands":      "a;b;c\n1,5;-2;3\n4;0,25;6 000\n",
-		"aligned":               "    a     b     c\n  1.5    -2     3 \n    4  0.25  6000\n",
-		"aligned by tabs":       "a\tb\tc\n1.5\t\t-2\t3\n4\t0.25\t\t\t6000\n",
-		"spaces round commas":   "a , b , c\n1.5 , -2 , 3\n4, 0.25, 6e3\n",
-		"quotes":                "\"a\",\"b\",\"c\"\n\"1.5\",\"-2\",\"3\"\n\"4\",\" 0.25\",\"6000\"\n",
-		"CRLF":                  strings.ReplaceAll(clean, "\n", "\r\n"),
-		"CR":                    strings.ReplaceAll(clean, "\n", "\r"),
-		"CRCRLF":                strings.ReplaceAll(clean, "\n", "\r\r\n"),
-		"byte-order mark":       "\ufeff" + clean,
-		"UTF-16":                utf16(unicode.LittleEndian, clean),
-		"big-endian UTF-16":     utf16(unicode.BigEndian, clean),
-		"empty rows":            "\na,b,c\n\n1.5,-2,3\n,,\n  \n\"\",\"\",\"\"\n4,0.25,6000\n\n\n",
-		"titles":                "Trial 7, second try\nDate:,2024\n\n" + clean,
-		"padded title":          "Results;;\na;b;c\n1.5;-2;3\n4;0.25;6000\n",
-		"title over aligned":    "Run 3 of 12\na b c\n1.5 -2 3\n4 0.25 6000\n",
-		"Excel's hint":          "sep=;\na;b;c\n1,5;-2;3\n4;0,25;6000\n",
-		"comments":              "# made by hand\na,b,c\n1.5,-2,3\n#9,9,9\n4,0.25,6000\n# end",
-		"numpy.savetxt":         "# a b c\n1.5e+00 -2.0e+00 3.0e+00\n4.0e+00 2.5e-01 6.0e+03\n",
-		"no final newline":      strings.TrimSpace(clean),
-		"trailing separators":   "a,b,c\n1.5,-2,3,\n4,0.25,6000,\n",
-		"empty first column":    ",a,b,c,,\n,1.5,-2,3,,\n,4,0.25,6000,,\n",
-		"pandas' index":         ",a,b,c\n0,1.5,-2,3\n1,4,0.25,6000\n",
-		"R's write.table":       "\"a\" \"b\" \"c\"\n\"7\" 1.5 -2 3\n\"3\" 4 0.25 6000\n",
-		"printed data frame":    "     a     b     c\n0  1.5    -2     3\n1    4  0.25  6000\n",
-		"line break in a name":  "\"\",a,b,c\n\"one\n\"\"1\"\"\",1.5,-2,3\n#2,4,0.25,6000\n",
-		"gzip":                  gzipped(clean),
-		"xz of UTF-16":          xzipped(utf16(unicode.LittleEndian, clean)),
-		"bzip2":                 "\x42\x5a\x68\x39\x31\x41\x59\x26\x53\x59\xaa\x5e\xba\x5e\x00\x00\x0c\x59\x00\x00\x10\x00\x07\x7f\x00\x38\x00\x20\x00\x22\x9e\x89\x90\xf5\x3c\xa1\x00\x00\x1f\x2c\x93\x09\xf6\xd0\x80\xfc\x9d\x4c\x19\x91\x8f\x8b\xb9\x22\x9c\x28\x48\x55\x2f\x5d\x2f\x00",
+		"clean":                      clean,
+		"semicolons":                 "a;b;c\n1.5;-2;3\n4;0.25;6000\n",
+		"decimal commas":             "a;b;c\n1,5;-2;3\n4;0,25;6000\n",
+		"quoted decimal commas":      "a,b,c\n\"1,5\",-2,3\n4,\"0,25\",6000\n",
+		"tabs, decimal commas":       "a\tb\tc\n1,5\t-2\t3\n4\t0,25\t6.000\n",
+		"thousands":                  "a,b,c\n1.5,−2,3\n4,0.25,\"6,000\"\n",
+		"spaced thousands":           "a;b;c\n1,5;-2;3\n4;0,25;6 000\n",
+		"aligned":                    "    a     b     c\n  1.5    -2     3 \n    4  0.25  6000\n",
+		"aligned by tabs":            "a\tb\tc\n1.5\t\t-2\t3\n4\t0.25\t\t\t6000\n",
+		"spaces round commas":        "a , b , c\n1.5 , -2 , 3\n4, 0.25, 6e3\n",
+		"quotes":                     "\"a\",\"b\",\"c\"\n\"1.5\",\"-2\",\"3\"\n\"4\",\" 0.25\",\"6000\"\n",
+		"CRLF":                       strings.ReplaceAll(clean, "\n", "\r\n"),
+		"CR":                         strings.ReplaceAll(clean, "\n", "\r"),
+		"CRCRLF":                     strings.ReplaceAll(clean, "\n", "\r\r\n"),
+		"byte-order mark":            "\ufeff" + clean,
+		"UTF-16":                     utf16(unicode.LittleEndian, clean),
+		"big-endian UTF-16":          utf16(unicode.BigEndian, clean),
+		"empty rows":                 "\na,b,c\n\n1.5,-2,3\n,,\n  \n\"\",\"\",\"\"\n4,0.25,6000\n\n\n",
+		"titles":                     "Trial 7, second try\nDate:,2024\n\n" + clean,
+		"title with a time":          "Exported 2024-01-05 10:30\n" + clean,
+		"title as wide as the table": "Experiment 12 again\na b c\n1.5 -2 3\n4 0.25 6000\n",
+		"padded title":               "Results;;\na;b;c\n1.5;-2;3\n4;0.25;6000\n",
+		"title over aligned":         "Run 3 of 12\na b c\n1.5 -2 3\n4 0.25 6000\n",
+		"Excel's hint":               "sep=;\na;b;c\n1,5;-2;3\n4;0,25;6000\n",
+		"comments":                   "# made by hand\na,b,c\n1.5,-2,3\n#9,9,9\n4,0.25,6000\n# end",
+		"numpy.savetxt":              "# a b c\n1.5e+00 -2.0e+00 3.0e+00\n4.0e+00 2.5e-01 6.0e+03\n",
+		"no final newline":           strings.TrimSpace(clean),
+		"trailing separators":        "a,b,c\n1.5,-2,3,\n4,0.25,6000,\n",
+		"empty first column":         ",a,b,c,,\n,1.5,-2,3,,\n,4,0.25,6000,,\n",
+		"pandas' index":              ",a,b,c\n0,1.5,-2,3\n1,4,0.25,6000\n",
+		"R's write.table":            "\"a\" \"b\" \"c\"\n\"7\" 1.5 -2 3\n\"3\" 4 0.25 6000\n",
+		"printed data frame":         "     a     b     c\n0  1.5    -2     3\n1    4  0.25  6000\n",
+		"line break in a name":       "\"\",a,b,c\n\"one\n\"\"1\"\"\",1.5,-2,3\n#2,4,0.25,6000\n",
+		"gzip":                       gzipped(clean),
+		"xz of UTF-16":               xzipped(utf16(unicode.LittleEndian, clean)),
+		"bzip2":                      "\x42\x5a\x68\x39\x31\x41\x59\x26\x53\x59\xaa\x5e\xba\x5e\x00\x00\x0c\x59\x00\x00\x10\x00\x07\x7f\x00\x38\x00\x20\x00\x22\x9e\x89\x90\xf5\x3c\xa1\x00\x00\x1f\x2c\x93\x09\xf6\xd0\x80\xfc\x9d\x4c\x19\x91\x8f\x8b\xb9\x22\x9c\x28\x48\x55\x2f\x5d\x2f\x00",
 	}
 	unnamed := map[string]string{
 		"no header":              "1.5,-2,3\n4,0.25,6000\n",
