@@ -1,0 +1,148 @@
+package optimum
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"richex/internal/kernel"
+	"richex/internal/problems"
+	"richex/internal/random"
+)
+
+// recedes reports whether a smooth classification loss falls for ever along some direction: one
+// that raises some margins and lowers none. If so, x has gone far along it, and those rows have almost no slope.
+// The direction is the part of x that the other rows do not see; a row that it harms joins them.
+func (s *solver) recedes(x []float64) bool {
+	const faint, unseen = 1e-6, 1e-9
+	s.loss.place(x)
+	held, direction := s.loss.curvatures, kernel.Make(s.d)
+	for i, slope := range s.loss.slopes {
+		if held[i] = 1; slope != 0 && math.Abs(slope) < faint {
+			held[i] = 0
+		}
+	}
+	reach := s.reach(x)
+	for j, c := range s.columns {
+		s.noise[j] = 8 * eps * math.Sqrt(c) * reach
+	}
+	s.loss.level, s.loss.meanCurvature = 1, 1
+	copy(direction, x)
+	for attempt := 0; attempt < 20 && slices.Contains(held, 0); attempt++ {
+		s.hessian.update(held, minDamping)
+		s.hessian.multiply(s.gradient, direction)
+		if len(s.hessian.rows) > 0 {
+			s.hessian.renew()
+			s.hessian.solve(s.step, s.gradient, 1)
+			floats.Sub(direction, s.step)
+		}
+		s.p.Op.Mul(s.pool, s.change, direction)
+		gain, harm := 0.0, 0.0
+		for i, b := range s.p.B {
+			margin := b * s.change[i]
+			gain, harm = max(gain, margin), max(harm, -margin)
+			if margin < 0 {
+				held[i] = 1
+			}
+		}
+		if gain < 0.1 || harm <= unseen*gain {
+			return gain >= 0.1
+		}
+	}
+	return false
+}
+
+const (
+	// flat is the share of the typical curvature below which a direction counts as free.
+	flat = 1e-13
+	// firm is the share of the data's whole curvature above which l2 alone gives a fair bound on the distance.
+	firm = 1e-5
+)
+
+// isolation reports whether c is the only minimiser and, if so, how far from the true one rounding may have left it.
+//
+// It shakes the optimality conditions by their noise, with the active kinks and constraints held, and sees
+// how far the solution moves. A free direction takes over that response, and shows in its low curvature.
+func (s *solver) isolation(c candidate) (unique bool, distance float64) {
+	l2, size := s.p.L2, floats.Norm(c.x, 2)
+	distance = math.Inf(1)
+	if l2 > 0 {
+		distance = math.Sqrt(2 * max(c.gap, c.rounding) / l2)
+	}
+	if c.converged {
+		distance = min(distance, s.response(c))
+	}
+	if math.IsInf(distance, 1) || math.IsNaN(distance) {
+		return false, 0
+	}
+	return true, distance + 4*eps*size
+}
+
+// response is how far noise moves the converged candidate c, or +Inf if some direction is free.
+func (s *solver) response(c candidate) float64 {
+	l, h, shake := s.loss, s.hessian, s.gradient
+	slip := 0.0
+	if l.smooth == nil { // the kinks are met only as well as the gap says
+		slip = l.level * max(c.gap, c.rounding)
+	}
+	for j, g := range shake {
+		s.noise[j] += math.Abs(g) + slip*math.Sqrt(s.columns[j])
+	}
+	if s.plain() && s.p.L2 > firm*l.level*floats.Sum(s.columns) {
+		return floats.Norm(s.noise, 2) / s.p.L2
+	}
+	s.holdActive(c.x)
+	h.update(l.curvatures, l.level*flat/10)
+	free := 0
+	for j, c := range s.columns {
+		if h.diagonal[j] < flat*l.level*c {
+			free++
+		}
+	}
+	rng := rand.New(random.Source(0, "shake"))
+	for j, noise := range s.noise {
+		shake[j] = noise * rng.NormFloat64()
+	}
+	if free > len(h.rows)+1 || !h.solve(s.step, shake, 1e-3/math.Sqrt(float64(s.d))) {
+		return math.Inf(1)
+	}
+	if reach := s.reach(s.step); kernel.Dot(s.step, shake) < flat*l.level*reach*reach {
+		return math.Inf(1)
+	}
+	return 4 * floats.Norm(s.step, 2)
+}
+
+// holdActive gives a curvature to each kink and constraint at x whose multiplier is clear of its limits, and none to the rest.
+func (s *solver) holdActive(x []float64) {
+	const clearance = 1e-9
+	l, e := s.loss, s.envelope
+	s.recentre(x, 1)
+	for i, y := range l.anchor {
+		if min(y-l.low[i], l.high[i]-y) < clearance {
+			l.curvatures[i] = 0
+		}
+	}
+	if e == nil {
+		return
+	}
+	held, pull, pressed := slices.Clone(e.curvatures), slices.Clone(e.anchor), false
+	for _, nudge := range []float64{1e3, -1e3, 0} {
+		for j, z := range pull {
+			e.anchor[j] = z
+			if held[j] > 0 {
+				e.anchor[j] += nudge * s.noise[j]
+			}
+			pressed = pressed || math.Abs(z) > 1e3*s.noise[j]
+		}
+		e.evaluate(x, s.offset)
+		for j, c := range e.curvatures {
+			held[j] = min(held[j], c)
+		}
+	}
+	copy(e.curvatures, held)
+	if _, simplex := s.p.Set.(problems.Simplex); !pressed && !simplex {
+		e.rigidity = 0
+	}
+}
