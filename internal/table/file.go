@@ -28,10 +28,10 @@ type File struct {
 	packed  bool
 	content *bufio.Reader
 
-	pending []byte // text that has been read and not yet handed out
-	line    int    // the number of pending's first line
-	handed  int64  // the bytes of text before it
-	ended   bool
+	pending   []byte // text that has been read and not yet handed out
+	line      int    // the number of pending's first line
+	textBytes int64  // read so far
+	ended     bool
 }
 
 // Open opens path, or standard input for "-". The file may be compressed by gzip, bzip2 or xz.
@@ -121,12 +121,12 @@ func (f *File) unreadable(err error) error {
 	return f.Errorf(0, "%w", err)
 }
 
-// share is how much of the file has been handed out, or 0 if its size is unknown.
-func (f *File) share() float64 {
+// share is how much of the file has been read, not counting the last bytes of text, or 0 if its size is unknown.
+func (f *File) share(last int) float64 {
 	if f.size == 0 {
 		return 0
 	}
-	return min(1, float64(f.raw.count)/float64(f.size)) * float64(f.handed) / float64(f.handed+int64(len(f.pending)))
+	return min(1, float64(f.raw.count)/float64(f.size)) * (1 - float64(last)/float64(f.textBytes))
 }
 
 type countingReader struct {

@@ -49,6 +49,10 @@ func NewReader(f *File) (*Reader, error) {
 		return nil, f.Errorf(s.line(s.rows[0].start), "there is no number here or in the rows that follow; "+
 			"save numbers in columns separated by commas, semicolons, tabs or spaces")
 	}
+	// Describing millions of columns is slow, so a file that cannot fit is refused first.
+	if err := (Budget{f.Name, f.share(0)}).Fits(8 * s.width * s.widths[s.width]); err != nil {
+		return nil, err
+	}
 	first := s.firstDataRow()
 	r := &Reader{dialect: s.dialect, file: f, rowNames: -1}
 	names, err := r.header(s, first)
@@ -73,6 +77,7 @@ func NewReader(f *File) (*Reader, error) {
 }
 
 func (r *Reader) findColumns(s *sample, first int, names []string) {
+	r.Columns = make([]Column, 0, s.width)
 	for j, count := range s.columnKinds(s.rows[first:]) {
 		c := Column{Place: j, Text: count[textual] > count[numeric], words: count[textual] > 0}
 		c.Patchy = count[empty]+count[missing] > count[numeric]+count[textual]

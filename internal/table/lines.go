@@ -54,8 +54,7 @@ func (f *File) next(p *Piece) error {
 		end = outsideQuotes(f.pending[:end])
 	}
 	p.Text, f.pending = f.pending[:end], append(p.Text[:0], f.pending[end:]...)
-	f.handed += int64(end)
-	p.Line, p.share = f.line, f.share()
+	p.Line, p.share = f.line, f.share(len(f.pending))
 	f.line += bytes.Count(p.Text, newline)
 	return nil
 }
@@ -99,7 +98,7 @@ func (f *File) fill() error {
 	}
 	for end := old + pieceBytes; len(f.pending) < end && !f.ended; {
 		n, err := f.content.Read(f.pending[len(f.pending):end])
-		f.pending = f.pending[:len(f.pending)+n]
+		f.pending, f.textBytes = f.pending[:len(f.pending)+n], f.textBytes+int64(n)
 		if f.ended = errors.Is(err, io.EOF); err != nil && !f.ended {
 			return f.unreadable(err)
 		}

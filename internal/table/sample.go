@@ -13,9 +13,10 @@ const sampleRows = 300
 // A sample is the first rows of a file, split in one dialect.
 type sample struct {
 	dialect
-	text  []byte
-	rows  []row
-	width int // of most rows that hold a number
+	text   []byte
+	rows   []row
+	widths map[int]int // how many rows that hold a number have each width
+	width  int         // the commonest
 }
 
 // A row is what a sample remembers of one.
@@ -50,9 +51,8 @@ func bestSample(text []byte) *sample {
 }
 
 func newSample(text []byte, separator byte) *sample {
-	s := &sample{dialect: dialect{separator: separator}, text: text}
+	s := &sample{dialect: dialect{separator: separator}, text: text, widths: map[int]int{}}
 	var points, commas bool // cells that only one decimal mark can read
-	widths := map[int]int{}
 	for c := s.cursor(0); len(s.rows) < sampleRows && c.nextRow(); {
 		r := row{start: c.at}
 		for c.inRow {
@@ -68,8 +68,8 @@ func newSample(text []byte, separator byte) *sample {
 		}
 		s.rows = append(s.rows, r)
 		if n := len(r.cells); r.numbers() > 0 {
-			widths[n]++
-			if cmp.Or(cmp.Compare(widths[n], widths[s.width]), cmp.Compare(n, s.width)) > 0 {
+			s.widths[n]++
+			if cmp.Or(cmp.Compare(s.widths[n], s.widths[s.width]), cmp.Compare(n, s.width)) > 0 {
 				s.width = n
 			}
 		}
