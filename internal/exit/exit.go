@@ -38,3 +38,11 @@ func Status(err error) int {
 	}
 	return BadInput
 }
+
+type interruption string
+
+func (i interruption) Error() string { return "interrupted: " + string(i) }
+func (interruption) Unwrap() error   { return context.Canceled }
+
+// Interruption is the error of work that a signal stopped, with advice for the user.
+func Interruption(advice string) error { return interruption(advice) }

@@ -1,6 +1,9 @@
 package kernel
 
-import "unsafe"
+import (
+	"math"
+	"unsafe"
+)
 
 // Row numbers are not checked on the assembly paths: they must lie inside a.
 
@@ -11,6 +14,21 @@ func Dot(x, y []float64) float64 {
 	var dst [1]float64
 	dotRows(dst[:], y[:len(x)], firstRow, x, len(x))
 	return dst[0]
+}
+
+// Norm returns ‖x‖.
+func Norm(x []float64) float64 { return math.Sqrt(Dot(x, x)) }
+
+// Distance returns ‖x − y‖.
+func Distance(x, y []float64) float64 {
+	var buffer [256]float64
+	sum := 0.0
+	for i := 0; i < len(x); i += len(buffer) {
+		difference := buffer[:min(len(buffer), len(x)-i)]
+		Combine(difference, One, x[i:], MinusOne, y[i:])
+		sum += Dot(difference, difference)
+	}
+	return math.Sqrt(sum)
 }
 
 // DotRows sets dst[i] = x·(row rows[i] of a), where a has len(x) columns.

@@ -3,7 +3,10 @@ package machine
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"fmt"
+	"io"
+	"os"
 	"runtime"
 	"runtime/debug"
 	"sync"
@@ -48,3 +51,21 @@ func Fits(what string, bytes float64) error {
 	}
 	return nil
 }
+
+// Executable is a hash of the running program, or "" if it cannot be read.
+var Executable = sync.OnceValue(func() string {
+	path, err := os.Executable()
+	if err != nil {
+		return ""
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	hash := sha256.New()
+	if _, err := io.Copy(hash, file); err != nil {
+		return ""
+	}
+	return fmt.Sprintf("%x", hash.Sum(nil))
+})

@@ -1,6 +1,8 @@
 // Package matrix holds a data matrix, dense or sparse, and multiplies by it.
 package matrix
 
+import "richex/internal/kernel"
+
 // A Matrix is a *Dense or a *Sparse. It is never changed once products are taken with it.
 type Matrix interface {
 	Dims() (rows, cols int)
@@ -25,4 +27,15 @@ type Matrix interface {
 	// product sets u to the rows of A·x from first on; addTransposed sets g += Aᵀ·u for those rows.
 	product(u []float64, first int, x []float64, width int)
 	addTransposed(g []float64, first int, u []float64, width int)
+}
+
+// MeanSquaredNorm is the mean of ‖aᵢ‖² over the rows: R2.
+func MeanSquaredNorm(a Matrix) float64 {
+	rows, _ := a.Dims()
+	var sum kernel.Sum
+	for i := range rows {
+		_, values := a.Row(i)
+		sum.Add(kernel.Dot(values, values))
+	}
+	return sum.Value() / float64(rows)
 }

@@ -5,8 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"richex/internal/kernel"
 	"richex/internal/matrix"
 	"richex/internal/parallel"
@@ -96,8 +94,8 @@ func (p *Problem) targets(block matrix.Block, width int) []float64 {
 func (p *Problem) Violation(x []float64, amplification float64) float64 {
 	nearest := slices.Clone(x)
 	p.Set.Project(nearest)
-	distance := floats.Distance(x, nearest, 2)
-	if distance <= 1e-12*amplification*floats.Norm(nearest, 2) {
+	distance := kernel.Distance(x, nearest)
+	if distance <= 1e-12*amplification*kernel.Norm(nearest) {
 		return 0
 	}
 	return distance
@@ -115,14 +113,4 @@ func (p *Problem) Smoothness(sigma float64, s *Smoothing, lambda float64) float6
 		penalty += p.L1 / lambda
 	}
 	return curvature*sigma + penalty
-}
-
-// R2 is the mean of ‖aᵢ‖².
-func (p *Problem) R2() float64 {
-	var sum kernel.Sum
-	for i := range p.B {
-		_, values := p.A.Row(i)
-		sum.Add(kernel.Dot(values, values))
-	}
-	return sum.Value() / float64(len(p.B))
 }

@@ -32,8 +32,9 @@ func (f *Folder) Add(files []File) error {
 }
 
 // Replace puts files in place of all that richex wrote in the folder. The earlier ones move under
-// history/ if keep is set or the user has changed them. Changed figures are the user's, and stay.
-func (f *Folder) Replace(files []File, keep bool) error {
+// history/ if keep is set or the user has changed them, and Replace returns where.
+// Changed figures are the user's, and stay.
+func (f *Folder) Replace(files []File, keep bool) (history string, err error) {
 	written := f.manifest()
 	var leaving []string
 	for _, name := range slices.Sorted(maps.Keys(written)) {
@@ -51,7 +52,11 @@ func (f *Folder) Replace(files []File, keep bool) error {
 		stamp := filepath.Join(HistoryDir, time.Now().Format("2006-01-02T15-04-05"))
 		change = journal{History: f.freeName(stamp, func(string) bool { return false }), Archive: leaving}
 	}
-	return f.commit(change, manifest{}, files, func(name string) bool { return slices.Contains(leaving, name) })
+	err = f.commit(change, manifest{}, files, func(name string) bool { return slices.Contains(leaving, name) })
+	if err != nil || change.History == "" {
+		return "", err
+	}
+	return f.path(change.History), nil
 }
 
 func (f *Folder) commit(change journal, written manifest, files []File, replaceable func(string) bool) error {

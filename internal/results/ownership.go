@@ -79,3 +79,25 @@ func (f *Folder) freeName(name string, replaceable func(string) bool) string {
 	}
 	return free
 }
+
+// Untouched reports whether the folder's numbers and config are as richex wrote them.
+func (f *Folder) Untouched() bool {
+	written := f.manifest()
+	for name := range written {
+		if isCore(name) && !f.intact(written, name) {
+			return false
+		}
+	}
+	return true
+}
+
+// Holds reports whether the folder has all the files that richex wrote there, and name among them.
+func (f *Folder) Holds(name string) bool {
+	written := f.manifest()
+	for other := range written {
+		if !exists(f.path(other)) {
+			return false
+		}
+	}
+	return written[name] != ""
+}

@@ -93,10 +93,11 @@ type Divergence struct {
 
 // Diagnosis is how a run's plain sequence behaves, judged without the optimum.
 type Diagnosis struct {
-	Behaviour string   `json:"behaviour"`
-	Parameter *float64 `json:"parameter,omitempty"` // of the sequence judged: the middle one of several
-	Exponent  float64  `json:"exponent,omitempty"`
-	Advice    string   `json:"advice"`
+	Behaviour    string   `json:"behaviour"`
+	Parameter    *float64 `json:"parameter,omitempty"` // of the sequence judged: the middle one of several
+	Exponent     float64  `json:"exponent,omitempty"`
+	ExponentStep float64  `json:"exponent_step,omitempty"`
+	Advice       string   `json:"advice"`
 }
 
 // Best says which estimate solution.csv holds.

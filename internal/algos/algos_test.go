@@ -1,0 +1,260 @@
+package algos
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"richex/internal/config"
+	"richex/internal/dataset"
+	"richex/internal/matrix"
+	"richex/internal/parallel"
+	"richex/internal/problems"
+)
+
+const rows, features = 60, 23
+
+// twins returns one random problem twice: dense, and sparse.
+func twins(seed uint64, template problems.Problem) [2]*problems.Problem {
+	rng := rand.New(rand.NewPCG(seed, 0))
+	dense, sparse := matrix.NewDense(rows, features), &matrix.Sparse{Rows: rows, Cols: features, Starts: []int{0}}
+	for i := range rows {
+		for j := range features {
+			if rng.IntN(2) == 0 {
+				v := rng.NormFloat64() / math.Sqrt(float64(j+1))
+				dense.Data[i*features+j] = v
+				sparse.Columns, sparse.Values = append(sparse.Columns, int32(j)), append(sparse.Values, v)
+			}
+		}
+		sparse.Starts = append(sparse.Starts, len(sparse.Values))
+		template.B = append(template.B, math.Copysign(1, dense.Data[i*features]+rng.NormFloat64()))
+	}
+	var pair [2]*problems.Problem
+	for i, a := range []matrix.Matrix{dense, sparse} {
+		p := template
+		p.A, p.Op = a, matrix.NewOperator(nil, a)
+		pair[i] = &p
+	}
+	return pair
+}
+
+func start(t *testing.T, m *Method, p *problems.Problem, run config.Run, workers int, trajectories ...Trajectory) []Batch {
+	pool := parallel.New(workers)
+	defer pool.Close()
+	run.Average, run.Batch = true, max(run.Batch, 1)
+	if run.Step == nil {
+		run.Step = config.Steps{{}}
+	}
+	return m.Start(&Env{Context: t.Context(), Pool: pool, Problem: p, Iterations: 1000}, &run, trajectories)
+}
+
+// finish advances the batches, and returns each trajectory's iterate followed by its sum.
+func finish(batches []Batch, from, to int) (points [][]float64) {
+	for _, b := range batches {
+		b.Advance(nil, from, to)
+		for lane := range b.Size() {
+			point := make([]float64, 2*features)
+			b.Iterate(point[:features], lane)
+			b.Sum(point[features:], lane)
+			points = append(points, point)
+		}
+	}
+	return points
+}
+
+func requireClose(t *testing.T, what string, got, want []float64) {
+	t.Helper()
+	if distance := floats.Distance(got, want, 2); !(distance <= 1e-11*floats.Norm(want, 2)) {
+		t.Errorf("%s: off by %g of %g", what, distance, floats.Norm(want, 2))
+	}
+}
+
+var cases = []struct {
+	method  *Method
+	problem problems.Problem
+	run     config.Run
+}{
+	{gradient, problems.Problem{Loss: problems.Logistic{}, L1: 0.01}, config.Run{}},
+	{accelerated, problems.Problem{Loss: problems.Squared{}, L1: 0.01}, config.Run{Smoothing: "entropic"}},
+	{accelerated, problems.Problem{Loss: problems.Hinge{}, L2: 0.1}, config.Run{Smoothing: "quadratic"}},
+	{accelerated, problems.Problem{Loss: problems.Squared{}, Set: problems.Simplex{Radius: 1}}, config.Run{}},
+	{subgradient, problems.Problem{Loss: problems.Absolute{}, L1: 0.01}, config.Run{}},
+	{sgd, problems.Problem{Loss: problems.Logistic{}}, config.Run{}},
+	{sgd, problems.Problem{Loss: problems.Logistic{}, L2: 0.5}, config.Run{Batch: 3}},
+	{sgd, problems.Problem{Loss: problems.Squared{}, L1: 0.01, L2: 0.1}, config.Run{Step: config.Steps{{Decays: true}}}},
+	{sgd, problems.Problem{Loss: problems.Hinge{}, Set: problems.L1Ball{Radius: 1}}, config.Run{Sampling: "cyclic"}},
+}
+
+func family() (trajectories []Trajectory) {
+	for i := range 13 {
+		trajectories = append(trajectories, Trajectory{Step: 0.01 * float64(i+1), Lambda: 0.2 * float64(i+1), Stream: uint64(i / 3)})
+	}
+	return trajectories
+}
+
+func TestABatchedTrajectoryEqualsTheSameOneAlone(t *testing.T) {
+	for i, c := range cases {
+		pair := twins(uint64(i), c.problem)
+		for _, p := range pair {
+			together := finish(start(t, c.method, p, c.run, 2, family()...), 0, 200)
+			for j, trajectory := range family() {
+				alone := finish(start(t, c.method, pair[0], c.run, 1, trajectory), 0, 200)
+				requireClose(t, fmt.Sprintf("case %d, %T, trajectory %d", i, p.A, j), together[j], alone[0])
+			}
+		}
+	}
+}
+
+func TestStateRestoresABatchExactlyOnOtherWorkers(t *testing.T) {
+	check := func(m *Method, p *problems.Problem, run config.Run, trajectories []Trajectory) {
+		state := func(batches []Batch) (vectors [][]float64) {
+			for _, b := range batches {
+				vectors = append(vectors, b.State()...)
+			}
+			return vectors
+		}
+		unbroken := finish(start(t, m, p, run, 1, trajectories...), 0, 1100)
+		before, after := start(t, m, p, run, 2, trajectories...), start(t, m, p, run, 5, trajectories...)
+		finish(before, 0, 77)
+		for i, vector := range state(before) {
+			copy(state(after)[i], vector)
+		}
+		if !slices.EqualFunc(finish(after, 77, 1100), unbroken, slices.Equal) {
+			t.Errorf("%s on %s differs after a restore", m.Name, p.Loss.Name())
+		}
+	}
+	for i, c := range cases {
+		check(c.method, twins(uint64(i), c.problem)[i%2], c.run, family())
+	}
+	ball := problems.Problem{Loss: problems.Logistic{}, Set: problems.L1Ball{Radius: 2}}
+	check(frankWolfe, twins(1, ball)[0], config.Run{Step: config.Steps{{Rule: "1/k"}}}, family()[:1])
+}
+
+func fullGradient(p *problems.Problem, x []float64) []float64 {
+	g := make([]float64, features)
+	p.NewOracle(1, nil, nil, nil).Gradient(nil, g, x)
+	return g
+}
+
+// The scaled representation must give the plain recursion, also when one step shrinks x to 0 or past it.
+func TestSGDFollowsItsFormula(t *testing.T) {
+	for _, l2 := range []float64{0, 0.01, 3, 10, 15} {
+		const gamma, steps = 0.1, 2500
+		pair := twins(7, problems.Problem{Loss: problems.Logistic{}, L2: l2})
+		want := make([]float64, 2*features)
+		x, sum := want[:features], want[features:]
+		for k := range steps {
+			_, a := pair[0].A.Row(k % rows)
+			b := pair[0].B[k%rows]
+			slope := -b / (1 + math.Exp(b*floats.Dot(a, x)))
+			floats.Add(sum, x)
+			floats.Scale(1-gamma*l2, x)
+			floats.AddScaled(x, -gamma*slope, a)
+		}
+		for _, p := range pair {
+			got := finish(start(t, sgd, p, config.Run{Sampling: "cyclic"}, 1, Trajectory{Step: gamma}), 0, steps)
+			requireClose(t, fmt.Sprint("l2 = ", l2), got[0], want)
+		}
+	}
+}
+
+func TestSamplesAreUniform(t *testing.T) {
+	const draws = 60_000
+	s := newSampler(twins(1, problems.Problem{})[0], &config.Run{Batch: 1}, []Trajectory{{Stream: 5}, {Stream: 5}, {Stream: 77}})
+	counts, coincidences := make([]float64, rows), 0
+	for k := 1; k <= draws; k++ {
+		picked, _ := s.draw(k)
+		if counts[picked[0]]++; picked[0] != picked[1] {
+			t.Fatal("one stream gave two rows")
+		}
+		if picked[0] == picked[2] {
+			coincidences++
+		}
+	}
+	chiSquared := 0.0
+	for _, count := range counts {
+		chiSquared += (count - draws/rows) * (count - draws/rows) / (draws / rows)
+	}
+	if chiSquared > rows+4*math.Sqrt(2*rows) || math.Abs(float64(coincidences)-draws/rows) > 4*math.Sqrt(draws/rows) {
+		t.Errorf("χ² = %.0f on %d rows, and %d coincidences between streams", chiSquared, rows, coincidences)
+	}
+}
+
+// Screening and updated margins must not change a single vertex.
+func TestFrankWolfeFollowsItsFormula(t *testing.T) {
+	for i, set := range problems.Sets(1) { // with the optimum inside the l2 ball, its vertices would amplify rounding
+		for _, l2 := range []float64{0, 0.05} {
+			const steps = 3000
+			pair := twins(uint64(i), problems.Problem{Loss: problems.Logistic{}, L2: l2, Set: set})
+			x, vertex := pair[0].Start(), make([]float64, features)
+			for k := 1.0; k <= steps; k++ {
+				set.Vertex(vertex, fullGradient(pair[0], x))
+				floats.Scale(1-1/k, x)
+				floats.AddScaled(x, 1/k, vertex)
+			}
+			for _, p := range pair {
+				got := finish(start(t, frankWolfe, p, config.Run{Step: config.Steps{{Rule: "1/k"}}}, 1, Trajectory{}), 0, steps)
+				requireClose(t, set.Name(), got[0][:features], x)
+			}
+		}
+	}
+}
+
+func TestLineSearchStopsWhereTheSlopeIsZero(t *testing.T) {
+	p := twins(3, problems.Problem{Loss: problems.Logistic{}, L2: 0.02, Set: problems.L1Ball{Radius: 5}})[0]
+	batches, x := start(t, frankWolfe, p, config.Run{Step: config.Steps{{Rule: "line-search"}}}, 1, Trajectory{}), p.Start()
+	for k := range 100 {
+		next := finish(batches, k, k+1)[0][:features]
+		move := floats.SubTo(make([]float64, features), next, x)
+		if before, after := floats.Dot(fullGradient(p, x), move), floats.Dot(fullGradient(p, next), move); !(math.Abs(after) <= -1e-8*before) {
+			t.Fatalf("step %d: the slope went from %g to %g", k+1, before, after)
+		}
+		x = next
+	}
+}
+
+// f(x_k) − f* ≤ L‖x*‖²/2k for gradient descent, and 2L‖x*‖²/(k+1)² with acceleration.
+func TestDescentMeetsItsBounds(t *testing.T) {
+	p := twins(5, problems.Problem{Loss: problems.Squared{}})[0]
+	a := mat.NewDense(rows, features, p.A.(*matrix.Dense).Data)
+	var best mat.VecDense
+	var svd mat.SVD
+	if err := best.SolveVec(a, mat.NewVecDense(rows, p.B)); err != nil || !svd.Factorize(a, mat.SVDNone) {
+		t.Fatal(err)
+	}
+	l, optimum := p.Smoothness(math.Pow(svd.Values(nil)[0], 2)/rows, nil, 0), p.Value(nil, best.RawVector().Data)
+	scale := l * mat.Dot(&best, &best)
+	for method, bound := range map[*Method]func(k float64) float64{
+		gradient:    func(k float64) float64 { return scale / (2 * k) },
+		accelerated: func(k float64) float64 { return 2 * scale / (k + 1) / (k + 1) },
+	} {
+		batches := start(t, method, p, config.Run{}, 1, Trajectory{Step: 1 / l})
+		for k := 1; k <= 300; k++ {
+			if gap := p.Value(nil, finish(batches, k-1, k)[0][:features]) - optimum; !(gap <= bound(float64(k))) {
+				t.Fatalf("%s: the gap at %d is %g, above %g", method.Name, k, gap, bound(float64(k)))
+			}
+		}
+	}
+}
+
+// On one feature with eigenvalue e, order m keeps the share 1 − ∏_{j=1}^{m+1} j/(e/λ + j).
+func TestRidgeRiskFollowsTheSpectralFilter(t *testing.T) {
+	const e, lambda, w, noise = 4.0, 0.7, 3.0, 0.5
+	a := &matrix.Dense{Rows: 2, Cols: 1, Data: []float64{2, -2}}
+	env := &Env{
+		Context: t.Context(), Truth: &dataset.Truth{W: []float64{w}, Noise: noise},
+		Problem: &problems.Problem{A: a, Op: matrix.NewOperator(nil, a), B: []float64{5, -7}, Loss: problems.Squared{}},
+	}
+	batch := ridge.Start(env, nil, []Trajectory{{Lambda: lambda}, {Lambda: 2 * lambda}, {Lambda: 3 * lambda}})[0]
+	lost := 1.0
+	for m, weights := range [][]float64{{1}, {2, -1}, {3, -3, 1}} {
+		lost *= float64(m+1) / (e/lambda + float64(m+1))
+		bias, variance := batch.(LinearEstimator).Risk([]int{0, 1, 2}[:m+1], weights)
+		requireClose(t, fmt.Sprint("order ", m), []float64{bias, variance}, []float64{lost * lost * e * w * w, (1 - lost) * (1 - lost) * noise * noise / 2})
+	}
+}

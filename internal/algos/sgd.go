@@ -1,0 +1,182 @@
+package algos
+
+// Stochastic gradient descent (Robbins and Monro, 1951):
+//
+//	x_k = x_{k−1} − γ·(mean gradient of the loss on a batch + l2·x_{k−1}).
+//
+// A step touches only the batch's non-zeros. The iterate is kept as x = scale·v, and the sum of the
+// recent ones as recent − weight·v, so that shrinking and summing change only scalars (Bottou, 2012).
+
+import (
+	"math"
+
+	"richex/internal/config"
+	"richex/internal/kernel"
+	"richex/internal/parallel"
+	"richex/internal/problems"
+)
+
+var sgd = &Method{
+	Method: config.Method{
+		Name: "sgd", Keys: []string{"step", "average", "batch", "sampling"}, DefaultStep: "1/R2",
+		Decaying: true, Kinks: true, L1: true, Set: true,
+	},
+	Start:   startSGD,
+	Vectors: 4,
+	Samples: true,
+}
+
+// An sgdBatch keeps its trajectories' vectors one after another, stride apart, and their scalars side by side.
+type sgdBatch struct {
+	problem      *problems.Problem
+	sampler      *sampler
+	size, stride int
+	decays       bool
+	carryEvery   int
+
+	v                    []float64
+	sum                  *runningSum
+	gamma, scale, weight []float64
+	slopes, scratch      []float64
+}
+
+// startSGD gives each worker the same number of batches, each small enough for its first-level cache.
+// Trajectories do not affect one another, so the cut does not change the result.
+func startSGD(env *Env, run *config.Run, trajectories []Trajectory) (batches []Batch) {
+	n, workers := len(trajectories), env.Pool.Workers()
+	largest := min(max(1024/env.features(), 8), 64)
+	count := min(n, (n+largest*workers-1)/(largest*workers)*workers)
+	for i := range count {
+		batches = append(batches, newSGDBatch(env.Problem, run, trajectories[i*n/count:(i+1)*n/count]))
+	}
+	return batches
+}
+
+func newSGDBatch(p *problems.Problem, run *config.Run, trajectories []Trajectory) *sgdBatch {
+	n, d := p.A.Dims()
+	size, lanes, stride := len(trajectories), kernel.Padded(len(trajectories)), kernel.Padded(d)
+	b := &sgdBatch{
+		problem: p, sampler: newSampler(p, run, trajectories), size: size, stride: stride, decays: run.Step[0].Decays,
+		carryEvery: max(1024, 16*d/(p.A.Entries()/n+1)), // rarely enough that its O(d) does not count
+		v:          kernel.Make(size * stride), sum: newRunningSum(size * stride),
+		gamma: kernel.Make(lanes), scale: kernel.Make(lanes), weight: kernel.Make(lanes), slopes: kernel.Make(lanes * run.Batch),
+	}
+	if p.L1 > 0 {
+		b.scratch = kernel.Make(d)
+	}
+	start := p.Start()
+	for t, trajectory := range trajectories {
+		copy(b.of(b.v, t), start)
+		b.gamma[t], b.scale[t] = trajectory.Step, 1
+	}
+	return b
+}
+
+// of returns trajectory t's part of vectors.
+func (b *sgdBatch) of(vectors []float64, t int) []float64 {
+	_, d := b.problem.A.Dims()
+	return vectors[t*b.stride:][:d]
+}
+
+func (b *sgdBatch) Size() int { return b.size }
+
+func (b *sgdBatch) Advance(_ *parallel.Pool, from, to int) {
+	untilCarry := b.carryEvery - from%b.carryEvery
+	for k := from + 1; k <= to; k++ {
+		b.step(k)
+		if untilCarry--; untilCarry == 0 {
+			for t := range b.size {
+				b.settle(t)
+			}
+			b.sum.carry()
+			untilCarry = b.carryEvery
+		}
+	}
+}
+
+func (b *sgdBatch) step(k int) {
+	p, lanes, decay := b.problem, len(b.gamma), 1.0
+	if b.decays {
+		decay = 1 / math.Sqrt(float64(k))
+	}
+	rows, targets := b.sampler.draw(k)
+	for i := 0; i < len(rows); i += lanes {
+		u := b.slopes[i : i+lanes]
+		p.A.DotPairs(u, rows[i:i+b.size], b.v)
+		if p.L2 > 0 {
+			kernel.Multiply(u, kernel.One, u, b.scale)
+		}
+	}
+	p.Loss.Slopes(b.slopes, b.slopes, targets)
+	kernel.Add(b.weight, kernel.MinusOne, b.scale) // x_{k−1} joins the sum
+	if p.L2 > 0 {
+		b.shrink(decay)
+	}
+	down := kernel.Splat(-decay / float64(b.sampler.batch))
+	for i := 0; i < len(rows); i += lanes {
+		move := b.slopes[i : i+lanes]
+		kernel.Multiply(move, down, move, b.gamma)
+		p.A.AddPairs(b.v, b.sum.recent, rows[i:i+b.size], move, b.weight)
+	}
+	if p.L1 > 0 || p.Set != nil {
+		b.constrain(decay)
+	}
+}
+
+// shrink takes the l2 term's step, and turns the slopes into those for v.
+func (b *sgdBatch) shrink(decay float64) {
+	const smallest = 0x1p-10 // the sum loses as many bits as v is larger than x
+	rate := decay * b.problem.L2
+	for t, gamma := range b.gamma[:b.size] {
+		if b.scale[t] *= 1 - rate*gamma; math.Abs(b.scale[t]) < smallest {
+			b.settle(t)
+		}
+		for i := t; i < len(b.slopes); i += len(b.gamma) {
+			b.slopes[i] /= b.scale[t]
+		}
+	}
+}
+
+// constrain applies the l1 term's prox or the projection, which take O(d).
+func (b *sgdBatch) constrain(decay float64) {
+	for t := range b.size {
+		b.settle(t)
+		if x := b.of(b.v, t); b.problem.Set != nil {
+			b.problem.Set.Project(x)
+		} else {
+			softThreshold(x, b.scratch, kernel.Splat(decay*b.gamma[t]*b.problem.L1))
+		}
+	}
+}
+
+// settle moves a trajectory's scalars into its vectors, so that v is x.
+func (b *sgdBatch) settle(t int) {
+	v := b.of(b.v, t)
+	kernel.Add(b.of(b.sum.recent, t), kernel.Splat(-b.weight[t]), v)
+	if b.scale[t] != 1 {
+		kernel.Combine(v, kernel.Splat(b.scale[t]), v, kernel.Zero, v)
+	}
+	b.scale[t], b.weight[t] = 1, 0
+}
+
+func (b *sgdBatch) Iterate(dst []float64, t int) {
+	for j, v := range b.of(b.v, t) {
+		dst[j] = b.scale[t] * v
+	}
+}
+
+func (b *sgdBatch) Sum(dst []float64, t int) {
+	for j, v := range b.of(b.v, t) {
+		dst[j] = b.sum.at(t*b.stride+j) - b.weight[t]*v
+	}
+}
+
+func (b *sgdBatch) State() (state [][]float64) {
+	for t := range b.size {
+		for _, vectors := range [][]float64{b.v, b.sum.recent, b.sum.total, b.sum.lost} {
+			state = append(state, b.of(vectors, t))
+		}
+		state = append(state, b.scale[t:t+1], b.weight[t:t+1])
+	}
+	return state
+}

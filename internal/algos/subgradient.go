@@ -1,0 +1,26 @@
+package algos
+
+// The subgradient method (Shor, 1985): x_k = x_{k−1} − (γ/√k)·g, for a subgradient g of f with sign(0) = 0.
+
+import (
+	"math"
+
+	"richex/internal/config"
+	"richex/internal/parallel"
+)
+
+var subgradient = &Method{
+	Method: config.Method{Name: "subgradient", Keys: []string{"step", "average"}, DefaultStep: "1/L", Kinks: true, L1: true, Set: true},
+	Start: startDescents(func(d *descent) stepper {
+		d.proximal = false
+		return subgradientStepper{d}
+	}),
+	Vectors: 3,
+}
+
+type subgradientStepper struct{ *descent }
+
+func (s subgradientStepper) step(pool *parallel.Pool, k int) {
+	s.descend(pool, s.x, 1/math.Sqrt(float64(k)))
+	s.accept()
+}

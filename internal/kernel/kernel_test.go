@@ -1,0 +1,132 @@
+package kernel
+
+import (
+	"math"
+	"math/big"
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+var extremes = []float64{0, math.Copysign(0, -1), 1e-300, -1e-20, 1e-8, 0.3466, -19.9, 20.1, 37, -299, 301, 710, -746, 1e300, math.Inf(1), math.Inf(-1), math.NaN()}
+
+func normal(rng *rand.Rand, n int) []float64 {
+	x := make([]float64, n)
+	for i := range x {
+		x[i] = rng.NormFloat64()
+	}
+	return x
+}
+
+// onEachPath runs compute on every path that this processor has, and compares with the portable one.
+// A result may differ by 4 ulps, or by absolute if that is more. The guard after it must stay as it was.
+func onEachPath(t *testing.T, name string, absolute float64, start []float64, compute func(dst []float64)) {
+	t.Helper()
+	defer func() { path = bestPath() }()
+	const guard = 9
+	var want []float64
+	for path = portable; path <= bestPath(); path++ {
+		got := append(slices.Clone(start), slices.Repeat([]float64{42}, guard)...)
+		compute(got[:len(start):len(start)])
+		if path == portable {
+			want = got
+		}
+		for i, w := range want {
+			if g := got[i]; g != w && !(math.IsNaN(g) && math.IsNaN(w)) && !(math.Abs(g-w) <= max(0x1p-50*math.Abs(w), absolute)) {
+				t.Fatalf("%s on %s, length %d: element %d is %v, want %v", name, Path(), len(start), i, g, w)
+			}
+		}
+	}
+}
+
+func TestElementwisePathsAgree(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 1))
+	for n := range 70 {
+		for _, scale := range []float64{1e-9, 1, 30} {
+			x, y, labels := normal(rng, n), normal(rng, n), make([]float64, n)
+			a, b := Lanes(normal(rng, Width)), Lanes(normal(rng, Width))
+			for i := range x {
+				if x[i] *= scale; rng.IntN(4) == 0 {
+					x[i] = extremes[rng.IntN(len(extremes))]
+				}
+				labels[i] = math.Copysign(1, y[i])
+			}
+			onEachPath(t, "Combine", 2e-15, x, func(dst []float64) { Combine(dst, &a, dst, &b, y) })
+			onEachPath(t, "Multiply", 0, x, func(dst []float64) { Multiply(dst, &a, dst, y) })
+			onEachPath(t, "Clip", 0, x, func(dst []float64) { Clip(dst, &a, dst, MinusOne, Splat(0.5)) })
+			onEachPath(t, "Tanh", 0, x, func(dst []float64) { Tanh(dst, &a, dst) })
+			onEachPath(t, "LogisticLoss", 0, x, func(dst []float64) { LogisticLoss(dst, dst, labels) })
+			onEachPath(t, "LogisticSlope", 0, x, func(dst []float64) { LogisticSlope(dst, dst, labels) })
+		}
+	}
+}
+
+func TestDensePathsAgree(t *testing.T) {
+	const slack = 1e-13
+	rng := rand.New(rand.NewPCG(2, 2))
+	for rows := 1; rows < 30; rows++ {
+		for cols := 1; cols < 42; cols++ {
+			a, picks := normal(rng, rows*cols), rng.Perm(rows)
+			if rng.IntN(8) == 0 {
+				a[rng.IntN(len(a))] = math.NaN()
+			}
+			x, c, w := normal(rng, cols), normal(rng, rows), normal(rng, rows)
+			pairs, panel, tall := normal(rng, rows*Padded(cols)), normal(rng, cols*Width), normal(rng, rows*Width)
+			onEachPath(t, "DotRows", slack, c, func(dst []float64) { DotRows(dst, a, picks, x) })
+			onEachPath(t, "DotPairs", slack, c, func(dst []float64) { DotPairs(dst, a, picks, pairs, cols) })
+			onEachPath(t, "AddRows", slack, x, func(dst []float64) { AddRows(dst, a, cols, c) })
+			onEachPath(t, "AddProduct", slack, tall, func(dst []float64) { AddProduct(dst, a, cols, 1, panel) })
+			onEachPath(t, "AddProduct transposed", slack, panel, func(dst []float64) { AddProduct(dst, a, 1, cols, tall) })
+			onEachPath(t, "AddPairs", slack, slices.Concat(pairs, pairs), func(dst []float64) {
+				Prefetch(a, picks, cols)
+				AddPairs(dst[:len(pairs)], dst[len(pairs):], a, picks, c, w, cols)
+			})
+		}
+	}
+}
+
+func TestSparsePathsAgree(t *testing.T) {
+	const cols = 11
+	rng := rand.New(rand.NewPCG(3, 3))
+	for rows := 1; rows < 20; rows++ {
+		starts, columns := []int{0}, []int32{}
+		for range rows {
+			for _, j := range rng.Perm(cols)[:rng.IntN(cols)] {
+				columns = append(columns, int32(j))
+			}
+			starts = append(starts, len(columns))
+		}
+		values, x, u := normal(rng, len(columns)), normal(rng, cols*Width), normal(rng, rows*Width)
+		onEachPath(t, "SparseProduct", 1e-13, u, func(dst []float64) { SparseProduct(dst, starts, columns, values, x) })
+		onEachPath(t, "AddSparseTransposed", 1e-13, x, func(dst []float64) { AddSparseTransposed(dst, starts, columns, values, u) })
+	}
+}
+
+// Cutting work among cores relies on this.
+func TestADotDoesNotDependOnItsNeighbours(t *testing.T) {
+	rng := rand.New(rand.NewPCG(4, 4))
+	const rows, cols = 7, 53
+	a, x := normal(rng, rows*cols), normal(rng, cols)
+	onEachPath(t, "DotRows", 1e-13, make([]float64, rows), func(dst []float64) {
+		DotRows(dst, a, []int{0, 1, 2, 3, 4, 5, 6}, x)
+		for i, together := range dst {
+			if alone := Dot(x, a[i*cols:]); alone != together {
+				t.Errorf("%s: row %d gives %v alone and %v in a block", Path(), i, alone, together)
+			}
+		}
+	})
+}
+
+func TestSumsDoNotDrift(t *testing.T) {
+	const n = 1_000_000
+	var sum Sum
+	total, lost := []float64{0}, []float64{0}
+	for range n {
+		sum.Add(0.1)
+		Carry(total, lost, []float64{0.1})
+	}
+	want, _ := new(big.Float).Mul(big.NewFloat(0.1), big.NewFloat(n)).Float64()
+	if sum.Value() != want || total[0]+lost[0] != want {
+		t.Errorf("got %v and %v, want %v", sum.Value(), total[0]+lost[0], want)
+	}
+}
