@@ -14,7 +14,7 @@ import (
 
 var accelerated = &Method{
 	Method: config.Method{Name: "accelerated", Keys: smoothingKeys, DefaultStep: "1/L", L1: true, Set: true},
-	Start: startDescents(func(d *descent) stepper {
+	Start: startDescents(true, func(d *descent) stepper {
 		return acceleratedStepper{d, append(kernel.Make(len(d.x))[:0], d.x...)}
 	}),
 	Vectors: 4,
@@ -26,7 +26,7 @@ type acceleratedStepper struct {
 }
 
 func (s acceleratedStepper) step(pool *parallel.Pool, k int) {
-	s.descend(pool, s.z, 1)
+	s.descend(pool, s.z, &s.down)
 	ahead := 1 + float64(k-1)/float64(k+2) // 1 − ahead is exact, so the two factors sum to 1
 	kernel.Combine(s.z, kernel.Splat(ahead), s.next, kernel.Splat(1-ahead), s.x)
 	s.accept()

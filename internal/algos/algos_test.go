@@ -137,7 +137,7 @@ func TestStateRestoresABatchExactlyOnOtherWorkers(t *testing.T) {
 
 func fullGradient(p *problems.Problem, x []float64) []float64 {
 	g := make([]float64, features)
-	p.NewOracle(1, nil, nil, nil).Gradient(nil, g, x)
+	p.NewOracle(problems.OracleOptions{Width: 1}).Gradient(nil, g, x)
 	return g
 }
 

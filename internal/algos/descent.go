@@ -14,54 +14,53 @@ type descent struct {
 	problem  *problems.Problem
 	oracle   *problems.Oracle
 	width    int
-	gamma    kernel.Lanes
-	proximal bool // an l1 term is met by a proximal step, not by its derivative
+	down     kernel.Lanes // −γ
+	proximal bool         // an l1 term is met by a proximal step, not by its derivative
 	x, next  []float64
 	scratch  []float64
 }
 
-// startDescents is Method.Start for a method built on a descent.
-func startDescents(wrap func(*descent) stepper) func(*Env, *config.Run, []Trajectory) []Batch {
+// startDescents is Method.Start for a method built on a descent. If it is proximal, it is so unless the run smooths.
+func startDescents(proximal bool, wrap func(*descent) stepper) func(*Env, *config.Run, []Trajectory) []Batch {
 	return func(env *Env, run *config.Run, trajectories []Trajectory) (batches []Batch) {
-		quadratic := env.quadraticFor(len(trajectories))
+		opts := problems.OracleOptions{
+			Smoothing: problems.SmoothingNamed(run.Smoothing), SkipL1: proximal && run.Smoothing == "",
+			Quadratic: env.quadraticFor(len(trajectories)),
+		}
 		for group := range slices.Chunk(trajectories, kernel.Width) {
-			width := kernel.WidthFor(len(group))
-			for members := range slices.Chunk(group, width) {
-				d := newDescent(env.Problem, quadratic, problems.SmoothingNamed(run.Smoothing), members, width)
-				batches = append(batches, newLockstep(wrap(d), len(members), width, run.Average))
+			opts.Width = kernel.WidthFor(len(group))
+			for members := range slices.Chunk(group, opts.Width) {
+				batches = append(batches, newLockstep(wrap(newDescent(env.Problem, opts, members)), len(members), opts.Width, run.Average))
 			}
 		}
 		return batches
 	}
 }
 
-func newDescent(p *problems.Problem, q *problems.Quadratic, s *problems.Smoothing, members []Trajectory, width int) *descent {
-	d := &descent{problem: p, width: width, proximal: s == nil}
-	var lambda kernel.Lanes
+func newDescent(p *problems.Problem, opts problems.OracleOptions, members []Trajectory) *descent {
+	start := p.Start()
+	size := len(start) * opts.Width
+	d := &descent{problem: p, width: opts.Width, proximal: opts.SkipL1 && p.L1 > 0, x: kernel.Make(size), next: kernel.Make(size)}
+	if d.proximal || p.Set != nil {
+		d.scratch = kernel.Make(size)
+	}
 	for t := range kernel.Width {
 		member := members[min(t, len(members)-1)] // spare lanes repeat the last
-		d.gamma[t], lambda[t] = member.Step, member.Lambda
+		d.down[t], opts.Lambda[t] = -member.Step, member.Lambda
 	}
-	d.oracle = p.NewOracle(width, q, s, &lambda)
-	start := p.Start()
-	d.x, d.next, d.scratch = kernel.Make(len(start)*width), kernel.Make(len(start)*width), kernel.Make(len(start)*width)
-	for t := range width {
-		kernel.SetLane(d.x, width, t, start)
+	for t := range d.width {
+		kernel.SetLane(d.x, d.width, t, start)
 	}
+	d.oracle = p.NewOracle(opts)
 	return d
 }
 
-// descend sets next to a step of length decay·γ from a point, then applies the l1 term's prox or the projection.
-func (d *descent) descend(pool *parallel.Pool, from []float64, decay float64) {
-	l1 := d.problem.L1
+// descend sets next = from + down·gradient, then applies the l1 term's prox or the projection.
+func (d *descent) descend(pool *parallel.Pool, from []float64, down *kernel.Lanes) {
 	d.oracle.Gradient(pool, d.next, from)
-	if l1 > 0 && !d.proximal {
-		d.oracle.Signs(d.scratch, from)
-		kernel.Add(d.next, kernel.Splat(l1), d.scratch)
-	}
-	kernel.Combine(d.next, kernel.Scaled(-decay, &d.gamma), d.next, kernel.One, from)
-	if l1 > 0 && d.proximal {
-		softThreshold(d.next, d.scratch, kernel.Scaled(decay*l1, &d.gamma))
+	kernel.Combine(d.next, down, d.next, kernel.One, from)
+	if d.proximal {
+		softThreshold(d.next, d.scratch, kernel.Scaled(-d.problem.L1, down))
 	}
 	if set := d.problem.Set; set != nil {
 		point := d.scratch[:len(d.next)/d.width]

@@ -10,7 +10,7 @@ import (
 
 var gradient = &Method{
 	Method:  config.Method{Name: "gradient", Keys: smoothingKeys, DefaultStep: "1/L", L1: true, Set: true},
-	Start:   startDescents(func(d *descent) stepper { return gradientStepper{d} }),
+	Start:   startDescents(true, func(d *descent) stepper { return gradientStepper{d} }),
 	Vectors: 3,
 }
 
@@ -19,6 +19,6 @@ var smoothingKeys = []string{"step", "average", "smoothing", "lambda", "schedule
 type gradientStepper struct{ *descent }
 
 func (s gradientStepper) step(pool *parallel.Pool, _ int) {
-	s.descend(pool, s.x, 1)
+	s.descend(pool, s.x, &s.down)
 	s.accept()
 }

@@ -16,23 +16,30 @@ type sampler struct {
 	problem      *problems.Problem
 	cyclic       bool
 	batch, lanes int
-	streams      []uint64
+	streams      []uint64 // the distinct ones
+	streamOf     []int    // by trajectory
 
-	first, span int // rows and targets hold iterations first, …, first+span−1
-	rows        []int
-	targets     []float64
-	distinct    []int
+	first, span   int // rows and targets hold iterations first, …, first+span−1
+	rows          []int
+	targets       []float64
+	picked        []int // the same, by stream
+	pickedTargets []float64
 }
 
 func newSampler(p *problems.Problem, run *config.Run, trajectories []Trajectory) *sampler {
 	s := &sampler{problem: p, cyclic: run.Sampling == "cyclic", batch: run.Batch, lanes: kernel.Padded(len(trajectories))}
-	for _, t := range trajectories {
-		s.streams = append(s.streams, t.Stream)
+	for i, t := range trajectories {
+		if i == 0 || t.Stream != trajectories[i-1].Stream {
+			s.streams = append(s.streams, t.Stream)
+		}
+		s.streamOf = append(s.streamOf, len(s.streams)-1)
 	}
-	s.span = max(128/(s.batch*s.lanes), 1)
+	s.span = max(min(64/len(s.streams), 256/s.lanes)/s.batch, 1)
 	s.first = -s.span
 	s.rows = make([]int, s.span*s.batch*s.lanes)
 	s.targets = kernel.Make(len(s.rows))
+	s.picked = make([]int, s.span*s.batch*len(s.streams))
+	s.pickedTargets = make([]float64, len(s.picked))
 	return s
 }
 
@@ -46,33 +53,40 @@ func (s *sampler) draw(k int) (rows []int, targets []float64) {
 }
 
 func (s *sampler) refill(k int) {
-	b := s.problem.B
-	s.first, s.distinct = k, s.distinct[:0]
-	position := uint64(k-1) * uint64(s.batch)
-	for i := 0; i < len(s.rows); i, position = i+s.lanes, position+1 {
-		rows, targets := s.rows[i:][:len(s.streams)], s.targets[i:][:len(s.streams)]
-		var row int
-		var previous uint64
-		for t, stream := range s.streams {
-			if t == 0 || stream != previous {
-				row, previous = s.pick(stream, position), stream
-				s.distinct = append(s.distinct, row)
-			}
-			rows[t], targets[t] = row, b[row]
-		}
+	s.first = k
+	s.pick(uint64(k-1) * uint64(s.batch))
+	s.problem.A.Prefetch(s.picked)
+	b, pickedTargets := s.problem.B, s.pickedTargets[:len(s.picked)]
+	for i, row := range s.picked {
+		pickedTargets[i] = b[row]
 	}
-	s.problem.A.Prefetch(s.distinct)
+	for i := range s.span * s.batch {
+		picked := s.picked[i*len(s.streams):]
+		spread(s.rows[i*s.lanes:], s.targets[i*s.lanes:], picked, pickedTargets[i*len(s.streams):], s.streamOf)
+	}
 }
 
-// pick is SplitMix64 (Steele, Lea and Flood, 2014) scaled to the rows, or else the rows in turn.
-func (s *sampler) pick(stream, position uint64) int {
-	n := uint64(len(s.problem.B))
-	if s.cyclic {
-		return int(position % n)
+// spread gives each trajectory its stream's row and target.
+func spread(rows []int, targets []float64, picked []int, pickedTargets []float64, streamOf []int) {
+	rows, targets, pickedTargets = rows[:len(streamOf)], targets[:len(streamOf)], pickedTargets[:len(picked)]
+	for t, stream := range streamOf {
+		rows[t], targets[t] = picked[stream], pickedTargets[stream]
 	}
-	z := stream + position*0x9e3779b97f4a7c15
-	z = (z ^ z>>30) * 0xbf58476d1ce4e5b9
-	z = (z ^ z>>27) * 0x94d049bb133111eb
-	row, _ := bits.Mul64(z^z>>31, n)
-	return int(row)
+}
+
+// pick draws from a position on: by SplitMix64 (Steele, Lea and Flood, 2014) scaled to the rows, or else the rows in turn.
+func (s *sampler) pick(position uint64) {
+	n, streams := uint64(len(s.problem.B)), s.streams
+	for picked := s.picked; len(picked) > 0; picked, position = picked[len(streams):], position+1 {
+		for i, stream := range streams {
+			z := stream + position*0x9e3779b97f4a7c15
+			z = (z ^ z>>30) * 0xbf58476d1ce4e5b9
+			z = (z ^ z>>27) * 0x94d049bb133111eb
+			row, _ := bits.Mul64(z^z>>31, n)
+			if s.cyclic {
+				row = position % n
+			}
+			picked[i] = int(row)
+		}
+	}
 }

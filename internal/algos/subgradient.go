@@ -6,21 +6,19 @@ import (
 	"math"
 
 	"richex/internal/config"
+	"richex/internal/kernel"
 	"richex/internal/parallel"
 )
 
 var subgradient = &Method{
-	Method: config.Method{Name: "subgradient", Keys: []string{"step", "average"}, DefaultStep: "1/L", Kinks: true, L1: true, Set: true},
-	Start: startDescents(func(d *descent) stepper {
-		d.proximal = false
-		return subgradientStepper{d}
-	}),
+	Method:  config.Method{Name: "subgradient", Keys: []string{"step", "average"}, DefaultStep: "1/L", Kinks: true, L1: true, Set: true},
+	Start:   startDescents(false, func(d *descent) stepper { return subgradientStepper{d} }),
 	Vectors: 3,
 }
 
 type subgradientStepper struct{ *descent }
 
 func (s subgradientStepper) step(pool *parallel.Pool, k int) {
-	s.descend(pool, s.x, 1/math.Sqrt(float64(k)))
+	s.descend(pool, s.x, kernel.Scaled(1/math.Sqrt(float64(k)), &s.down))
 	s.accept()
 }

@@ -31,7 +31,7 @@ type tile struct {
 }
 
 const (
-	tileColumns  = 1 << 16
+	tileColumns  = 1 << 12
 	maxBandRows  = 1 << 16
 	maxPiece     = 128  // longer rows are cut, so that a few of them still fill bundles
 	bundleBudget = 72e6 // bytes beyond the matrix's own, while the pair is built

@@ -1,6 +1,9 @@
 package matrix
 
-import "richex/internal/kernel"
+import (
+	"richex/internal/kernel"
+	"richex/internal/parallel"
+)
 
 // Dense is a matrix in row-major order, without padding.
 type Dense struct {
@@ -79,5 +82,31 @@ func (a *Dense) addTransposed(g []float64, first int, u []float64, width int) {
 		kernel.AddRows(g[:a.Cols], block, a.Cols, u)
 	} else {
 		kernel.AddProduct(g[:a.Cols*width], block, 1, a.Cols, u)
+	}
+}
+
+// AddMul sets dst += A·x, for vectors or panels of the given widta. It has less overhead than a Pass.
+func (a *Dense) AddMul(pool *parallel.Pool, width int, dst, x []float64) {
+	const taskEntries = 50_000
+	if tasks := min(len(a.Data)/taskEntries, a.Rows/40) &^ 1; tasks < 2 {
+		a.addMul(width, dst, 0, x)
+	} else {
+		pool.Do(tasks, func(i int) {
+			first, end := i*a.Rows/tasks, (i+1)*a.Rows/tasks
+			a.addMul(width, dst[first*width:end*width], first, x)
+		})
+	}
+}
+
+func (a *Dense) addMul(width int, dst []float64, first int, x []float64) {
+	if width > 1 {
+		kernel.AddProduct(dst, a.Data[first*a.Cols:], a.Cols, 1, x)
+		return
+	}
+	var buffer [128]float64
+	for i := 0; i < len(dst); i += len(buffer) {
+		products := buffer[:min(len(buffer), len(dst)-i)]
+		a.product(products, first+i, x, 1)
+		kernel.Add(dst[i:][:len(products)], kernel.One, products)
 	}
 }

@@ -110,7 +110,7 @@ func (op *Operator) blockRows(width int) int {
 	if width == 1 {
 		return min(max(3300/perRow/8*8, 8), maxBlock)
 	}
-	return min(max(30_000/perRow/12*12, 24), maxBlock/kernel.Width/12*12)
+	return min(max(30_000/perRow/30*30, 30), 60) // whole blocks of kernel.AddProduct
 }
 
 func (op *Operator) borrow(size int) *[]float64 {

@@ -8,56 +8,74 @@ import (
 	"richex/internal/parallel"
 )
 
-// An Oracle gives gradients for one point or one panel. It is not safe for concurrent use.
+// OracleOptions say which gradients an Oracle gives.
+type OracleOptions struct {
+	Width     int        // 1 for a point, kernel.Width for a panel
+	Smoothing *Smoothing // nil gives subgradients, with sign(0) = 0
+	Lambda    kernel.Lanes
+	SkipL1    bool       // the caller meets the l1 term itself
+	Quadratic *Quadratic // if not nil, it stands in for the data
+}
+
+// An Oracle gives gradients of f. It is not safe for concurrent use.
 type Oracle struct {
+	OracleOptions
 	p         *Problem
-	width     int
-	quadratic *Quadratic
-	smoothing *Smoothing
+	l1        kernel.Lanes
 	sharpness kernel.Lanes
+	signs     []float64
 	visit     func(matrix.Block)
 }
 
-// NewOracle returns an oracle for f with its kinks smoothed, each lane by its own λ, or for f itself if s is nil.
-// If q is not nil, it stands in for the data.
-func (p *Problem) NewOracle(width int, q *Quadratic, s *Smoothing, lambda *kernel.Lanes) *Oracle {
-	o := &Oracle{p: p, width: width, quadratic: q, smoothing: s}
-	o.visit = func(b matrix.Block) { p.Loss.Slopes(b.U, b.U, p.targets(b, width)) }
-	if s == nil {
-		return o
+// NewOracle returns an oracle for f.
+func (p *Problem) NewOracle(opts OracleOptions) *Oracle {
+	o := &Oracle{OracleOptions: opts, p: p, sharpness: *sharpest}
+	if opts.Smoothing == nil {
+		o.Smoothing = quadratic
+	} else {
+		for t, lambda := range opts.Lambda {
+			o.sharpness[t] = min(1/lambda, sharpest[t])
+		}
 	}
-	for t, l := range lambda {
-		o.sharpness[t] = min(1/l, sharpest[t])
+	if _, d := p.A.Dims(); p.L1 > 0 && !opts.SkipL1 {
+		if o.l1 = *kernel.Splat(p.L1); opts.Quadratic == nil {
+			o.signs = kernel.Make(d * o.Width)
+		}
 	}
+	o.visit = func(b matrix.Block) { p.Loss.Slopes(b.U, b.U, p.targets(b, o.Width)) }
 	if kinked, ok := p.Loss.(Kinked); ok {
-		o.visit = func(b matrix.Block) { kinked.SmoothedSlopes(b.U, b.U, p.targets(b, width), s, &o.sharpness) }
+		o.visit = func(b matrix.Block) {
+			kinked.SmoothedSlopes(b.U, b.U, p.targets(b, o.Width), o.Smoothing, &o.sharpness)
+		}
 	}
 	return o
 }
 
-// Gradient sets g to the gradient at x of the loss and the l2 term.
+// Gradient sets g to the gradient at x.
 func (o *Oracle) Gradient(pool *parallel.Pool, g, x []float64) {
-	if o.quadratic != nil {
-		o.quadratic.gradient(pool, o.width, g, x)
+	withL1 := o.l1[0] > 0
+	if q := o.Quadratic; q != nil {
+		if offset := q.offset[o.Width]; withL1 {
+			o.Smoothing.sign(g, &o.sharpness, x)
+			kernel.Combine(g, &o.l1, g, kernel.One, offset)
+		} else {
+			copy(g, offset)
+		}
+		q.hessian.AddMul(pool, o.Width, g, x)
 		return
 	}
-	o.p.Op.Pass(pool, o.width, g, x, o.visit)
+	o.p.Op.Pass(pool, o.Width, g, x, o.visit)
 	kernel.Combine(g, kernel.Splat(1/float64(len(o.p.B))), g, kernel.Splat(o.p.L2), x)
-}
-
-// Signs sets dst to the derivative of ‖x‖₁: smoothed, or else its subgradient with sign(0) = 0.
-func (o *Oracle) Signs(dst, x []float64) {
-	if o.smoothing == nil {
-		quadratic.sign(dst, sharpest, x)
-	} else {
-		o.smoothing.sign(dst, &o.sharpness, x)
+	if withL1 {
+		o.Smoothing.sign(o.signs, &o.sharpness, x)
+		kernel.Add(g, &o.l1, o.signs)
 	}
 }
 
 // A Quadratic is the squared loss and the l2 term as ½xᵀHx − mᵀx. Its gradient costs d², where the data's costs 2nd.
 type Quadratic struct {
-	op     *matrix.Operator
-	offset map[int][]float64 // −m, by width
+	hessian *matrix.Dense
+	offset  [kernel.Width + 1][]float64 // −m, by width
 }
 
 // QuadraticPays reports whether forming the Quadratic saves time over so many gradients, in no more memory than the data has.
@@ -81,12 +99,5 @@ func (p *Problem) Quadratic(ctx context.Context, pool *parallel.Pool) *Quadratic
 		vector[j] /= -float64(n)
 		copy(panel[j*kernel.Width:], kernel.Splat(vector[j])[:])
 	}
-	return &Quadratic{matrix.NewOperator(pool, h), map[int][]float64{1: vector, kernel.Width: panel}}
-}
-
-func (q *Quadratic) gradient(pool *parallel.Pool, width int, g, x []float64) {
-	offset := q.offset[width]
-	q.op.Pass(pool, width, nil, x, func(b matrix.Block) {
-		kernel.Combine(g[b.First*width:][:len(b.U)], kernel.One, b.U, kernel.One, offset[b.First*width:])
-	})
+	return &Quadratic{h, [...][]float64{1: vector, kernel.Width: panel}}
 }

@@ -99,17 +99,15 @@ func TestGradientsMatchFiniteDifferencesInEveryLane(t *testing.T) {
 		}
 		for _, q := range quadratics {
 			for _, width := range []int{1, kernel.Width} {
-				x, g, signs := normal(rng, d*width), make([]float64, d*width), make([]float64, d*width)
-				oracle := p.NewOracle(width, q, nil, nil)
-				oracle.Gradient(nil, g, x)
-				oracle.Signs(signs, x)
+				x, g := normal(rng, d*width), make([]float64, d*width)
+				p.NewOracle(OracleOptions{Width: width, Quadratic: q}).Gradient(nil, g, x)
 				for i := range x {
 					want := derivative(func(v float64) float64 {
 						moved := slices.Clone(x)
 						moved[i] = v
 						return p.Values(nil, width, moved)[i%width]
 					}, x[i])
-					requireNear(t, loss.Name()+" gradient", g[i]+p.L1*signs[i], want, 1e-6)
+					requireNear(t, loss.Name()+" gradient", g[i], want, 1e-6)
 				}
 			}
 		}

@@ -32,12 +32,16 @@ func (s isa) addScaled(sum, line []VecVirtual, factor Mem) {
 	}
 }
 
-// addProduct keeps twelve registers of dst while it runs down x.
+// addProduct keeps a block of dst in registers while it runs down x. Every size has its own loop,
+// since a second small block at the end would wait on the latency of its additions.
 func (s isa) addProduct() {
 	dst, a, left := base("dst"), base("a"), length("dst")
 	stride, colStride := newStrided(inBytes(value("rowStride"))), inBytes(value("colStride"))
 	SHRQ(U8(3), left)
-	sizes := map[isa][]int{avx2: {6, 4, 2, 1}, avx512: {12, 8, 4, 2, 1}}[s]
+	var sizes []int
+	for n := map[isa]int{avx2: 6, avx512: 20}[s]; n > 0; n-- {
+		sizes = append(sizes, n)
+	}
 	inBlocks(left, sizes, func(n int) {
 		rows, pointers := stride.rows(a, n)
 		sums := make([][]VecVirtual, n)

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"slices"
+
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	. "github.com/mmcloughlin/avo/reg"
@@ -111,24 +113,34 @@ func (s isa) storeTotals(dst Register, sums []VecVirtual) {
 }
 
 func (s isa) addPairs() {
-	x, y, rows, c, w := base("x"), base("y"), base("rows"), base("c"), base("w")
-	stride := paddedStride()
-	consume(length("rows"), 1, func() {
-		row, left, j := pickRows(rows, 1)[0], value("cols"), GP64()
-		toX := s.broadcast(Mem{Base: c})
-		toY := s.apply(VMULPD, toX, s.broadcast(Mem{Base: w}))
-		XORQ(j, j)
-		at := func(p Register) Mem { return Mem{Base: p, Index: j, Scale: 1} }
-		s.along(left, func(mask Register) {
-			// Stores are whole, since the next load would have to wait for a masked one.
-			v := s.load(at(row), mask)
-			s.store(fma(s.load(at(x), nil), v, toX), at(x), nil)
-			s.store(fma(s.load(at(y), nil), v, toY), at(y), nil)
-			advance(s.bytes(), j)
+	rows, stride, done := base("rows"), paddedStride(), GP64()
+	XORQ(done, done)
+	inBlocks(length("rows"), []int{4, 1}, func(n int) {
+		var toX, toY []VecVirtual
+		c, w := base("c"), base("w")
+		for i := range n {
+			toX = append(toX, s.broadcast(Mem{Base: c, Index: done, Scale: 8, Disp: 8 * i}))
+			toY = append(toY, s.apply(VMULPD, toX[i], s.broadcast(Mem{Base: w, Index: done, Scale: 8, Disp: 8 * i})))
+		}
+		picked, offset := pickRows(rows, n), clone(done)
+		IMULQ(stride.one, offset)
+		x, y := base("x"), base("y")
+		ADDQ(offset, x)
+		ADDQ(offset, y)
+		xs, movingX := stride.rows(x, n)
+		ys, movingY := stride.rows(y, n)
+		s.along(value("cols"), func(mask Register) {
+			for i, row := range picked {
+				// Stores are whole, since the next load would have to wait for a masked one.
+				v := s.load(Mem{Base: row}, mask)
+				s.store(fma(s.load(xs[i], nil), v, toX[i]), xs[i], nil)
+				s.store(fma(s.load(ys[i], nil), v, toY[i]), ys[i], nil)
+			}
+			if mask == nil {
+				advance(s.bytes(), slices.Concat(picked, movingX, movingY)...)
+			}
 		})
-		ADDQ(stride.one, x)
-		ADDQ(stride.one, y)
-		advance(8, c, w)
+		advance(n, done)
 	})
 }
 
@@ -152,7 +164,7 @@ func (s isa) addRows() {
 			}
 			s.store(sum, Mem{Base: dst}, mask)
 			for offset := 0; offset < n*s.bytes(); offset += lineBytes {
-				PREFETCHT0(Mem{Base: next, Disp: offset})
+				PREFETCHT1(Mem{Base: next, Disp: offset})
 			}
 			advance(n*s.bytes(), next)
 			advance(s.bytes(), append(pointers, dst)...)

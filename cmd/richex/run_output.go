@@ -1,0 +1,57 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strconv"
+
+	"richex/internal/analysis"
+	"richex/internal/exit"
+	"richex/internal/experiment"
+	"richex/internal/machine"
+	"richex/internal/plotting"
+	"richex/internal/results"
+	"richex/internal/runner"
+	"richex/internal/tabulate"
+)
+
+func printPlan(ctx context.Context, job runner.Job) error {
+	e, err := experiment.Load(ctx, job.Config, job.Pool, nil)
+	if err != nil {
+		return err
+	}
+	plan := e.Plan()
+	table := tabulate.Table{
+		Title:   "Plan for " + job.Dir,
+		Columns: []tabulate.Column{{Name: "run"}, {Name: "trajectories", Numeric: true}, {Name: "rows", Numeric: true}, {Name: "memory", Numeric: true}},
+	}
+	outputs := fmt.Sprintf("Outputs: %s, %s, %s, %s, ", results.CurvesFile, results.SummaryFile, results.ConfigFile, results.SolutionFile)
+	for _, run := range plan.Runs {
+		table.Rows = append(table.Rows, []string{run.Name, strconv.Itoa(run.Trajectories), strconv.Itoa(run.Rows), machine.Size(run.Bytes)})
+		if plan.Iterates {
+			outputs += results.IteratesFile(run.Name) + ", "
+		}
+	}
+	table.Notes = slices.Concat(e.Notes(), []string{
+		fmt.Sprintf("In all: %d trajectories, and %s of memory out of %s.", plan.Trajectories, machine.Size(plan.Bytes), machine.Size(machine.Memory())),
+		outputs + plotting.ReportName + " and the figures.",
+	})
+	return exit.Failure(tabulate.Write(os.Stdout, tabulate.Text, table))
+}
+
+// printOutcome prints the closing table, and returns an error if a run diverged.
+func printOutcome(stdout io.Writer, res *results.Results, job runner.Job) error {
+	summary := &res.Summary
+	tables := []tabulate.Table{analysis.SummaryTable(summary)}
+	if claims := job.Config.Expect; len(claims) > 0 && summary.Status != results.Partial {
+		tables = append(tables, analysis.ClaimsTable("Claims", analysis.Check(res, claims)))
+	}
+	if !summary.Optimum.Attained {
+		fmt.Fprintln(os.Stderr, "Warning: no minimiser exists, as some direction lowers the loss for ever. Gaps are to the infimum. Set problem.l2 to have one.")
+	}
+	return exit.Failure(errors.Join(tabulate.Write(stdout, tabulate.Text, tables...), summary.DivergenceError()))
+}

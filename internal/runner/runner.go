@@ -1,0 +1,165 @@
+// Package runner takes one config to one results folder: it reuses, resumes or computes, then analyses, draws and saves.
+package runner
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"richex/internal/analysis"
+	"richex/internal/config"
+	"richex/internal/exit"
+	"richex/internal/experiment"
+	"richex/internal/machine"
+	"richex/internal/parallel"
+	"richex/internal/plotting"
+	"richex/internal/results"
+)
+
+// A Job is a config and where its results go.
+type Job struct {
+	Config    *config.Config
+	Dir       string
+	Force     bool          // compute even what is saved
+	Figures   bool          // also draw the figures and the report
+	SaveEvery time.Duration // between saved states; a minute if 0
+	Pool      *parallel.Pool
+	Cache     *experiment.Cache  // may be nil
+	Progress  func(done float64) // may be nil
+	Note      func(text string)  // may be nil
+}
+
+// Run does the job. A diverged run is no error: the summary's status says so.
+// If ctx ends first, Run saves what was reached, and returns that with ctx's error.
+func Run(ctx context.Context, job Job) (*results.Results, error) {
+	go machine.Executable() // while the data loads
+	e, err := experiment.Load(ctx, job.Config, job.Pool, job.Cache)
+	if err != nil {
+		return nil, err
+	}
+	for _, note := range e.Notes() {
+		job.note(note)
+	}
+	folder, err := results.Open(job.Dir)
+	if err != nil {
+		return nil, err
+	}
+	defer folder.Close()
+	if err := folder.Reserve(job.iterateFiles(e)...); err != nil {
+		return nil, err
+	}
+	fingerprint := Fingerprint(job.Config, e)
+	earlier, _ := results.ReadSummary(job.Dir)
+	same := earlier != nil && earlier.Fingerprint == fingerprint
+	finished := same && earlier.Status != results.Partial
+	if finished && !job.Force {
+		if res, err := folder.Results(); err == nil && folder.Untouched() {
+			job.note("These results are already in " + job.Dir + "; --force computes them again.")
+			return res, job.redraw(folder, res)
+		}
+	}
+
+	res, runErr := job.compute(ctx, e, folder, fingerprint)
+	if res == nil {
+		return nil, runErr
+	}
+	res.Summary.Fingerprint = fingerprint
+	keepEarlier := !same || finished && runErr != nil
+	if err := job.publish(folder, res, keepEarlier); err != nil {
+		return nil, err
+	}
+	if runErr == nil {
+		_ = os.Remove(folder.StatePath(fingerprint)) // short runs have none
+	}
+	return res, runErr
+}
+
+// Fingerprint identifies a computation by its config, its data and the executable.
+func Fingerprint(cfg *config.Config, e *experiment.Experiment) string {
+	executable := cmp.Or(machine.Executable(), rand.Text()) // an unknown one matches nothing
+	return fmt.Sprintf("%.16x", sha256.Sum256(fmt.Append(nil, cfg.Fingerprint(), e.DataHash(), executable)))
+}
+
+func (job *Job) note(text string) {
+	if job.Note != nil {
+		job.Note(text)
+	}
+}
+
+func (job *Job) iterateFiles(e *experiment.Experiment) (names []string) {
+	if e.Plan().Iterates {
+		for _, run := range job.Config.Runs {
+			names = append(names, results.IteratesFile(run.Name))
+		}
+	}
+	return names
+}
+
+// compute runs the experiment, from its saved state if there is one.
+func (job *Job) compute(ctx context.Context, e *experiment.Experiment, folder *results.Folder, fingerprint string) (*results.Results, error) {
+	opts := experiment.Options{
+		Pool: job.Pool, Progress: job.Progress, SaveEvery: cmp.Or(job.SaveEvery, time.Minute),
+		Save: func(write func(io.Writer) error) error { return folder.SaveState(fingerprint, write) },
+	}
+	if state, err := os.ReadFile(folder.StatePath(fingerprint)); err == nil && !job.Force {
+		job.note("Resuming from the state saved in " + job.Dir + ".")
+		resumed := opts
+		resumed.Resume = bytes.NewReader(state)
+		if res, err := e.Run(ctx, resumed); !errors.Is(err, experiment.ErrState) {
+			return res, err
+		}
+		job.note("That state is damaged: starting again.")
+	}
+	return e.Run(ctx, opts)
+}
+
+// publish saves the numbers even if they cannot be drawn.
+func (job *Job) publish(folder *results.Folder, res *results.Results, keepEarlier bool) (err error) {
+	if res.Config, err = job.Config.YAML(job.Dir); err != nil {
+		return err
+	}
+	res.Summary.Curves = analysis.Summarise(res)
+	var files, figures []results.File
+	var drawErr error
+	job.Pool.Do(2, func(task int) {
+		if task == 0 {
+			figures, drawErr = job.draw(res)
+		} else {
+			files, err = res.Files(job.Pool)
+		}
+	})
+	if err != nil {
+		return exit.Failure(err)
+	}
+	history, err := folder.Replace(append(files, figures...), keepEarlier)
+	if history != "" {
+		job.note("The earlier results are now in " + history + ".")
+	}
+	return errors.Join(err, exit.Failure(drawErr))
+}
+
+func (job *Job) draw(res *results.Results) ([]results.File, error) {
+	if !job.Figures {
+		return nil, nil
+	}
+	return plotting.Render(res, analysis.Check(res, job.Config.Expect), plotting.Options{}, job.Pool)
+}
+
+// redraw gives reused results their figures, if they lack any.
+func (job *Job) redraw(folder *results.Folder, res *results.Results) error {
+	if !job.Figures || folder.Holds(plotting.ReportName) {
+		return nil
+	}
+	figures, err := job.draw(res)
+	if err != nil {
+		return exit.Failure(err)
+	}
+	return folder.Add(figures)
+}
