@@ -136,6 +136,17 @@ func addProduct(dst, a []float64, rowStride, colStride int, x []float64) {
 	}
 }
 
+func addBundles(dst []float64, index [][8]uint16, values [][8]float64, c float64, x []float64) {
+	switch path {
+	case avx512:
+		addBundlesAVX512(dst, index, values, c, x)
+	case avx2:
+		addBundlesAVX2(dst, index, values, c, x)
+	default:
+		addBundlesGo(dst, index, values, c, x)
+	}
+}
+
 func sparseProduct(u []float64, starts []int, columns []int32, values, x []float64) {
 	switch path {
 	case avx512:

@@ -52,6 +52,10 @@ func addProduct(dst, a []float64, rowStride, colStride int, x []float64) {
 	addProductGo(dst, a, rowStride, colStride, x)
 }
 
+func addBundles(dst []float64, index [][8]uint16, values [][8]float64, c float64, x []float64) {
+	addBundlesGo(dst, index, values, c, x)
+}
+
 func sparseProduct(u []float64, starts []int, columns []int32, values, x []float64) {
 	sparseProductGo(u, starts, columns, values, x)
 }

@@ -77,6 +77,12 @@ func addProductAVX2(dst []float64, a []float64, rowStride int, colStride int, x 
 func addProductAVX512(dst []float64, a []float64, rowStride int, colStride int, x []float64)
 
 //go:noescape
+func addBundlesAVX2(dst []float64, index [][8]uint16, values [][8]float64, c float64, x []float64)
+
+//go:noescape
+func addBundlesAVX512(dst []float64, index [][8]uint16, values [][8]float64, c float64, x []float64)
+
+//go:noescape
 func sparseProductAVX2(u []float64, starts []int, columns []int32, values []float64, x []float64)
 
 //go:noescape

@@ -66,49 +66,36 @@ func addSparseTransposedGo(u []float64, starts []int, columns []int32, values, x
 	}
 }
 
-// A Bundle is Width pieces of sparse rows, all of one length. Summing them side by side hides
-// the latency of each addition, and sorting bundles by length makes the loop's end predictable.
-type Bundle struct {
-	Rows   [Width]uint16
-	Length int32
+// Bundles are pieces of sparse rows, Width of one length at a time. Summing those side by side hides
+// the latency of each addition, and ordering bundles by length makes the loop's end predictable.
+//
+// For each bundle, Index holds a line whose first element is the length, a line of the pieces' rows,
+// and a line of columns for each entry. Values has a line for each line of columns, or is nil if all are 1.
+type Bundles struct {
+	Index  [][Width]uint16
+	Values []Lanes
 }
 
-// AddBundles sets dst += M·x. The entries of M follow one another in columns and values, bundle by bundle.
-func AddBundles(dst []float64, bundles []Bundle, columns [][Width]uint16, values []Lanes, x []float64) {
-	base := unsafe.Pointer(unsafe.SliceData(x))
-	for i := range bundles {
-		b := &bundles[i]
+// AddProduct sets dst += c·M·x.
+func (m *Bundles) AddProduct(dst []float64, c float64, x []float64) {
+	addBundles(dst, m.Index, m.Values, c, x)
+}
+
+func addBundlesGo(dst []float64, index [][Width]uint16, values []Lanes, c float64, x []float64) {
+	for len(index) > 0 {
+		length, rows, v := int(index[0][0]), &index[1], One
 		var s0, s1, s2, s3, s4, s5, s6, s7 float64
-		cs, vs := columns[:b.Length], values[:b.Length]
-		for e := range cs {
-			c, v := &cs[e], &vs[e]
-			s0, s1, s2, s3 = s0+v[0]*at(base, c[0]), s1+v[1]*at(base, c[1]), s2+v[2]*at(base, c[2]), s3+v[3]*at(base, c[3])
-			s4, s5, s6, s7 = s4+v[4]*at(base, c[4]), s5+v[5]*at(base, c[5]), s6+v[6]*at(base, c[6]), s7+v[7]*at(base, c[7])
+		for e := range length {
+			if len(values) > 0 {
+				v, values = &values[0], values[1:]
+			}
+			j := &index[2+e]
+			s0, s1, s2, s3 = s0+v[0]*x[j[0]], s1+v[1]*x[j[1]], s2+v[2]*x[j[2]], s3+v[3]*x[j[3]]
+			s4, s5, s6, s7 = s4+v[4]*x[j[4]], s5+v[5]*x[j[5]], s6+v[6]*x[j[6]], s7+v[7]*x[j[7]]
 		}
-		columns, values = columns[b.Length:], values[b.Length:]
-		for t, s := range (Lanes{s0, s1, s2, s3, s4, s5, s6, s7}) {
-			dst[b.Rows[t]] += s
+		for t, sum := range (Lanes{s0, s1, s2, s3, s4, s5, s6, s7}) {
+			dst[rows[t]] += c * sum
 		}
+		index = index[2+length:]
 	}
 }
-
-// AddUniformBundles is AddBundles for entries that all equal value.
-func AddUniformBundles(dst []float64, bundles []Bundle, columns [][Width]uint16, value float64, x []float64) {
-	base := unsafe.Pointer(unsafe.SliceData(x))
-	for i := range bundles {
-		b := &bundles[i]
-		var s0, s1, s2, s3, s4, s5, s6, s7 float64
-		cs := columns[:b.Length]
-		for e := range cs {
-			c := &cs[e]
-			s0, s1, s2, s3 = s0+at(base, c[0]), s1+at(base, c[1]), s2+at(base, c[2]), s3+at(base, c[3])
-			s4, s5, s6, s7 = s4+at(base, c[4]), s5+at(base, c[5]), s6+at(base, c[6]), s7+at(base, c[7])
-		}
-		columns = columns[b.Length:]
-		for t, s := range (Lanes{s0, s1, s2, s3, s4, s5, s6, s7}) {
-			dst[b.Rows[t]] += value * s
-		}
-	}
-}
-
-func at(base unsafe.Pointer, j uint16) float64 { return *(*float64)(unsafe.Add(base, 8*uintptr(j))) }

@@ -21,17 +21,13 @@ type band struct {
 
 // A tile is the entries of a band in tileColumns consecutive columns.
 type tile struct {
-	firstColumn    int
-	common         float64
-	uniform        []kernel.Bundle
-	uniformColumns [][kernel.Width]uint16
-	general        []kernel.Bundle
-	generalColumns [][kernel.Width]uint16
-	generalValues  []kernel.Lanes
+	firstColumn      int
+	common           float64
+	uniform, general kernel.Bundles
 }
 
 const (
-	tileColumns  = 1 << 12
+	tileColumns  = 1 << 13 // their part of x about fits the first-level cache
 	maxBandRows  = 1 << 16
 	maxPiece     = 128  // longer rows are cut, so that a few of them still fill bundles
 	bundleBudget = 72e6 // bytes beyond the matrix's own, while the pair is built
@@ -123,7 +119,7 @@ func newTile(a *Sparse, firstColumn int, common float64, entries []int, row func
 		length := 0
 		if len(group) == kernel.Width {
 			length = len(group[kernel.Width-1].entries)
-			t.uniform, t.uniformColumns = appendBundle(t.uniform, t.uniformColumns, a, group, length)
+			t.uniform.Index = appendIndex(t.uniform.Index, a, group, length)
 		}
 		for _, p := range group {
 			rest = append(rest, p.entries[length:]...)
@@ -132,11 +128,12 @@ func newTile(a *Sparse, firstColumn int, common float64, entries []int, row func
 	slices.Sort(rest)
 	for group := range slices.Chunk(pieces(rest, row), kernel.Width) {
 		length := len(group[0].entries)
-		t.general, t.generalColumns = appendBundle(t.general, t.generalColumns, a, group, length)
-		t.generalValues = append(t.generalValues, make([]kernel.Lanes, length)...)
+		t.general.Index = appendIndex(t.general.Index, a, group, length)
+		t.general.Values = append(t.general.Values, make([]kernel.Lanes, length)...)
+		values := t.general.Values[len(t.general.Values)-length:]
 		for lane, p := range group {
 			for i, e := range p.entries {
-				t.generalValues[len(t.generalValues)-length+i][lane] = a.Values[e]
+				values[i][lane] = a.Values[e]
 			}
 		}
 	}
@@ -157,16 +154,17 @@ func pieces(entries []int, row func(e int) uint16) []piece {
 	return slices.Concat(byLength[:]...)
 }
 
-func appendBundle(bundles []kernel.Bundle, columns [][kernel.Width]uint16, a *Sparse, group []piece, length int) ([]kernel.Bundle, [][kernel.Width]uint16) {
-	b := kernel.Bundle{Length: int32(length)}
-	columns = append(columns, make([][kernel.Width]uint16, length)...)
+func appendIndex(index [][kernel.Width]uint16, a *Sparse, group []piece, length int) [][kernel.Width]uint16 {
+	index = append(index, make([][kernel.Width]uint16, 2+length)...)
+	lines := index[len(index)-2-length:]
+	lines[0][0] = uint16(length)
 	for lane, p := range group {
-		b.Rows[lane] = p.row
+		lines[1][lane] = p.row
 		for i, e := range p.entries[:min(length, len(p.entries))] {
-			columns[len(columns)-length+i][lane] = uint16(a.Columns[e] % tileColumns)
+			lines[2+i][lane] = uint16(a.Columns[e] % tileColumns)
 		}
 	}
-	return append(bundles, b), columns
+	return index
 }
 
 // product sets the band's rows of dst to those of A·x.
@@ -175,8 +173,8 @@ func (b *band) product(dst, x []float64) {
 	clear(dst)
 	for i := range b.tiles {
 		t := &b.tiles[i]
-		kernel.AddUniformBundles(dst, t.uniform, t.uniformColumns, t.common, x[t.firstColumn:])
-		kernel.AddBundles(dst, t.general, t.generalColumns, t.generalValues, x[t.firstColumn:])
+		t.uniform.AddProduct(dst, t.common, x[t.firstColumn:])
+		t.general.AddProduct(dst, 1, x[t.firstColumn:])
 	}
 }
 

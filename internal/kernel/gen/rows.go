@@ -164,7 +164,7 @@ func (s isa) addRows() {
 			}
 			s.store(sum, Mem{Base: dst}, mask)
 			for offset := 0; offset < n*s.bytes(); offset += lineBytes {
-				PREFETCHT1(Mem{Base: next, Disp: offset})
+				PREFETCHT0(Mem{Base: next, Disp: offset})
 			}
 			advance(n*s.bytes(), next)
 			advance(s.bytes(), append(pointers, dst)...)
