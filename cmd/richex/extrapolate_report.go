@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"image/color"
 	"io"
 	"math"
 	"slices"
@@ -169,20 +170,23 @@ func (e extrapolation) figure() plotting.Figure {
 	if e.options.ToZero {
 		moves, slope = "move since $2t$", e.Exponent
 	}
-	few := len(p.Indices) < 20
-	f.Series = []plotting.Series{{Label: plotting.Math(moves), X: p.Indices, Y: p.Moves, Colour: plotting.Grey, Dots: few}}
+	add := func(label string, y []float64, colour color.NRGBA, dash plotting.Dash) {
+		f.Series = append(f.Series, plotting.Series{Label: label, X: p.Indices, Y: y, Colour: colour, Dash: dash, Dots: len(y) < 20 && dash != plotting.LongDashed})
+	}
 	if e.Limit == nil {
+		add(plotting.Math(moves), p.Moves, plotting.Black, plotting.Solid)
 		return f
 	}
-	f.Subtitle, f.Floor = fmt.Sprintf("%s, with an estimated error of %.1e", e.estimatorName(), e.Error), e.Error
-	f.Series = append(f.Series, plotting.Series{Label: "term to limit", X: p.Indices, Y: p.Terms, Colour: plotting.Colour(0), Dots: few})
+	add("term to limit", p.Terms, plotting.Colour(0), plotting.Solid)
+	add(plotting.Math(moves), p.Moves, plotting.Black, plotting.Dotted)
 	if e.From != e.To {
-		f.Series = append(f.Series, plotting.Series{Label: e.estimatorName() + " to limit", X: p.Indices, Y: p.Estimates, Colour: plotting.Colour(1), Dots: few})
+		add(e.estimatorName()+" to limit", p.Estimates, plotting.Colour(1), plotting.Solid)
 	}
+	add("estimated error", slices.Repeat([]float64{e.Error}, len(p.Indices)), plotting.Grey, plotting.LongDashed)
 	if e.Behaviour == extrap.Power {
 		middle, end := p.Indices[len(p.Indices)/2], p.Indices[len(p.Indices)-1]
 		label := plotting.Math(fmt.Sprintf("$%s^{%.3g}$", e.indexName(), slope))
-		f.Guides = []plotting.Guide{{Label: label, Slope: slope, Series: 1, From: min(middle, end), To: max(middle, end)}}
+		f.Guides = []plotting.Guide{{Label: label, Slope: slope, Series: 0, From: min(middle, end), To: max(middle, end)}}
 	}
 	return f
 }

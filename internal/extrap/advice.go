@@ -73,7 +73,7 @@ func (v verdict) recommendation(c *candidate) string {
 	case c.method.name == Plain:
 		return ", and extrapolation cannot help on these terms: average the last ones."
 	case v.gain(c) < modestGain:
-		return fmt.Sprintf(", and %s suits them best, but expect only a modest gain in distance.", name)
+		return fmt.Sprintf(", and %s suits the sequence best, but expect only a modest gain in distance.", name)
 	}
 	digits := "a digit"
 	if n := min(int(math.Log10(v.gain(c))), 15); n > 1 {

@@ -11,11 +11,13 @@ var anderson = Estimator{
 	Name:     "anderson",
 	HasOrder: true,
 	Reads:    func(order int) int { return order + 2 },
-	formula:  func(dst []float64, terms [][]float64) { regularisedAnderson(dst, terms, 1e-10) },
+	formula:  regularisedAnderson,
 }
 
+const andersonEpsilon = 1e-10
+
 // regularisedAnderson solves (UᵀU + εI)z = 1 for the differences U, scaled to norm 1, and takes c = z/Σz.
-func regularisedAnderson(dst []float64, terms [][]float64, eps float64) {
+func regularisedAnderson(dst []float64, terms [][]float64) {
 	n := len(terms) - 1
 	copy(dst, terms[n])
 	steps, sizes := zeros(n, len(dst)), make([]float64, n)
@@ -32,7 +34,7 @@ func regularisedAnderson(dst []float64, terms [][]float64, eps float64) {
 		for j := range i {
 			gram.SetSym(i, j, floats.Dot(step, steps[j]))
 		}
-		gram.SetSym(i, i, floats.Dot(step, step)+eps)
+		gram.SetSym(i, i, floats.Dot(step, step)+andersonEpsilon)
 		ones.SetVec(i, 1)
 	}
 	var factor mat.Cholesky

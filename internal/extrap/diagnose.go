@@ -26,20 +26,16 @@ type Diagnosis struct {
 }
 
 // Probes lists, in increasing order, at most 24 iterations up to last from which Diagnose judges well:
-// twelve in a row to show oscillation and noise, four halvings to show the exponent,
-// and a ladder down to the start, for sequences that have long since converged.
+// twelve in a row to show oscillation and noise, two a little earlier to test the estimates, four halvings
+// to show the exponent, and a ladder down to the start, for sequences that have long since converged.
 func Probes(last int) []int {
 	var probes []int
 	for i := range 12 {
 		probes = append(probes, last-i)
 	}
-	k := float64(last)
-	for left := 12; left > 0; left-- {
-		if left > 8 {
-			k /= 2
-		} else {
-			k /= max(2, math.Pow(k/2, 1/float64(left)))
-		}
+	probes = append(probes, last-last/8, last-last/4, last/2, last/4, last/8, last/16)
+	for k, left := float64(last/16), 6.0; left > 0; left-- {
+		k /= max(2, math.Pow(k/2, 1/left))
 		probes = append(probes, int(k))
 	}
 	slices.Sort(probes)

@@ -122,6 +122,15 @@ var families = []family{
 		d.addRate(memory)
 		d.addNoise(d.logBetween(1e-3, 0.3), memory, 0)
 	}},
+	{"monte carlo", Noisy, func(d *draw) {
+		for j := range d.limit {
+			sum, before := 0.0, 0.0
+			for i, k := range d.k {
+				sum, before = sum+math.Sqrt(k-before)*d.NormFloat64(), k
+				d.terms[i][j] = sum / k
+			}
+		}
+	}},
 	{"slow growth", Divergent, func(d *draw) {
 		p := d.among(0, 0, 0.5, 1, d.between(0.1, 2))
 		d.add(func(k float64) float64 {
@@ -173,6 +182,7 @@ var settings = []setting{
 		}
 		return k
 	}, exactly},
+	{"4 to 6 checkpoints", func(d *draw) []float64 { return []float64{20, 50, 100, 200, 500, 1000}[d.IntN(3):] }, exactly},
 }
 
 // newDraw makes a sequence of the family. Half are scalar.

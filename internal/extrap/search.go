@@ -82,41 +82,53 @@ func (r *search) bestMean() *candidate {
 	return r.best(plain, func(v view) bool { return v.block > 1 || v.smooth })
 }
 
-// bestRichardson tries the usual steps q between exponents, unless q is given.
-// Unless p is given it is fitted, and simple fractions near the fit are tried too: the right one needs a node less.
+// bestRichardson finds whichever of p and q is 0. A simple fraction is preferred to a fitted p,
+// which needs one more node and can mimic a term that has yet to die away.
 func (r *search) bestRichardson(p, q float64) (best *candidate) {
-	steps := []float64{0, 1}
-	if q > 0 {
-		steps = []float64{q}
+	if p > 0 {
+		return r.overSteps(richardson, p, q)
 	}
-	var fitted *candidate
-	exponents := []float64{p}
-	if p == 0 {
-		guess := 1.0
-		if r.trend.steady() && r.trend.exponent > leastExponent {
-			guess = min(r.trend.exponent, greatestExponent)
-		}
-		for _, q := range steps {
-			fitted = better(fitted, r.best(fittedRichardson(guess, q), suitsPowers))
-		}
-		exponents = []float64{simpleFraction(guess, 0.25), 1}
-		if fitted != nil && !math.IsInf(fitted.error, 1) {
-			exponents = slices.Insert(exponents, 0, simpleFraction(fitted.exponent, 0.02))
-		}
+	guess := 1.0
+	if r.trend.steady() && r.trend.exponent > leastExponent {
+		guess = min(r.trend.exponent, greatestExponent)
+	}
+	fitted := r.overSteps(fittedRichardson, guess, q)
+	exponents := []float64{simpleFraction(guess, 0.25), 1}
+	if fitted != nil && !math.IsInf(fitted.error, 1) {
+		exponents = slices.Insert(exponents, 0, simpleFraction(fitted.exponent, 0.02))
 	}
 	for i, p := range exponents {
-		if slices.Contains(exponents[:i], p) {
-			continue
+		if p > 0 && !slices.Contains(exponents[:i], p) {
+			best = preferring(best, r.overSteps(richardson, p, q), 5)
 		}
-		var own *candidate
-		for _, q := range steps {
-			if q != p || len(steps) == 1 {
-				own = preferring(own, r.best(richardson(p, q), suitsPowers), 2)
-			}
-		}
-		best = preferring(best, own, 5)
 	}
 	return preferring(best, fitted, 4)
+}
+
+// overSteps tries the usual steps between exponents, p and 1, unless q is given.
+func (r *search) overSteps(family func(p, q float64) method, p, q float64) *candidate {
+	best := r.best(family(p, q), suitsPowers)
+	if q > 0 {
+		return best
+	}
+	return preferring(best, r.best(family(p, 1), suitsPowers), 2)
+}
+
+// promote takes the order after c's if too few terms are left to test it, and it only refines c:
+// it lies within c's error, and further off than noise could put it.
+func (r *search) promote(c *candidate) *candidate {
+	if c.order == 0 || c.order == c.method.highest {
+		return c
+	}
+	next := r.at(c.method, c.view, c.order+1)
+	if next == nil || !math.IsInf(next.error, 1) || !finite(next.limit) {
+		return c
+	}
+	if apart := distance(next.limit, c.limit); apart < c.error && apart > next.amplifiedNoise() {
+		next.error, next.residue = c.error+apart, c.residue
+		return next
+	}
+	return c
 }
 
 // preferring returns a, unless b's error is smaller by the factor.
@@ -127,14 +139,14 @@ func preferring(a, b *candidate, factor float64) *candidate {
 	return a
 }
 
-// simpleFraction is the positive fraction of least denominator within tolerance of p, or else p to two decimals.
+// simpleFraction is the positive fraction of least denominator within tolerance of p, or else 0.
 func simpleFraction(p, tolerance float64) float64 {
 	for _, denominator := range []float64{1, 2, 3, 4} {
 		if f := math.Round(p*denominator) / denominator; f > 0 && math.Abs(f-p) <= tolerance/denominator {
 			return f
 		}
 	}
-	return math.Round(p*100) / 100
+	return 0
 }
 
 // bestLinear is the best of the estimators for linear convergence. With nodes in a constant ratio they also

@@ -35,7 +35,7 @@ func (r *search) judge() verdict {
 func (r *search) weigh() verdict {
 	v := verdict{search: r, final: r.at(plain, consecutive, 0), power: r.bestRichardson(0, 0), rival: r.bestLinear()}
 	// Noise lets the estimators with free weights agree with themselves by reaching into the past.
-	if r.noise.rough && v.rival != nil && (v.gain(v.rival) < 2 || v.approach(v.rival.limit) > 0.8) {
+	if r.noise.rough && v.rival != nil && (v.gain(v.rival) < 4 || v.approach(v.rival.limit) > 0.8) {
 		v.rival = nil
 	}
 	// Without a steady direction there is no power law, unless cancelling one plainly works.
@@ -59,12 +59,15 @@ func (r *search) weigh() verdict {
 // powerLaw takes p and q from Richardson's estimate if that works, and else from the trend.
 func (v verdict) powerLaw() (p, q float64) {
 	switch c := v.power; {
+	case v.choice.method.name == Richardson:
+		return v.choice.exponent, cmp.Or(v.choice.method.step, v.choice.exponent)
 	case v.zigzags():
 		p = v.zigzagExponent()
-	case c != nil && (c == v.choice || v.gain(c) > modestGain):
+	case c != nil && v.gain(c) > modestGain:
 		return c.exponent, cmp.Or(c.method.step, c.exponent)
 	default:
-		p = simpleFraction(clamp(v.trend.exponent, leastExponent, greatestExponent), 0.15)
+		p = clamp(v.trend.exponent, leastExponent, greatestExponent)
+		p = cmp.Or(simpleFraction(p, 0.15), p)
 	}
 	return p, p
 }
@@ -85,6 +88,9 @@ func (v *verdict) choose() {
 		least = 0.5
 	}
 	if v.gain(v.rival) > least && v.rival.error < 2*v.final.error || v.gain(v.rival) > 3 && v.rival.residue < 0.1 {
+		if v.gain(v.rival) > modestGain {
+			v.rival = v.promote(v.rival)
+		}
 		v.choice = v.rival
 		v.final.error = max(apart, v.rival.error)
 	} else {
