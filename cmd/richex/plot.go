@@ -1,0 +1,178 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"richex/internal/analysis"
+	"richex/internal/parallel"
+	"richex/internal/plotting"
+	"richex/internal/results"
+	"richex/internal/tabulate"
+)
+
+// plotter holds the flags of `richex plot`.
+type plotter struct {
+	plotting.Options
+	out   string
+	table string
+	pool  *parallel.Pool
+}
+
+func init() {
+	var p plotter
+	cmd := &cobra.Command{
+		Use:   "plot [DIR...]",
+		Short: "Redraw figures and the report from saved results",
+		Long: `Redraw figures and the report from saved results; the data is not needed.
+With no DIR, every folder under results/ is drawn.
+
+Figures go into their results folder. Those with a chosen size, range, runs or
+orders go into its custom/ folder, so that the usual ones stay as they are.`,
+		Example: `  richex plot results/lasso --format pdf
+  richex plot results/lasso --x gradients
+  richex plot results/lasso --runs entropic --orders 0,1 --x k --x-range 10: --width 8.5cm --no-title --format pdf --out paper
+  richex plot results/small results/large --together --out comparison
+  richex plot results/lasso --table latex`,
+		RunE: func(cmd *cobra.Command, args []string) error { return p.run(cmd.Context(), args) },
+	}
+	flags := cmd.Flags()
+	flags.StringSliceVar(&p.Formats, "format", []string{"png"}, "any of png, svg and pdf")
+	flags.StringVar(&p.X, "x", "", "draw only against k, gradients (passes over the data) or parameter")
+	flags.StringVar(&p.Y, "y", "", "draw only one of "+strings.Join(analysis.Ys, ", "))
+	flags.StringSliceVar(&p.Runs, "runs", nil, "draw only the runs of these `names`")
+	flags.IntSliceVar(&p.Orders, "orders", nil, "draw only these orders; 0 is the plain estimate")
+	flags.Var(rangeFlag{&p.XRange}, "x-range", "ends of the x axis; either may be left out")
+	flags.Var(rangeFlag{&p.YRange}, "y-range", "ends of the y axis; either may be left out")
+	flags.Var(lengthFlag{&p.Size.Width}, "width", "in inches, or with cm, mm or pt (default 6)")
+	flags.Var(lengthFlag{&p.Size.Height}, "height", "likewise, with the legend (default: as the legend needs)")
+	flags.IntVar(&p.Size.DPI, "dpi", 0, "dots an inch in a PNG (default 200)")
+	flags.BoolVar(&p.NoTitle, "no-title", false, "leave out the headings, for a figure that gets a caption")
+	flags.BoolVar(&p.Together, "together", false, "put all runs of all folders on the same figures")
+	flags.StringVar(&p.out, "out", "", "write into this `folder` (default for several folders --together: comparison)")
+	flags.StringVar(&p.table, "table", "", "draw nothing, and print the summary as text, markdown, latex or json")
+	for name, choices := range map[string][]string{"format": plotting.Formats, "x": analysis.Xs, "y": analysis.Ys, "table": tabulate.Formats} {
+		_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)) // the flags exist
+	}
+	root.AddCommand(cmd)
+}
+
+func (p *plotter) run(ctx context.Context, args []string) error {
+	if err := p.Validate(); err != nil {
+		return err
+	}
+	folders, err := findSaved(args)
+	if err != nil {
+		return err
+	}
+	p.pool = parallel.New(runtime.GOMAXPROCS(0))
+	defer p.pool.Close()
+	switch {
+	case p.table != "":
+		return p.printTables(ctx, folders)
+	case p.Together && len(folders) > 1:
+		return p.compare(ctx, folders)
+	}
+	// A folder that lacks what is asked for does not keep the others from being drawn.
+	var lacking []error
+	err = eachSaved(ctx, folders, func(folder saved) error {
+		out := p.out
+		if out != "" && len(folders) > 1 {
+			out = filepath.Join(out, results.FileName(folder.name))
+		}
+		err := p.redraw(folder.dir, out)
+		if errors.Is(err, plotting.ErrNothingToDraw) {
+			lacking, err = append(lacking, err), nil
+		}
+		return err
+	})
+	if len(lacking) == len(folders) {
+		return errors.Join(lacking...)
+	}
+	for _, note := range lacking {
+		fmt.Fprintln(os.Stderr, "richex: skipped", note)
+	}
+	return err
+}
+
+// redraw draws one folder's figures into out, or if that is empty where they belong.
+func (p *plotter) redraw(dir, out string) error {
+	if out == "" && p.Restyles() {
+		out = filepath.Join(dir, "custom")
+	}
+	read, write := func() (*results.Results, error) { return results.Read(dir) }, func(files []results.File) error { return results.WriteFiles(out, files) }
+	if out == "" {
+		// The lock keeps a run from replacing the results while they are drawn.
+		folder, err := results.Open(dir)
+		if err != nil {
+			return err
+		}
+		defer folder.Close()
+		read, write = folder.Results, folder.Add
+	}
+	res, err := read()
+	if err != nil {
+		return err
+	}
+	verdicts, err := checkSaved(dir, res)
+	if err != nil {
+		return err
+	}
+	files, err := plotting.Render(res, verdicts, p.Options, p.pool)
+	if err != nil {
+		return fmt.Errorf("%s: %w", dir, err)
+	}
+	return listWritten(cmp.Or(out, dir), files, write(files))
+}
+
+func (p *plotter) compare(ctx context.Context, folders []saved) error {
+	var sources []plotting.Source
+	err := eachSaved(ctx, folders, func(folder saved) error {
+		res, err := results.Read(folder.dir)
+		sources = append(sources, plotting.Source{Name: folder.name, Results: res})
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	files, err := plotting.Compare(sources, p.Options, p.pool)
+	if err != nil {
+		return err
+	}
+	out := cmp.Or(p.out, "comparison")
+	return listWritten(out, files, results.WriteFiles(out, files))
+}
+
+// listWritten prints the paths of files, unless writing them failed.
+func listWritten(dir string, files []results.File, failure error) error {
+	if failure == nil {
+		for _, file := range files {
+			fmt.Println(filepath.Join(dir, file.Name))
+		}
+	}
+	return failure
+}
+
+func (p *plotter) printTables(ctx context.Context, folders []saved) error {
+	var tables []tabulate.Table
+	err := eachSaved(ctx, folders, func(folder saved) error {
+		summary, err := results.ReadSummary(folder.dir)
+		if err != nil {
+			return err
+		}
+		summary.Curves = p.Select(summary.Curves)
+		table := analysis.SummaryTable(summary)
+		table.Folder = folder.dir
+		tables = append(tables, table)
+		return nil
+	})
+	return errors.Join(err, tabulate.Write(os.Stdout, p.table, tables...))
+}
