@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"richex/internal/extrap"
 	"richex/internal/results"
 )
 
@@ -90,11 +91,16 @@ const Richardson = "richardson"
 // Sheet returns the rows of an estimator, or nil.
 func (r *Run) Sheet(estimator string, order int) *Sheet {
 	for _, s := range r.Sheets {
-		if s.Order == order && s.Estimator == estimator {
+		if s.Estimator == estimator && (s.Order == order || orderless(estimator)) {
 			return s
 		}
 	}
 	return nil
+}
+
+func orderless(estimator string) bool {
+	e, found := extrap.Find(estimator)
+	return found && !e.HasOrder
 }
 
 // Direct reports whether the run solves its problem without iterating, as ridge does.
@@ -137,7 +143,7 @@ func estimateName(estimator string, order int, average bool) string {
 		return "last iterate"
 	case estimator == results.Plain && average:
 		return "average"
-	case estimator == results.Plain, estimator == "aitken":
+	case estimator == results.Plain, orderless(estimator):
 		return estimator
 	}
 	return fmt.Sprintf("%s %d", estimator, order)

@@ -103,13 +103,13 @@ func (s *Sheet) status(end Point) string {
 
 // limitSlope fits the gap over the decade nearest the limit: the last of k, or for ridge the first of λ.
 func (s *Sheet) limitSlope(parameter float64) (slope *float64, span []float64) {
-	var line Line
+	x, choice := K, Best
 	if s.Run.Direct() {
-		line = s.Line(Parameter, Gap, Best).Where(Point.Fits)
-	} else if line = s.Line(K, Gap, Best).Where(Point.Fits); len(line) < minPoints && s.Run.Grid() {
-		// In a short list of parameters, the best is always at an edge.
-		line = s.Line(K, Gap, Choice{Value: parameter}).Where(Point.Fits)
+		x = Parameter
+	} else if s.Run.ParameterName == "step" {
+		choice.Value = parameter // theory varies λ with k, but not the step
 	}
+	line := s.Line(x, Gap, choice).Where(Point.Fits)
 	if len(line) < minPoints {
 		return nil, nil
 	}

@@ -11,7 +11,7 @@ import (
 	"richex/internal/tabulate"
 )
 
-// SummaryTable is the closing table of the summary's curves.
+// SummaryTable is the closing table of the summary's curves. Its notes end with the Diagnoses.
 func SummaryTable(summary *results.Summary) tabulate.Table {
 	t := tabulate.Table{
 		Title: summary.Title,
@@ -44,7 +44,7 @@ func SummaryTable(summary *results.Summary) tabulate.Table {
 		if c.FromGrid && c.Parameter != nil {
 			parameter = run.ParameterName + " " + short(*c.Parameter)
 		}
-		gain := format(c.Gain, short)
+		gain := format(c.Gain, ratio)
 		if gain != "" {
 			gain = map[string]string{"lower": "≥ ", "upper": "≤ "}[c.GainBound] + gain
 		}
@@ -53,11 +53,31 @@ func SummaryTable(summary *results.Summary) tabulate.Table {
 		}
 		t.Rows = append(t.Rows, []string{
 			c.Run, estimateName(c.Estimator, c.Order, run.Average), parameter, finals[Gap], finals[Risk], finals[TestLoss],
-			format(c.Slope, func(v float64) string { return fmt.Sprintf("%.2f", v) }), gain, format(c.OvertakesAt, short), status,
+			format(c.Slope, hundredths), gain, format(c.OvertakesAt, short), status,
 		})
 	}
-	t.Notes = notes(summary.Curves)
+	t.Notes = append(notes(summary.Curves), Diagnoses(summary)...)
 	return t
+}
+
+// Diagnoses says how each run's plain sequence behaves as k grows.
+// The advice is about extrapolating over iterations, so a run that extrapolates over something else does not get it.
+func Diagnoses(summary *results.Summary) (lines []string) {
+	for _, run := range summary.Runs {
+		d := run.Diagnosis
+		if d == nil || !slices.ContainsFunc(summary.Curves, func(c results.Curve) bool { return c.Run == run.Name }) {
+			continue
+		}
+		line := run.Name
+		if d.Parameter != nil && slices.ContainsFunc(summary.Curves, func(c results.Curve) bool { return c.Run == run.Name && c.FromGrid }) {
+			line += " at " + run.ParameterName + " " + short(*d.Parameter)
+		}
+		if line += ", as k grows: " + d.Behaviour + "."; run.Over == "" || run.Over == "iterations" {
+			line += " " + d.Advice
+		}
+		lines = append(lines, tabulate.OneLine(line))
+	}
+	return lines
 }
 
 // notes explains the columns that need it.
@@ -102,7 +122,7 @@ func ClaimsTable(title string, verdicts []Verdict) tabulate.Table {
 		if v.Reason != "" {
 			outcome += ": " + v.Reason
 		}
-		t.Rows = append(t.Rows, []string{v.Claim, v.Theory, accepted, format(v.Measured, short), outcome})
+		t.Rows = append(t.Rows, []string{v.Claim, v.Theory, accepted, format(v.Measured, ratio), outcome})
 	}
 	return t
 }
@@ -115,6 +135,16 @@ func format(v *float64, write func(float64) string) string {
 }
 
 func scientific(v float64) string { return fmt.Sprintf("%.2e", v) }
+
+func hundredths(v float64) string { return fmt.Sprintf("%.2f", v) }
+
+// ratio is short, but keeps the zeros of a value near 1, which would look exact without them.
+func ratio(v float64) string {
+	if size := math.Abs(v); size >= 1 && size < 10 {
+		return hundredths(v)
+	}
+	return short(v)
+}
 
 func short(v float64) string { return significant(v, 3) }
 

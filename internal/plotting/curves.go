@@ -37,30 +37,30 @@ func (p panel) figure() Figure {
 	pens := pens{}
 	var schedules []Series
 	for i, r := range p.subjects {
-		for _, s := range p.sheets(r) {
+		for _, s := range r.curves() {
 			line := s.Line(p.x, p.y, analysis.Best)
 			series := p.series(r, line)
 			series.Label = named(r, p.label(r, s))
+			if p.y == analysis.Violation && slices.Max(append(series.Y, 0)) == 0 {
+				series.Label += " (always feasible)"
+			}
 			series.Colour, series.Dash = pens.take(p.pen(i, s))
 			f.Series = append(f.Series, series)
 			if guide, ok := p.guide(r, s, line); ok && !slices.ContainsFunc(f.Guides, func(g Guide) bool { return g.Label == guide.Label }) {
 				guide.Series = len(f.Series) - 1
 				f.Guides = append(f.Guides, guide)
 			}
-			if len(p.subjects) == 1 && r.schedules() && p.x != analysis.Parameter && s.Estimator != results.Last {
+			if len(p.subjects) == 1 && r.schedules() && p.x != analysis.Parameter {
 				schedules = append(schedules, p.schedule(r, s, series.Colour))
 			}
 		}
 	}
 	f.Series = append(f.Series, schedules...)
 	for i, r := range p.baselines {
-		for _, s := range p.sheets(r) {
-			series := p.baseline(r, s)
-			series.Label = named(r, series.Label)
-			series.Colour, series.Dash = pens.take(Black, Dash(i))
-			series.Thin = true
-			f.Series = append(f.Series, series)
-		}
+		series := p.baseline(r)
+		series.Label = named(r, series.Label)
+		series.Colour, series.Dash = pens.take(Black, Dash(i))
+		f.Series = append(f.Series, series)
 	}
 	for _, r := range all {
 		f.Floor = max(f.Floor, r.Floor(p.y))
@@ -113,7 +113,8 @@ func (p panel) schedule(r run, sheet *analysis.Sheet, colour color.NRGBA) Series
 }
 
 // baseline is a run without extrapolation. Against another run's parameter it is a level: its final value.
-func (p panel) baseline(r run, sheet *analysis.Sheet) Series {
+func (p panel) baseline(r run) Series {
+	sheet := r.sheets[len(r.sheets)-1] // the plain one
 	line := sheet.Line(p.x, p.y, analysis.Best)
 	if p.x == analysis.Parameter {
 		line = sheet.Line(analysis.K, p.y, analysis.Best)
@@ -129,7 +130,7 @@ func (p panel) baseline(r run, sheet *analysis.Sheet) Series {
 	if s.Label = r.label; r.Average {
 		s.Label += ", " + sheet.Name()
 	}
-	s.Dots = false
+	s.Dots, s.Thin = false, true
 	return s
 }
 
@@ -154,14 +155,8 @@ func (p panel) pen(run int, s *analysis.Sheet) (color.NRGBA, Dash) {
 	case s.Estimator == results.Last:
 		return Grey, Dash(run)
 	case s.Extrapolates() && s.Estimator != analysis.Richardson:
-		// The other estimators take a colour each, after those of Richardson's orders.
-		next := 1
-		for _, other := range s.Run.Sheets {
-			if other.Estimator == analysis.Richardson {
-				next = other.Order + 1
-			}
-		}
-		return Colour(max(next, 2) + slices.IndexFunc(extrap.Estimators, func(e extrap.Estimator) bool { return e.Name == s.Estimator })), Dash(run)
+		// The other estimators take a colour each, after those of the usual orders.
+		return Colour(4 + slices.IndexFunc(extrap.Estimators, func(e extrap.Estimator) bool { return e.Name == s.Estimator })), Dash(run)
 	}
 	return Colour(s.Order), Dash(run)
 }

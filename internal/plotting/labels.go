@@ -63,13 +63,11 @@ func withSuffix(name, suffix string) string {
 
 // estimateLabel names a sheet's estimate in a legend.
 func estimateLabel(s *analysis.Sheet) string {
-	switch s.Estimator {
-	case results.Plain, results.Last:
-		return s.Name()
-	case "aitken":
-		return "Aitken"
+	name := s.Name()
+	if !s.Extrapolates() || s.Estimator == "" {
+		return name
 	}
-	return fmt.Sprintf("%s%s, order %d", strings.ToUpper(s.Estimator[:min(1, len(s.Estimator))]), s.Estimator[min(1, len(s.Estimator)):], s.Order)
+	return strings.ToUpper(name[:1]) + strings.Replace(name[1:], " ", ", order ", 1)
 }
 
 // power writes a symbol raised to a fraction, for a formula.

@@ -32,6 +32,10 @@ func (f Figure) draw() *drawing {
 	d := &drawing{Figure: f, scene: &scene.Scene{Width: width, Title: strings.TrimSpace(f.Title + " " + f.Subtitle)}}
 	d.fontSize = min(max(width/(0.45*vg.Inch), 7), 10.5)
 	d.settleScales()
+	d.Series = slices.Clone(d.Series)
+	for i := 1; i < len(d.Series); i++ {
+		d.Series[i-1].covered = d.covers(d.Series[i], d.Series[i-1])
+	}
 
 	inner := width - 2*margin
 	headings := d.headings(inner)
@@ -79,6 +83,20 @@ func (d *drawing) settleScales() {
 	}
 	d.x.settle(0.02)
 	d.y.settle(0.04)
+}
+
+// covers reports whether a solid line hides another along the last quarter of its points.
+func (d *drawing) covers(top, below Series) bool {
+	const thickness = 0.005 // of a line, as a share of the axis
+	hidden := 0
+	for i, j := len(top.X)-1, len(below.X)-1; i >= 0 && j >= 0; i, j = i-1, j-1 {
+		apart := d.y.share(d.Y.position(top.Y[i])) - d.y.share(d.Y.position(below.Y[j]))
+		if top.X[i] != below.X[j] || !(math.Abs(apart) < thickness) || below.Y[j] <= d.Floor {
+			break
+		}
+		hidden++
+	}
+	return top.Dash == Solid && below.Dash == Solid && !top.Thin && 4*hidden > len(below.X)
 }
 
 func (d *drawing) showsFloor() bool { return d.Floor > 0 && d.Y.position(d.Floor) > d.y.low }

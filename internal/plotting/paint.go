@@ -90,7 +90,7 @@ func (d *drawing) stretches(s Series) (stretches [][]int) {
 			broken = true
 		case broken:
 			stretches, previous, broken = append(stretches, []int{i}), p, false
-		case distance(p, previous) > 0.2 || i == len(s.X)-1:
+		case distance(p, previous) > 0.2 || i == len(s.X)-1 || s.Backdrop:
 			stretches[len(stretches)-1], previous = append(stretches[len(stretches)-1], i), p
 		}
 	}
@@ -116,6 +116,8 @@ func (s Series) lineStyle() draw.LineStyle {
 	style := draw.LineStyle{Color: s.colour(), Width: 1.4, Dashes: patterns[uint(s.Dash)%uint(dashCount)]}
 	if s.Thin {
 		style.Width = 0.7
+	} else if s.covered {
+		style.Width = 2.8
 	}
 	return style
 }
@@ -216,18 +218,25 @@ func (d *drawing) guideStyle(g Guide) draw.LineStyle {
 	return draw.LineStyle{Color: d.Series[g.Series].colour(), Width: 0.8, Dashes: []vg.Length{3.5, 3}}
 }
 
-// guideLine lays the guide on the highest point of its series, and lifts it clear.
+// guideLine lays the guide over most of its series' points, and moves it clear of them.
 func (d *drawing) guideLine(g Guide) []vg.Point {
-	s, height := d.Series[g.Series], math.Inf(-1) // height is log y at From
+	var heights []float64 // log y at From, of the lines through each point
+	s := d.Series[g.Series]
 	for i, x := range s.X {
-		if h := math.Log(s.Y[i]) - g.Slope*math.Log(x/g.From); x >= g.From && x <= g.To && h > height {
-			height = h
+		if x >= g.From && x <= g.To && s.Y[i] > 0 {
+			heights = append(heights, math.Log(s.Y[i])-g.Slope*math.Log(x/g.From))
 		}
 	}
-	lift := vg.Point{Y: 4.5}
-	line := []vg.Point{d.locate(g.From, math.Exp(height)).Add(lift), d.locate(g.To, math.Exp(height+g.Slope*math.Log(g.To/g.From))).Add(lift)}
-	if math.IsNaN(distance(line[0], line[1])) {
+	if len(heights) == 0 {
 		return nil
 	}
-	return line
+	slices.Sort(heights)
+	height := heights[3*len(heights)/4]
+	from, to := d.locate(g.From, math.Exp(height)), d.locate(g.To, math.Exp(height+g.Slope*math.Log(g.To/g.From)))
+	length := distance(from, to)
+	if !(length > 0) {
+		return nil
+	}
+	aside := vg.Point{X: from.Y - to.Y, Y: to.X - from.X}.Scale(vg.Length(4.5 / length))
+	return []vg.Point{from.Add(aside), to.Add(aside)}
 }

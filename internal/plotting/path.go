@@ -37,12 +37,12 @@ func (r run) path(l *results.Landscape) Figure {
 		Y:        Axis{Label: Math("$x_{2}$"), Range: Range{&l.Y[0], &l.Y[len(l.Y)-1]}},
 		Series:   []Series{contours(l)},
 	}
-	if len(r.res.Features) == 2 {
+	if len(r.res.Features) == 2 && !slices.Equal(r.res.Features, []string{"x1", "x2"}) {
 		f.X.Label, f.Y.Label = "weight of "+r.res.Features[0], "weight of "+r.res.Features[1]
 	}
 	if len(l.Boundary) > 0 {
 		set := Series{Label: "feasible set", Colour: Black, Thin: true, Backdrop: true}
-		for _, corner := range slices.Concat(l.Boundary, l.Boundary[:1]) {
+		for _, corner := range l.Boundary {
 			set.X, set.Y = append(set.X, corner[0]), append(set.Y, corner[1])
 		}
 		f.Series = append(f.Series, set)
@@ -50,6 +50,9 @@ func (r run) path(l *results.Landscape) Figure {
 	p, pens := panel{view: view{x: analysis.K, y: analysis.Gap}, subjects: []run{r}}, pens{}
 	if r.Direct() {
 		p.x = analysis.Parameter
+	}
+	if i := slices.IndexFunc(r.sheets, (*analysis.Sheet).Extrapolates); i > 0 && !r.Direct() {
+		f.Series = append(f.Series, jumps(p.track(r.sheets[i-1]), p.track(r.sheets[i])))
 	}
 	for _, sheet := range r.sheets {
 		s := p.track(sheet)
@@ -90,6 +93,17 @@ func (p panel) track(sheet *analysis.Sheet) Series {
 			detail = "λ = " + brief(point.Parameter)
 		}
 		s.X, s.Y, s.Marks, s.Details = append(s.X, at[0]), append(s.Y, at[1]), append(s.Marks, mark), append(s.Details, detail)
+	}
+	return s
+}
+
+// jumps joins plain estimates to their extrapolations at the same k, for a dozen checkpoints at most.
+func jumps(plain, extrapolated Series) Series {
+	s := Series{Label: Math("jump at the same $k$"), Colour: Black, Dash: Dotted, Thin: true, Backdrop: true}
+	for i := len(extrapolated.X) - 1; i >= 0; i -= 1 + len(extrapolated.X)/12 {
+		if j := slices.Index(plain.Details, extrapolated.Details[i]); j >= 0 {
+			s.X, s.Y = append(s.X, plain.X[j], extrapolated.X[i], math.NaN()), append(s.Y, plain.Y[j], extrapolated.Y[i], math.NaN())
+		}
 	}
 	return s
 }

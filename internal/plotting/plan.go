@@ -211,7 +211,7 @@ func (v view) split(runs []run, together bool) (groups [][]run) {
 				rest = append(rest, r)
 				continue
 			}
-			group, curves, smooths = append(group, r), curves+len(v.sheets(r)), smooths || r.schedules()
+			group, curves, smooths = append(group, r), curves+len(r.curves()), smooths || r.schedules()
 		}
 		if runs = rest; together || curves <= limit && !smooths {
 			groups = append(groups, group)
@@ -222,10 +222,10 @@ func (v view) split(runs []run, together bool) (groups [][]run) {
 	return groups
 }
 
-// sheets are the run's curves on the view. Against the parameter, an average's last iterate only crowds them.
-func (v view) sheets(r run) []*analysis.Sheet {
+// curves are the sheets that are drawn against k or the parameter. In a grid, an average's last iterate only crowds them.
+func (r run) curves() []*analysis.Sheet {
 	return slices.DeleteFunc(slices.Clone(r.sheets), func(s *analysis.Sheet) bool {
-		return s.Estimator == results.Last && v.x == analysis.Parameter
+		return s.Estimator == results.Last && r.Grid()
 	})
 }
 

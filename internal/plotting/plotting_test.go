@@ -148,7 +148,7 @@ func TestPathHasTheIteratesAndTrueContours(t *testing.T) {
 		res.Iterates["r"] = append(res.Iterates["r"], row.Gap, float64(row.Order))
 	}
 	figures, _ := Figures([]Source{{Results: res}}, Options{})
-	rings, extrapolated := figures[0].Series[0], figures[0].Series[2]
+	rings, extrapolated := figures[0].Series[0], figures[0].Series[3]
 	if extrapolated.X[2] != 1.0/16 || extrapolated.Y[2] != 1 || len(rings.X) < 300 {
 		t.Errorf("%+v", extrapolated)
 	}

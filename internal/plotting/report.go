@@ -14,16 +14,11 @@ import (
 func report(res *results.Results, verdicts []analysis.Verdict, figures []Figure) Page {
 	summary := &res.Summary
 	table := analysis.SummaryTable(summary)
-	table.Title = ""
+	diagnoses := analysis.Diagnoses(summary)
+	table.Title, table.Notes = "", table.Notes[:len(table.Notes)-len(diagnoses)]
 	var claims []tabulate.Table
 	if len(verdicts) > 0 {
 		claims = append(claims, analysis.ClaimsTable("", verdicts))
-	}
-	var diagnoses []string
-	for _, r := range summary.Runs {
-		if d := r.Diagnosis; d != nil {
-			diagnoses = append(diagnoses, fmt.Sprintf("%s: %s. %s", r.Name, d.Behaviour, d.Advice))
-		}
 	}
 	return Page{
 		Title: cmp.Or(summary.Title, "richex report"),

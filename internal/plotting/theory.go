@@ -6,7 +6,16 @@ import (
 )
 
 // A rate is an exponent that theory gives. The zero rate stands for none.
-type rate struct{ numerator, denominator int }
+type rate struct {
+	numerator, denominator int
+	kind                   string
+}
+
+// The kinds of rate: what the error tends to, or what it cannot be slower than.
+const (
+	exact = "theory"
+	bound = "bound"
+)
 
 // guide shows the theoretical slope of a curve, beside the stretch where it should appear.
 func (p panel) guide(r run, s *analysis.Sheet, line analysis.Line) (Guide, bool) {
@@ -15,19 +24,20 @@ func (p panel) guide(r run, s *analysis.Sheet, line analysis.Line) (Guide, bool)
 	if p.linear || len(line) < 2 || !usualExponents || s.Estimator != results.Plain && s.Estimator != analysis.Richardson {
 		return Guide{}, false
 	}
-	const width = 30 // the factor in x that a guide spans
+	const width = 16 // the factor in x that a guide spans
 	theory, symbol := r.rateInK(s.Order, p.y), "k"
 	stretch := line.Within(line[len(line)-1].X/width, line[len(line)-1].X)
 	if p.x == analysis.Parameter {
 		// Left of the lowest point, the error is that of stopping early or of noise.
 		theory, symbol = r.rateInParameter(s.Order, p.y), r.symbol()
-		stretch = line.Within(line.Lowest().X, width*line.Lowest().X)
+		from := min(1.5*line.Lowest().X, line[len(line)-2].X)
+		stretch = line.Within(from, width*from)
 	}
 	if theory == (rate{}) || len(stretch) < 2 {
 		return Guide{}, false
 	}
 	return Guide{
-		Label: Math("theory: $" + power(symbol, theory.numerator, theory.denominator) + "$"),
+		Label: Math(theory.kind + ": $" + power(symbol, theory.numerator, theory.denominator) + "$"),
 		Slope: float64(theory.numerator) / float64(theory.denominator),
 		From:  stretch[0].X, To: stretch[len(stretch)-1].X,
 	}, true
@@ -40,27 +50,29 @@ func (r run) rateInK(m int, y analysis.Quantity) rate {
 	averagedDescent := r.Method == "gradient" && r.Average && smooth && m == 0
 	switch {
 	case y == analysis.Distance && (averagedDescent || r.StepRule == "1/k" && m <= 1):
-		return rate{-1, 1}
+		return rate{-1, 1, exact}
 	case y != analysis.Gap:
 		return rate{}
 	case averagedDescent:
-		return rate{-2, 1}
+		return rate{-2, 1, exact}
 	case r.Method == "sgd" && r.Average && r.Over == "step" && m == r.Sheets[len(r.Sheets)-1].Order:
-		return rate{-1, 1} // the variance, which is all that is left without the bias
+		return rate{-1, 1, exact} // the variance, which is all that is left without the bias
 	case r.Average:
 		return rate{}
 	case r.schedules() && (m == 0 || r.Over == "lambda") && r.Method == "accelerated":
-		return rate{-2 * (m + 1), m + 2} // the least of λ^(m+1) + 1/(λk²)
+		return rate{-2 * (m + 1), m + 2, bound} // the least of λ^(m+1) + 1/(λk²)
 	case r.schedules() && (m == 0 || r.Over == "lambda") && r.Method == "gradient":
-		return rate{-(m + 1), m + 2} // the least of λ^(m+1) + 1/(λk)
+		return rate{-(m + 1), m + 2, bound} // the least of λ^(m+1) + 1/(λk)
 	case r.StepRule == "1/k" && m <= 1:
-		return rate{-(m + 1), 1}
+		return rate{-(m + 1), 1, exact}
 	case m > 0 || r.Smoothing != "":
 		return rate{}
-	case r.StepRule == "2/(k+1)", r.Method == "accelerated":
-		return rate{-2, 1}
+	case r.StepRule == "2/(k+1)":
+		return rate{-2, 1, exact}
+	case r.Method == "accelerated":
+		return rate{-2, 1, bound}
 	case r.Method == "subgradient":
-		return rate{-1, 2}
+		return rate{-1, 2, bound}
 	}
 	return rate{}
 }
@@ -72,9 +84,9 @@ func (r run) rateInParameter(m int, y analysis.Quantity) rate {
 	case m > 0 && r.Over != r.ParameterName:
 		return rate{}
 	case r.schedules() && y == analysis.Gap, (r.Direct() || biasedSGD) && y == analysis.Distance:
-		return rate{m + 1, 1}
+		return rate{m + 1, 1, exact}
 	case (r.Direct() || biasedSGD) && (y == analysis.Gap || y == analysis.Bias):
-		return rate{2 * (m + 1), 1}
+		return rate{2 * (m + 1), 1, exact}
 	}
 	return rate{}
 }
