@@ -122,7 +122,7 @@ func trace(runs []*Run, claim config.Claim, curve config.Curve) (Line, error) {
 	x, y := cmp.Or(claim.X, K), cmp.Or(Quantity(claim.Y), Gap)
 	from, to := orElse(claim.From, 0), orElse(claim.To, math.Inf(1))
 	line := sheet.Line(x, y, choice)
-	end := line.last()
+	end := line.Last()
 	switch {
 	case !run.Has(y):
 		return nil, fmt.Errorf("%s has no %s", run.Name, y)
@@ -170,8 +170,8 @@ func reduce(line Line, measure string) (Point, error) {
 			return Point{Y: slope}, nil
 		}
 		return Point{}, fmt.Errorf("too few points to fit (%d usable of %d)", len(line.Where(Point.Fits)), len(line))
-	case measure == "final" && line.last().Sound():
-		return *line.last(), nil
+	case measure == "final" && line.Last().Sound():
+		return *line.Last(), nil
 	case measure == "final", len(sound) == 0:
 		return Point{}, errors.New("the estimate is infeasible")
 	}

@@ -71,7 +71,7 @@ func (s *Sheet) Line(x string, q Quantity, choice Choice) Line {
 		}
 	}
 	line = slices.DeleteFunc(line, func(p Point) bool { return !finite(p.X) || !finite(p.Y) })
-	if last := line.last(); last != nil && x != Parameter && last.K < s.Run.LastK {
+	if last := line.Last(); last != nil && x != Parameter && last.K < s.Run.LastK {
 		// A trajectory that is no longer finite leaves no row.
 		_, diverges := s.divergesAt(last.Parameter)
 		last.Diverged = last.Diverged || diverges
@@ -177,7 +177,8 @@ func (s *Sheet) best(cells [][]int32, q Quantity) []int32 {
 	return best
 }
 
-func (l Line) last() *Point {
+// Last is the final point, or nil.
+func (l Line) Last() *Point {
 	if len(l) == 0 {
 		return nil
 	}
@@ -225,7 +226,7 @@ const minPoints = 3
 // It needs minPoints of them, over at least a doubling of X.
 func (l Line) Slope() (slope float64, ok bool) {
 	l = l.Where(Point.Fits)
-	if len(l) < minPoints || l.last().X < 2*l[0].X*(1-1e-9) {
+	if len(l) < minPoints || l.Last().X < 2*l[0].X*(1-1e-9) {
 		return 0, false
 	}
 	xs, ys := make([]float64, len(l)), make([]float64, len(l))

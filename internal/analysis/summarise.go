@@ -47,7 +47,7 @@ func (r *Run) cost() string {
 func (s *Sheet) summarise(by Quantity, plain Line) results.Curve {
 	c := results.Curve{Run: s.Run.Name, Estimator: s.Estimator, Order: s.Order, By: string(by), Status: results.Diverged}
 	line := s.Line(s.Run.cost(), by, Best)
-	end := line.last()
+	end := line.Last()
 	if end == nil {
 		return c
 	}
@@ -59,7 +59,7 @@ func (s *Sheet) summarise(by Quantity, plain Line) results.Curve {
 	c.Final, c.FinalGap = number(end.Y), number(end.Mean)
 	if by != Gap {
 		c.FinalGap = nil
-		if gap := s.Line(K, Gap, Choice{Value: end.Parameter}).last(); gap != nil {
+		if gap := s.Line(K, Gap, Choice{Value: end.Parameter}).Last(); gap != nil {
 			c.FinalGap = number(gap.Mean)
 		}
 	}
@@ -70,7 +70,7 @@ func (s *Sheet) summarise(by Quantity, plain Line) results.Curve {
 	if s.Estimator == results.Plain {
 		return c
 	}
-	if base := plain.last(); base != nil && base.K == end.K && base.Sound() && (!base.AtFloor || !end.AtFloor) {
+	if base := plain.Last(); base != nil && base.K == end.K && base.Sound() && (!base.AtFloor || !end.AtFloor) {
 		c.Gain = number(base.Y / end.Y)
 		switch {
 		case end.AtFloor:
@@ -116,10 +116,10 @@ func (s *Sheet) limitSlope(parameter float64) (slope *float64, span []float64) {
 	if s.Run.Direct() {
 		line = line.Within(0, max(10*line[0].X, line[minPoints-1].X))
 	} else {
-		line = line.Within(min(line.last().X/10, line[len(line)-minPoints].X), math.Inf(1))
+		line = line.Within(min(line.Last().X/10, line[len(line)-minPoints].X), math.Inf(1))
 	}
 	if fitted, ok := line.Slope(); ok {
-		return number(fitted), []float64{line[0].X, line.last().X}
+		return number(fitted), []float64{line[0].X, line.Last().X}
 	}
 	return nil, nil
 }
@@ -129,7 +129,7 @@ func (s *Sheet) limitSlope(parameter float64) (slope *float64, span []float64) {
 func overtakes(line, plain Line) (cost *float64) {
 	held := 0
 	for _, p := range slices.Backward(line) {
-		if len(plain) == 0 || p.X > plain.last().X*(1+1e-9) {
+		if len(plain) == 0 || p.X > plain.Last().X*(1+1e-9) {
 			continue
 		}
 		base, ok := plain.at(p.X)

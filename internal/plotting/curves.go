@@ -96,7 +96,7 @@ func (p panel) series(r run, line analysis.Line) (s Series) {
 			s.Details = append(s.Details, r.symbol()+" = "+brief(point.Parameter))
 		}
 	}
-	s.Dots = len(line) <= 12
+	s.Dots, s.runaway = len(line) <= 12, p.x != analysis.Parameter && slices.Contains(s.Marks, Diverged)
 	return s
 }
 
@@ -115,20 +115,22 @@ func (p panel) schedule(r run, sheet *analysis.Sheet, colour color.NRGBA) Series
 // baseline is a run without extrapolation. Against another run's parameter it is a level: its final value.
 func (p panel) baseline(r run) Series {
 	sheet := r.sheets[len(r.sheets)-1] // the plain one
-	line := sheet.Line(p.x, p.y, analysis.Best)
-	if p.x == analysis.Parameter {
-		line = sheet.Line(analysis.K, p.y, analysis.Best)
-		if len(line) > 0 {
-			line = analysis.Line{line[len(line)-1], line[len(line)-1]}
-			line[0].X, line[1].X = math.Inf(1), 0
-			for _, subject := range p.subjects {
-				line[0].X, line[1].X = min(line[0].X, subject.Parameters[0]), max(line[1].X, slices.Max(subject.Parameters))
-			}
+	var line analysis.Line
+	if p.x != analysis.Parameter {
+		line = sheet.Line(p.x, p.y, analysis.Best)
+	} else if end := sheet.Line(analysis.K, p.y, analysis.Best).Last(); end != nil && !end.Diverged {
+		line = analysis.Line{*end, *end}
+		line[0].X, line[1].X = math.Inf(1), 0
+		for _, subject := range p.subjects {
+			line[0].X, line[1].X = min(line[0].X, subject.Parameters[0]), max(line[1].X, slices.Max(subject.Parameters))
 		}
 	}
 	s := p.series(r, line)
 	if s.Label = r.label; r.Average {
 		s.Label += ", " + sheet.Name()
+	}
+	if len(line) == 0 {
+		s.Label += " (diverged)"
 	}
 	s.Dots, s.Thin = false, true
 	return s

@@ -62,7 +62,8 @@ type Series struct {
 	NoLine    bool
 	Backdrop  bool // it is there for orientation: the axes do not grow for it, and a Page does not read it
 
-	covered bool // by a later series, beside which it shows only if drawn wider
+	runaway bool // the axes do not follow it far above its start
+	buried  int  // how many later series lie on it, beside which it shows only if drawn wider
 }
 
 // A Guide is a dashed line of a given slope on log-log axes. It lies just above a series, from one X to another.

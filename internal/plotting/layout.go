@@ -33,8 +33,10 @@ func (f Figure) draw() *drawing {
 	d.fontSize = min(max(width/(0.45*vg.Inch), 7), 10.5)
 	d.settleScales()
 	d.Series = slices.Clone(d.Series)
-	for i := 1; i < len(d.Series); i++ {
-		d.Series[i-1].covered = d.covers(d.Series[i], d.Series[i-1])
+	for i := len(d.Series) - 1; i > 0; i-- {
+		if d.covers(d.Series[i], d.Series[i-1]) {
+			d.Series[i-1].buried = d.Series[i].buried + 1
+		}
 	}
 
 	inner := width - 2*margin
@@ -68,7 +70,7 @@ func (d *drawing) settleScales() {
 				continue
 			}
 			d.x.include(x)
-			if x < d.x.end(d.X.Range.Min) || x > d.x.end(d.X.Range.Max) || s.mark(i) == Diverged {
+			if x < d.x.end(d.X.Range.Min) || x > d.x.end(d.X.Range.Max) || s.mark(i) == Diverged || s.runaway && s.Y[i] > 10*s.Y[0] {
 				continue
 			}
 			if d.y.include(y); s.Low != nil {

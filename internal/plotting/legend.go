@@ -93,7 +93,7 @@ func (d *drawing) keys() (keys []key) {
 				c.FillPolygon(s.bandColour(), corners(c.Rectangle))
 			}
 			if !s.NoLine {
-				line(c, s.lineStyle())
+				line(c, d.lineStyle(s))
 			}
 			if slices.Contains(s.Marks, Target) {
 				markers[Target].paint(c, c.Center(), s.colour())

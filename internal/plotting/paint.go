@@ -64,7 +64,7 @@ func (d *drawing) locate(x, y float64) vg.Point {
 	return vg.Point{X: d.frame.X(d.x.share(d.X.position(x))), Y: d.frame.Y(d.y.share(d.Y.position(y)))}
 }
 
-// spot is where a series' point is drawn. That of a divergence, however far out, is held inside the frame.
+// spot is where a series' point is marked. That of a divergence, however far out, is held inside the frame.
 func (d *drawing) spot(s Series, i int) vg.Point {
 	p := d.locate(s.X[i], s.Y[i])
 	if s.mark(i) == Diverged {
@@ -112,14 +112,14 @@ func (s Series) bandColour() color.NRGBA {
 	return colour
 }
 
-func (s Series) lineStyle() draw.LineStyle {
-	style := draw.LineStyle{Color: s.colour(), Width: 1.4, Dashes: patterns[uint(s.Dash)%uint(dashCount)]}
+func (d *drawing) lineStyle(s Series) draw.LineStyle {
+	width := d.fontSize / 7.5
 	if s.Thin {
-		style.Width = 0.7
-	} else if s.covered {
-		style.Width = 2.8
+		width /= 2
+	} else {
+		width *= vg.Length(1 + min(s.buried, 2))
 	}
-	return style
+	return draw.LineStyle{Color: s.colour(), Width: width, Dashes: patterns[uint(s.Dash)%uint(dashCount)]}
 }
 
 func (d *drawing) paintBand(s Series) {
@@ -159,9 +159,9 @@ func (d *drawing) paintLine(s Series) {
 	for _, stretch := range d.stretches(s) {
 		line := make([]vg.Point, len(stretch))
 		for j, i := range stretch {
-			line[j] = d.spot(s, i)
+			line[j] = d.locate(s.X[i], s.Y[i])
 		}
-		d.frame.StrokeLines(s.lineStyle(), d.frame.ClipLinesXY(line)...)
+		d.frame.StrokeLines(d.lineStyle(s), d.frame.ClipLinesXY(line)...)
 	}
 }
 
@@ -215,7 +215,7 @@ func (m marker) paint(c draw.Canvas, at vg.Point, colour color.Color) {
 }
 
 func (d *drawing) guideStyle(g Guide) draw.LineStyle {
-	return draw.LineStyle{Color: d.Series[g.Series].colour(), Width: 0.8, Dashes: []vg.Length{3.5, 3}}
+	return draw.LineStyle{Color: d.Series[g.Series].colour(), Width: d.fontSize / 13, Dashes: []vg.Length{3.5, 3}}
 }
 
 // guideLine lays the guide over most of its series' points, and moves it clear of them.

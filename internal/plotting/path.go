@@ -75,7 +75,7 @@ func (p panel) track(sheet *analysis.Sheet) Series {
 	r := p.subjects[0]
 	line := sheet.Line(p.x, p.y, analysis.Best)
 	if len(line) > 0 && r.Grid() {
-		line = sheet.Line(p.x, p.y, analysis.Choice{Value: line[len(line)-1].Parameter})
+		line = sheet.Line(p.x, p.y, analysis.Choice{Value: line.Last().Parameter})
 	}
 	first := slices.IndexFunc(r.res.Rows, func(row results.Row) bool { return row.Run == r.Name })
 	s := Series{Label: estimateLabel(sheet), Thin: true, Dots: true}

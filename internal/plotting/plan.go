@@ -88,7 +88,7 @@ func choose(sources []Source, opts Options) (runs []run, err error) {
 				continue
 			}
 			kept := run{Run: r, res: source.Results, label: r.Name}
-			if source.Name != "" {
+			if source.Name != "" && source.Name != r.Name {
 				kept.label = source.Name + ": " + r.Name
 			}
 			for _, s := range r.Sheets {

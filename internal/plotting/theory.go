@@ -26,7 +26,7 @@ func (p panel) guide(r run, s *analysis.Sheet, line analysis.Line) (Guide, bool)
 	}
 	const width = 16 // the factor in x that a guide spans
 	theory, symbol := r.rateInK(s.Order, p.y), "k"
-	stretch := line.Within(line[len(line)-1].X/width, line[len(line)-1].X)
+	stretch := line.Within(line.Last().X/width, line.Last().X)
 	if p.x == analysis.Parameter {
 		// Left of the lowest point, the error is that of stopping early or of noise.
 		theory, symbol = r.rateInParameter(s.Order, p.y), r.symbol()
@@ -39,7 +39,7 @@ func (p panel) guide(r run, s *analysis.Sheet, line analysis.Line) (Guide, bool)
 	return Guide{
 		Label: Math(theory.kind + ": $" + power(symbol, theory.numerator, theory.denominator) + "$"),
 		Slope: float64(theory.numerator) / float64(theory.denominator),
-		From:  stretch[0].X, To: stretch[len(stretch)-1].X,
+		From:  stretch[0].X, To: stretch.Last().X,
 	}, true
 }
 
