@@ -18,7 +18,7 @@ func (rangeFlag) Type() string   { return "MIN:MAX" }
 func (f rangeFlag) Set(text string) error {
 	texts := strings.Split(strings.ReplaceAll(text, ",", ":"), ":")
 	if len(texts) != 2 {
-		return errors.New("write MIN:MAX, such as 1e-8:1 or 10:")
+		return errors.New("write MIN:MAX, such as 10: or 1e-8:1")
 	}
 	var ends [2]*float64
 	for i, text := range texts {

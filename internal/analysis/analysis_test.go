@@ -163,7 +163,7 @@ func TestDivergenceSpoilsOnlyWhatUsesIt(t *testing.T) {
 func ridge() made.Run {
 	run := with(func(row *results.Row, _ float64) float64 {
 		// Each repeat has its least risk elsewhere. Their mean has it at λ = 1.
-		row.Bias = math.Pow(row.Parameter, 2) * []float64{0.01, 1.99}[row.Repeat] / float64(1+row.Order)
+		row.Bias = row.Parameter * row.Parameter * []float64{0.01, 1.99}[row.Repeat] / float64(1+row.Order)
 		row.Variance = math.Pow(row.Parameter, -2) / float64(1+row.Order)
 		return math.Pow(row.Parameter, float64(2+2*row.Order))
 	})

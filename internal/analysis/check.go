@@ -153,7 +153,7 @@ func (r *Run) choice(text string) (Choice, error) {
 		return Choice{Schedule: true}, nil
 	}
 	value, err := strconv.ParseFloat(text, 64)
-	if nearest := r.nearest(value); err != nil || !(math.Abs(nearest/value-1) <= 5e-3) {
+	if nearest := r.Parameters[r.nearest(value)]; err != nil || !(math.Abs(nearest/value-1) <= 5e-3) {
 		return Best, fmt.Errorf("%s has no parameter %s; the nearest is %.4g", r.Name, text, nearest)
 	}
 	return Choice{Value: value}, nil

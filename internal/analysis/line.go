@@ -138,20 +138,20 @@ func (s *Sheet) choose(cells [][]int32, q Quantity, choice Choice) (cell []int32
 		wanted = cmp.Or(s.Run.Schedule, 1) * math.Pow(float64(rows[cells[0][0]].K), -2/float64(s.Order+2))
 		atEdge = wanted < lowest*(1-1e-9) || wanted > highest*(1+1e-9)
 	}
-	parameter := s.Run.nearest(wanted)
+	parameter := grid[s.Run.nearest(wanted)]
 	if i := slices.IndexFunc(cells, func(cell []int32) bool { return rows[cell[0]].Parameter == parameter }); i >= 0 {
 		cell = cells[i]
 	}
 	return cell, atEdge
 }
 
-// nearest is the value of the grid whose ratio to wanted is closest to 1.
-func (r *Run) nearest(wanted float64) float64 {
+// nearest is the index of the parameter whose ratio to wanted is closest to 1.
+func (r *Run) nearest(wanted float64) int {
 	i, _ := slices.BinarySearch(r.Parameters, wanted)
 	if i == len(r.Parameters) || i > 0 && wanted/r.Parameters[i-1] < r.Parameters[i]/wanted {
 		i--
 	}
-	return r.Parameters[i]
+	return i
 }
 
 // best prefers a feasible point to an infeasible one, and that to a diverged one.

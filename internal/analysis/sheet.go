@@ -28,7 +28,8 @@ type Sheet struct {
 	Estimator string
 	Order     int
 
-	rows []int32 // into Run.rows, by k, then parameter, then repeat
+	rows        []int32     // into Run.rows, by k, then parameter, then repeat
+	divergences map[int]int // from the index of a parameter to the k at which it diverges
 }
 
 // Arrange groups the rows by run, estimator and order.
@@ -51,7 +52,7 @@ func Arrange(res *results.Results) []*Run {
 		}
 	}
 	for _, run := range runs {
-		run.sort()
+		run.finish()
 	}
 	return runs
 }
@@ -69,7 +70,7 @@ func (r *Run) add(row *results.Row, i int) {
 	r.Repeats, r.LastK = max(r.Repeats, row.Repeat+1), max(r.LastK, row.K)
 }
 
-func (r *Run) sort() {
+func (r *Run) finish() {
 	for _, d := range r.Divergences {
 		r.Repeats = max(r.Repeats, d.Repeat+1)
 	}
@@ -78,6 +79,7 @@ func (r *Run) sort() {
 		return cmp.Or(rank[a.Estimator]-rank[b.Estimator], cmp.Compare(a.Estimator, b.Estimator), a.Order-b.Order)
 	})
 	for _, s := range r.Sheets {
+		s.noteDivergences()
 		slices.SortFunc(s.rows, func(i, j int32) int {
 			a, b := &r.rows[i], &r.rows[j]
 			return cmp.Or(a.K-b.K, cmp.Compare(a.Parameter, b.Parameter), a.Repeat-b.Repeat)
@@ -149,17 +151,28 @@ func estimateName(estimator string, order int, average bool) string {
 	return fmt.Sprintf("%s %d", estimator, order)
 }
 
+// noteDivergences finds the parameters at which the sheet's estimate uses a trajectory that blew up.
+func (s *Sheet) noteDivergences() {
+	run, multiples := s.Run, []float64{1}
+	if run.Over != "iterations" {
+		multiples = run.Multiples(min(max(s.Order, 0), extrap.MaxOrder))
+	}
+	s.divergences = map[int]int{}
+	for _, d := range run.Divergences {
+		for _, multiple := range multiples {
+			base := orElse(d.Parameter, math.NaN()) / multiple
+			i := run.nearest(base)
+			if k, noted := s.divergences[i]; (!noted || d.K < k) && (near(base, run.Parameters[i]) || math.IsNaN(base+run.Parameters[i])) {
+				s.divergences[i] = d.K
+			}
+		}
+	}
+}
+
 // divergesAt is the first k at which a trajectory behind the estimate at a parameter had blown up.
 func (s *Sheet) divergesAt(parameter float64) (k int, diverges bool) {
-	k = math.MaxInt
-	for _, d := range s.Run.Divergences {
-		uses := d.Parameter == nil || math.IsNaN(parameter) || near(*d.Parameter, parameter)
-		if !uses && s.Run.Over != "iterations" {
-			uses = slices.ContainsFunc(s.Run.Multiples(s.Order), func(c float64) bool { return near(*d.Parameter, c*parameter) })
-		}
-		if uses {
-			k, diverges = min(k, d.K), true
-		}
+	if len(s.divergences) > 0 {
+		k, diverges = s.divergences[s.Run.nearest(parameter)]
 	}
 	return k, diverges
 }
