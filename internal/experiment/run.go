@@ -57,7 +57,7 @@ func (e *Experiment) Run(ctx context.Context, opts Options) (*results.Results, e
 	}
 	for ; s.Stage <= e.draws(); s.Stage++ {
 		if err := s.startStage(ctx); err != nil {
-			if s.Stage < 2 || restoreTracks != nil {
+			if len(s.Optima) == 0 || restoreTracks != nil { // there is nothing new to save
 				return nil, err
 			}
 			return s.interrupted(err)
