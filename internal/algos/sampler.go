@@ -36,10 +36,9 @@ func newSampler(p *problems.Problem, run *config.Run, trajectories []Trajectory)
 	}
 	s.span = max(min(64/len(s.streams), 256/s.lanes)/s.batch, 1)
 	s.first = -s.span
-	s.rows = make([]int, s.span*s.batch*s.lanes)
-	s.targets = kernel.Make(len(s.rows))
-	s.picked = make([]int, s.span*s.batch*len(s.streams))
-	s.pickedTargets = make([]float64, len(s.picked))
+	draws := s.span * s.batch
+	rows, targets := carve[int](draws*s.lanes, draws*len(s.streams)), carve[float64](draws*s.lanes, draws*len(s.streams))
+	s.rows, s.picked, s.targets, s.pickedTargets = rows[0], rows[1], targets[0], targets[1]
 	return s
 }
 

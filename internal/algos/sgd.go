@@ -58,9 +58,10 @@ func newSGDBatch(p *problems.Problem, run *config.Run, trajectories []Trajectory
 	b := &sgdBatch{
 		problem: p, sampler: newSampler(p, run, trajectories), size: size, stride: stride, decays: run.Step[0].Decays,
 		carryEvery: max(1024, 16*d/(p.A.Entries()/n+1)), // rarely enough that its O(d) does not count
-		v:          kernel.Make(size * stride), sum: newRunningSum(size * stride),
-		gamma: kernel.Make(lanes), scale: kernel.Make(lanes), weight: kernel.Make(lanes), slopes: kernel.Make(lanes * run.Batch),
+		sum:        &runningSum{total: kernel.Make(size * stride), lost: kernel.Make(size * stride)},
 	}
+	hot := carve[float64](size*stride, size*stride, lanes, lanes, lanes, lanes*run.Batch)
+	b.v, b.sum.recent, b.gamma, b.scale, b.weight, b.slopes = hot[0], hot[1], hot[2], hot[3], hot[4], hot[5]
 	if p.L1 > 0 {
 		b.scratch = kernel.Make(d)
 	}
@@ -179,4 +180,19 @@ func (b *sgdBatch) State() (state [][]float64) {
 		state = append(state, b.scale[t:t+1], b.weight[t:t+1])
 	}
 	return state
+}
+
+// carve cuts slices of the given lengths from pages of their own. A core prefetches
+// within a page, and would otherwise keep taking lines that another core is writing.
+func carve[T int | float64](lengths ...int) (pieces [][]T) {
+	const page = 4096 / 8
+	total := 0
+	for _, n := range lengths {
+		total += kernel.Padded(n)
+	}
+	space := make([]T, (total+2*page-1)/(2*page)*2*page) // Go aligns multiples of two pages
+	for _, n := range lengths {
+		pieces, space = append(pieces, space[:n]), space[kernel.Padded(n):]
+	}
+	return pieces
 }
