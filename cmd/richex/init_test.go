@@ -1,6 +1,12 @@
 package main
 
 import (
+	"encoding/csv"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
 )
@@ -15,6 +21,37 @@ func TestInitWritesEachListedExample(t *testing.T) {
 		name, title, _ := strings.Cut(strings.TrimSpace(line), "  ")
 		mentions(t, w.run(0, "init", name).stdout, "richex run "+name+".yaml")
 		mentions(t, w.read(name+".yaml"), "runs:", strings.TrimSpace(title))
+	}
+}
+
+func TestInitThenRunShowsAGain(t *testing.T) {
+	for _, classify := range []bool{false, true} {
+		var table strings.Builder
+		table.WriteString("name;small;large;y\n")
+		rng := rand.New(rand.NewPCG(1, 2))
+		for i := range 100 {
+			u, v := rng.NormFloat64(), rng.NormFloat64()
+			var y any = 50 + u + v + rng.NormFloat64()
+			if classify {
+				y = u+v > 0 // separable
+			}
+			fmt.Fprintf(&table, "case %d;%g;%g;%v\n", i, u/1000, 1e6+1e4*(u+v/3), y)
+		}
+		w := newWorkspace(t)
+		w.write("my data.csv", table.String())
+		mentions(t, w.run(0, "init", "my data.csv", "--out", "study/a.yaml").stderr, "100 rows and 2 features", `Left out column "name"`)
+		w.run(0, "run", "study/a.yaml", "--out", "out")
+		rows, err := csv.NewReader(strings.NewReader(w.read("out/curves.csv"))).ReadAll()
+		if err != nil {
+			t.Fatal(err)
+		}
+		final := map[string]float64{} // by estimator
+		for _, row := range rows[1:] {
+			final[row[slices.Index(rows[0], "estimator")]], _ = strconv.ParseFloat(row[slices.Index(rows[0], "gap")], 64)
+		}
+		if gap, ok := final["richardson"]; !ok || 1000*math.Abs(gap) >= final["plain"] {
+			t.Errorf("the final gaps are %v", final)
+		}
 	}
 }
 

@@ -48,7 +48,7 @@ func TestEveryTypeIsReadAndWritten(t *testing.T) {
 	}
 }
 
-func TestBlocksInEitherOrder(t *testing.T) {
+func TestRowsInEitherOrder(t *testing.T) {
 	const rows, middle, last = 7000, 2, 3 // more than one block of elements
 	var rowMajor, columnMajor []float64
 	for i := range rows * middle * last {
@@ -67,12 +67,9 @@ func TestBlocksInEitherOrder(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		two, block := make([]float64, 12), make([]float64, 6)
+		two := make([]float64, 12)
 		if err := a.ReadRows(two, 5); err != nil || !slices.Equal(two, rowMajor[30:42]) {
 			t.Error(two, err)
-		}
-		if err := a.ReadBlock(block, 1, 2, 3); err != nil || !slices.Equal(block, []float64{8, 9, 10, 14, 15, 16}) {
-			t.Error(block, err)
 		}
 		if a.ReadRows(two, rows-1) == nil {
 			t.Error("a row past the end was read")

@@ -87,40 +87,21 @@ func (a *Array) ReadAt(dst []float64, first int) error {
 }
 
 // ReadRows fills dst with whole rows of the matrix that Dims describes, from row first on.
+// In Fortran order it makes one read a column, so ask for many rows at a time.
 func (a *Array) ReadRows(dst []float64, first int) error {
-	_, cols := a.Dims()
-	return a.ReadBlock(dst, first, 0, cols)
-}
-
-// ReadBlock fills dst, in row-major order, with the len(dst)/cols × cols block that starts at (row, col).
-// It makes one read a row, or one a column in Fortran order.
-func (a *Array) ReadBlock(dst []float64, row, col, cols int) error {
 	if len(dst) == 0 {
 		return nil
 	}
-	height, width := a.Dims()
-	rows := len(dst) / cols
-	if row+rows > height || col+cols > width {
-		return fmt.Errorf("a %d × %d block at (%d, %d) is outside the %d × %d array", rows, cols, row, col, height, width)
+	rows, cols := a.Dims()
+	if first*cols+len(dst) > rows*cols {
+		return fmt.Errorf("%d values from row %d on are outside the %d × %d array", len(dst), first, rows, cols)
 	}
-	if a.Fortran && len(a.Shape) > 1 {
-		return a.readColumns(dst, row, col, cols)
+	if !a.Fortran || len(a.Shape) < 2 {
+		return a.ReadAt(dst, first*cols)
 	}
-	if cols == width {
-		return a.ReadAt(dst, row*width)
-	}
-	for i := range rows {
-		if err := a.ReadAt(dst[i*cols:][:cols], (row+i)*width+col); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (a *Array) readColumns(dst []float64, row, col, cols int) error {
 	column := make([]float64, len(dst)/cols)
 	for j := range cols {
-		if err := a.ReadAt(column, transposed(col+j, a.Shape[1:])*a.Shape[0]+row); err != nil {
+		if err := a.ReadAt(column, transposed(j, a.Shape[1:])*rows+first); err != nil {
 			return err
 		}
 		for i, v := range column {

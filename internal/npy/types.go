@@ -46,11 +46,6 @@ func (t Type) Size() int { return int(t[2] - '0') }
 // IsFloat tells floats from integers and booleans.
 func (t Type) IsFloat() bool { return t[1] == 'f' }
 
-// Roundoff bounds the relative error of storing a normal number. It is 0 for integers.
-func (t Type) Roundoff() float64 {
-	return map[Type]float64{"f2": 0x1p-11, "f4": 0x1p-24, "f8": 0x1p-53}[t[1:]]
-}
-
 // swap converts raw between the type's byte order and the host's.
 func (t Type) swap(raw []byte) {
 	if t[0] == '<' && hostIsBigEndian || t[0] == '>' && !hostIsBigEndian {

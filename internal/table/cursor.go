@@ -86,19 +86,18 @@ func (c *cursor) endCell(end int) bool {
 }
 
 // number takes the cell if it is a plain number, as nearly all are.
-func (c *cursor) number(mark byte) (value float64, text []byte) {
-	start := c.at
-	value, n := Number(c.text[start:], mark)
-	end := start + n
+func (c *cursor) number(mark byte) (value float64, ok bool) {
+	value, n := Number(c.text[c.at:], mark)
+	end := c.at + n
 	switch {
 	case n == 0 || c.text[end-1] == ',':
-		return 0, nil
+		return 0, false
 	case c.text[end] == c.separator && c.text[end+1] > ' ':
 		c.at = end + 1
 	case !c.endCell(end):
-		return 0, nil
+		return 0, false
 	}
-	return value, c.text[start:end]
+	return value, true
 }
 
 // cell takes any cell, without its quotes and outer spaces.

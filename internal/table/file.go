@@ -54,12 +54,6 @@ func Open(path string) (*File, error) {
 	return f, nil
 }
 
-// New reads r as Open would a file.
-func New(name string, r io.Reader) (*File, error) {
-	f := &File{Name: name, line: 1}
-	return f, f.unpack(r)
-}
-
 func (f *File) unpack(r io.Reader) error {
 	f.raw.Reader = r
 	raw := bufio.NewReaderSize(&f.raw, 32<<10)
@@ -87,7 +81,7 @@ func (f *File) unpack(r io.Reader) error {
 
 // Close closes the file, unless it is standard input.
 func (f *File) Close() {
-	if f.file != nil && f.file != os.Stdin {
+	if f.file != os.Stdin {
 		f.file.Close()
 	}
 }

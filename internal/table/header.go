@@ -48,7 +48,7 @@ func (s *sample) namesColumns(r row, below []row) bool {
 	var values []float64
 	for j, cell := range s.cells(r.start) {
 		if number, kind := s.interpret([]byte(cell)); kind == numeric {
-			values = append(values, number.value)
+			values = append(values, number)
 		} else if j > 0 && j < len(r.cells)-1 {
 			return false
 		}

@@ -47,8 +47,8 @@ func Number(text []byte, mark byte) (value float64, length int) {
 	case exact && 0 < exponent && exponent < len(exactPowers):
 		value = float64(int64(mantissa)) * exactPowers[exponent]
 	default:
-		if digits > 19 {
-			digits = digitsOf(text[:i], mark).Significant
+		for j := start; digits > 19 && (text[j] == '0' || text[j] == mark); j++ { // leading zeros do not wrap
+			digits -= int(oneIf(text[j] == '0'))
 		}
 		var sure bool
 		if value, sure = scaled(mantissa, exponent); !sure || digits > 19 {

@@ -20,7 +20,6 @@ type Table struct {
 	Rows, Cols int
 	Data       []float64 // row-major
 	Names      []string  // of the columns; nil without a header
-	Digits     []Digits  // of the columns, if asked for
 	Target     []float64 // if asked for: numbers, or indices into Labels
 	Labels     []string  // the target's distinct cells, if it holds words
 	Dropped    int       // rows with a missing value
@@ -33,16 +32,6 @@ type Selection struct {
 	Target      *Column  // kept apart from the others
 	Labels      bool     // the target may hold words
 	DropMissing bool
-	Digits      bool
-}
-
-// Read reads every column of a table, with its digits.
-func Read(ctx context.Context, f *File, pool *parallel.Pool) (*Table, error) {
-	r, err := NewReader(f)
-	if err != nil {
-		return nil, err
-	}
-	return r.Read(ctx, Selection{Columns: r.Columns, Digits: true}, pool)
 }
 
 // Read reads the selected columns. Every value is finite.
@@ -53,9 +42,6 @@ func (r *Reader) Read(ctx context.Context, selection Selection, pool *parallel.P
 			t.Names = append(t.Names, c.Label())
 		}
 	}
-	if selection.Digits {
-		t.Digits = slices.Repeat([]Digits{noDigits}, t.Cols)
-	}
 	var labels dictionary
 	err := Scan(ctx, r.file, pool, newParser(r, selection).parse, func(p *part, b Budget) error {
 		if err := b.Fits(8 * (len(t.Data) + len(p.data) + len(t.Target) + len(p.target))); err != nil {
@@ -64,9 +50,6 @@ func (r *Reader) Read(ctx context.Context, selection Selection, pool *parallel.P
 		labels.merge(&p.labels, p.target)
 		t.Data, t.Target = Append(b, t.Data, p.data), Append(b, t.Target, p.target)
 		t.Rows, t.Dropped = t.Rows+p.rows, t.Dropped+p.dropped
-		for j, d := range p.digits {
-			t.Digits[j] = t.Digits[j].max(d)
-		}
 		return nil
 	})
 	if err != nil {

@@ -30,7 +30,6 @@ type parser struct {
 type part struct {
 	data, target  []float64
 	labels        dictionary
-	digits        []Digits
 	rows, dropped int
 }
 
@@ -60,12 +59,7 @@ func newParser(r *Reader, s Selection) *parser {
 }
 
 func (p *parser) parse(out *part, piece Piece) error {
-	*out = part{data: out.data[:0], target: out.target[:0], digits: out.digits[:0]}
-	if p.Digits {
-		for range p.Selection.Columns {
-			out.digits = append(out.digits, noDigits)
-		}
-	}
+	*out = part{data: out.data[:0], target: out.target[:0]}
 	c := &cursor{dialect: p.dialect, text: piece.Text, hashTag: p.hashTag}
 	for c.nextRow() {
 		start := c.at
@@ -77,7 +71,7 @@ func (p *parser) parse(out *part, piece Piece) error {
 }
 
 func (p *parser) row(out *part, c *cursor) error {
-	data, first := out.data, len(out.data)
+	data := out.data
 	var response float64
 	var word []byte
 	var gap error
@@ -87,14 +81,14 @@ func (p *parser) row(out *part, c *cursor) error {
 		if place < len(p.roles) {
 			role = p.roles[place]
 		}
-		number := spelling{mark: p.mark}
+		value, plain := 0.0, false
 		if role == feature || role == target {
-			number.value, number.text = c.number(p.mark)
+			value, plain = c.number(p.mark)
 		}
-		if number.text == nil {
+		if !plain {
 			cell := c.cell()
 			var err error
-			if number, err = p.unusual(cell, role, place); errors.Is(err, ErrMissing) {
+			if value, err = p.unusual(cell, role, place); errors.Is(err, ErrMissing) {
 				gap = cmp.Or(gap, err)
 			} else if err != nil {
 				return err
@@ -105,12 +99,9 @@ func (p *parser) row(out *part, c *cursor) error {
 		}
 		switch role {
 		case feature:
-			if p.Digits {
-				out.digits[len(data)-first] = out.digits[len(data)-first].max(digitsOf(number.text, number.mark))
-			}
-			data = append(data, number.value)
+			data = append(data, value)
 		case target:
-			response = number.value
+			response = value
 		}
 	}
 	switch {
@@ -133,26 +124,26 @@ func (p *parser) row(out *part, c *cursor) error {
 }
 
 // unusual reads a cell that is not a plain number.
-func (p *parser) unusual(cell []byte, role role, place int) (spelling, error) {
+func (p *parser) unusual(cell []byte, role role, place int) (float64, error) {
 	if role == skipped || role == unused && len(cell) == 0 {
-		return spelling{}, nil
+		return 0, nil
 	}
 	if role == unused {
-		return spelling{}, fmt.Errorf("cell %d holds %.40q, outside the table's columns; remove it, or quote the cell that holds a separator", place+1, cell)
+		return 0, fmt.Errorf("cell %d holds %.40q, outside the table's columns; remove it, or quote the cell that holds a separator", place+1, cell)
 	}
 	number, kind := p.interpret(cell)
 	var fault error
 	switch {
 	case kind == empty || kind == missing && (role != label || isMissingLabel(cell)):
 		if fault = ErrMissing; p.DropMissing {
-			return number, fault
+			return 0, fault
 		}
 	case kind == numeric || role == label:
 		return number, nil
 	case role == feature && bytes.EqualFold(cell, []byte("true")):
-		return spell([]byte("1"), '.'), nil
+		return 1, nil
 	case role == feature && bytes.EqualFold(cell, []byte("false")):
-		return spell([]byte("0"), '.'), nil
+		return 0, nil
 	case kind == infinite:
 		fault = errors.New("not finite; correct the value or remove the row")
 	case kind == ambiguous:
@@ -162,9 +153,9 @@ func (p *parser) unusual(cell []byte, role role, place int) (spelling, error) {
 	}
 	i, _ := slices.BinarySearchFunc(p.Reader.Columns, place, func(c Column, place int) int { return c.Place - place })
 	if role != feature {
-		return number, fmt.Errorf("%w, %v, holds %.40q, which is %w", ErrTarget, p.Reader.Columns[i], cell, fault)
+		return 0, fmt.Errorf("%w, %v, holds %.40q, which is %w", ErrTarget, p.Reader.Columns[i], cell, fault)
 	}
-	return number, fmt.Errorf("%v holds %.40q, which is %w", p.Reader.Columns[i], cell, fault)
+	return 0, fmt.Errorf("%v holds %.40q, which is %w", p.Reader.Columns[i], cell, fault)
 }
 
 // isMissingLabel spares the marks of a missing number that are also common names of classes.

@@ -57,12 +57,12 @@ func newSample(text []byte, separator byte) *sample {
 		r := row{start: c.at}
 		for c.inRow {
 			cell, kind := c.cell(), numeric
-			point, comma := spellings(cell)
-			if point.text == nil && comma.text == nil {
+			point, comma := readings(cell)
+			if !point.ok && !comma.ok {
 				_, kind = s.interpret(cell)
 			}
-			points = points || point.text != nil && comma.text == nil
-			commas = commas || point.text == nil && comma.text != nil
+			points = points || point.ok && !comma.ok
+			commas = commas || !point.ok && comma.ok
 			r.cells = append(r.cells, kind)
 			r.count[kind]++
 		}

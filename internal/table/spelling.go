@@ -31,64 +31,58 @@ var (
 	}
 )
 
-// A spelling is a cell read as a number with one decimal mark.
-type spelling struct {
-	text  []byte // without thousands separators; nil if the cell is no such number
-	mark  byte
+// A reading is a cell taken as a number with one decimal mark.
+type reading struct {
 	value float64
+	ok    bool
 }
 
-func spell(cell []byte, mark byte) spelling {
+func readWith(cell []byte, mark byte) reading {
 	value, n := Number(cell, mark)
-	if n == 0 || cell[n-1] == ',' {
-		return spelling{}
+	if n == 0 || n == len(cell) {
+		return reading{value, n > 0 && cell[n-1] != ','}
 	}
-	if n < len(cell) {
-		if !grouped[mark].Match(cell) {
-			return spelling{}
-		}
-		cell = bytes.Map(func(r rune) rune {
-			if r == rune(mark) || r == '-' || '0' <= r && r <= '9' {
-				return r
-			}
-			return -1
-		}, cell)
-		if value, n = Number(cell, mark); n == 0 {
-			return spelling{}
-		}
+	if !grouped[mark].Match(cell) {
+		return reading{}
 	}
-	return spelling{cell, mark, value}
+	value, n = Number(bytes.Map(func(r rune) rune {
+		if r == rune(mark) || r == '-' || '0' <= r && r <= '9' {
+			return r
+		}
+		return -1
+	}, cell), mark)
+	return reading{value, n > 0}
 }
 
-// spellings reads a cell with a decimal point, and with a decimal comma.
-func spellings(cell []byte) (point, comma spelling) {
+// readings takes a cell with a decimal point, and with a decimal comma.
+func readings(cell []byte) (point, comma reading) {
 	if rest, ok := bytes.CutPrefix(cell, []byte("−")); ok {
 		cell = append([]byte{'-'}, rest...)
 	}
-	return spell(cell, '.'), spell(cell, ',')
+	return readWith(cell, '.'), readWith(cell, ',')
 }
 
 // interpret reads a cell. Only one that is a number with either mark, such as 1.234, needs the dialect.
-func (d dialect) interpret(cell []byte) (spelling, kind) {
+func (d dialect) interpret(cell []byte) (float64, kind) {
 	if len(cell) == 0 {
-		return spelling{}, empty
+		return 0, empty
 	}
-	point, comma := spellings(cell)
+	point, comma := readings(cell)
 	switch {
-	case point.text == nil && comma.text == nil:
-		return spelling{}, wordKind(cell)
-	case point.text == nil:
-		return comma, numeric
-	case comma.text == nil || point.value == comma.value || d.mark == '.':
-		return point, numeric
+	case !point.ok && !comma.ok:
+		return 0, wordKind(cell)
+	case !point.ok:
+		return comma.value, numeric
+	case !comma.ok || point == comma || d.mark == '.':
+		return point.value, numeric
 	case d.mark == ',':
-		return comma, numeric
+		return comma.value, numeric
 	case bytes.IndexByte(cell, '.') >= 0:
-		return point, numeric
+		return point.value, numeric
 	case d.separator == ';':
-		return comma, numeric
+		return comma.value, numeric
 	}
-	return spelling{}, ambiguous
+	return 0, ambiguous
 }
 
 func wordKind(cell []byte) kind {
@@ -107,7 +101,7 @@ func wordKind(cell []byte) kind {
 // Value reads a label as a number, as a table's cell would be.
 func Value(label string) (float64, bool) {
 	number, kind := dialect{}.interpret([]byte(label))
-	return number.value, kind == numeric
+	return number, kind == numeric
 }
 
 // words turns a cell into valid text.

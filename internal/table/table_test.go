@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -18,11 +17,15 @@ import (
 )
 
 func readText(text string, pool *parallel.Pool) (*Table, error) {
-	f, err := New("data.txt", strings.NewReader(text))
+	f := &File{Name: "data.txt", line: 1}
+	if err := f.unpack(strings.NewReader(text)); err != nil {
+		return nil, err
+	}
+	r, err := NewReader(f)
 	if err != nil {
 		return nil, err
 	}
-	return Read(context.Background(), f, pool)
+	return r.Read(context.Background(), Selection{Columns: r.Columns}, pool)
 }
 
 func gzipped(text string) string {
@@ -190,18 +193,6 @@ func TestLongFilesAreTheSameForAnyWorkers(t *testing.T) {
 		faulty := strings.NewReplacer(",150000,", ",x,", ",160000,", ",y,").Replace(text.String())
 		if _, err := readText(faulty, pool); !errors.Is(err, ErrText) || !strings.Contains(err.Error(), "line 300002:") {
 			t.Error(err)
-		}
-	}
-}
-
-func TestRoundingOfPrintedDigits(t *testing.T) {
-	got, err := readText("0.001000 1.5 1.00e-03 1\n12.500000 0.00123457 2.50e+02 2\n", nil)
-	if err != nil {
-		t.Fatal(err)
-	}
-	for i, want := range []float64{5e-7, 5e-6, 5e-6, 0.5, 5e-7, 5e-9, 0.5, 0.5} {
-		if have := got.Digits[i%4].Rounding(got.Data[i]); math.Abs(have/want-1) > 1e-12 {
-			t.Errorf("%v is rounded by %v, want %v", got.Data[i], have, want)
 		}
 	}
 }
