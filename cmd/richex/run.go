@@ -20,16 +20,24 @@ import (
 	"richex/internal/parallel"
 	"richex/internal/results"
 	"richex/internal/runner"
+	"richex/internal/sweep"
 	"richex/internal/tabulate"
 )
 
 type runFlags struct {
-	out                  string
-	overrides            []string
-	jobs                 int
-	quiet, dryRun, force bool
-	saveEvery            time.Duration
+	out                   string
+	overrides             []string
+	jobs                  int
+	quiet, dryRun, force  bool
+	shard                 string
+	failFast, cellFigures bool
+	saveEvery             time.Duration
 }
+
+var (
+	completeConfigs  = cobra.FixedCompletions([]string{"yaml", "yml", "json"}, cobra.ShellCompDirectiveFilterFileExt)
+	cellFiguresUsage = fmt.Sprintf("draw each cell's figures also in a sweep of more than %d cells", sweep.SmallSweep)
+)
 
 func init() {
 	var flags runFlags
@@ -39,11 +47,13 @@ func init() {
 		Long: `Run experiments, save and draw the results, and print a summary.
 
 Ctrl-C saves and draws what was reached, and the same command then resumes.
-Finished work is reused. Results of another config move under DIR/history/.`,
+Finished work is reused. Results of another config move under DIR/history/.
+A config with a sweep runs every cell that is missing, under DIR/cells/, and compares them.`,
 		Example: `  richex run lasso.yaml
-  richex run lasso.yaml --set problem.l1=0.1 --set seed=2 --out results/strong`,
+  richex run lasso.yaml --set problem.l1=0.1 --set seed=2 --out results/strong
+  richex run lasso.yaml --set 'sweep.seed=[1, 2, 3]' --out results/seeds`,
 		Args:              cobra.MinimumNArgs(1),
-		ValidArgsFunction: cobra.FixedCompletions([]string{"yaml", "yml", "json"}, cobra.ShellCompDirectiveFilterFileExt),
+		ValidArgsFunction: completeConfigs,
 		RunE:              func(cmd *cobra.Command, paths []string) error { return flags.run(cmd.Context(), paths) },
 	}
 	f := cmd.Flags()
@@ -54,6 +64,9 @@ Finished work is reused. Results of another config move under DIR/history/.`,
 	f.BoolVar(&flags.dryRun, "dry-run", false, "print the plan, and run nothing")
 	f.BoolVar(&flags.force, "force", false, "compute again what is already saved")
 	f.DurationVar(&flags.saveEvery, "save-every", time.Minute, "time between saved states, from which a killed run resumes")
+	f.StringVar(&flags.shard, "shard", "", "run only part `I/N` of a sweep's cells; richex gather then compares all parts")
+	f.BoolVar(&flags.failFast, "fail-fast", false, "stop a sweep when a cell fails")
+	f.BoolVar(&flags.cellFigures, "cell-figures", false, cellFiguresUsage)
 	root.AddCommand(cmd)
 }
 
@@ -61,36 +74,56 @@ func (flags *runFlags) run(ctx context.Context, paths []string) error {
 	if flags.jobs < 1 {
 		return errors.New("--jobs must be at least 1")
 	}
-	jobs, err := flags.load(paths)
+	pool := parallel.New(min(flags.jobs, runtime.GOMAXPROCS(0)))
+	defer pool.Close()
+	work, err := flags.load(ctx, paths, pool)
 	if err != nil {
 		return err
 	}
-	pool := parallel.New(min(flags.jobs, runtime.GOMAXPROCS(0)))
-	defer pool.Close()
 	var failures []error
-	for _, job := range jobs {
-		job.Pool = pool
-		err := flags.runOne(ctx, job)
-		if failures = append(failures, err); err != nil && exit.Status(err) != exit.Failed {
+	for _, do := range work {
+		err := do()
+		if failures = append(failures, err); err != nil && (exit.Status(err) != exit.Failed || flags.failFast) {
 			break
 		}
 	}
 	return errors.Join(failures...)
 }
 
-// load checks every config before any is run.
-func (flags *runFlags) load(paths []string) (jobs []runner.Job, err error) {
+// load checks every config, and every cell of a sweep, before any is run.
+func (flags *runFlags) load(ctx context.Context, paths []string, pool *parallel.Pool) (work []func() error, err error) {
+	var shard sweep.Shard
+	if flags.shard != "" {
+		if shard, err = sweep.ParseShard(flags.shard); err != nil {
+			return nil, err
+		}
+	}
 	takenBy := map[string]string{}
 	for _, path := range paths {
 		cfg, fault := config.Load(path, flags.overrides, experiment.Catalogue())
 		dir := resultsDir(path, flags.out, len(paths) > 1)
+		if fault == nil && (cfg.Sweep != nil || flags.shard != "") {
+			var plan *sweep.Plan
+			plan, fault = sweep.Study{Config: cfg, Dir: dir}.Plan(ctx, shard, pool)
+			work = append(work, func() error { return flags.runSweep(ctx, plan, pool) })
+		} else {
+			job := runner.Job{Config: cfg, Dir: dir, Force: flags.force, Figures: true, SaveEvery: flags.saveEvery, Pool: pool}
+			work = append(work, func() error { return flags.runOne(ctx, job) })
+		}
 		if other, taken := takenBy[dir]; taken {
 			fault = errors.Join(fault, fmt.Errorf("%s and %s would both write to %s: run them one by one, with --out", other, path, dir))
 		}
 		takenBy[dir], err = path, errors.Join(err, fault)
-		jobs = append(jobs, runner.Job{Config: cfg, Dir: dir, Force: flags.force, Figures: true, SaveEvery: flags.saveEvery})
 	}
-	return jobs, err
+	return work, err
+}
+
+// streams are where results and messages go.
+func (flags *runFlags) streams() (stdout, messages io.Writer) {
+	if flags.quiet {
+		return io.Discard, io.Discard
+	}
+	return os.Stdout, os.Stderr
 }
 
 // resultsDir is out if it is given for this config alone, and else a folder named after the config.
@@ -109,10 +142,7 @@ func (flags *runFlags) runOne(ctx context.Context, job runner.Job) error {
 	if flags.dryRun {
 		return printPlan(ctx, job)
 	}
-	var stdout, messages io.Writer = os.Stdout, os.Stderr
-	if flags.quiet {
-		stdout, messages = io.Discard, io.Discard
-	}
+	stdout, messages := flags.streams()
 	bar := newProgressBar(messages, job.Dir)
 	job.Progress = bar.set
 	job.Note = func(text string) { fmt.Fprintln(bar, tabulate.OneLine(text)) }

@@ -15,8 +15,8 @@ const (
 )
 
 // complete fills in the defaults that depend on other keys, and refuses keys that do not fit together.
-func (r *reader) complete(c *Config, swept func(path string) bool) {
-	r.completeIterations(c, swept)
+func (r *reader) complete(c *Config, isCell bool) {
+	r.completeIterations(c, isCell)
 	r.completeData(&c.Data)
 	r.completeProblem(&c.Problem)
 	r.nameRuns(c.Runs)
@@ -28,7 +28,7 @@ func (r *reader) complete(c *Config, swept func(path string) bool) {
 	}
 }
 
-func (r *reader) completeIterations(c *Config, swept func(path string) bool) {
+func (r *reader) completeIterations(c *Config, isCell bool) {
 	list := c.Checkpoints.List
 	switch {
 	case !r.sound("iterations", "checkpoints"):
@@ -37,7 +37,7 @@ func (r *reader) completeIterations(c *Config, swept func(path string) bool) {
 	case c.Iterations == 0:
 		c.Iterations = list[len(list)-1]
 	case list[len(list)-1] <= c.Iterations:
-	case r.lines["iterations"] < 0 || swept("iterations"): // a shorter run of the same config
+	case r.lines["iterations"] < 0 || isCell: // a shorter run of the same config
 		within, _ := slices.BinarySearch(list, c.Iterations)
 		c.Checkpoints.List = append(list[:within], c.Iterations)
 	default:

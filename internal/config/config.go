@@ -57,6 +57,11 @@ type Data struct {
 	Synthetic    *Synthetic `yaml:"synthetic,omitempty,flow" doc:"Gaussian data with a planted signal."`
 }
 
+// Files lists the files that the data comes from.
+func (d Data) Files() []string {
+	return slices.DeleteFunc([]string{d.File, d.TestFile}, func(name string) bool { return name == "" })
+}
+
 // Synthetic describes generated data.
 type Synthetic struct {
 	Samples     int     `yaml:"samples" default:"100" range:"[1,2^30]" doc:"Rows."`

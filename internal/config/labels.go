@@ -16,7 +16,7 @@ func labelsOf(values []*yaml.Node, path string) []string {
 	full := map[string]string{}
 	for _, value := range values {
 		mapFiles(value, path, func(name string, _ int) string {
-			full[name] = filepath.ToSlash(filepath.Join(physical(filepath.Dir(name)), filepath.Base(name)))
+			full[name] = filepath.ToSlash(physicalFile(name))
 			for _, tail := range tailsOf(full[name]) {
 				if tails[tail] == nil {
 					tails[tail] = map[string]bool{}

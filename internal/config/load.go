@@ -48,7 +48,7 @@ func Parse(text []byte, path string, overrides []string, cat Catalogue) (*Config
 		if !r.sound("sweep") {
 			return nil, r.err() // the sweep may hold keys that the rest lacks
 		}
-		return r.config(root, nil)
+		return r.config(root, false)
 	}
 	sweep.root = root
 	c, err := sweep.cell(r, 0)
@@ -60,10 +60,10 @@ func Parse(text []byte, path string, overrides []string, cat Catalogue) (*Config
 }
 
 // config reads a tree that has no sweep of its own, though it may be a cell of one.
-func (r *reader) config(root *yaml.Node, of *Sweep) (*Config, error) {
+func (r *reader) config(root *yaml.Node, isCell bool) (*Config, error) {
 	c := new(Config)
 	r.read(c, root, "", field{})
-	r.complete(c, of.varies)
+	r.complete(c, isCell)
 	if err := r.err(); err != nil {
 		return nil, err
 	}

@@ -62,9 +62,14 @@ func physical(path string) string {
 	return path
 }
 
+// physicalFile keeps a file's own name, even if that is a link.
+func physicalFile(name string) string {
+	return filepath.Join(physical(filepath.Dir(name)), filepath.Base(name))
+}
+
 // relativeTo writes the name of a file for a config in dir. It is relative if the two share a folder, so that they can move together.
 func relativeTo(dir, name string) string {
-	dir, name = physical(dir), filepath.Join(physical(filepath.Dir(name)), filepath.Base(name))
+	dir, name = physical(dir), physicalFile(name)
 	relative, err := filepath.Rel(dir, name)
 	if separator := string(filepath.Separator); err != nil || strings.Count(relative, ".."+separator) >= strings.Count(dir, separator) {
 		return name

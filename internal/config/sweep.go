@@ -42,6 +42,18 @@ func (s *Sweep) Keys() (names []string) {
 	return names
 }
 
+// Axes groups the indices of the Keys that vary together.
+func (s *Sweep) Axes() [][]int {
+	axes, next := make([][]int, len(s.axes)), 0
+	for i, keys := range s.axes {
+		for range keys {
+			axes[i] = append(axes[i], next)
+			next++
+		}
+	}
+	return axes
+}
+
 // Values is the value of each of Keys in a cell, as text. No two cells have the same.
 func (s *Sweep) Values(cell int) (labels []string) {
 	s.visit(cell, func(key sweptKey, position int) { labels = append(labels, key.labels[position]) })
@@ -73,12 +85,7 @@ func (s *Sweep) cell(r *reader, cell int) (*Config, error) {
 			}
 		}
 	})
-	return r.config(root, s)
-}
-
-// varies reports whether a top-level key is swept.
-func (s *Sweep) varies(key string) bool {
-	return s != nil && slices.ContainsFunc(slices.Concat(s.axes...), func(k sweptKey) bool { return k.addresses[0][0] == key })
+	return r.config(root, true)
 }
 
 // tree is the whole config, with change applied to the name of each data file.

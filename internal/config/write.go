@@ -38,6 +38,15 @@ func marshal(root *yaml.Node) ([]byte, error) {
 	return text.Bytes(), err
 }
 
+// Identity is equal for two configs that have the same Fingerprint and name the same data files.
+func (c *Config) Identity() string {
+	identity := c.Fingerprint()
+	for _, name := range c.Data.Files() {
+		identity += "\x00" + physicalFile(name)
+	}
+	return fmt.Sprintf("%.16x", sha256.Sum256([]byte(identity)))
+}
+
 // Fingerprint is a hash of all that shapes the results and the report, except the data files' names and contents.
 func (c *Config) Fingerprint() string {
 	anywhere := *c

@@ -47,6 +47,11 @@ func Run(ctx context.Context, job Job) (*results.Results, error) {
 	for _, note := range e.Notes() {
 		job.note(note)
 	}
+	return RunLoaded(ctx, job, e)
+}
+
+// RunLoaded is Run for a job whose experiment is loaded.
+func RunLoaded(ctx context.Context, job Job, e *experiment.Experiment) (*results.Results, error) {
 	folder, err := results.Open(job.Dir)
 	if err != nil {
 		return nil, err
@@ -58,11 +63,10 @@ func Run(ctx context.Context, job Job) (*results.Results, error) {
 	fingerprint := Fingerprint(job.Config, e)
 	earlier, _ := results.ReadSummary(job.Dir)
 	same := earlier != nil && earlier.Fingerprint == fingerprint
-	finished := same && earlier.Status != results.Partial
-	if finished && !job.Force {
+	if Finished(job, e) {
 		if res, err := folder.Results(); err == nil && folder.Untouched() {
 			job.note("These results are already in " + job.Dir + "; --force computes them again.")
-			return res, job.redraw(folder, res)
+			return res, job.refresh(folder, res)
 		}
 	}
 
@@ -71,7 +75,7 @@ func Run(ctx context.Context, job Job) (*results.Results, error) {
 		return nil, runErr
 	}
 	res.Summary.Fingerprint = fingerprint
-	keepEarlier := !same || finished && runErr != nil
+	keepEarlier := !same || earlier.Status != results.Partial && runErr != nil
 	if err := job.publish(folder, res, keepEarlier); err != nil {
 		return nil, err
 	}
@@ -85,6 +89,12 @@ func Run(ctx context.Context, job Job) (*results.Results, error) {
 func Fingerprint(cfg *config.Config, e *experiment.Experiment) string {
 	executable := cmp.Or(machine.Executable(), rand.Text()) // an unknown one matches nothing
 	return fmt.Sprintf("%.16x", sha256.Sum256(fmt.Append(nil, cfg.Fingerprint(), e.DataHash(), executable)))
+}
+
+// Finished reports whether Run would find its work done.
+func Finished(job Job, e *experiment.Experiment) bool {
+	saved, err := results.ReadSummary(job.Dir)
+	return err == nil && !job.Force && saved.Status != results.Partial && saved.Fingerprint == Fingerprint(job.Config, e)
 }
 
 func (job *Job) note(text string) {
@@ -152,14 +162,26 @@ func (job *Job) draw(res *results.Results) ([]results.File, error) {
 	return plotting.Render(res, analysis.Check(res, job.Config.Expect), plotting.Options{}, job.Pool)
 }
 
-// redraw gives reused results their figures, if they lack any.
-func (job *Job) redraw(folder *results.Folder, res *results.Results) error {
-	if !job.Figures || folder.Holds(plotting.ReportName) {
+// refresh gives reused results their figures if they lack any, and the data's new place if it has moved.
+func (job *Job) refresh(folder *results.Folder, res *results.Results) error {
+	text, err := job.Config.YAML(job.Dir)
+	if err != nil {
+		return err
+	}
+	var files []results.File
+	if !bytes.Equal(text, res.Config) {
+		res.Config = text
+		files = append(files, results.File{Name: results.ConfigFile, Data: text})
+	}
+	if len(files) > 0 || !folder.Holds(plotting.ReportName) {
+		figures, err := job.draw(res)
+		if err != nil {
+			return exit.Failure(err)
+		}
+		files = append(files, figures...)
+	}
+	if len(files) == 0 {
 		return nil
 	}
-	figures, err := job.draw(res)
-	if err != nil {
-		return exit.Failure(err)
-	}
-	return folder.Add(figures)
+	return folder.Add(files)
 }

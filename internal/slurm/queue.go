@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 )
 
 // An ID names a submitted job.
@@ -19,7 +20,15 @@ type ID struct {
 }
 
 // ErrMissing says that Slurm's commands are not installed.
-var ErrMissing = errors.New("Slurm's commands are not on the PATH; submit from the cluster's login node, or use `richex run` here") //nolint:staticcheck // a name
+var ErrMissing = errors.New("sbatch and squeue are not on the PATH; submit from the login node of a Slurm cluster, or use `richex run` here")
+
+// Installed returns ErrMissing if there is no sbatch.
+func Installed() error {
+	if _, err := exec.LookPath("sbatch"); err != nil {
+		return ErrMissing
+	}
+	return nil
+}
 
 // parsable matches the answer of sbatch --parsable, among any notices of the site.
 var parsable = regexp.MustCompile(`(?m)^(\d+)(?:;(\S+))?$`)
@@ -43,6 +52,36 @@ func Submit(ctx context.Context, job Job) (ID, error) {
 
 // Queue counts a job's tasks that have not ended.
 type Queue struct{ Waiting, Running, Ending int }
+
+// Active reports whether any task may still do work.
+func (q Queue) Active() bool { return q.Waiting+q.Running > 0 }
+
+// Watch reports each change of a job's Queue until it is empty. It asks less often as time passes, to spare the controller,
+// and bears with one that is silent for a while.
+func Watch(ctx context.Context, id ID, report func(Queue)) error {
+	const patience = 10
+	last, silences := Queue{Waiting: -1}, 0
+	for began := time.Now(); ; {
+		queue, err := Ask(ctx, id)
+		if err != nil {
+			if silences++; silences == patience || ctx.Err() != nil {
+				return err
+			}
+		} else {
+			if queue.Waiting != last.Waiting || queue.Running != last.Running {
+				report(queue)
+			}
+			if last, silences = queue, 0; queue == (Queue{}) {
+				return nil
+			}
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(min(time.Second+time.Since(began)/10, time.Minute)):
+		}
+	}
+}
 
 // Ask looks a job up. One that Slurm has forgotten has no tasks.
 func Ask(ctx context.Context, id ID) (q Queue, err error) {

@@ -1,0 +1,112 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strconv"
+
+	"richex/internal/exit"
+	"richex/internal/parallel"
+	"richex/internal/plotting"
+	"richex/internal/sweep"
+	"richex/internal/tabulate"
+)
+
+// rowsOnScreen is the longest table of a sweep that is printed.
+const rowsOnScreen = 60
+
+// runSweep is `richex run` for a sweep, or for a shard.
+func (flags *runFlags) runSweep(ctx context.Context, plan *sweep.Plan, pool *parallel.Pool) error {
+	if flags.dryRun {
+		return listCells(plan, pool)
+	}
+	stdout, messages := flags.streams()
+	if err := prepare(ctx, plan.Study, messages); err != nil {
+		return err
+	}
+	bar := newProgressBar(messages, plan.Dir)
+	warnings := io.Writer(bar)
+	if flags.quiet {
+		warnings = os.Stderr
+	}
+	tally := plan.Run(ctx, sweep.Options{
+		Cores: pool.Workers(), Force: flags.force, FailFast: flags.failFast, CellFigures: flags.cellFigures, SaveEvery: flags.saveEvery,
+		Log: os.Getenv("RICHEX_LOG"), Progress: bar.set,
+		Note: func(text string) { fmt.Fprintln(bar, tabulate.OneLine(text)) },
+		Warn: func(text string) { fmt.Fprintln(warnings, tabulate.OneLine(text)) },
+	})
+	bar.close()
+	left := len(plan.Cells) - tally.Computed - tally.Reused - tally.Failed
+	fmt.Fprintf(messages, "Cells: %d computed, %d already done, %d failed, %d left.\n", tally.Computed, tally.Reused, tally.Failed, left)
+	if ctx.Err() != nil {
+		return exit.Interruption("the same command resumes, and `richex gather` draws what is done")
+	}
+
+	var err error
+	if flags.shard == "" {
+		_, err = gather(ctx, plan.Study, pool, stdout)
+		fmt.Fprintln(messages, "Results are in", plan.Dir)
+	}
+	if tally.Failed == 0 {
+		return err
+	}
+	failure := fmt.Errorf("%d of %d cells failed; `richex status` lists them", tally.Failed, len(plan.Cells))
+	if tally.BadInput < len(plan.Cells) {
+		failure = exit.Failure(failure)
+	}
+	return errors.Join(err, failure)
+}
+
+func prepare(ctx context.Context, study sweep.Study, messages io.Writer) error {
+	history, err := study.Prepare(ctx)
+	if history != "" {
+		fmt.Fprintf(messages, "The earlier config, tables and figures are now in %s.\n", history)
+	}
+	return err
+}
+
+func listCells(plan *sweep.Plan, pool *parallel.Pool) error {
+	table := tabulate.Table{Title: "Plan for " + plan.Dir, Columns: []tabulate.Column{{Name: "cell", Numeric: true}, {Name: "folder"}, {Name: "state"}}}
+	cells := slices.Sorted(slices.Values(plan.Cells))
+	table.Rows = make([][]string, len(cells))
+	pool.Do(len(cells), func(i int) {
+		table.Rows[i] = []string{strconv.Itoa(cells[i]), plan.Name(cells[i]), plan.Inspect(cells[i]).State}
+	})
+	table.Notes = []string{
+		fmt.Sprintf("In all: %d cells, %d at a time.", len(cells), plan.Workers(pool.Workers())),
+		fmt.Sprintf("Outputs: a results folder for each under cells/, %s, %s and the figures.", sweep.TableFile, plotting.ReportName),
+	}
+	return exit.Failure(tabulate.Write(os.Stdout, tabulate.Text, table))
+}
+
+// gather writes a sweep's own files, and prints its closing table.
+func gather(ctx context.Context, study sweep.Study, pool *parallel.Pool, stdout io.Writer) (sweep.Counts, error) {
+	overview, err := study.Gather(ctx, pool)
+	if err != nil {
+		return nil, err
+	}
+	return overview.Counts, errors.Join(overview.Save(ctx, pool), printOverview(overview, stdout))
+}
+
+func printOverview(overview *sweep.Overview, stdout io.Writer) error {
+	var tables []tabulate.Table
+	if table := overview.Table(plotting.Options{}, rowsOnScreen); len(table.Rows) > 0 {
+		tables = append(tables, table)
+	}
+	if len(overview.Scores) > 0 {
+		tables = append(tables, sweep.ScoresTable("Claims", overview.Scores))
+	}
+	return exit.Failure(tabulate.Write(stdout, tabulate.Text, tables...))
+}
+
+// unlessAllDone is the failure of a study that has cells without sound results.
+func unlessAllDone(study sweep.Study, counts sweep.Counts) error {
+	if counts[sweep.Done] == study.Len() {
+		return nil
+	}
+	return exit.Failure(fmt.Errorf("of the cells in %s, %v; `richex status` lists them", study.Dir, counts))
+}

@@ -1,0 +1,157 @@
+package sweep
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"richex/internal/exit"
+	"richex/internal/machine"
+	"richex/internal/parallel"
+	"richex/internal/plotting"
+	"richex/internal/results"
+	"richex/internal/tabulate"
+)
+
+// Table gives the medians over seeds of each curve, for each combination of the other keys.
+// Past mostRows rows it pools the cells: first along the last key, then along the one before.
+func (o *Overview) Table(opts plotting.Options, mostRows int) tabulate.Table {
+	axes := o.axes
+	groups := o.split(o.all(), slices.Concat(axes...))
+	for len(axes) > 0 && len(groups)*len(o.curves) > mostRows {
+		axes = axes[:len(axes)-1]
+		groups = o.split(o.all(), slices.Concat(axes...))
+	}
+	keys := pick(o.Config.Sweep.Keys(), slices.Concat(axes...))
+	t := tabulate.Table{Title: o.Config.Title}
+	for _, name := range append(slices.Clone(keys), "run", "estimate") {
+		t.Columns = append(t.Columns, tabulate.Column{Name: name})
+	}
+	t.Columns = append(t.Columns, tabulate.Column{Name: "cells", Numeric: true})
+	for _, by := range o.criteria() {
+		t.Columns = append(t.Columns, tabulate.Column{Name: "final " + by, Numeric: true})
+	}
+	t.Columns = append(t.Columns, tabulate.Column{Name: "slope", Numeric: true}, tabulate.Column{Name: "gain", Numeric: true, Optional: true}, tabulate.Column{Name: "status", Optional: true})
+
+	records := []map[string]any{}
+	for _, g := range groups {
+		for index, c := range o.curves {
+			cells := g.spread(index, func(*outcome) float64 { return 0 }).known
+			if cells == 0 || !c.chosen(opts) {
+				continue
+			}
+			final, slope, gain := g.spread(index, finalOf), g.spread(index, slopeOf).median, g.spread(index, gainOf).median
+			record := map[string]any{"run": c.run, "estimator": c.estimator, "order": c.order, "cells": cells, "by": c.by, "diverged": final.diverged,
+				"final": orNil(final.median), "slope": orNil(slope), "gain": orNil(gain)}
+			var row []string
+			for i, key := range keys {
+				row, record[key] = append(row, brief(g.values[i])), g.values[i]
+			}
+			row = append(row, c.run, c.name(), strconv.Itoa(cells))
+			for _, by := range o.criteria() {
+				if row = append(row, ""); by == c.by {
+					row[len(row)-1] = rounded("%.2e", final.median)
+				}
+			}
+			status := ""
+			if final.diverged > 0 {
+				status = fmt.Sprintf("%d diverged", final.diverged)
+			} else if final.known < cells {
+				status = fmt.Sprintf("%d infeasible", cells-final.known)
+			}
+			t.Rows, records = append(t.Rows, append(row, rounded("%.2f", slope), rounded("%.3g", gain), status)), append(records, record)
+		}
+	}
+	t.Records = records
+	t.Notes = []string{"Each number is a median over cells; " + TableFile + " has every cell. gain: the plain estimate's final value over this one's."}
+	if pooled := slices.Concat(o.axes[len(axes):]...); len(pooled) > 0 {
+		t.Notes = append(t.Notes, "To keep the table short, it pools all values of "+strings.Join(pick(o.Config.Sweep.Keys(), pooled), ", ")+".")
+	}
+	return t
+}
+
+func orNil(x float64) any {
+	if math.IsNaN(x) || math.IsInf(x, 0) {
+		return nil
+	}
+	return x
+}
+
+func rounded(format string, x float64) string {
+	if orNil(x) == nil {
+		return ""
+	}
+	return fmt.Sprintf(format, x)
+}
+
+func (o *Overview) warning() string {
+	if o.Counts[Done] == o.Len() {
+		return ""
+	}
+	return "Cells: " + o.Counts.String()
+}
+
+// Files gives sweep.csv, the figures and the report. Figures in a style of the user's come alone.
+func (o *Overview) Files(ctx context.Context, opts plotting.Options, pool *parallel.Pool) ([]results.File, error) {
+	table := results.File{Name: TableFile, Data: o.csv.Bytes()}
+	figures, err := o.figures(ctx, opts)
+	if err != nil {
+		return []results.File{table}, err
+	}
+	text, err := o.Config.YAML(o.Dir)
+	if err != nil {
+		return []results.File{table}, err
+	}
+	summary := o.Table(opts, 300)
+	summary.Title = ""
+	var claims []tabulate.Table
+	if len(o.Scores) > 0 {
+		claims = append(claims, ScoresTable("", o.Scores))
+	}
+	page := plotting.Page{Title: cmp.Or(o.Config.Title, "richex sweep"), Sections: []plotting.Section{
+		{Heading: "Summary", Warning: o.warning(), Paragraphs: o.troubles, Tables: []tabulate.Table{summary}},
+		{Heading: "Claims", Tables: claims},
+		{Heading: "Figures", Figures: figures},
+		{Heading: "Config", Code: string(text)},
+		{
+			Heading: "How to reproduce",
+			Paragraphs: []string{fmt.Sprintf("Gathered by richex %s. Each of the %d folders under cells/ says how it was made. The config above is config.yaml in this report's folder. From there:",
+				machine.Version(), o.Len())},
+			Code: "richex run config.yaml --out again   # computes it all anew\n" +
+				"richex plot . --format pdf           # redraws these figures, without the data\n" +
+				"richex plot cells/NAME               # draws one cell\n" +
+				"richex check .                       # tests the claims in every cell",
+		},
+	}}
+	if len(opts.Formats) == 0 {
+		opts.Formats = plotting.Formats[:1]
+	}
+	files, err := page.Files(opts.Formats, pool)
+	if err != nil {
+		return []results.File{table}, exit.Failure(err)
+	}
+	if opts.Restyles() {
+		return files[:len(files)-1], nil
+	}
+	return append(files, table), nil
+}
+
+// Save writes the Files into the study's folder: the numbers, even if they cannot be drawn.
+func (o *Overview) Save(ctx context.Context, pool *parallel.Pool) error {
+	files, err := o.Files(ctx, plotting.Options{}, pool)
+	return errors.Join(err, o.locked(ctx, func(folder *results.Folder) error { return folder.Add(files) }))
+}
+
+// Saved reports whether the table in the study's folder is this overview's.
+func (o *Overview) Saved() bool {
+	table, _ := os.ReadFile(filepath.Join(o.Dir, TableFile))
+	return bytes.Equal(table, o.csv.Bytes())
+}
