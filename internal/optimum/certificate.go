@@ -89,12 +89,11 @@ func (s *solver) dualityGap(x []float64) float64 {
 	return gap + s.loss.gap(shrink)
 }
 
-// decrement is ½·gᵀH⁺g at the candidate just assessed, unless its duality gap is already below rounding.
-func (s *solver) decrement(c candidate) float64 {
-	if c.gap <= c.rounding && s.p.L2 > 0 || s.loss.slopeSize < vanished && s.p.Loss.Classifies() {
-		return c.gap
+// decrement is ½·gᵀH⁺g at the candidate just assessed, or +Inf if that is out of reach.
+func (s *solver) decrement() float64 {
+	s.hessian.update(s.loss.curvatures, s.leastDamping())
+	if !s.hessian.solve(s.step, s.gradient, 0.5) {
+		return math.Inf(1)
 	}
-	s.hessian.update(s.loss.curvatures, s.loss.level*minDamping)
-	s.hessian.solve(s.step, s.gradient, 0.5)
-	return min(max(kernel.Dot(s.step, s.gradient)/2, 0), c.gap)
+	return math.Abs(kernel.Dot(s.step, s.gradient)) / 2
 }

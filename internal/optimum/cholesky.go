@@ -80,10 +80,10 @@ func (c *cholesky) addOuterProducts(ctx context.Context, pool *parallel.Pool, co
 	}
 }
 
-// addSparseOuterProduct adds v·vᵀ for a v with the given values at increasing places.
-func (c *cholesky) addSparseOuterProduct(places []int32, values []float64) {
+// addSparseOuterProduct adds weight·v·vᵀ for a v with the given values at increasing places.
+func (c *cholesky) addSparseOuterProduct(weight float64, places []int32, values []float64) {
 	for e, i := range places {
-		row, v := c.data[panelStart(int(i)/width)+int(i)%width:], values[e]
+		row, v := c.data[panelStart(int(i)/width)+int(i)%width:], weight*values[e]
 		for f, j := range places[:e+1] {
 			row[int(j)*width] += v * values[f]
 		}

@@ -47,6 +47,9 @@ func (s *solver) recedes(x []float64) bool {
 				held[i] = 1
 			}
 		}
+		if Trace {
+			println("recede", len(s.hessian.rows), gain, harm)
+		}
 		if gain < 0.1 || harm <= unseen*gain {
 			return gain >= 0.1
 		}
@@ -85,7 +88,8 @@ func (s *solver) response(c candidate) float64 {
 	l, h, shake := s.loss, s.hessian, s.gradient
 	slip := 0.0
 	if l.smooth == nil { // the kinks are met only as well as the gap says
-		slip = l.level * max(c.gap, c.rounding)
+		kinks := 1 + l.meanCurvature/l.sigma*float64(s.n)
+		slip = l.level * max(c.gap/math.Sqrt(kinks), c.rounding*math.Sqrt(kinks)/float64(s.n))
 	}
 	for j, g := range shake {
 		s.noise[j] += math.Abs(g) + slip*math.Sqrt(s.columns[j])
@@ -118,7 +122,8 @@ func (s *solver) response(c candidate) float64 {
 func (s *solver) holdActive(x []float64) {
 	const clearance = 1e-9
 	l, e := s.loss, s.envelope
-	s.recentre(x, 1)
+	s.stiffness = 1
+	s.recentre(x)
 	for i, y := range l.anchor {
 		if min(y-l.low[i], l.high[i]-y) < clearance {
 			l.curvatures[i] = 0

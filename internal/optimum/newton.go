@@ -9,23 +9,32 @@ import (
 const (
 	maxSteps = 400 // of a round
 	maxStall = 8   // steps too small to show in f that may fail to shrink the gradient
-	// vanished is the size of slope at which a loss that never reaches 0 has come near enough.
-	vanished = 1e-20
 	// minDamping, a share of the typical curvature, keeps the Hessian definite.
 	minDamping = 1e-20
 )
 
 // minimise takes Newton steps until the multipliers are worth updating, or until
 // rounding stops all progress, which it reports as settled.
-func (s *solver) minimise() (steps int, settled bool) {
+func (s *solver) minimise() (settled bool) {
 	least, stall := math.Inf(1), 0
-	for ; steps < maxSteps && !s.spent(); steps++ {
+	for steps := 0; steps < maxSteps && !s.spent(); steps++ {
+		Steps++
 		excess := s.differentiate(s.loss.blur)
-		if excess <= 1 || stall > maxStall || s.plain() && s.p.Loss.Classifies() && s.loss.slopeSize < vanished {
-			return steps, true
+		if excess <= 1 || stall > maxStall || s.loss.vanished() {
+			return true
 		}
 		steepness := s.steepness()
-		s.hessian.update(s.loss.curvatures, s.loss.level*max(s.caution*steepness, minDamping))
+		if T9 >= 0 {
+			s.loss.soften()
+		}
+		if T9 >= 0 && s.envelope != nil {
+			s.envelope.soften()
+		}
+		damping := max(s.loss.level*s.caution*steepness, s.leastDamping())
+		if s.loss.smooth == nil { // a long step's rounding, magnified by the kinks, must not outweigh the gradient
+			damping += 100 * eps * s.loss.meanCurvature / excess
+		}
+		s.hessian.update(s.loss.curvatures, damping)
 		tolerance := T3
 		if s.plain() {
 			tolerance = min(0.1, math.Sqrt(steepness))
@@ -33,13 +42,13 @@ func (s *solver) minimise() (steps int, settled bool) {
 		s.hessian.solve(s.step, s.gradient, max(tolerance*excess, 0.5))
 		decrement := kernel.Dot(s.step, s.gradient)
 		if !(decrement > 0) {
-			return steps, false
+			return false
 		}
 		length := s.advance(decrement)
 		if length > 0.7 {
 			s.caution = max(s.caution/max(4, length), 1e-10)
 		} else if length < 0.3 {
-			s.caution = min(s.caution*min(0.5/length, 4), 1e12)
+			s.caution = min(s.caution*min(0.5/length, 4), T5)
 		}
 		if Trace {
 			println("    excess", excess, "dec", decrement, "len", length, "caution", s.caution, "rows", len(s.hessian.rows), "cg", s.CG, s.Factors)
@@ -49,15 +58,15 @@ func (s *solver) minimise() (steps int, settled bool) {
 			drift += s.envelope.drift()
 		}
 		if max(length, 1)*decrement <= T4*drift {
-			return steps + 1, false
+			return false
 		}
 		if excess < least/2 {
 			least, stall = excess, 0
-		} else if decrement < eps*eps*1e6*s.loss.slopeSize*s.loss.unit {
+		} else if decrement < 1e-3*eps*s.loss.slopeSize*s.loss.slopeSize/s.loss.level {
 			stall++
 		}
 	}
-	return steps, false
+	return false
 }
 
 // steepness is the gradient's size as a share of what it would be if its terms did not cancel.
@@ -75,6 +84,9 @@ func (s *solver) steepness() float64 {
 func (s *solver) advance(decrement float64) float64 {
 	s.p.Op.Mul(s.pool, s.change, s.step)
 	s.work += s.pass
+	if s.envelope != nil {
+		s.envelope.predict(s.step)
+	}
 	start := kernel.Dot(s.step, s.centre) + kernel.Dot(s.step, s.offset)
 	squares, trial := kernel.Dot(s.step, s.step), s.hessian.direction
 	tolerance := 0.01
@@ -106,8 +118,18 @@ func (s *solver) advance(decrement float64) float64 {
 			t = max(math.Sqrt(low*high), high/8)
 		}
 	}
+	s.loss.predict(s.change, t)
+	if e := s.envelope; e != nil {
+		keep := T9 * (1 - min(t, 1))
+		kernel.Combine(e.forecast, kernel.Splat(keep), e.forecast, kernel.Splat(1-keep), e.next)
+	}
 	copy(s.offset, trial)
 	kernel.Add(s.loss.u, kernel.Splat(-t), s.change)
 	s.loss.update()
 	return t
+}
+
+// leastDamping keeps the gradient's noise from carrying x far along directions that A ignores.
+func (s *solver) leastDamping() float64 {
+	return 4*s.summing()*s.loss.slopeSize/(s.loss.unit+s.reach(s.centre)+s.reach(s.offset)) + minDamping*s.loss.level
 }

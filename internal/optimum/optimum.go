@@ -8,7 +8,6 @@ package optimum
 import (
 	"context"
 	"errors"
-	"math"
 	"slices"
 
 	"richex/internal/parallel"
@@ -26,76 +25,102 @@ type Optimum struct {
 	Floor, DistanceFloor float64
 }
 
-const (
-	maxRounds    = 60
-	maxIdle      = 6 // rounds at maxStiffness that may pass without progress
-	maxStiffness = 1e11
-)
-
 // Bytes is the memory that Solve needs beside the problem's own.
 func Bytes(p *problems.Problem) float64 {
 	n, d := p.A.Dims()
-	size := float64(min(n+n/2, d, maxFactorSize(p.A)) + 16)
-	return 8*(9*float64(n)+24*float64(d)) + 4*size*size + 2e6
+	bytes := 0.0
+	if used := usedColumns(p); used != nil {
+		bytes, d = 13*float64(d)+2*float64(p.A.Bytes()), len(used)
+	}
+	size := float64(min(n+n/2, d, maxFactorSize(p.A)) + 2*width)
+	return bytes + 8*(10*float64(n)+28*float64(d)) + 4*size*size + 2e6
 }
 
 // Solve minimises p. The work is bounded, and the result does not depend on the clock or on the number of workers.
 func Solve(ctx context.Context, pool *parallel.Pool, p *problems.Problem) (*Optimum, error) {
+	used := usedColumns(p)
+	if used == nil {
+		return solve(ctx, pool, p)
+	}
+	o, err := solve(ctx, pool, restrict(pool, p, used))
+	if err != nil {
+		return nil, err
+	}
+	o.X = widen(p, used, o.X)
+	o.Value = p.Value(pool, o.X)
+	return o, nil
+}
+
+func solve(ctx context.Context, pool *parallel.Pool, p *problems.Problem) (*Optimum, error) {
 	s := newSolver(ctx, pool, p)
 	best := s.assess(p.Start())
-	if math.IsInf(best.value+slices.Max(s.columns), 0) || math.IsNaN(best.value) {
-		return nil, errors.New("the data is too large for float64: its squares overflow; scale it down")
+	if !(best.value+slices.Max(s.columns) < 1e280) {
+		return nil, errors.New("the data is too large to find the optimum: its squares overflow; scale it down")
+	}
+	s.stiffness = T0
+	if s.wide() {
+		best = s.sift(best)
 	}
 	best = s.improve(best)
 	o := &Optimum{X: best.x, Value: best.value, Certificate: best.gap, Attained: true}
-	if s.plain() && p.L2 == 0 && p.Loss.Classifies() {
-		o.Attained = !s.recedes(best.x)
-	}
-	o.Floor = max(o.Certificate, best.rounding)
-	if o.Attained {
+	if s.plain() && p.L2 == 0 && p.Loss.Classifies() && s.recedes(best.x) {
+		// Along an exponential tail, Newton's model sees half of what is left.
+		o.Attained, o.Certificate = false, min(2*best.gap, best.value)
+	} else {
 		o.Unique, o.DistanceFloor = s.isolation(best)
 	}
+	o.Floor = max(o.Certificate, best.rounding)
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
 	return o, nil
 }
 
-// improve runs the method of multipliers (Hestenes and Powell, 1969), stiffer in each round.
+const (
+	maxRounds    = 60
+	maxIdle      = 5 // rounds that may gain nothing, once stiffening cannot help
+	maxStiffness = 1e11
+)
+
+// improve runs the method of multipliers (Hestenes and Powell, 1969) from the candidate just assessed, stiffer in each round.
 func (s *solver) improve(best candidate) candidate {
 	lowest, idle := best.value-best.gap, 0 // lowest is a lower bound on f*
-	stiffness := T0
 	for last, round := best, 0; round < maxRounds && idle < maxIdle && !s.spent(); round++ {
-		s.recentre(last.x, stiffness)
-		steps, settled := s.minimise()
+		s.recentre(last.x)
+		settled := s.minimise()
 		next := s.assess(s.feasible())
+		stationary := next.excess <= maxExcess || s.plain() && settled
+		if stationary && s.loss.smooth != nil && next.gap > next.rounding {
+			next.gap = min(next.gap, s.decrement())
+		}
 		if Trace {
-			println("round", round, "steps", steps, settled, "stiff", stiffness, "gap", next.gap, "rounding", next.rounding, "excess", next.excess, "work", s.work, "cg", s.CG, "factors", s.Factors)
+			println("round", round, "steps", Steps, settled, "stiff", s.stiffness, "gap", next.gap, "rounding", next.rounding, "excess", next.excess, "work", s.work, "cg", s.CG, "factors", s.Factors)
 		}
-		if s.plain() && settled {
-			next.gap = s.decrement(next)
+		if s.loss.vanished() {
+			return next
+		}
+		stalled := next.gap >= last.gap/4
+		if stationary && (next.gap <= next.rounding || stalled && next.gap <= next.blur) {
 			next.converged = true
 			return next
 		}
-		stalled := next.gap > last.gap/4
-		if next.excess <= maxExcess && (next.gap <= next.rounding || stalled && next.gap <= next.blur) {
-			next.converged = true
-			return next
-		}
-		if stalled && (stiffness == maxStiffness || next.gap <= next.blur) {
+		if stalled && (s.stiffness == maxStiffness || next.gap <= next.blur || s.plain()) {
 			idle++
 		}
-		if next.value <= best.value+next.rounding {
+		if next.value <= best.value+best.rounding {
 			best = next
 		}
 		if bound := next.value - next.gap; bound > lowest {
 			lowest = bound
 		}
-		last, stiffness = next, min(T1*stiffness, maxStiffness)
+		last, s.stiffness = next, min(T1*s.stiffness, maxStiffness)
 	}
 	best.gap = max(best.value-lowest, 0)
 	return best
 }
 
 var Trace bool
+var T9 float64
+var T5, T6, T7, T8 = 1e12, 1e9, 0.0, 0.0
+var Steps, Work float64
 var T0, T1, T2, T3, T4 = 1.0, 10.0, 1.0, 0.01, 0.01

@@ -2,7 +2,6 @@ package optimum
 
 import (
 	"math"
-	"slices"
 
 	"richex/internal/kernel"
 	"richex/internal/matrix"
@@ -128,21 +127,12 @@ func (h *hessian) gatherColumns() {
 			}
 		})
 	case *matrix.Sparse:
-		place := slices.Repeat([]int32{-1}, s.d)
-		for k, j := range h.soft {
-			place[j] = int32(k)
-		}
-		var places []int32
-		var scaled []float64
+		place := places(s.d, h.soft)
+		var placed []int32
+		var values []float64
 		for term := 0; term < len(h.rows) && (term%64 > 0 || s.ctx.Err() == nil); term++ {
-			columns, values := a.Row(h.rows[term])
-			places, scaled = places[:0], scaled[:0]
-			for e, j := range columns {
-				if place[j] >= 0 {
-					places, scaled = append(places, place[j]), append(scaled, h.roots[term]*values[e])
-				}
-			}
-			f.addSparseOuterProduct(places, scaled)
+			placed, values = appendPlaced(placed[:0], values[:0], a, h.rows[term], place)
+			f.addSparseOuterProduct(h.roots[term]*h.roots[term], placed, values)
 		}
 	}
 	for k, j := range h.soft {

@@ -35,6 +35,7 @@ type solver struct {
 	columns []float64 // the mean square of each: they make every step independent of the columns' units
 
 	centre, offset []float64
+	stiffness      float64 // of the rounded kinks, in units of the typical curvature
 	loss           *lossTerm
 	envelope       *envelope // nil without an l1 term or a set
 	gradient       []float64
@@ -49,7 +50,7 @@ type solver struct {
 func newSolver(ctx context.Context, pool *parallel.Pool, p *problems.Problem) *solver {
 	n, d := p.A.Dims()
 	s := &solver{
-		ctx: ctx, pool: pool, p: p, n: n, d: d, caution: 1,
+		ctx: ctx, pool: pool, p: p, n: n, d: d, stiffness: 1, caution: min(1, T5),
 		columns: kernel.Make(d), offset: kernel.Make(d), gradient: kernel.Make(d), noise: kernel.Make(d),
 		step: kernel.Make(d), change: kernel.Make(n),
 	}
@@ -114,14 +115,15 @@ func (s *solver) overRows(task func(first, end int) (a, b float64)) (a, b float6
 const chunk = 2048
 
 // recentre starts a round at x, with the latest multipliers. The loss must hold A·x, as assess leaves it.
-func (s *solver) recentre(x []float64, stiffness float64) {
+func (s *solver) recentre(x []float64) {
 	s.centre = x
 	clear(s.offset)
-	s.loss.recentre(stiffness)
+	s.loss.recentre(s.stiffness)
 	if e := s.envelope; e != nil {
 		copy(e.anchor, e.pull)
+		copy(e.forecast, e.pull)
 		for j, c := range s.columns {
-			e.stiffness[j] = T2 * stiffness * (s.loss.level*c + s.p.L2)
+			e.stiffness[j] = T2 * s.stiffness * (s.loss.level*c + s.p.L2)
 		}
 		e.evaluate(s.centre, s.offset)
 	}
@@ -137,6 +139,11 @@ func (s *solver) feasible() []float64 {
 	if s.p.Set != nil {
 		s.p.Set.Project(x)
 	}
+	for j, v := range s.envelope.nearest {
+		if v == 0 {
+			x[j] = 0
+		}
+	}
 	return x
 }
 
@@ -145,7 +152,7 @@ func (s *solver) feasible() []float64 {
 func (s *solver) differentiate(blur float64) (excess float64) {
 	s.p.Op.MulTransposed(s.pool, s.gradient, s.loss.slopes)
 	s.work += s.pass
-	summing := eps * (1 + math.Sqrt(float64(s.n))/16)
+	summing := s.summing()
 	for j, c := range s.columns {
 		ridge, pull := s.p.L2*(s.centre[j]+s.offset[j]), 0.0
 		if s.envelope != nil {
@@ -175,3 +182,6 @@ func (s *solver) reach(x []float64) float64 {
 	}
 	return math.Sqrt(sum)
 }
+
+// summing is the relative rounding in a sum over the rows.
+func (s *solver) summing() float64 { return eps * (1 + math.Sqrt(float64(s.n))/16) }
