@@ -45,7 +45,7 @@ A divergent sequence has no limit, and exits with status 1.`,
   richex extrapolate log.csv --index step --columns loss --json
   richex extrapolate trapezoid.csv --index h --to zero --tableau
   richex extrapolate s100.safetensors s200.safetensors s500.safetensors --at 100,200,500 --out limit.safetensors`,
-		RunE: func(cmd *cobra.Command, paths []string) error { return f.run(cmd, paths) },
+		RunE: f.run,
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&f.request.Index, "index", "", "the `column` of iteration counts or step sizes, by name or number (default: rows are k = 1, 2, …)")
@@ -65,7 +65,7 @@ A divergent sequence has no limit, and exits with status 1.`,
 	root.AddCommand(cmd)
 }
 
-func (f extrapolateFlags) run(cmd *cobra.Command, paths []string) error {
+func (f *extrapolateFlags) run(cmd *cobra.Command, paths []string) error {
 	options, err := f.options()
 	if err != nil {
 		return err
@@ -105,7 +105,7 @@ func (f extrapolateFlags) run(cmd *cobra.Command, paths []string) error {
 	return exit.Failure(err)
 }
 
-func (f extrapolateFlags) open(ctx context.Context, paths []string, toZero bool) (*sequence.Sequence, error) {
+func (f *extrapolateFlags) open(ctx context.Context, paths []string, toZero bool) (*sequence.Sequence, error) {
 	if len(paths) == 0 {
 		if term.IsTerminal(int(os.Stdin.Fd())) {
 			return nil, errors.New("name a file of terms, or pipe them in; see richex extrapolate --help")
@@ -127,7 +127,7 @@ func (f extrapolateFlags) open(ctx context.Context, paths []string, toZero bool)
 }
 
 // outputs checks the files to be written before any work, and returns their writers by path.
-func (f extrapolateFlags) outputs(s *sequence.Sequence) (map[string]func(io.Writer, extrapolation) error, error) {
+func (f *extrapolateFlags) outputs(s *sequence.Sequence) (map[string]func(io.Writer, extrapolation) error, error) {
 	outputs := map[string]func(io.Writer, extrapolation) error{}
 	if f.out != "" {
 		write, err := s.Writer(f.out)
@@ -155,7 +155,7 @@ func (f extrapolateFlags) outputs(s *sequence.Sequence) (map[string]func(io.Writ
 	return outputs, nil
 }
 
-func (f extrapolateFlags) options() (o extrap.Options, err error) {
+func (f *extrapolateFlags) options() (o extrap.Options, err error) {
 	o.Average = f.average
 	switch strings.ToLower(f.to) {
 	case "zero", "0":

@@ -180,7 +180,7 @@ func (e extrapolation) figure() plotting.Figure {
 	add("term to limit", p.Terms, plotting.Colour(0), plotting.Solid)
 	add(plotting.Math(moves), p.Moves, plotting.Black, plotting.Dotted)
 	if e.From != e.To {
-		add(e.estimatorName()+" to limit", p.Estimates, plotting.Colour(1), plotting.Solid)
+		add(e.Estimator+" estimate to limit", p.Estimates, plotting.Colour(1), plotting.Solid)
 	}
 	add("estimated error", slices.Repeat([]float64{e.Error}, len(p.Indices)), plotting.Grey, plotting.LongDashed)
 	if e.Behaviour == extrap.Power {

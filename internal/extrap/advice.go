@@ -13,7 +13,7 @@ func (v verdict) advice(toZero bool) string {
 	if v.behaviour == Divergent {
 		return v.whyDivergent()
 	}
-	if v.moving() == 0 {
+	if v.moving(equalWithin) == 0 {
 		return "The terms are constant, to rounding, so extrapolation has nothing to add."
 	}
 	if v.preferred == nil {
@@ -46,7 +46,7 @@ func (v verdict) description(toZero bool) string {
 		return "Two terms cannot confirm that the error falls like " + law
 	case !v.settled && v.behaviour == Geometric && v.trend.exponent < leastExponent:
 		return "The terms have hardly begun to settle"
-	case v.behaviour == Power && v.zigzags():
+	case v.behaviour == Power && v.trend.zigzag > 0:
 		return "The error falls like " + law + ", but the terms zigzag about their direction"
 	case v.behaviour == Power:
 		return "The error falls like " + law + " along a steady direction"
@@ -66,7 +66,7 @@ func (v verdict) recommendation(c *candidate) string {
 	switch {
 	case v.settled && c == v.final:
 		return ", and the last ones agree to rounding, so extrapolation has nothing to add."
-	case v.behaviour == Power && v.zigzags():
+	case v.behaviour == Power && v.trend.zigzag > 0:
 		return ", so expect only a modest gain in distance from Richardson extrapolation; the objective may gain more."
 	case c == v.final:
 		return ", and extrapolation cannot help on these terms: keep the last one."

@@ -79,7 +79,7 @@ func (s *series) try(m method, order int, windows []*window, slowest float64) *c
 	remaining := remainingDrift(ages, moved, termMoved, c.noise, slowest)
 	// An estimate that keeps a share of the terms' movement keeps about that share of their error.
 	kept := min(c.residue, 1) * distance(c.limit, s.last())
-	if e := safety * max(remaining, kept, c.noise) * fewTests[min(tests, 3)]; !math.IsNaN(e) {
+	if e := safety * max(max(remaining, kept)*fewTests[min(tests, 3)], c.noise); !math.IsNaN(e) {
 		c.error = e
 	}
 	return c

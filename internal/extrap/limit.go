@@ -46,7 +46,7 @@ type Result struct {
 
 // Memory is the bytes that Extrapolate needs, at most, beside the terms themselves.
 func Memory(count, width int) float64 {
-	return 8 * (float64(count)*float64(min(width, sketchWidth)+6) + 6*float64(width))
+	return 8 * (float64(count)*float64(min(width, sketchWidth)+8) + 6*float64(width))
 }
 
 // Extrapolate estimates the limit of the terms, which have distinct indices in any order and spacing.
@@ -105,7 +105,7 @@ func (r *Result) index(i int) float64 {
 func (v verdict) roundingFloor(limit []float64) float64 {
 	stored := v.rounding[v.len()-1] * v.unit
 	if v.settled && v.choice == v.final {
-		stored *= math.Sqrt(float64(v.moving() + 1))
+		stored *= math.Sqrt(float64(v.moving(equalWithin) + 1))
 	}
 	return max(stored, math.Sqrt(float64(v.len()))*unitRoundoff*norm(limit), math.SmallestNonzeroFloat64)
 }

@@ -140,6 +140,13 @@ func TestRoundingCountsInTheError(t *testing.T) {
 	}
 }
 
+func TestTermsThatFallThroughManyDecades(t *testing.T) {
+	for _, rate := range []float64{0.01, 0.2, 0.35, 0.7} {
+		terms := values(upTo(90), func(k float64) float64 { return math.Pi * math.Pow(rate, k) })
+		requireGain(t, extrapolate(t, upTo(90), terms, Options{}), terms[89], []float64{0}, 0)
+	}
+}
+
 func TestConstantSequences(t *testing.T) {
 	for _, term := range [][]float64{{0}, {2.5}, {math.Pi, -1e300}, slices.Repeat([]float64{0.1}, 500)} {
 		for _, n := range []int{3, 100} {

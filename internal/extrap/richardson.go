@@ -1,7 +1,11 @@
 // Package extrap estimates the limit of a sequence of vectors from its terms. It knows no optimiser.
 package extrap
 
-import "math"
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+)
 
 // MaxOrder is the highest order of any estimator.
 const MaxOrder = 12
@@ -42,13 +46,14 @@ func Amplification(weights []float64) float64 {
 	return sum
 }
 
-// Combine sets dst to Σwᵢ·pointsᵢ, for weights that sum to 1. It adds differences from points[0],
-// so that equal points give exactly their value. dst must not be one of the points.
+// Combine sets dst to Σwᵢ·pointsᵢ, for weights that sum to 1. It adds differences from the point of largest weight,
+// so that equal points give exactly their value, and a far point of little weight costs no digits.
+// dst must not be one of the points.
 func Combine(dst, weights []float64, points [][]float64) {
-	base := points[0][:len(dst)]
+	base := points[floats.MaxIdx(weights)][:len(dst)]
 	clear(dst)
-	for i := 1; i < len(weights); i++ {
-		w, point := weights[i], points[i][:len(dst)]
+	for i, w := range weights {
+		point := points[i][:len(dst)]
 		for j := range dst {
 			dst[j] += w * (point[j] - base[j])
 		}

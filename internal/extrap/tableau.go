@@ -63,7 +63,7 @@ type Profile struct {
 	Indices   []float64
 	Moves     []float64 // how far each term lies from the one at half its k
 	Terms     []float64 // how far each term lies from the limit; nil if there is none
-	Estimates []float64 // the same for the estimate from the terms up to there; NaN where there is none
+	Estimates []float64 // the same for the estimate from the terms up to there, at a lower order if they are few; or NaN
 }
 
 // Profile traces the terms and the chosen estimate along the sequence.
@@ -77,10 +77,12 @@ func (r *Result) Profile() Profile {
 			continue
 		}
 		p.Terms = append(p.Terms, v.unit*distance(v.term(i), c.limit))
-		apart := math.NaN()
-		if nodes := (&window{series: v.series, view: c.view, end: i}).take(len(c.nodes)); nodes != nil && i < v.len()-1 {
-			limit, _ := c.method.apply(nodes)
-			apart = v.unit * distance(limit, c.limit)
+		w, apart := &window{series: v.series, view: c.view, end: i}, math.NaN()
+		for order := c.order; order >= c.method.lowest && math.IsNaN(apart); order-- {
+			if nodes := w.take(c.method.reads(order)); nodes != nil {
+				limit, _ := c.method.apply(nodes)
+				apart = v.unit * distance(limit, c.limit)
+			}
 		}
 		p.Estimates = append(p.Estimates, apart)
 	}

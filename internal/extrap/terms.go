@@ -56,7 +56,10 @@ func (o ordered) place(i int) int {
 func (o ordered) Read(i int, dst []float64) error { return o.Terms.Read(o.place(i), dst) }
 
 func putInOrder(indices []float64, terms Terms, toZero bool) (ordered, error) {
-	o := ordered{Terms: terms, k: slices.Clone(indices)}
+	o := ordered{Terms: terms, k: indices}
+	if toZero || !slices.IsSorted(indices) {
+		o.k = slices.Clone(indices)
+	}
 	for i, index := range indices {
 		if toZero {
 			o.k[i] = 1 / index

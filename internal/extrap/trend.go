@@ -15,7 +15,8 @@ type trend struct {
 	earliest   float64 // and one before that
 	eventual   float64 // the exponent's own limit, if it nears that like 1/k
 	steadiness float64 // the cosine of the angle between the last two
-	clear      bool    // they stand out from the noise
+	zigzag     float64 // the exponent of a power law about which the terms scatter; 0 if they do not
+	clear      bool    // the last two moves stand out from the noise
 	winding    float64 // the length of the terms' path in the last move, over the distance that it covers
 }
 
@@ -31,41 +32,24 @@ func (t trend) lawful() bool {
 		!(math.Abs(t.exponent-t.earlier) > 0.1+0.25*t.exponent)
 }
 
-// meanExponent is steadier than the last one when the terms scatter.
-func (t trend) meanExponent() float64 {
-	known := slices.DeleteFunc([]float64{t.exponent, t.earlier, t.earliest}, math.IsNaN)
-	return floats.Sum(known) / float64(len(known))
-}
-
 // runsOn says whether the terms keep travelling with moves that do not shrink.
 func (t trend) runsOn() bool {
 	return t.steady() && t.exponent < leastExponent && !(t.earlier > leastExponent) &&
 		(t.straight() || t.earlier < leastExponent && !(t.earliest > leastExponent))
 }
 
-// maySettle says whether moves that do not shrink yet look like the start of a slow convergence: their exponent
-// heads above 0, or rises from −1 in proportion to k as that of ρ^k does, or their direction turns as one mode after another dies.
+// maySettle says whether moves that do not shrink yet look like the start of a slow convergence.
 func (t trend) maySettle() bool {
-	return t.straight() && (t.eventual > 0.1 || t.exponent > -0.998 && 1+t.eventual > 1.5*(1+t.exponent)) ||
-		t.steadiness < 0.98 && t.exponent > -0.7
+	likeRate := t.exponent > -0.998 && 1+t.eventual > 1.5*(1+t.exponent) // for ρ^k, 1 + exponent grows like k
+	likeManyRates := t.steadiness < 0.98 && t.exponent > -0.7            // the direction turns as one after another dies
+	return t.straight() && (t.eventual > 0.1 || likeRate) || likeManyRates
 }
 
 func (s *series) trend() trend {
 	last := s.len() - 1
 	reach := s.logK[last] - s.logK[0]
 	v := view{ratio: min(2, math.Exp(reach/4))}
-	from := min(s.nearest(s.k[last]/v.ratio), max(last-3, 0))
-	path := 0.0
-	for i := from; i < last; i++ {
-		path += max(0, distance(s.term(i+1), s.term(i))-2*s.rounding[i])
-	}
-	// Sparse indices hide the path, but close ones at the end show its speed.
-	if n := s.evenTail(); n > 3 && n <= last-from {
-		path = max(path, (rootMeanSquare(s.lateSteps(1))-2*s.rounding[last])*(s.k[last]-s.k[from])/(s.k[last]-s.k[last-1]))
-	}
-	t := trend{earlier: math.NaN(), earliest: math.NaN(), eventual: math.NaN()}
-	t.winding = path / max(distance(s.last(), s.term(from)), s.rounding[last])
-
+	t := trend{winding: s.winding(v.ratio), earlier: math.NaN(), earliest: math.NaN(), eventual: math.NaN()}
 	if t.straight() && !s.noise.rough { // a short, smooth series says most near its end
 		v.ratio = min(2, math.Exp(reach/8))
 	}
@@ -90,7 +74,39 @@ func (s *series) trend() trend {
 	if nodes = w.take(5); nodes != nil {
 		t.earliest = exponentOf(nodes[:3])
 	}
+	t.zigzag = s.zigzag(t)
 	return t
+}
+
+// winding is the length of the path since k/ratio, over the distance that it covers.
+func (s *series) winding(ratio float64) float64 {
+	last := s.len() - 1
+	from := min(s.nearest(s.k[last]/ratio), max(last-3, 0))
+	path := 0.0
+	for i := from; i < last; i++ {
+		path += max(0, distance(s.term(i+1), s.term(i))-2*s.rounding[i])
+	}
+	// Sparse indices hide the path, but close ones at the end show its speed.
+	if n := s.evenTail(); n > 3 && n <= last-from {
+		speed := (rootMeanSquare(s.lateSteps(1)) - 2*s.rounding[last]) / (s.k[last] - s.k[last-1])
+		path = max(path, speed*(s.k[last]-s.k[from]))
+	}
+	return path / max(distance(s.last(), s.term(from)), s.rounding[last])
+}
+
+// zigzag recognises a vector that scatters about a power law, with a scatter that falls too, as Frank-Wolfe's does.
+// One move says little then, so the exponent is the whole number nearest the mean of all.
+func (s *series) zigzag(t trend) float64 {
+	known := slices.DeleteFunc([]float64{t.exponent, t.earlier, t.earliest}, math.IsNaN)
+	p := floats.Sum(known) / float64(len(known))
+	if !(s.noise.rough && s.noise.size < 2*t.move && s.width > 1 && t.winding > 3 && t.steadiness > 0.4 && p > 0.6 && p < 2.5) {
+		return 0
+	}
+	stepsAreKnown := s.evenTail() >= s.len()*3/4
+	if stepsAreKnown && rootMeanSquare(s.head(s.len()/2+1).lateSteps(1)) < 1.5*rootMeanSquare(s.lateSteps(1)) {
+		return 0
+	}
+	return math.Round(p)
 }
 
 // exponentOf solves ‖x₁ − x₀‖/‖x₂ − x₁‖ = (k₀^−p − k₁^−p)/(k₁^−p − k₂^−p) for p, by bisection.
@@ -110,6 +126,9 @@ func exponentOf(n []node) float64 {
 
 // slowest is the least power of 1/k at which the error of an estimate is assumed to fall.
 func (t trend) slowest() float64 {
+	if t.zigzag > 0 {
+		return 1
+	}
 	if t.runsOn() { // ρ^k starts with the exponent −1 + k(1 − ρ)/2, and falls like the power k(1 − ρ)
 		return clamp(1+t.exponent, 0.002, 0.1)
 	}
@@ -119,7 +138,7 @@ func (t trend) slowest() float64 {
 	return 0.5
 }
 
-// approach is the distance of the last half of the terms from x, over that of the half of the rest before them.
+// approach is the typical distance from x of the last two fifths of the terms, over that of the two fifths before.
 func (s *series) approach(x []float64) float64 {
 	n := s.len()
 	length := max(n*2/5, min(2, n/2))
@@ -149,11 +168,14 @@ func (s *series) explodes() bool {
 	return n >= 6 && late > 4*early && recent > longest/2
 }
 
-// moving counts the terms up to the point from which they stay within rounding of the last.
-func (s *series) moving() int {
+// Terms within so many rounding errors of each other are equal, and so many apart are clear of rounding.
+const equalWithin, clearBeyond = 4, 16
+
+// moving counts the terms up to the point from which they stay within so many rounding errors of the last.
+func (s *series) moving(roundings float64) int {
 	piledUp := float64(s.len()) * unitRoundoff * norm(s.origin) / s.unit
 	for i := range slices.Backward(s.k) {
-		if distance(s.term(i), s.last()) > 16*s.rounding[i]+piledUp {
+		if distance(s.term(i), s.last()) > roundings*s.rounding[i]+piledUp {
 			return i + 1
 		}
 	}

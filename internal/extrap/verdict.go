@@ -1,9 +1,6 @@
 package extrap
 
-import (
-	"cmp"
-	"math"
-)
+import "math"
 
 // A verdict is the outcome of a search: how the series behaves, and which estimate to take.
 type verdict struct {
@@ -18,12 +15,13 @@ type verdict struct {
 	choice         *candidate // final or rival
 }
 
+// judge weighs the estimates and names the behaviour.
 func (r *search) judge() verdict {
 	v := r.weigh()
 	// Once the terms are equal to rounding, only those before say how they got there.
-	if moving := r.moving(); moving <= r.len()-3 {
+	if r.moving(equalWithin) <= r.len()-3 {
 		v.settled, v.behaviour, v.exponent = true, Geometric, 0
-		if moving > FewestTerms {
+		if moving := r.moving(clearBeyond); moving > FewestTerms {
 			if before := newSearch(r.ctx, r.head(moving)).weigh(); before.behaviour == Power || before.behaviour == Oscillating {
 				v.behaviour, v.exponent, v.step = before.behaviour, before.exponent, before.step
 			}
@@ -43,8 +41,8 @@ func (r *search) weigh() verdict {
 		v.rival = preferring(v.power, v.rival, 3)
 	}
 	v.rival = preferring(r.bestMean(), v.rival, 2)
-	if v.zigzags() {
-		v.rival = r.best(richardson(v.zigzagExponent(), 0), suitsPowers)
+	if v.trend.zigzag > 0 {
+		v.rival = r.best(richardson(v.trend.zigzag, 0), suitsPowers)
 	}
 	if v.rival != nil {
 		r.crossCheck(v.rival)
@@ -56,26 +54,10 @@ func (r *search) weigh() verdict {
 	return v
 }
 
-// powerLaw takes p and q from Richardson's estimate if that works, and else from the trend.
-func (v verdict) powerLaw() (p, q float64) {
-	switch c := v.power; {
-	case v.choice.method.name == Richardson:
-		return v.choice.exponent, cmp.Or(v.choice.method.step, v.choice.exponent)
-	case v.zigzags():
-		p = v.zigzagExponent()
-	case c != nil && v.gain(c) > modestGain:
-		return c.exponent, cmp.Or(c.method.step, c.exponent)
-	default:
-		p = clamp(v.trend.exponent, leastExponent, greatestExponent)
-		p = cmp.Or(simpleFraction(p, 0.15), p)
-	}
-	return p, p
-}
-
 // gain is the factor by which c is expected to be closer to the limit than the last term is.
 func (v verdict) gain(c *candidate) float64 { return distance(c.limit, v.last()) / c.error }
 
-// choose takes the rival only if it lies further from the last term than from the limit, by its own estimate.
+// choose takes the rival only if it lies further from the last term than its own error could explain.
 // Then the last term is surely off, and the answer cannot be much worse than it.
 func (v *verdict) choose() {
 	v.choice = v.final
@@ -83,73 +65,29 @@ func (v *verdict) choose() {
 		return
 	}
 	apart := distance(v.rival.limit, v.last())
-	least := 0.7 + 1.5*min(1, v.rival.error/v.final.error)
-	if v.width > 2 { // a vector is seldom near the limit by luck
-		least = 0.5
-	}
-	if v.gain(v.rival) > least && v.rival.error < 2*v.final.error || v.gain(v.rival) > 3 && v.rival.residue < 0.1 {
-		if v.gain(v.rival) > modestGain {
-			v.rival = v.promote(v.rival)
-		}
-		v.choice = v.rival
-		v.final.error = max(apart, v.rival.error)
-	} else {
+	if !v.trustsRival(apart) {
 		v.final.error = min(v.final.error, apart+v.rival.error)
+		return
 	}
-}
-
-func (v verdict) diverges() bool {
-	t, c := v.trend, v.rival
-	explained := c != nil && c.residue < 0.5 && !math.IsInf(c.error, 1)
-	switch {
-	case v.len() < FewestTerms:
-		return false
-	case t.runsOn():
-		return !t.maySettle() && !(explained && v.gain(c) > 1)
-	case v.explodes() && !t.lawful():
-		return !(explained && v.gain(c) > 10 && v.approach(c.limit) < 1)
+	if v.gain(v.rival) > modestGain {
+		v.rival = v.promote(v.rival)
 	}
-	// An oscillation that does not fade has a centre, but no limit.
-	steps := v.lateSteps(1)
-	return c != nil && !v.noise.rough && !t.straight() && len(steps) >= 5 && v.approach(c.limit) > 0.97 && persists(steps)
+	v.choice, v.final.error = v.rival, max(apart, v.rival.error)
 }
 
-func (v verdict) classify() string {
-	t, c, rough := v.trend, v.choice, v.noise.rough
-	switch {
-	case v.diverges():
-		return Divergent
-	case v.zigzags():
-		return Power
-	case rough && (v.noise.size > 0.03*t.move || t.winding > 3 && !t.lawful()):
-		return Noisy
-	case !rough && (!t.straight() && !(t.lawful() && t.winding < 3) || t.steadiness < 0.5 && v.width > 1):
-		if v.evenTail() < min(v.len(), 4) && c.order == 0 {
-			return Noisy // no pattern shows between uneven indices
-		}
-		return Oscillating
-	case c.method.linear && c.view.block > 0 && evenlySpaced(v.k[c.nodes[0].first:]) && v.gain(c) > 100:
-		return Geometric
-	case c.method.name == Richardson && (v.gain(c) > 10 || t.exponent < 1.2),
-		t.lawful() && (t.steadiness > 0.98 || c.view.block == 0 || c == v.final):
-		return Power
-	}
-	return Geometric
-}
-
-// zigzags says whether the terms scatter about a power law, and the scatter falls with it, as Frank-Wolfe's does.
-func (v verdict) zigzags() bool {
-	t, p := v.trend, v.trend.meanExponent()
-	return v.noise.rough && t.winding > 3 && v.width > 1 && t.steadiness > 0.4 && p > 0.6 && p < 2.5 &&
-		v.noise.size < 2*t.move && v.scatterFades()
-}
-
-func (v verdict) zigzagExponent() float64 { return max(1, math.Round(v.trend.meanExponent())) }
-
-// scatterFades says whether the steps near k/2, if they are known, were clearly longer than the last ones.
-func (v verdict) scatterFades() bool {
-	if v.evenTail() < v.len()*3/4 {
+func (v verdict) trustsRival(apart float64) bool {
+	c, last := v.rival, v.len()-1
+	if v.gain(c) > 3 && c.residue < 0.1 { // strong evidence outweighs the last term's own estimate
 		return true
 	}
-	return rootMeanSquare(v.head(v.len()/2+1).lateSteps(1)) > 1.5*rootMeanSquare(v.lateSteps(1))
+	// No power of k that is told from divergence goes further than this at its present speed.
+	reach := distance(v.last(), v.term(last-1)) / (v.logK[last] - v.logK[last-1]) / leastExponent
+	if c.error > 2*v.final.error || v.trend.straight() && v.trend.exponent > 1 && apart > reach {
+		return false
+	}
+	// Errors are estimated generously. A number may be near its limit by luck, and so needs a wider margin than a vector.
+	if v.width > 2 || v.trend.zigzag > 0 {
+		return v.gain(c) > 0.5
+	}
+	return v.gain(c) > 0.7+1.5*min(1, c.error/v.final.error)
 }

@@ -1,12 +1,14 @@
 package sequence
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"math"
 	"slices"
+	"strings"
 
 	"richex/internal/machine"
 	"richex/internal/npy"
@@ -172,7 +174,7 @@ func (g *grid) indices(ctx context.Context, index []int, r Request) ([]float64, 
 		}
 	}
 	if r.Index == "" {
-		return indices, g.refuseCounter()
+		return indices, cmp.Or(g.refuseCounter(), g.refuseStepSizes())
 	}
 	return indices, nil
 }
@@ -203,4 +205,15 @@ func (g *grid) refuseCounter() error {
 	}
 	return fmt.Errorf("%v looks like iteration counts (%s,…): say --index %d, or --index %s if it is a coordinate",
 		g.columns[j], joinNumbers(counts[j][:3]), g.columns[j].Place+1, NoIndex)
+}
+
+// refuseStepSizes does the same for a first column that is named like a step size.
+func (g *grid) refuseStepSizes() error {
+	names := []string{"h", "dt", "dx", "step", "step_size", "stepsize", "gamma", "lambda", "lr"}
+	first := g.columns[0]
+	if len(g.columns) == 1 || !slices.Contains(names, strings.ToLower(first.Name)) {
+		return nil
+	}
+	return fmt.Errorf("%v looks like an index: say --index %s, with --to zero for step sizes, or --index %s if it is a coordinate",
+		first, first.Name, NoIndex)
 }

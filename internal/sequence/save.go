@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -49,8 +50,10 @@ func (s *Sequence) CheckOutput(path string) error {
 		return fmt.Errorf("%s: there is no folder %s", path, filepath.Dir(path))
 	}
 	output, err := os.Stat(path)
-	if err != nil {
-		return nil // nothing is there to lose
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return fmt.Errorf("%s: %w", path, errors.Unwrap(err))
 	}
 	if !output.Mode().IsRegular() {
 		return fmt.Errorf("%s is not an ordinary file; choose another name", path)

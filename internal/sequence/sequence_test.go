@@ -198,6 +198,7 @@ func TestRefusals(t *testing.T) {
 	}{
 		"say --index 1":              {Request{Paths: one}, [][]byte{[]byte("100,0.5\n200,0.4\n500,0.3\n")}},
 		"say --index 2":              {Request{Paths: one}, [][]byte{[]byte("time,step,loss\n1.5,0,0.5\n2.5,1,0.4\n3.5,2,0.3\n")}},
+		"say --index h":              {Request{Paths: one}, [][]byte{[]byte("h,area\n1,0.5\n0.5,0.4\n0.25,0.3\n")}},
 		"name the others":            {Request{Paths: one}, [][]byte{[]byte("run,loss\na,0.5\nb,0.4\nc,0.3\n")}},
 		"no column of terms":         {Request{Paths: one, Index: "1"}, [][]byte{triple}},
 		`no column "k"`:              {Request{Paths: one, Index: "k"}, [][]byte{triple}},
