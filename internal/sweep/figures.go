@@ -3,15 +3,12 @@ package sweep
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
 
-	"richex/internal/analysis"
 	"richex/internal/plotting"
-	"richex/internal/results"
 )
 
 const (
@@ -64,9 +61,8 @@ func (o *Overview) figures(ctx context.Context, opts plotting.Options) (figures 
 	for i, axis := range axes {
 		facets, _ := o.facets(slices.Concat(slices.Delete(slices.Clone(axes), i, i+1)...))
 		for _, f := range facets {
-			figures = append(figures, o.against(axis, f, opts, "gain", "gain over the plain estimate", func(c curve) bool { return c.order > 0 }, gainOf))
-			for _, by := range o.criteria() {
-				figures = append(figures, o.against(axis, f, opts, by, "final "+quantityNames[by], func(c curve) bool { return c.by == by }, finalOf))
+			for _, y := range append([]string{gain}, o.criteria()...) {
+				figures = append(figures, o.against(axis, y, f, opts))
 			}
 		}
 	}
@@ -101,11 +97,17 @@ func (o *Overview) criteria() (all []string) {
 	return all
 }
 
-// against draws a measure of each curve against the values of an axis.
-func (o *Overview) against(axis []int, f facet, opts plotting.Options, name, label string, shows func(curve) bool, of measure) plotting.Figure {
+const gain = "gain"
+
+// against draws each curve's gain, or its final value of one of the criteria, against the values of an axis.
+func (o *Overview) against(axis []int, y string, f facet, opts plotting.Options) plotting.Figure {
+	label, shows, of := "final "+quantityNames[y], func(c curve) bool { return c.by == y }, finalOf
+	if y == gain {
+		label, shows, of = "gain over the plain estimate", func(c curve) bool { return c.order > 0 }, gainOf
+	}
 	keys, points := pick(o.Config.Sweep.Keys(), axis), o.split(f.group, axis)
 	figure := plotting.Figure{
-		Name:     strings.ReplaceAll(name, "_", "-") + "-vs-" + keyName(keys[0]) + f.name,
+		Name:     strings.ReplaceAll(y, "_", "-") + "-vs-" + keyName(keys[0]) + f.name,
 		Subtitle: f.subtitle, Y: plotting.Axis{Label: label, Log: true},
 		Caption: "At the last iteration, with the best of a run's values of lambda or step. Infeasible estimates are left out, and so are gains where both gaps are at the floor.",
 	}
@@ -126,6 +128,11 @@ func (o *Overview) against(axis []int, f facet, opts plotting.Options, name, lab
 		}
 		line.Dots, line.NoLine = len(points) <= 50, figure.X.Names != nil || len(o.axes) == 0
 		o.draw(&figure, c, line)
+		if floor := f.spread(index, floorOf); floor.known > 0 && y == gain {
+			figure.Y.Label = label + " (a lower bound at the floor)"
+		} else if floor.known > 0 {
+			figure.Floor = max(figure.Floor, floor.high)
+		}
 	}
 	return figure
 }
@@ -162,65 +169,4 @@ func place(keys []string, points []group) (axis plotting.Axis, xs []float64) {
 		axis.Names, xs = append(axis.Names, strings.Join(values, ", ")), append(xs, float64(i))
 	}
 	return axis, xs
-}
-
-// A band is medians with the range around them.
-type band struct {
-	plotting.Series
-	most int // the most values behind a point
-}
-
-func (b *band) add(x float64, s spread) {
-	mark, detail := plotting.Unmarked, ""
-	if s.known > 1 {
-		detail = fmt.Sprintf("median of %d cells", s.known)
-	}
-	if s.diverged > 0 {
-		mark, detail = plotting.Diverged, fmt.Sprintf("%d of %d cells diverged", s.diverged, s.known)
-	}
-	b.X, b.Y, b.Low, b.High = append(b.X, x), append(b.Y, s.median), append(b.Low, s.low), append(b.High, s.high)
-	b.Marks, b.Details, b.most = append(b.Marks, mark), append(b.Details, detail), max(b.most, s.known)
-}
-
-// draw adds a curve's band to a figure: one colour an order, and one pattern for each run and estimator.
-func (o *Overview) draw(figure *plotting.Figure, c curve, b band) {
-	const banded = "medians, with bands from the least to the greatest"
-	switch {
-	case b.most == 0:
-		return
-	case b.most == 1:
-		b.Low, b.High = nil, nil
-	case !strings.HasSuffix(figure.Subtitle, banded):
-		figure.Subtitle = strings.TrimPrefix(figure.Subtitle+"; "+banded, "; ")
-	}
-	var families []string
-	for _, other := range o.curves {
-		if !slices.Contains(families, other.family()) {
-			families = append(families, other.family())
-		}
-	}
-	b.Label, b.Colour, b.Dash = c.name(), plotting.Colour(c.order), plotting.Dash(slices.Index(families, c.family()))
-	if c.estimator == results.Last {
-		b.Colour = plotting.Grey
-	}
-	if slices.ContainsFunc(o.curves, func(other curve) bool { return other.run != c.run }) {
-		b.Label = c.run + ": " + b.Label
-	}
-	b.NoLine = b.NoLine && len(families) == 1 // only their lines tell families apart
-	figure.Series = append(figure.Series, b.Series)
-}
-
-func (c curve) family() string {
-	if c.order == 0 || c.estimator == analysis.Richardson {
-		return c.run
-	}
-	return c.run + "\x00" + c.estimator
-}
-
-func (c curve) name() string {
-	return (&analysis.Sheet{Run: &analysis.Run{Run: results.Run{Average: c.average}}, Estimator: c.estimator, Order: c.order}).Name()
-}
-
-func (c curve) chosen(opts plotting.Options) bool {
-	return len(opts.Select([]results.Curve{{Run: c.run, Order: c.order}})) > 0
 }

@@ -40,9 +40,9 @@ type curve struct {
 
 // An outcome is where a curve ended in a cell. NaN stands for unknown; a diverged curve's final value is +Inf.
 type outcome struct {
-	cell, curve        int32
-	final, slope, gain float64
-	infeasible         bool
+	cell, curve         int32
+	final, slope, gain  float64
+	infeasible, atFloor bool
 }
 
 // Gather reads every cell's summary.
@@ -118,7 +118,7 @@ func (o *Overview) add(cell int, summary *results.Summary, c results.Curve) {
 	if c.Final == nil && c.Status == results.Diverged {
 		final = math.Inf(1)
 	}
-	o.outcomes = append(o.outcomes, outcome{int32(cell), int32(index), final, orNaN(c.Slope), orNaN(c.Gain), c.Status == results.Infeasible})
+	o.outcomes = append(o.outcomes, outcome{int32(cell), int32(index), final, orNaN(c.Slope), orNaN(c.Gain), c.Status == results.Infeasible, c.Status == results.AtFloor})
 }
 
 // A group is the outcomes of the cells that agree on some keys.
@@ -164,6 +164,13 @@ type measure func(*outcome) float64
 
 func finalOf(out *outcome) float64 {
 	if out.infeasible { // its gap may be of either sign, and is no achievement
+		return math.NaN()
+	}
+	return out.final
+}
+
+func floorOf(out *outcome) float64 {
+	if !out.atFloor {
 		return math.NaN()
 	}
 	return out.final

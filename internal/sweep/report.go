@@ -66,6 +66,8 @@ func (o *Overview) Table(opts plotting.Options, mostRows int) tabulate.Table {
 				status = fmt.Sprintf("%d diverged", final.diverged)
 			} else if final.known < cells {
 				status = fmt.Sprintf("%d infeasible", cells-final.known)
+			} else if floored := g.spread(index, floorOf).known; floored > 0 {
+				status = fmt.Sprintf("%d at the floor", floored)
 			}
 			t.Rows, records = append(t.Rows, append(row, rounded("%.2f", slope), rounded("%.3g", gain), status)), append(records, record)
 		}

@@ -3,6 +3,7 @@ package sweep
 import (
 	"context"
 	"fmt"
+	"strings"
 	"sync"
 	"time"
 
@@ -125,7 +126,7 @@ func (c *crew) runCell(ctx context.Context, worker, cell int, pool *parallel.Poo
 	if err != nil {
 		return false, err
 	}
-	c.tell(c.Note, e.Notes()...)
+	c.tell(c.Note, strings.Join(e.Notes(), " "))
 	if reused = runner.Finished(job, e); !reused {
 		job.Note = func(text string) { c.say(c.Note, text) }
 		if err := attempt.save(); err != nil {
@@ -199,14 +200,12 @@ func (c *crew) say(to func(string), text string) {
 }
 
 // tell says what many cells have in common only once, and stops before it floods the screen.
-func (c *crew) tell(to func(string), texts ...string) {
-	const mostTold = 30
+func (c *crew) tell(to func(string), text string) {
+	const mostTold = 20
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	for _, text := range texts {
-		if !c.told[text] && (len(c.told) < mostTold || text == noMinimiser) {
-			c.told[text] = true
-			to(text)
-		}
+	if !c.told[text] && (len(c.told) < mostTold || text == noMinimiser) {
+		c.told[text] = true
+		to(text)
 	}
 }

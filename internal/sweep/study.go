@@ -74,7 +74,13 @@ func (s Study) Name(i int) string {
 // plainWord matches what is safe in a name everywhere, even where case is ignored.
 var plainWord = regexp.MustCompile(`^[a-z0-9_.+-]*[a-z0-9]$`)
 
+// relativeStep matches 0.5/L and 1/R2.
+var relativeStep = regexp.MustCompile(`^[0-9.e+-]+/(L|R2)$`)
+
 func safe(word string) string {
+	if relativeStep.MatchString(word) {
+		return strings.Replace(word, "/", "-over-", 1)
+	}
 	if plainWord.MatchString(word) {
 		return word
 	}

@@ -1,0 +1,72 @@
+package sweep
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"richex/internal/analysis"
+	"richex/internal/plotting"
+	"richex/internal/results"
+)
+
+// A band is medians with the range around them.
+type band struct {
+	plotting.Series
+	most int // the most values behind a point
+}
+
+func (b *band) add(x float64, s spread) {
+	mark, detail := plotting.Unmarked, ""
+	if s.known > 1 {
+		detail = fmt.Sprintf("median of %d cells", s.known)
+	}
+	if s.diverged > 0 {
+		mark, detail = plotting.Diverged, fmt.Sprintf("%d of %d cells diverged", s.diverged, s.known)
+	}
+	b.X, b.Y, b.Low, b.High = append(b.X, x), append(b.Y, s.median), append(b.Low, s.low), append(b.High, s.high)
+	b.Marks, b.Details, b.most = append(b.Marks, mark), append(b.Details, detail), max(b.most, s.known)
+}
+
+// draw adds a curve's band to a figure: one colour an order, and one pattern for each run and estimator.
+func (o *Overview) draw(figure *plotting.Figure, c curve, b band) {
+	const banded = "medians, with bands from the least to the greatest"
+	switch {
+	case b.most == 0:
+		return
+	case b.most == 1:
+		b.Low, b.High = nil, nil
+	case !strings.HasSuffix(figure.Subtitle, banded):
+		figure.Subtitle = strings.TrimPrefix(figure.Subtitle+"; "+banded, "; ")
+	}
+	var families []string
+	for _, other := range o.curves {
+		if !slices.Contains(families, other.family()) {
+			families = append(families, other.family())
+		}
+	}
+	b.Label, b.Colour, b.Dash = c.name(), plotting.Colour(c.order), plotting.Dash(slices.Index(families, c.family()))
+	if c.estimator == results.Last {
+		b.Colour = plotting.Grey
+	}
+	if slices.ContainsFunc(o.curves, func(other curve) bool { return other.run != c.run }) {
+		b.Label = c.run + ": " + b.Label
+	}
+	b.NoLine = b.NoLine && len(families) == 1 // only their lines tell families apart
+	figure.Series = append(figure.Series, b.Series)
+}
+
+func (c curve) family() string {
+	if c.order == 0 || c.estimator == analysis.Richardson {
+		return c.run
+	}
+	return c.run + "\x00" + c.estimator
+}
+
+func (c curve) name() string {
+	return (&analysis.Sheet{Run: &analysis.Run{Run: results.Run{Average: c.average}}, Estimator: c.estimator, Order: c.order}).Name()
+}
+
+func (c curve) chosen(opts plotting.Options) bool {
+	return len(opts.Select([]results.Curve{{Run: c.run, Order: c.order}})) > 0
+}

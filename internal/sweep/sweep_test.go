@@ -1,0 +1,152 @@
+package sweep
+
+import (
+	"context"
+	"math"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"richex/internal/config"
+	"richex/internal/experiment"
+	"richex/internal/plotting"
+	"richex/internal/results"
+)
+
+const tiny = `
+data: {synthetic: {samples: 30, features: 3}}
+problem: {loss: squared}
+iterations: 16
+runs: [{method: gradient, average: true, extrapolate: iterations}]
+sweep: `
+
+func planOf(t *testing.T, sweep string) *Plan {
+	t.Helper()
+	cfg, err := config.Parse([]byte(tiny+sweep), "c.yaml", nil, experiment.Catalogue())
+	equal(t, err, nil)
+	plan, err := Study{cfg, t.TempDir()}.Plan(t.Context(), Shard{}, nil)
+	equal(t, err, nil)
+	return plan
+}
+
+func silent(cores int) Options {
+	return Options{Cores: cores, Progress: func(float64) {}, Note: func(string) {}, Warn: func(string) {}}
+}
+
+func equal[T any](t *testing.T, got, want T) {
+	t.Helper()
+	if !reflect.DeepEqual(got, want) {
+		t.Fatalf("got %+v, want %+v", got, want)
+	}
+}
+
+func TestNames(t *testing.T) {
+	equal(t, nameOf([]string{"seed", "problem.l1", "runs.*.step"}, []string{"3", "1e-05", "0.5/L"}), "problem.l1=1e-05,runs.all.step=0.5-over-L,seed=3")
+	seen := map[string]bool{}
+	for _, value := range []string{"a", "A", "a.", "../a", "..", "", "a/b", `a\b`, "a b", "a,b", "=1+1", "数据", "%a", strings.Repeat("a", 300), strings.Repeat("a", 301)} {
+		name := nameOf([]string{"title"}, []string{value})
+		if seen[strings.ToLower(name)] || len(name) > 150 || !filepath.IsLocal(name) || strings.ContainsAny(name, `/\ %`) || strings.HasSuffix(name, ".") {
+			t.Errorf("%q is named %q", value, name)
+		}
+		seen[strings.ToLower(name)] = true
+	}
+}
+
+func TestShardsCountFromZeroOrOne(t *testing.T) {
+	for _, texts := range [][]string{{"0/3", "1/3", "2/3"}, {"1/3", "2/3", "3/3"}} {
+		owners := make([]int, 7)
+		for _, text := range texts {
+			shard, err := ParseShard(text)
+			equal(t, err, nil)
+			for cell := range owners {
+				if shard.has(cell) {
+					owners[cell]++
+				}
+			}
+		}
+		equal(t, owners, slices.Repeat([]int{1}, 7))
+	}
+	for _, text := range []string{"1", "4/3", "-1/3", "0/0", "a/b"} {
+		if _, err := ParseShard(text); err == nil {
+			t.Errorf("accepted %s", text)
+		}
+	}
+}
+
+func TestCellsThatShareWorkAreNeighbours(t *testing.T) {
+	equal(t, planOf(t, "{iterations: [8, 16], problem.l2: [0, 1], seed: [1, 2]}").Cells, []int{0, 4, 2, 6, 1, 5, 3, 7})
+}
+
+func TestLargeDataTakesFewerWorkers(t *testing.T) {
+	plan := planOf(t, "{seed: {from: 1, to: 9}}")
+	equal(t, []int{plan.Workers(4), plan.Workers(64)}, []int{4, 9})
+	plan.dataBytes = float64(memoryBudget()) / 5
+	equal(t, plan.Workers(4), 2)
+}
+
+func TestRunningAndStoppedCells(t *testing.T) {
+	plan := planOf(t, "{iterations: [1e12]}")
+	ctx, stop := context.WithCancel(t.Context())
+	opts, during := silent(1), ""
+	opts.Progress = func(done float64) {
+		if during == "" && done > 0 {
+			during = plan.Inspect(0).State
+			stop()
+		}
+	}
+	equal(t, plan.Run(ctx, opts), Tally{})
+	equal(t, []string{during, plan.Inspect(0).State}, []string{Running, Missing})
+}
+
+func TestMediansCountDivergenceAsWorst(t *testing.T) {
+	equal(t, spreadOf([]float64{4, math.NaN(), 1, 2, 9}), spread{median: 3, low: 1, high: 9, known: 4})
+	equal(t, spreadOf([]float64{math.Inf(1), 1, 2}), spread{median: 2, low: 1, high: 2, known: 3, diverged: 1})
+}
+
+func TestFiguresShowTheCellsMedians(t *testing.T) {
+	plan := planOf(t, "{problem.l2: [0.1, 0.001, 0.01], seed: {from: 1, to: 5}}")
+	equal(t, plan.Run(t.Context(), silent(4)), Tally{Computed: 15})
+	overview, err := plan.Gather(t.Context(), nil)
+	equal(t, err, nil)
+	figures, err := overview.figures(t.Context(), plotting.Options{})
+	equal(t, err, nil)
+	var names []string
+	for _, figure := range figures {
+		names = append(names, figure.Name)
+	}
+	equal(t, names, []string{"gain-vs-problem.l2", "gap-vs-problem.l2", "gap-vs-k-at-problem.l2=0.1", "gap-vs-k-at-problem.l2=0.001", "gap-vs-k-at-problem.l2=0.01"})
+
+	var gains, gaps []float64 // of the five seeds at 0.001
+	for cell := 5; cell < 10; cell++ {
+		summary, err := results.ReadSummary(plan.CellDir(cell))
+		equal(t, err, nil)
+		gains, gaps = append(gains, *summary.Curves[2].Gain), append(gaps, *summary.Curves[2].FinalGap)
+	}
+	slices.Sort(gains)
+	slices.Sort(gaps)
+	line, course := figures[0].Series[0], figures[3].Series[2]
+	equal(t, line.X, []float64{0.001, 0.01, 0.1})
+	equal(t, []float64{line.Low[0], line.Y[0], line.High[0]}, []float64{gains[0], gains[2], gains[4]})
+	equal(t, course.Y[len(course.Y)-1], gaps[2])
+}
+
+func TestAxes(t *testing.T) {
+	for values, want := range map[string]plotting.Axis{
+		"0.01 0.1 1":      {Label: "key", Log: true},
+		"1 5 9":           {Label: "key"},
+		"0 0.5 1":         {Label: "key"},
+		"0.1/L 0.3/L 1/L": {Label: "key, in units of 1/L", Log: true},
+		"0 0.001 0.1":     {Label: "key", Names: []string{"0", "0.001", "0.1"}},
+		"1/L 0.1":         {Label: "key", Names: []string{"1/L", "0.1"}},
+		"1/k 2/(k+1)":     {Label: "key", Names: []string{"1/k", "2/(k+1)"}},
+	} {
+		var points []group
+		for value := range strings.FieldsSeq(values) {
+			points = append(points, group{values: []string{value}})
+		}
+		axis, _ := place([]string{"key"}, points)
+		equal(t, axis, want)
+	}
+}
