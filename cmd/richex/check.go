@@ -2,10 +2,10 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 
 	"github.com/spf13/cobra"
 
@@ -13,7 +13,9 @@ import (
 	"richex/internal/config"
 	"richex/internal/exit"
 	"richex/internal/experiment"
+	"richex/internal/parallel"
 	"richex/internal/results"
+	"richex/internal/sweep"
 	"richex/internal/tabulate"
 )
 
@@ -35,26 +37,32 @@ The exit status is 1 if any claim fails or is inconclusive.`,
 }
 
 func check(ctx context.Context, args []string, format string) error {
-	folders, err := findSaved(args)
+	folders, err := findSaved(args, false)
 	if err != nil {
 		return err
 	}
-	var tables []tabulate.Table
+	pool := parallel.New(runtime.GOMAXPROCS(0))
+	defer pool.Close()
 	var claims, unmet int
-	err = eachSaved(ctx, folders, func(folder saved) error {
-		res, err := results.Read(folder.dir)
+	err = printTables(ctx, folders, format, func(folder saved) (tabulate.Table, error) {
+		if sweep.Holds(folder.dir) {
+			overview, err := folder.overview(ctx, pool)
+			if err != nil {
+				return tabulate.Table{}, err
+			}
+			for _, score := range overview.Scores {
+				claims, unmet = claims+1, unmet+min(len(score.Unmet), 1)
+			}
+			return sweep.ScoresTable(overview.Config.Title, overview.Scores), nil
+		}
+		res, verdicts, err := folder.checked()
 		if err != nil {
-			return err
+			return tabulate.Table{}, err
 		}
-		verdicts, err := checkSaved(folder.dir, res)
-		if len(verdicts) > 0 {
-			table := analysis.ClaimsTable(res.Summary.Title, verdicts)
-			table.Folder = folder.dir
-			tables, claims, unmet = append(tables, table), claims+len(verdicts), unmet+analysis.Unmet(verdicts)
-		}
-		return err
+		claims, unmet = claims+len(verdicts), unmet+analysis.Unmet(verdicts)
+		return analysis.ClaimsTable(res.Summary.Title, verdicts), nil
 	})
-	switch err = errors.Join(err, tabulate.Write(os.Stdout, format, tables...)); {
+	switch {
 	case err != nil:
 		return err
 	case unmet > 0:
@@ -67,11 +75,15 @@ func check(ctx context.Context, args []string, format string) error {
 	return nil
 }
 
-// checkSaved gives the verdicts on the claims in a folder's config.yaml.
-func checkSaved(dir string, res *results.Results) ([]analysis.Verdict, error) {
-	cfg, err := config.Parse(res.Config, filepath.Join(dir, results.ConfigFile), nil, experiment.Catalogue())
+// checked reads an experiment's results, with the verdicts on the claims in its config.yaml.
+func (s saved) checked() (*results.Results, []analysis.Verdict, error) {
+	res, err := results.Read(s.dir)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return analysis.Check(res, cfg.Expect), nil
+	cfg, err := config.Parse(res.Config, filepath.Join(s.dir, results.ConfigFile), nil, experiment.Catalogue())
+	if err != nil {
+		return nil, nil, err
+	}
+	return res, analysis.Check(res, cfg.Expect), nil
 }

@@ -1,6 +1,10 @@
 package main
 
-import "testing"
+import (
+	"os"
+	"path/filepath"
+	"testing"
+)
 
 const trueClaim = `{claim: Averaging gives 1/k^2, theory: "-2", measure: slope, of: {run: averaged}, from: 200, at_least: -2.1, at_most: -1.9}`
 
@@ -24,4 +28,29 @@ func TestCheckDoesNotPassASlopeAtTheFloor(t *testing.T) {
 
 func TestCheckSaysWhenThereAreNoClaims(t *testing.T) {
 	mentions(t, withPlotted(t, "").run(0, "check").stderr, "Nothing was checked")
+}
+
+func TestPlotAndCheckASweep(t *testing.T) {
+	w := newWorkspace(t)
+	w.write("study.yaml", `
+data: {synthetic: {samples: 40, features: 3}}
+problem: {loss: squared}
+iterations: 2000
+runs: [{name: averaged, method: gradient, average: true, extrapolate: {over: iterations}}]
+sweep: {seed: [1, 2], problem.l2: [0.1, 1]}
+expect: [`+trueClaim+`]
+`)
+	w.run(0, "run", "study.yaml")
+	mentions(t, w.run(0, "check").stdout, "4 of 4 cells")
+	mentions(t, w.run(0, "plot", "--format", "svg").stdout, filepath.Join("results", "study", "report.html"), ".svg")
+	mentions(t, w.run(0, "plot", "--table", "markdown").stdout, "problem.l2", "-2.00")
+
+	cell := filepath.Join("results", "study", "cells", "problem.l2=1,seed=2")
+	mentions(t, w.run(0, "plot", "--cells").stdout, filepath.Join(cell, "gap-vs-k.png"))
+	mentions(t, w.run(0, "plot", cell, "--format", "pdf").stdout, filepath.Join(cell, "gap-vs-k.pdf"))
+
+	if err := os.RemoveAll(w.path(cell)); err != nil {
+		t.Fatal(err)
+	}
+	mentions(t, w.run(1, "check").stdout, "3 of 4 cells", filepath.Base(cell))
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -16,6 +17,7 @@ import (
 	"richex/internal/parallel"
 	"richex/internal/plotting"
 	"richex/internal/results"
+	"richex/internal/sweep"
 	"richex/internal/tabulate"
 )
 
@@ -24,6 +26,7 @@ type plotter struct {
 	plotting.Options
 	out   string
 	table string
+	cells bool
 	pool  *parallel.Pool
 }
 
@@ -57,6 +60,7 @@ orders go into its custom/ folder, so that the usual ones stay as they are.`,
 	flags.IntVar(&p.Size.DPI, "dpi", 0, "dots an inch in a PNG (default 200)")
 	flags.BoolVar(&p.NoTitle, "no-title", false, "leave out the headings, for a figure that gets a caption")
 	flags.BoolVar(&p.Together, "together", false, "put all runs of all folders on the same figures")
+	flags.BoolVar(&p.cells, "cells", false, "of a sweep, draw each cell instead of the whole; --x, --y and --together imply it")
 	flags.StringVar(&p.out, "out", "", "write into this `folder` (default for several folders --together: comparison)")
 	flags.StringVar(&p.table, "table", "", "draw nothing, and print the summary as text, markdown, latex or json")
 	for name, choices := range map[string][]string{"format": plotting.Formats, "x": analysis.Xs, "y": analysis.Ys, "table": tabulate.Formats} {
@@ -69,7 +73,8 @@ func (p *plotter) run(ctx context.Context, args []string) error {
 	if err := p.Validate(); err != nil {
 		return err
 	}
-	folders, err := findSaved(args)
+	// The figures of a sweep as a whole have axes of their own.
+	folders, err := findSaved(args, p.cells || p.Together || p.X != "" || p.Y != "")
 	if err != nil {
 		return err
 	}
@@ -77,7 +82,7 @@ func (p *plotter) run(ctx context.Context, args []string) error {
 	defer p.pool.Close()
 	switch {
 	case p.table != "":
-		return p.printTables(ctx, folders)
+		return p.printSummaries(ctx, folders)
 	case p.Together && len(folders) > 1:
 		return p.compare(ctx, folders)
 	}
@@ -88,7 +93,7 @@ func (p *plotter) run(ctx context.Context, args []string) error {
 		if out != "" && len(folders) > 1 {
 			out = filepath.Join(out, results.FileName(folder.name))
 		}
-		err := p.redraw(folder.dir, out)
+		err := p.redraw(ctx, folder, out)
 		if errors.Is(err, plotting.ErrNothingToDraw) {
 			lacking, err = append(lacking, err), nil
 		}
@@ -104,33 +109,44 @@ func (p *plotter) run(ctx context.Context, args []string) error {
 }
 
 // redraw draws one folder's figures into out, or if that is empty where they belong.
-func (p *plotter) redraw(dir, out string) error {
+func (p *plotter) redraw(ctx context.Context, folder saved, out string) error {
 	if out == "" && p.Restyles() {
-		out = filepath.Join(dir, "custom")
+		out = filepath.Join(folder.dir, "custom")
 	}
-	read, write := func() (*results.Results, error) { return results.Read(dir) }, func(files []results.File) error { return results.WriteFiles(out, files) }
+	write := func(files []results.File) error { return results.WriteFiles(out, files) }
 	if out == "" {
 		// The lock keeps a run from replacing the results while they are drawn.
-		folder, err := results.Open(dir)
+		locked, err := results.Open(folder.dir)
 		if err != nil {
 			return err
 		}
-		defer folder.Close()
-		read, write = folder.Results, folder.Add
+		defer locked.Close()
+		write = locked.Add
 	}
-	res, err := read()
+	files, err := p.render(ctx, folder)
 	if err != nil {
 		return err
 	}
-	verdicts, err := checkSaved(dir, res)
+	return listWritten(cmp.Or(out, folder.dir), files, write(files))
+}
+
+func (p *plotter) render(ctx context.Context, folder saved) ([]results.File, error) {
+	if sweep.Holds(folder.dir) {
+		overview, err := folder.overview(ctx, p.pool)
+		if err != nil {
+			return nil, err
+		}
+		return overview.Files(ctx, p.Options, p.pool)
+	}
+	res, verdicts, err := folder.checked()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	files, err := plotting.Render(res, verdicts, p.Options, p.pool)
 	if err != nil {
-		return fmt.Errorf("%s: %w", dir, err)
+		err = fmt.Errorf("%s: %w", folder.dir, err)
 	}
-	return listWritten(cmp.Or(out, dir), files, write(files))
+	return files, err
 }
 
 func (p *plotter) compare(ctx context.Context, folders []saved) error {
@@ -161,18 +177,35 @@ func listWritten(dir string, files []results.File, failure error) error {
 	return failure
 }
 
-func (p *plotter) printTables(ctx context.Context, folders []saved) error {
-	var tables []tabulate.Table
-	err := eachSaved(ctx, folders, func(folder saved) error {
+func (p *plotter) printSummaries(ctx context.Context, folders []saved) error {
+	return printTables(ctx, folders, p.table, func(folder saved) (tabulate.Table, error) {
+		if sweep.Holds(folder.dir) {
+			overview, err := folder.overview(ctx, p.pool)
+			if err != nil {
+				return tabulate.Table{}, err
+			}
+			return overview.Table(p.Options, math.MaxInt), nil
+		}
 		summary, err := results.ReadSummary(folder.dir)
 		if err != nil {
-			return err
+			return tabulate.Table{}, err
 		}
-		summary.Curves = p.Select(summary.Curves)
-		table := analysis.SummaryTable(summary)
-		table.Folder = folder.dir
-		tables = append(tables, table)
-		return nil
+		if summary.Curves = p.Select(summary.Curves); len(summary.Curves) == 0 {
+			return tabulate.Table{}, fmt.Errorf("%s has no curve of the runs and orders asked for", folder.dir)
+		}
+		return analysis.SummaryTable(summary), nil
 	})
-	return errors.Join(err, tabulate.Write(os.Stdout, p.table, tables...))
+}
+
+// printTables prints each folder's table, if it has rows.
+func printTables(ctx context.Context, folders []saved, format string, tableOf func(saved) (tabulate.Table, error)) error {
+	var tables []tabulate.Table
+	err := eachSaved(ctx, folders, func(folder saved) error {
+		table, err := tableOf(folder)
+		if table.Folder = folder.dir; len(table.Rows) > 0 {
+			tables = append(tables, table)
+		}
+		return err
+	})
+	return errors.Join(err, tabulate.Write(os.Stdout, format, tables...))
 }

@@ -7,37 +7,35 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 
+	"richex/internal/parallel"
 	"richex/internal/results"
+	"richex/internal/sweep"
 )
 
-// saved is a folder that holds one experiment's results.
+// saved is a folder that holds the results of one experiment, or of a sweep.
 type saved struct {
 	dir  string
-	name string // the shortest that tells it from the others
+	name string // its own, or its path if another has the same
 }
 
-// findSaved lists the results in or below each argument of `plot` or `check`. A sweep stands for its cells.
-func findSaved(args []string) (folders []saved, err error) {
+// findSaved lists the folders in or below each argument of `plot` or `check`. If asked, it puts a sweep's finished cells in its place.
+func findSaved(args []string, cells bool) (folders []saved, err error) {
 	if len(args) == 0 {
 		args = []string{"results"}
 	}
-	seen := map[string]bool{}
+	seen, count := map[string]bool{}, map[string]int{}
 	for _, arg := range args {
-		dirs, err := experimentsUnder(arg)
+		dirs, err := savedUnder(arg, cells)
 		if err != nil {
 			return nil, err
 		}
 		for _, dir := range dirs {
 			if absolute, _ := filepath.Abs(dir); !seen[absolute] {
 				folders, seen[absolute] = append(folders, saved{dir, filepath.Base(absolute)}), true
+				count[filepath.Base(absolute)]++
 			}
 		}
-	}
-	count := map[string]int{}
-	for _, folder := range folders {
-		count[folder.name]++
 	}
 	for i, folder := range folders {
 		if count[folder.name] > 1 {
@@ -47,32 +45,45 @@ func findSaved(args []string) (folders []saved, err error) {
 	return folders, nil
 }
 
-func experimentsUnder(root string) (experiments []string, err error) {
+func savedUnder(root string, cells bool) (dirs []string, err error) {
 	if info, err := os.Stat(root); errors.Is(err, fs.ErrNotExist) || err == nil && !info.IsDir() {
 		return nil, fmt.Errorf("%s is not a folder: name one that `richex run` wrote", root)
 	}
-	dirs, err := results.Find(root)
+	found, err := results.Find(root)
 	if err != nil {
 		return nil, err
 	}
-	for _, dir := range dirs {
-		found := []string{dir}
-		if isSweep(dir) {
-			if found, err = results.Find(filepath.Join(dir, results.CellsDir)); err != nil {
-				return nil, err
+	for _, dir := range found {
+		if !cells || !sweep.Holds(dir) {
+			dirs = append(dirs, dir)
+			continue
+		}
+		study, err := sweep.Open(dir)
+		if err != nil {
+			return nil, err
+		}
+		for i := range study.Len() {
+			if study.Inspect(i).Finished() {
+				dirs = append(dirs, study.CellDir(i))
 			}
 		}
-		experiments = slices.Concat(experiments, found)
 	}
-	if len(experiments) == 0 {
+	if len(dirs) == 0 {
 		return nil, fmt.Errorf("%s holds no results: there is no %s in it or below it", root, results.SummaryFile)
 	}
-	return experiments, nil
+	return dirs, nil
 }
 
-func isSweep(dir string) bool {
-	_, err := os.Stat(filepath.Join(dir, results.SummaryFile))
-	return err != nil
+// overview reads the cells of a sweep's folder.
+func (s saved) overview(ctx context.Context, pool *parallel.Pool) (*sweep.Overview, error) {
+	study, err := sweep.Open(s.dir)
+	if err != nil {
+		return nil, err
+	}
+	if study.Config.Sweep == nil {
+		return nil, fmt.Errorf("%s holds no results: its %s has no sweep, and there is no %s", s.dir, results.ConfigFile, results.SummaryFile)
+	}
+	return study.Gather(ctx, pool)
 }
 
 // eachSaved visits every folder, even after one has failed, and returns all their errors.

@@ -72,6 +72,7 @@ type Guide struct {
 	Slope    float64
 	Series   int
 	From, To float64
+	Bound    bool // it lies above all of those points, not just most
 }
 
 // A Mark singles out a point. The legend explains those that are used.

@@ -3,6 +3,7 @@ package plotting
 import (
 	"fmt"
 	"math/big"
+	"slices"
 	"strings"
 
 	"richex/internal/analysis"
@@ -92,4 +93,62 @@ func warning(runs []run) string {
 		}
 	}
 	return strings.Join(parts, "; ")
+}
+
+func (p panel) label(r run, s *analysis.Sheet) string {
+	switch {
+	case len(p.subjects) == 1:
+		return estimateLabel(s)
+	case len(r.Sheets) == 1:
+		return r.label
+	}
+	return r.label + ", " + estimateLabel(s)
+}
+
+// remark explains a curve that cannot be seen, or that ends at another k than the axis says.
+func (p panel) remark(r run, s Series) string {
+	switch {
+	case len(s.Y) == 0 && len(r.Divergences) > 0:
+		return " (diverged)"
+	case len(s.Y) > 0 && p.y == analysis.Violation && slices.Max(s.Y) == 0:
+		return " (always feasible)"
+	case p.x == analysis.Parameter && r.LastK != p.subjects[0].LastK && !r.Direct():
+		return Math(" ($k = " + number(float64(r.LastK), 12) + "$)")
+	}
+	return ""
+}
+
+func (p panel) subtitle() string {
+	var parts []string
+	first := p.subjects[0]
+	if len(p.subjects) == 1 {
+		parts = append(parts, first.label)
+	}
+	if i := slices.IndexFunc(p.subjects, func(r run) bool { return r.Grid() }); i >= 0 && p.x != analysis.Parameter {
+		parts = append(parts, Math("best $"+p.subjects[i].symbol()+"$ at each $k$"))
+		if len(p.subjects) == 1 && first.schedules() {
+			parts = append(parts, Math("dotted: $λ$ on a schedule"))
+		}
+	}
+	if i := slices.IndexFunc(p.subjects, func(r run) bool { return r.Repeats > 1 }); i >= 0 {
+		parts = append(parts, fmt.Sprintf("mean and range of %d repeats", p.subjects[i].Repeats))
+	}
+	return strings.Join(parts, "; ")
+}
+
+func (p panel) caption(f Figure) string {
+	var sentences []string
+	if p.linear {
+		sentences = append(sentences, "On these axes linear convergence is a straight line.")
+	}
+	if len(f.Guides) > 0 {
+		sentences = append(sentences, "Dashed lines have the slopes that theory gives; their height means nothing.")
+	}
+	if len(p.baselines) > 0 {
+		sentences = append(sentences, "Black lines are runs without extrapolation.")
+	}
+	if f.Floor > 0 {
+		sentences = append(sentences, fmt.Sprintf("Values below %.1e are not known, and are drawn at that floor.", f.Floor))
+	}
+	return strings.Join(sentences, " ")
 }

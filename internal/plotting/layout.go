@@ -45,6 +45,9 @@ func (f Figure) draw() *drawing {
 	lineHeight := 1.35 * d.fontSize
 	around := 2*margin + vg.Length(len(headings))*lineHeight + legend.height()
 	axesHeight := 0.56 * width
+	if len(f.Series) > 8 {
+		axesHeight = 0.72 * width
+	}
 	if f.Size.Height > 0 {
 		axesHeight = max(vg.Length(f.Size.Height)*vg.Inch-around, vg.Inch)
 	}
@@ -87,18 +90,20 @@ func (d *drawing) settleScales() {
 	d.y.settle(0.04)
 }
 
-// covers reports whether a solid line hides another along the last quarter of its points.
+// covers reports whether a solid line stays near another, and hides it at the last quarter of its points.
 func (d *drawing) covers(top, below Series) bool {
-	const thickness = 0.005 // of a line, as a share of the axis
-	hidden := 0
-	for i, j := len(top.X)-1, len(below.X)-1; i >= 0 && j >= 0; i, j = i-1, j-1 {
-		apart := d.y.share(d.Y.position(top.Y[i])) - d.y.share(d.Y.position(below.Y[j]))
-		if top.X[i] != below.X[j] || !(math.Abs(apart) < thickness) || below.Y[j] <= d.Floor {
-			break
-		}
-		hidden++
+	const thickness, near = 0.005, 0.05 // as shares of the axis
+	if top.Dash != Solid || below.Dash != Solid || top.Thin || len(below.X) == 0 || 2*len(top.X) < len(below.X) {
+		return false
 	}
-	return top.Dash == Solid && below.Dash == Solid && !top.Thin && 4*hidden > len(below.X)
+	for back := 1; back <= min(len(top.X), len(below.X)); back++ {
+		i, j := len(top.X)-back, len(below.X)-back
+		apart := math.Abs(d.y.share(d.Y.position(top.Y[i])) - d.y.share(d.Y.position(below.Y[j])))
+		if top.X[i] != below.X[j] || !(apart < near) || 4*back <= len(below.X) && apart > thickness {
+			return false
+		}
+	}
+	return true
 }
 
 func (d *drawing) showsFloor() bool { return d.Floor > 0 && d.Y.position(d.Floor) > d.y.low }

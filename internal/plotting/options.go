@@ -52,7 +52,7 @@ func (o Options) Validate() error {
 	if dpi < minDPI || dpi > maxDPI {
 		return fmt.Errorf("%d dpi: use %d to %d", dpi, minDPI, maxDPI)
 	}
-	if pixels := width * cmp.Or(o.Size.Height, 0.7*width) * float64(dpi*dpi); pixels > maxPixels && slices.Contains(o.formats(), "png") {
+	if pixels := width * cmp.Or(o.Size.Height, width) * float64(dpi*dpi); pixels > maxPixels && slices.Contains(o.formats(), "png") {
 		return fmt.Errorf("a PNG of %.0f million pixels is past the limit of %.0f: lower the dpi, or use svg or pdf", pixels/1e6, maxPixels/1e6)
 	}
 	return nil

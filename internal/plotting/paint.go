@@ -115,7 +115,7 @@ func (s Series) bandColour() color.NRGBA {
 func (d *drawing) lineStyle(s Series) draw.LineStyle {
 	width := d.fontSize / 7.5
 	if s.Thin {
-		width /= 2
+		width *= 0.6
 	} else {
 		width *= vg.Length(1 + min(s.buried, 2))
 	}
@@ -232,6 +232,9 @@ func (d *drawing) guideLine(g Guide) []vg.Point {
 	}
 	slices.Sort(heights)
 	height := heights[3*len(heights)/4]
+	if g.Bound {
+		height = slices.Max(heights)
+	}
 	from, to := d.locate(g.From, math.Exp(height)), d.locate(g.To, math.Exp(height+g.Slope*math.Log(g.To/g.From)))
 	length := distance(from, to)
 	if !(length > 0) {

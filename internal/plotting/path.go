@@ -9,17 +9,42 @@ import (
 	"richex/internal/results"
 )
 
-// paths draws the estimates of each run of a problem with two features, over the contours of f.
+// paths draws the estimates of each run of a problem with two features: all of them over the contours of f, and the last close up.
 func paths(runs []run) (figures []Figure) {
+	runs = slices.DeleteFunc(slices.Clone(runs), func(r run) bool {
+		return !drawable(r.res.Summary.Landscape) || len(r.sheets) == 0 || len(r.res.Iterates[r.Name]) == 0
+	})
 	for _, r := range runs {
-		if landscape := r.res.Summary.Landscape; drawable(landscape) && len(r.sheets) > 0 && len(r.res.Iterates[r.Name]) > 0 {
-			figures = append(figures, r.path(landscape))
+		l, suffix := r.res.Summary.Landscape, r.label
+		if len(runs) == 1 {
+			suffix = ""
+		}
+		whole := r.path(l, 0)
+		whole.Name, whole.Series = withSuffix("path", suffix), slices.Insert(whole.Series, 0, contours(l))
+		whole.X.Range, whole.Y.Range = Range{&l.X[0], &l.X[len(l.X)-1]}, Range{&l.Y[0], &l.Y[len(l.Y)-1]}
+		figures = append(figures, whole)
+		if end := r.path(l, r.LastK/3); r.LastK >= 6 && len(r.Divergences) == 0 && closeUp(&end) {
+			end.Name = withSuffix("path-end", suffix)
+			figures = append(figures, end)
 		}
 	}
-	if len(figures) == 1 {
-		figures[0].Name = "path"
-	}
 	return figures
+}
+
+// closeUp fits the axes to the points, at about the same scale for both. It fails if only rounding parts them.
+func closeUp(f *Figure) bool {
+	x, y := newScale(f.X), newScale(f.Y)
+	for _, s := range f.Series {
+		for i := 0; i < len(s.X) && !s.Backdrop; i++ {
+			x.include(s.X[i])
+			y.include(s.Y[i])
+		}
+	}
+	const aspect = 1.8
+	half := 0.55 * max((x.high-x.low)/aspect, y.high-y.low)
+	midX, midY := (x.low+x.high)/2, (y.low+y.high)/2
+	f.X.Range, f.Y.Range = Range{new(midX - aspect*half), new(midX + aspect*half)}, Range{new(midY - half), new(midY + half)}
+	return half > 1e-8*math.Hypot(midX, midY)
 }
 
 func drawable(l *results.Landscape) bool {
@@ -27,15 +52,14 @@ func drawable(l *results.Landscape) bool {
 		!slices.ContainsFunc(l.Gap, func(row []float64) bool { return len(row) != len(l.X) })
 }
 
-func (r run) path(l *results.Landscape) Figure {
+// path draws the estimates from iteration first on.
+func (r run) path(l *results.Landscape, first int) Figure {
 	f := Figure{
-		Name:     withSuffix("path", r.label),
 		Subtitle: r.label + "; estimates at the checkpoints",
 		Warning:  warning([]run{r}),
 		Caption:  "Extrapolation carries on in the direction in which the estimates move. That helps if the direction is steady, and not if it turns.",
-		X:        Axis{Label: Math("$x_{1}$"), Range: Range{&l.X[0], &l.X[len(l.X)-1]}},
-		Y:        Axis{Label: Math("$x_{2}$"), Range: Range{&l.Y[0], &l.Y[len(l.Y)-1]}},
-		Series:   []Series{contours(l)},
+		X:        Axis{Label: Math("$x_{1}$")},
+		Y:        Axis{Label: Math("$x_{2}$")},
 	}
 	if len(r.res.Features) == 2 && !slices.Equal(r.res.Features, []string{"x1", "x2"}) {
 		f.X.Label, f.Y.Label = "weight of "+r.res.Features[0], "weight of "+r.res.Features[1]
@@ -52,18 +76,22 @@ func (r run) path(l *results.Landscape) Figure {
 		p.x = analysis.Parameter
 	}
 	if i := slices.IndexFunc(r.sheets, (*analysis.Sheet).Extrapolates); i > 0 && !r.Direct() {
-		f.Series = append(f.Series, jumps(p.track(r.sheets[i-1]), p.track(r.sheets[i])))
+		f.Series = append(f.Series, jumps(p.track(r.sheets[i-1], first), p.track(r.sheets[i], first)))
 	}
 	for _, sheet := range r.sheets {
-		s := p.track(sheet)
+		s := p.track(sheet, first)
 		s.Colour, s.Dash = pens.take(p.pen(0, sheet))
-		if !sheet.Extrapolates() && !r.Direct() {
+		if !sheet.Extrapolates() && !r.Direct() && first == 0 {
 			s.X, s.Y = slices.Insert(s.X, 0, l.Start[0]), slices.Insert(s.Y, 0, l.Start[1])
 			s.Marks, s.Details = slices.Insert(s.Marks, 0, Unmarked), slices.Insert(s.Details, 0, "k = 0")
 		}
 		f.Series = append(f.Series, s)
 	}
-	f.Series = append(f.Series, Series{Label: "start", X: l.Start[:1], Y: l.Start[1:], Colour: Black, NoLine: true})
+	if first == 0 {
+		f.Series = append(f.Series, Series{Label: "start", X: l.Start[:1], Y: l.Start[1:], Colour: Black, NoLine: true})
+	} else {
+		f.Subtitle += Math(" from $k = " + strconv.Itoa(first) + "$")
+	}
 	if l.Optimum != nil {
 		f.Series = append(f.Series, Series{Label: "optimum", X: l.Optimum[:1], Y: l.Optimum[1:], Marks: []Mark{Target}, Colour: Black, NoLine: true})
 	}
@@ -71,20 +99,20 @@ func (r run) path(l *results.Landscape) Figure {
 }
 
 // track is where a sheet's estimates lie: those of the first repeat and, along k, of the parameter that ends best.
-func (p panel) track(sheet *analysis.Sheet) Series {
+func (p panel) track(sheet *analysis.Sheet, first int) Series {
 	r := p.subjects[0]
 	line := sheet.Line(p.x, p.y, analysis.Best)
 	if len(line) > 0 && r.Grid() {
 		line = sheet.Line(p.x, p.y, analysis.Choice{Value: line.Last().Parameter})
 	}
-	first := slices.IndexFunc(r.res.Rows, func(row results.Row) bool { return row.Run == r.Name })
+	offset := slices.IndexFunc(r.res.Rows, func(row results.Row) bool { return row.Run == r.Name })
 	s := Series{Label: estimateLabel(sheet), Thin: true, Dots: true}
-	for _, point := range line {
+	for _, point := range line.Within(float64(first), math.Inf(1)) {
 		at := r.res.Iterates[r.Name]
-		if 2*(point.Row-first+1) > len(at) {
+		if 2*(point.Row-offset+1) > len(at) {
 			break
 		}
-		at = at[2*(point.Row-first):]
+		at = at[2*(point.Row-offset):]
 		mark, detail := Unmarked, "k = "+strconv.Itoa(point.K)
 		if point.Infeasible {
 			mark = Infeasible

@@ -1,6 +1,8 @@
 package plotting
 
 import (
+	"math"
+
 	"richex/internal/analysis"
 	"richex/internal/results"
 )
@@ -24,22 +26,24 @@ func (p panel) guide(r run, s *analysis.Sheet, line analysis.Line) (Guide, bool)
 	if p.linear || len(line) < 2 || !usualExponents || s.Estimator != results.Plain && s.Estimator != analysis.Richardson {
 		return Guide{}, false
 	}
-	const width = 16 // the factor in x that a guide spans
 	theory, symbol := r.rateInK(s.Order, p.y), "k"
-	stretch := line.Within(line.Last().X/width, line.Last().X)
+	if p.x == analysis.Parameter {
+		theory, symbol = r.rateInParameter(s.Order, p.y), r.symbol()
+	}
+	slope := float64(theory.numerator) / float64(theory.denominator)
+	width := min(16, math.Pow(1e4, 1/math.Abs(slope))) // the factor in x that the guide spans
+	from := line.Last().X / width
 	if p.x == analysis.Parameter {
 		// Left of the lowest point, the error is that of stopping early or of noise.
-		theory, symbol = r.rateInParameter(s.Order, p.y), r.symbol()
-		from := min(1.5*line.Lowest().X, line[len(line)-2].X)
-		stretch = line.Within(from, width*from)
+		from = min(1.5*line.Lowest().X, line[len(line)-2].X)
 	}
+	stretch := line.Within(from, width*from)
 	if theory == (rate{}) || len(stretch) < 2 {
 		return Guide{}, false
 	}
 	return Guide{
 		Label: Math(theory.kind + ": $" + power(symbol, theory.numerator, theory.denominator) + "$"),
-		Slope: float64(theory.numerator) / float64(theory.denominator),
-		From:  stretch[0].X, To: stretch.Last().X,
+		Slope: slope, From: stretch[0].X, To: stretch.Last().X, Bound: theory.kind == bound,
 	}, true
 }
 
