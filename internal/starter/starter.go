@@ -5,13 +5,10 @@ package starter
 import (
 	"context"
 	"fmt"
-	"strconv"
 
 	"richex/internal/config"
 	"richex/internal/dataset"
-	"richex/internal/matrix"
 	"richex/internal/parallel"
-	"richex/internal/spectrum"
 	"richex/internal/table"
 )
 
@@ -52,12 +49,7 @@ func Suggest(ctx context.Context, path, target string, pool *parallel.Pool) (*Pl
 		return nil, err
 	}
 	p.Notes = d.Notes
-	top := spectrum.Top(ctx, pool, d.A, matrix.NewOperator(pool, d.A))
-	if top == 0 && ctx.Err() == nil {
-		return nil, fmt.Errorf("%s: no feature varies from row to row, so there is nothing to learn", path)
-	}
-	p.chooseLength(d.A, top)
-	return p, ctx.Err()
+	return p, p.chooseLength(ctx, d, pool)
 }
 
 // chooseColumns settles the target and the columns to ignore, and surveys the rest.
@@ -85,31 +77,4 @@ func (p *Plan) chooseColumns(ctx context.Context, pool *parallel.Pool) error {
 		}
 	}
 	return err
-}
-
-// chooseLength takes as many iterations as a second or two allow, and a penalty to match.
-// With κ = L/l2, the average's gap falls like (κ/k)² and its extrapolation's like exp(−k/κ),
-// so they part only if k is several times κ.
-func (p *Plan) chooseLength(a matrix.Matrix, top float64) {
-	const (
-		budget     = 4e9 // in multiplications by one dense entry
-		kOverKappa = 20
-	)
-	rows, cols := a.Dims()
-	cost := float64(a.Bytes())/8 + 10*float64(rows+cols)
-	if p.Survey.Sparse {
-		cost *= 2
-	}
-	p.Iterations = int(oneDigit(min(max(budget/cost, 200), 10_000)))
-	smoothness := top
-	if p.Classify {
-		smoothness /= 4
-	}
-	p.L2 = oneDigit(kOverKappa * smoothness / float64(p.Iterations))
-}
-
-// oneDigit rounds x to one significant digit.
-func oneDigit(x float64) float64 {
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'e', 0, 64), 64) // parses what it wrote
-	return rounded
 }

@@ -71,14 +71,18 @@ func TestChoices(t *testing.T) {
 	}
 }
 
-func TestPenaltyFollowsTheCurvature(t *testing.T) {
-	// Three equal standardised columns have L = 3.
-	p, err := suggest(t, "equal", "1,1,1,5\n2,2,2,6\n4,4,4,9\n", "")
-	if err != nil {
-		t.Fatal(err)
-	}
-	if w := reread(t, p); w.Iterations != 10_000 || w.Problem.L2 != 0.006 {
-		t.Errorf("%+v", w)
+func TestPenaltyAndLengthFollowTheCurvature(t *testing.T) {
+	for content, want := range map[string]string{
+		"1,1,1,5\n2,2,2,6\n4,4,4,9\n":        "0.006 30",    // L = 3, and one step solves it
+		"1,1,0\n2,2.01,9\n3,3,1\n4,4.01,8\n": "0.004 10000", // L = 2, and only the penalty bounds κ
+	} {
+		p, err := suggest(t, "rows", content, "")
+		if err != nil {
+			t.Fatal(err)
+		}
+		if w := reread(t, p); fmt.Sprint(w.Problem.L2, w.Iterations) != want {
+			t.Errorf("%q: %+v, want %s", content, w, want)
+		}
 	}
 }
 

@@ -42,7 +42,7 @@ problem:
   loss: squared  # the target is a quantity{{if le .Survey.Labels 10}}; if its {{.Survey.Labels}} values are classes, use logistic and set data.positive{{end}}
 {{- end}}
   # The penalty is chosen for convergence within the iterations below, not for prediction.
-  # To see the same with a tenth of it, take ten times the iterations.
+  # A tenth of it may need ten times the iterations.
   l2: {{.L2}}
 
 iterations: {{.Iterations}}
