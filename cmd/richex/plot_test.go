@@ -123,3 +123,12 @@ func TestPlotAndCheckRefuseDamagedFolders(t *testing.T) {
 		mentions(t, w.run(2, command).stderr, "format 2", "upgrade")
 	}
 }
+
+func TestPlotAndCheckReadFormat1(t *testing.T) {
+	w := newWorkspace(t)
+	if err := os.CopyFS(w.path("kept"), os.DirFS("testdata/format1")); err != nil {
+		t.Fatal(err)
+	}
+	mentions(t, w.run(0, "plot", "kept").stdout, "gap-vs-k.png", "report.html")
+	mentions(t, w.run(0, "check", "kept").stdout, "Averaging gives 1/k^2", "holds")
+}
