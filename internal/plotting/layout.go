@@ -91,9 +91,10 @@ func (d *drawing) settleScales() {
 }
 
 // covers reports whether a solid line stays near another, and hides it at the last quarter of its points.
+// On a linear axis, curves that converge always end so.
 func (d *drawing) covers(top, below Series) bool {
 	const thickness, near = 0.005, 0.05 // as shares of the axis
-	if top.Dash != Solid || below.Dash != Solid || top.Thin || len(below.X) == 0 || 2*len(top.X) < len(below.X) {
+	if !d.Y.Log || top.Dash != Solid || below.Dash != Solid || top.Thin || len(below.X) == 0 || 2*len(top.X) < len(below.X) {
 		return false
 	}
 	for back := 1; back <= min(len(top.X), len(below.X)); back++ {
