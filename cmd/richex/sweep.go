@@ -22,7 +22,7 @@ const rowsOnScreen = 60
 // runSweep is `richex run` for a sweep, or for a shard.
 func (flags *runFlags) runSweep(ctx context.Context, plan *sweep.Plan, pool *parallel.Pool) error {
 	if flags.dryRun {
-		return listCells(plan, pool)
+		return listCells(ctx, plan, pool)
 	}
 	stdout, messages := flags.streams()
 	if err := prepare(ctx, plan.Study, messages); err != nil {
@@ -69,15 +69,21 @@ func prepare(ctx context.Context, study sweep.Study, messages io.Writer) error {
 	return err
 }
 
-func listCells(plan *sweep.Plan, pool *parallel.Pool) error {
+func listCells(ctx context.Context, plan *sweep.Plan, pool *parallel.Pool) error {
 	table := tabulate.Table{Title: "Plan for " + plan.Dir, Columns: []tabulate.Column{{Name: "cell", Numeric: true}, {Name: "folder"}, {Name: "state"}}}
 	cells := slices.Sorted(slices.Values(plan.Cells))
 	table.Rows = make([][]string, len(cells))
 	pool.Do(len(cells), func(i int) {
-		table.Rows[i] = []string{strconv.Itoa(cells[i]), plan.Name(cells[i]), plan.Inspect(cells[i]).State}
+		if ctx.Err() == nil {
+			table.Rows[i] = []string{strconv.Itoa(cells[i]), plan.Name(cells[i]), plan.Inspect(cells[i]).State}
+		}
 	})
+	first := plan.DescribeFirst(ctx, pool)
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
 	table.Notes = []string{
-		fmt.Sprintf("In all: %d cells, %d at a time.", len(cells), plan.Workers(pool.Workers())),
+		fmt.Sprintf("In all: %d cells, up to %d at a time. %s", len(cells), plan.Workers(pool.Workers()), first),
 		fmt.Sprintf("Outputs: a results folder for each under cells/, %s, %s and the figures.", sweep.TableFile, plotting.ReportName),
 	}
 	return exit.Failure(tabulate.Write(os.Stdout, tabulate.Text, table))

@@ -48,7 +48,7 @@ func (w workspace) holds(name string) bool {
 func TestSweep(t *testing.T) {
 	w := newWorkspace(t)
 	w.write("study.yaml", studyConfig)
-	mentions(t, w.run(0, "run", "study.yaml", "--dry-run").stdout, "problem.l2=0.01,seed=7", "14 cells")
+	mentions(t, w.run(0, "run", "study.yaml", "--dry-run").stdout, "problem.l2=0.01,seed=7", "14 cells", "2 trajectories")
 	if w.holds("results") {
 		t.Error("a dry run wrote files")
 	}
@@ -112,6 +112,8 @@ func TestSweepWithFailedCells(t *testing.T) {
 	mentions(t, w.run(1, "run", "study.yaml").stderr, "1 computed, 1 already done, 1 failed")
 	w.write("good.csv", "1,2\n3,6\n")
 	mentions(t, w.run(0, "submit", "study.yaml", "--dry-run").stdout, "--array=1-2\n")
+	w.run(0, "run", "study.yaml", "--shard", "2/3")
+	mentions(t, w.run(1, "gather", "results/study").stdout, "good.csv changed between cells")
 }
 
 func TestEveryCellIsCheckedFirst(t *testing.T) {

@@ -3,12 +3,16 @@ package config
 import (
 	"errors"
 	"fmt"
+	"math"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
 
 	"gopkg.in/yaml.v3"
 )
+
+const maxSweptKeys = 50
 
 // readSweep returns nil if there is no sweep, or a faulty one.
 func (r *reader) readSweep(root *yaml.Node, overridden map[int][]address) *Sweep {
@@ -21,12 +25,16 @@ func (r *reader) readSweep(root *yaml.Node, overridden map[int][]address) *Sweep
 		r.refuse("sweep", "needs keys with their values, such as {problem.l1: [0.1, 0.01], seed: [1, 2, 3]}")
 		return nil
 	}
-	s := &Sweep{source: r.source, cells: 1}
+	s, keyCount := &Sweep{source: r.source, cells: 1}, 0
 	for pair := range slices.Chunk(n.Content, 2) {
 		if isNull(pair[1]) {
 			continue
 		}
 		r.lines["sweep"] = pair[0].Line
+		if keyCount += 1 + strings.Count(pair[0].Value, ","); keyCount > maxSweptKeys {
+			r.refuse("sweep", "is past the limit of %d keys", maxSweptKeys)
+			return nil
+		}
 		keys := r.readAxis(root, pair[0], pair[1])
 		if keys == nil {
 			continue
@@ -59,7 +67,7 @@ func (r *reader) readAxis(root, name, n *yaml.Node) (keys axis) {
 	}
 	items := itemsOf(n)
 	if n.Kind == yaml.MappingNode {
-		items, keys[0].counted = r.readRange(n, keys[0].name), lookup(n, "points") == nil
+		items, keys[0].counted = r.readRange(n, keys[0]), lookup(n, "points") == nil
 	}
 	if len(items) == 0 {
 		if r.sound("sweep") {
@@ -88,27 +96,36 @@ func (r *reader) readAxis(root, name, n *yaml.Node) (keys axis) {
 		for _, key := range keys {
 			labels = append(labels, key.labels[position])
 		}
-		if id := fmt.Sprintf("%q", labels); seen[id] {
+		id := fmt.Sprintf("%q", labels)
+		if seen[id] {
 			r.refuse("sweep", "%s has the value %s twice; keep one", shorten(name.Value), shorten(strings.Join(labels, ", ")))
 			return nil
-		} else {
-			seen[id] = true
 		}
+		seen[id] = true
 	}
 	return keys
 }
 
-// readRange reads {from, to, points}, a geometric grid, or {from, to}, every whole number between.
-func (r *reader) readRange(n *yaml.Node, key string) (items []*yaml.Node) {
-	path := "sweep." + key
+// readRange reads {from, to, points}, a geometric grid that is rounded for a count, or {from, to}, every whole number between.
+func (r *reader) readRange(n *yaml.Node, key sweptKey) (items []*yaml.Node) {
+	path := "sweep." + key.name
 	r.lines[path] = n.Line
 	switch {
 	case lookup(n, "from") == nil && lookup(n, "to") == nil:
-		r.refuse("sweep", "%s needs a list, {from, to} or {from, to, points}; write nested keys with dots, as in problem.l1", shorten(key))
+		r.refuse("sweep", "%s needs a list, {from, to} or {from, to, points}; write nested keys with dots, as in problem.l1", shorten(key.name))
 	case lookup(n, "points") != nil:
 		var steps Steps // which include plain numbers
 		r.read(&steps, n, path, field{})
-		for _, step := range steps {
+		t := reflect.TypeFor[Config]()
+		for _, part := range key.addresses[0] {
+			t = typeWithin(t, part)
+		}
+		for i := range steps {
+			if t.Kind() == reflect.Int {
+				steps[i].Factor = math.Round(steps[i].Factor)
+			}
+		}
+		for _, step := range slices.Compact(steps) {
 			items = append(items, scalar(step.String(), n.Line))
 		}
 	default:
@@ -130,11 +147,6 @@ func (r *reader) refuseOverlaps(keys []sweptKey, overridden map[int][]address) {
 		return slices.ContainsFunc(outer, func(a address) bool {
 			return slices.ContainsFunc(inner, func(b address) bool { return len(a) <= len(b) && slices.Equal(a, b[:len(a)]) })
 		})
-	}
-	const maxKeys = 50
-	if len(keys) > maxKeys {
-		r.refuse("sweep", "varies %d keys, past the limit of %d", len(keys), maxKeys)
-		return
 	}
 	for i, key := range keys {
 		r.lines["sweep"] = key.line

@@ -39,7 +39,7 @@ func (r *reader) completeIterations(c *Config, isCell bool) {
 	case list[len(list)-1] <= c.Iterations:
 	case r.lines["iterations"] < 0 || isCell: // a shorter run of the same config
 		within, _ := slices.BinarySearch(list, c.Iterations)
-		c.Checkpoints.List = append(list[:within], c.Iterations)
+		c.Checkpoints.List = slices.Replace(list, within, len(list), c.Iterations)
 	default:
 		r.refuse("checkpoints", "%d is past iterations, which is %d; raise iterations or leave it out", list[len(list)-1], c.Iterations)
 	}

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"errors"
 	"fmt"
 	"reflect"
 	"slices"
@@ -26,7 +27,7 @@ func (r *reader) resolve(root *yaml.Node, key string) ([]address, error) {
 	}
 	all := parts(key)
 	if len(all) == 0 {
-		return nil, fmt.Errorf("the key is missing; write it like problem.l1")
+		return nil, errors.New("the key is missing; write it like problem.l1")
 	}
 	if len(all) == 1 || all[0] != "runs" {
 		return []address{all}, nil
@@ -79,13 +80,27 @@ func set(root *yaml.Node, at address, value *yaml.Node) (*yaml.Node, error) {
 	return setIn(root, reflect.TypeFor[Config](), at, value)
 }
 
+// typeWithin is the type of a key or an item of t, without its pointer. For an unknown key, which decoding will refuse, it is any.
+func typeWithin(t reflect.Type, key string) reflect.Type {
+	inner := reflect.TypeFor[any]()
+	switch t.Kind() {
+	case reflect.Slice:
+		inner = t.Elem()
+	case reflect.Struct:
+		if i := slices.Index(keysOf(fieldsOf(t)), key); i >= 0 {
+			inner = t.Field(fieldsOf(t)[i].index).Type
+		}
+	}
+	if inner.Kind() == reflect.Pointer {
+		return inner.Elem()
+	}
+	return inner
+}
+
 // setIn descends into n, which describes a value of type t.
 func setIn(n *yaml.Node, t reflect.Type, at address, value *yaml.Node) (*yaml.Node, error) {
 	if len(at) == 0 {
 		return value, nil
-	}
-	for t.Kind() == reflect.Pointer {
-		t = t.Elem()
 	}
 	if i, err := strconv.Atoi(at[0]); err == nil && t.Kind() == reflect.Slice {
 		list := &yaml.Node{Kind: yaml.SequenceNode, Line: value.Line, Content: slices.Clone(itemsOf(n))}
@@ -93,20 +108,12 @@ func setIn(n *yaml.Node, t reflect.Type, at address, value *yaml.Node) (*yaml.No
 			return nil, fmt.Errorf("there is no item %d in a list of %d; indices start at 0", i, len(list.Content))
 		}
 		list.Line = n.Line
-		list.Content[i], err = setIn(list.Content[i], t.Elem(), at[1:], value)
+		list.Content[i], err = setIn(list.Content[i], typeWithin(t, at[0]), at[1:], value)
 		return list, err
 	}
 
-	inner := reflect.TypeFor[any]() // for an unknown key, which decoding will refuse
-	if t.Kind() == reflect.Struct {
-		for _, f := range fieldsOf(t) {
-			if f.key == at[0] {
-				inner = t.Field(f.index).Type
-			}
-		}
-		if !isNull(n) {
-			n = longhand(n, t)
-		}
+	if t.Kind() == reflect.Struct && !isNull(n) {
+		n = longhand(n, t)
 	}
 	if isNull(n) {
 		if isNull(value) {
@@ -117,7 +124,7 @@ func setIn(n *yaml.Node, t reflect.Type, at address, value *yaml.Node) (*yaml.No
 	if n.Kind != yaml.MappingNode {
 		return nil, fmt.Errorf("what comes before %q holds no keys; set it as a whole", shorten(at[0]))
 	}
-	changed, err := setIn(lookup(n, at[0]), inner, at[1:], value)
+	changed, err := setIn(lookup(n, at[0]), typeWithin(t, at[0]), at[1:], value)
 	if err != nil {
 		return nil, err
 	}

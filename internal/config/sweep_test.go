@@ -37,6 +37,12 @@ func TestSweepCells(t *testing.T) {
 	equal(t, mustParse(t, study, "sweep.seed=[1]", "sweep.iterations=[10, 20]").Sweep.Len(), 36)
 }
 
+func TestGridOfCountsIsRounded(t *testing.T) {
+	s := mustParse(t, minimal+"sweep: {iterations: {from: 1, to: 10, points: 9}}").Sweep
+	equal(t, s.Len(), 7) // 1, 2, 3, 4, 6, 7, 10
+	equal(t, s.Values(4), []string{"6"})
+}
+
 func TestSweepOfWholeSections(t *testing.T) {
 	s := reread(t, mustParse(t, minimal+"sweep:\n  runs.0.extrapolate: [null, {orders: [1, 2]}]\n  runs.gradient.method: [sgd]"), ".").Sweep
 	equal(t, s.Values(1), []string{"{orders: [1, 2]}", "sgd"})

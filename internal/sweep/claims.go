@@ -23,17 +23,21 @@ type Score struct {
 
 // score holds a cell against its claims.
 func (o *Overview) score(i int, cell Cell) error {
-	verdicts := make([]analysis.Verdict, len(cell.claims))
-	if cell.Finished() && len(cell.claims) > 0 {
+	if cell.config == nil || len(cell.config.Expect) == 0 {
+		return nil
+	}
+	claims := cell.config.Expect
+	verdicts := make([]analysis.Verdict, len(claims))
+	if cell.Finished() {
 		res, err := results.Read(o.CellDir(i))
 		if err != nil {
 			return err
 		}
-		verdicts = analysis.Check(res, cell.claims)
+		verdicts = analysis.Check(res, claims)
 	}
 	for j, verdict := range verdicts {
 		if j == len(o.Scores) {
-			o.Scores = append(o.Scores, &Score{Claim: cell.claims[j].Claim, Unmet: []string{}})
+			o.Scores = append(o.Scores, &Score{Claim: claims[j].Claim, Unmet: []string{}})
 		}
 		o.Scores[j].add(o.Name(i), verdict)
 	}

@@ -2,8 +2,10 @@ package sweep
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/csv"
+	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -25,6 +27,7 @@ type Overview struct {
 	csv      bytes.Buffer
 	curves   []curve   // each once, in order of appearance
 	outcomes []outcome // by cell
+	mixed    string    // a data file whose contents changed between one cell and another
 	troubles []string  // the first few cells that failed
 	axes     [][]int   // of the sweep's keys, without the seed's
 	seeds    []int     // the seed's axis, or nil
@@ -47,6 +50,9 @@ type outcome struct {
 
 // Gather reads every cell's summary.
 func (s Study) Gather(ctx context.Context, pool *parallel.Pool) (*Overview, error) {
+	if s.Config.Sweep == nil {
+		return nil, fmt.Errorf("%s holds no sweep", s.Dir)
+	}
 	o := &Overview{Study: s, Counts: Counts{}}
 	keys := s.Config.Sweep.Keys()
 	for _, axis := range s.Config.Sweep.Axes() {
@@ -59,9 +65,10 @@ func (s Study) Gather(ctx context.Context, pool *parallel.Pool) (*Overview, erro
 	table := csv.NewWriter(&o.csv) // which cannot fail on a buffer
 	measures := []string{"run", "estimator", "order", "parameter", "k", "final_gap", "by", "final", "slope", "gain", "gain_bound", "overtakes_at", "optimum"}
 	_ = table.Write(slices.Concat([]string{"cell"}, asCells(keys), []string{"status"}, measures))
+	contents := map[string]string{}
 	err := s.Survey(ctx, pool, func(i int, cell Cell) {
 		if err := o.score(i, cell); err != nil {
-			cell = Cell{State: Failed, Detail: err.Error(), claims: cell.claims}
+			cell = Cell{State: Failed, Detail: err.Error(), config: cell.config}
 			_ = o.score(i, cell) // which reads nothing now
 		}
 		o.Counts[cell.State]++
@@ -72,6 +79,12 @@ func (s Study) Gather(ctx context.Context, pool *parallel.Pool) (*Overview, erro
 		if !cell.Finished() {
 			_ = table.Write(slices.Concat(start, []string{cell.State}, make([]string, len(measures))))
 			return
+		}
+		if cfg, hash := cell.config, cell.summary.Data.Hash; cfg.Data.File != "" {
+			read := fmt.Sprint(dataOf(cfg), cfg.Problem.Loss)
+			if contents[read] = cmp.Or(contents[read], hash); contents[read] != hash {
+				o.mixed = cfg.Data.File
+			}
 		}
 		for _, c := range cell.summary.Curves {
 			o.add(i, cell.summary, c)

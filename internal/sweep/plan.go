@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"richex/internal/config"
+	"richex/internal/experiment"
 	"richex/internal/machine"
 	"richex/internal/parallel"
 )
@@ -128,4 +129,17 @@ func dataBytes(data config.Data) (bytes float64, err error) {
 // of which each worker has one set in use and one in the cache.
 func (p *Plan) Workers(cores int) int {
 	return max(int(min(float64(min(cores, len(p.Cells))), machine.Memory()/4/max(p.dataBytes, 1))), 1)
+}
+
+// DescribeFirst loads the first cell's data, and says in a sentence what that cell would take.
+func (p *Plan) DescribeFirst(ctx context.Context, pool *parallel.Pool) string {
+	if len(p.Cells) == 0 {
+		return ""
+	}
+	cfg, _ := p.cell(p.Cells[0]) // which has been checked
+	e, err := experiment.Load(ctx, cfg, pool, nil)
+	if err != nil {
+		return fmt.Sprintf("The first would fail: %v.", err)
+	}
+	return fmt.Sprintf("The first has %d trajectories, and takes %s of memory out of %s.", e.Plan().Trajectories, machine.Size(e.Plan().Bytes), machine.Size(machine.Memory()))
 }

@@ -74,6 +74,9 @@ func (o *Overview) Table(opts plotting.Options, mostRows int) tabulate.Table {
 	}
 	t.Records = records
 	t.Notes = []string{"Each number is a median over cells; " + TableFile + " has every cell. gain: the plain estimate's final value over this one's."}
+	if warning := o.warning(); warning != "" {
+		t.Notes = append(t.Notes, warning+".")
+	}
 	if pooled := slices.Concat(o.axes[len(axes):]...); len(pooled) > 0 {
 		t.Notes = append(t.Notes, "To keep the table short, it pools all values of "+strings.Join(pick(o.Config.Sweep.Keys(), pooled), ", ")+".")
 	}
@@ -94,11 +97,15 @@ func rounded(format string, x float64) string {
 	return fmt.Sprintf(format, x)
 }
 
+// warning says why the comparisons may mislead, or is "".
 func (o *Overview) warning() string {
-	if o.Counts[Done] == o.Len() {
-		return ""
+	switch {
+	case o.mixed != "":
+		return filepath.Base(o.mixed) + " changed between cells: run the sweep again"
+	case o.Counts[Done] < o.Len():
+		return "Cells: " + o.Counts.String()
 	}
-	return "Cells: " + o.Counts.String()
+	return ""
 }
 
 // Files gives sweep.csv, the figures and the report. Figures in a style of the user's come alone.

@@ -79,7 +79,7 @@ type Cell struct {
 	Detail string // the cause of a failure, or where it runs or stopped
 	Log    string
 
-	claims  []config.Claim
+	config  *config.Config   // nil if it is faulty
 	summary *results.Summary // of finished results, perhaps diverged, for the cell's present config
 }
 
@@ -98,7 +98,7 @@ func (s Study) inspect(i int, cfg *config.Config) Cell {
 	if text, err := os.ReadFile(filepath.Join(dir, attemptFile)); err != nil || json.Unmarshal(text, &last) != nil || last.Config != identity {
 		last = attempt{}
 	}
-	cell := Cell{State: Missing, Log: last.Log, claims: cfg.Expect}
+	cell := Cell{State: Missing, Log: last.Log, config: cfg}
 	if last.Cause != "" && !last.Ended {
 		cell.State, cell.Detail = Failed, last.Cause
 		return cell
