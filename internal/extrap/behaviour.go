@@ -54,7 +54,11 @@ func (v verdict) diverges() bool {
 		return !staysPut || v.gain(c) < modestGain || v.approach(c.limit) >= 1
 	}
 	steps := v.lateSteps(1)
-	return c != nil && !v.noise.rough && !t.straight() && len(steps) >= 5 && v.approach(c.limit) > 0.97 && persists(steps)
+	if c == nil || v.noise.rough || t.straight() || len(steps) < 5 {
+		return false
+	}
+	byChance := len(steps) < 10 && v.gain(c) < modestGain // a recurrence fits a few steps of anything
+	return !byChance && v.approach(c.limit) > 0.97 && persists(steps)
 }
 
 // powerLaw takes p and q from Richardson's estimate if that works, and else from the trend.
