@@ -3,7 +3,7 @@
 # The picture is Bach's idea. The settings are ours.
 title: Why extrapolation needs a direction
 data:
-  synthetic: {samples: 200, features: 2, decay: 3, noise: 0.1}
+  synthetic: {samples: 200, features: 2, decay: 1, noise: 0.1}
 problem:
   loss: squared
 iterations: 64
@@ -15,7 +15,7 @@ runs:
     extrapolate: {over: iterations}
   - name: accelerated
     method: accelerated
-    step: 0.5/L
+    step: 0.05/L   # short, so that the swings are slow enough to see
     extrapolate: {over: iterations}
 expect:
   - claim: Extrapolation brings the average closer

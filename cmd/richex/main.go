@@ -8,6 +8,7 @@ import (
 	"os/signal"
 	"runtime/debug"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -32,7 +33,8 @@ func main() {
 	debug.SetGCPercent(25)
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop) // a second signal kills
+	// A later signal kills, but not one that comes at once: timeout and schedulers signal both the process and its group.
+	context.AfterFunc(ctx, func() { time.AfterFunc(2*time.Second, stop) })
 	err := root.ExecuteContext(ctx)
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "richex:", err)

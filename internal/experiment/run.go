@@ -159,7 +159,7 @@ func (s *session) drive(ctx context.Context) error {
 		slices.SortFunc(tracks, func(a, b *track) int { return cmp.Compare(b.secondsLeft(), a.secondsLeft()) })
 		slices.Reverse(tracks[1:])
 		began := time.Now()
-		s.Pool.Do(len(tracks), func(i int) { tracks[i].work(ctx, s.Pool, began.Add(round)) })
+		s.Pool.Do(len(tracks), func(i int) { tracks[i].work(ctx, s.Pool, began.Add(min(round, cmp.Or(s.SaveEvery, round)))) })
 		s.Times.Runs += time.Since(began).Seconds()
 		s.report()
 		if s.SaveEvery > 0 && time.Since(s.saved) > s.SaveEvery {
