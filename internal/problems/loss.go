@@ -12,6 +12,7 @@ var Losses = []Loss{
 	Logistic{},
 	Hinge{},
 	Absolute{},
+	Huber{},
 }
 
 // A Loss compares predictions u with targets b, element by element. dst may be u.
