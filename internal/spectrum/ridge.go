@@ -15,6 +15,7 @@ type Ridge struct {
 	pool   *parallel.Pool
 	op     *matrix.Operator
 	n, d   int
+	byRows bool // whether it is that of AAᵀ/n
 	q      reflectors
 	tree   *tree
 	values []float64 // in the tree's order
@@ -23,14 +24,16 @@ type Ridge struct {
 
 // FactorBytes is the memory that Factor takes for an n × d matrix. If d > n, it also holds a transposed copy for a while.
 func FactorBytes(n, d int) float64 {
-	size := float64(min(n, d))
+	size := float64(min(max(n, maxGradedWidth), d))
 	return 8 * (3.5*size*size + 200*size + 2*width*float64(d))
 }
 
 // Factor decomposes a. If ctx ends first, the result means nothing.
 func Factor(ctx context.Context, pool *parallel.Pool, a matrix.Matrix, op *matrix.Operator) *Ridge {
 	n, d := a.Dims()
-	if d > n {
+	careful := d <= max(n, maxGradedWidth) && graded(a)
+	r := &Ridge{pool: pool, op: op, n: n, d: d, byRows: d > n && !careful}
+	if r.byRows {
 		a = a.Transpose()
 	}
 	gram := matrix.Gram(ctx, pool, a, nil)
@@ -39,17 +42,23 @@ func Factor(ctx context.Context, pool *parallel.Pool, a matrix.Matrix, op *matri
 		scale = max(scale, gram.Data[i*size+i])
 	}
 	kernel.Combine(gram.Data, kernel.Splat(1/scale), gram.Data, kernel.Zero, gram.Data)
-	q, values, off := tridiagonalise(ctx, pool, gram)
-	r := &Ridge{pool: pool, op: op, n: n, d: d, q: q, values: values}
-	r.tree = divide(ctx, pool, values, off, make([]float64, size*width))
-	noise := eps * (8 + math.Sqrt(float64(max(n, d)))) * slices.Max(values)
-	for i, e := range values {
-		if values[i] = e * (scale / float64(n)); e <= noise {
-			values[i] = 0
+	noise, lost := eps*(8+math.Sqrt(float64(max(n, d)))), 0.0
+	if careful {
+		r.values, r.tree = jacobi(ctx, gram, noise)
+	} else {
+		var off []float64
+		r.q, r.values, off = tridiagonalise(ctx, pool, gram)
+		r.tree = divide(ctx, pool, r.values, off, make([]float64, size*width))
+		lost = noise * slices.Max(r.values)
+	}
+	for i, e := range r.values {
+		if r.values[i] = e * (scale / float64(n)); e <= lost {
+			r.values[i] = 0
 		}
 	}
-	r.order = ascending(values)
+	r.order = ascending(r.values)
 	slices.Reverse(r.order)
+	r.order = r.order[:min(n, d)]
 	return r
 }
 
@@ -71,12 +80,12 @@ func (r *Ridge) sorted(value func(i int) float64) []float64 {
 // A Path gives the ridge solutions for one vector of targets b. It is safe for concurrent use.
 type Path struct {
 	r     *Ridge
-	along []float64 // Aᵀb/n, or b/n if d > n, along each eigenvector
+	along []float64 // Aᵀb/n, or b/n if byRows, along each eigenvector
 }
 
 // Path prepares the solutions for the targets b.
 func (r *Ridge) Path(b []float64) *Path {
-	if r.d <= r.n {
+	if !r.byRows {
 		moments := kernel.Make(r.d)
 		r.op.MulTransposed(r.pool, moments, b)
 		b = moments
@@ -96,7 +105,7 @@ func (r *Ridge) Path(b []float64) *Path {
 // For b = A·w their squares sum to ‖A·w‖²/n.
 func (p *Path) Coordinates() []float64 {
 	return p.r.sorted(func(i int) float64 {
-		if p.r.d > p.r.n {
+		if p.r.byRows {
 			return p.along[i] * math.Sqrt(float64(p.r.n))
 		}
 		return p.along[i] / math.Sqrt(p.r.values[i])
@@ -128,7 +137,7 @@ func (p *Path) Filtered(gains ...func(eigenvalue float64) float64) [][]float64 {
 		for _, v := range r.q {
 			reflect(panel, v)
 		}
-		if r.d > r.n {
+		if r.byRows {
 			short := panel
 			panel = kernel.Make(r.d * width)
 			r.op.Pass(r.pool, width, panel, nil, func(b matrix.Block) { copy(b.U, short[b.First*width:]) })

@@ -118,6 +118,37 @@ func TestRidgeAgreesWithSVD(t *testing.T) {
 	}
 }
 
+// A column in huge units must not hide the others. Each equation of the gradient is checked at its own scale.
+func TestRidgeWithUnscaledColumns(t *testing.T) {
+	rng := rand.New(rand.NewPCG(7, 8))
+	for _, shape := range [][2]int{{200, 30}, {20, 45}} {
+		n, d := shape[0], shape[1]
+		a, b := &matrix.Dense{Rows: n, Cols: d, Data: normals(rng, n*d)}, normals(rng, n)
+		unit := func(j int) float64 { return math.Pow(1000, float64(j/2%5-1)) }
+		for k := range a.Data {
+			if a.Data[k] *= unit(k % d); k%d == 9 {
+				a.Data[k] = a.Data[k-1]
+			}
+		}
+		op, residual, gradient := matrix.NewOperator(nil, a), make([]float64, n), make([]float64, d)
+		path := Factor(t.Context(), nil, a, op).Path(b)
+		for _, lambda := range []float64{1e-20, 1e-3, 10, 1e8} {
+			x := path.At(lambda)[0]
+			op.Mul(nil, residual, x)
+			floats.Sub(residual, b)
+			op.MulTransposed(nil, gradient, residual)
+			for j, g := range gradient {
+				if g = (g/float64(n) + lambda*x[j]) / unit(j); !(math.Abs(g) < 1e-10) {
+					t.Fatalf("%v, λ = %v: gradient %d is %v", shape, lambda, j, g)
+				}
+			}
+			if math.Abs(x[8]-x[9]) > 1e-9*math.Abs(x[8]) {
+				t.Errorf("%v, λ = %v: equal columns have weights %v and %v", shape, lambda, x[8], x[9])
+			}
+		}
+	}
+}
+
 func TestCoordinatesGiveTheBias(t *testing.T) {
 	const lambda = 0.05
 	for _, shape := range [][2]int{{30, 50}, {50, 30}} {
