@@ -19,6 +19,9 @@ type candidate struct {
 	converged  bool
 }
 
+// bound is a lower bound on f*.
+func (c candidate) bound() float64 { return max(c.value-c.gap-4*c.rounding, 0) }
+
 // assess certifies x with the latest multipliers. It leaves the solver at x, with that residual as its gradient.
 func (s *solver) assess(x []float64) candidate {
 	l := s.loss
@@ -32,7 +35,7 @@ func (s *solver) assess(x []float64) candidate {
 		c.excess = s.differentiate(l.meanCurvature * slip)
 		c.rounding = slip * (l.slopeSize + 2*l.meanCurvature*slip)
 	} else {
-		c.excess = s.differentiate(0)
+		c.excess = s.differentiate(l.blur)
 		c.rounding = slip
 	}
 	c.rounding += 2 * eps * c.value

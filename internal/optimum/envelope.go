@@ -18,15 +18,16 @@ type envelope struct {
 	nearest []float64 // the best w
 	pull    []float64 // the gradient, σ·(v − w): a subgradient of R at w
 	// The Hessian is diag(curvatures) + rigidity·normal·normalᵀ.
-	curvatures, normal      []float64
-	rigidity                float64
-	forecast, weights, next []float64
+	curvatures, normal []float64
+	rigidity           float64
+
+	forecast []float64 // see forecast.go
 }
 
 func newEnvelope(p *problems.Problem, d int) *envelope {
 	return &envelope{
-		forecast: kernel.Make(d), next: kernel.Make(d), p: p, level: p.L1, anchor: kernel.Make(d), stiffness: kernel.Make(d), shift: kernel.Make(d),
-		nearest: kernel.Make(d), pull: kernel.Make(d), curvatures: kernel.Make(d), normal: kernel.Make(d),
+		p: p, level: p.L1, anchor: kernel.Make(d), stiffness: kernel.Make(d), shift: kernel.Make(d),
+		nearest: kernel.Make(d), pull: kernel.Make(d), curvatures: kernel.Make(d), normal: kernel.Make(d), forecast: kernel.Make(d),
 	}
 }
 
@@ -156,37 +157,4 @@ func (e *envelope) drift() (sum float64) {
 		sum += z * z / e.stiffness[j]
 	}
 	return sum
-}
-
-func (e *envelope) soften() {
-	box, isBox := e.p.Set.(problems.Box)
-	_, simplex := e.p.Set.(problems.Simplex)
-	for j, w := range e.nearest {
-		if e.curvatures[j] > 0 {
-			continue
-		}
-		slack, distance := (e.pull[j]-e.forecast[j])*math.Copysign(1, w), math.Abs(w)
-		if isBox {
-			slack, distance = math.Abs(slack), box.Radius-w*math.Copysign(1, e.forecast[j])
-		} else if !simplex {
-			slack = min(slack, 2*math.Abs(e.pull[j]))
-		}
-		if sigma := e.stiffness[j]; slack > 0 {
-			e.curvatures[j] = sigma * slack / (slack + sigma*distance)
-		}
-	}
-}
-
-func (e *envelope) predict(step []float64) {
-	across := e.rigidity * kernel.Dot(e.normal, step)
-	box, isBox := e.p.Set.(problems.Box)
-	for j, v := range step {
-		e.next[j] = e.pull[j] - e.curvatures[j]*v - across*e.normal[j]
-		if w := e.nearest[j]; isBox && e.next[j]*w < 0 {
-			e.next[j] = 0
-		} else if !isBox && e.curvatures[j] == 0 && (w-v)*w < 0 {
-			e.next[j] -= 2 * T8 * e.pull[j]
-		}
-	}
-	_ = box
 }

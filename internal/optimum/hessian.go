@@ -90,7 +90,6 @@ func (h *hessian) multiply(dst, v []float64) {
 		kernel.Add(dst, kernel.Splat(h.rigidity*kernel.Dot(h.normal, v)), h.normal)
 	}
 	s.work += h.productWork()
-	s.CG++
 }
 
 // solve sets x to H⁻¹·b, and reports whether the residual fell to target, in units of the gradient's noise.

@@ -20,7 +20,7 @@ type lossTerm struct {
 	u                  []float64 // A·x; during a round on a kinked loss, A·x − b + y/σ
 	slopes, curvatures []float64
 	low, high, anchor  []float64 // a kinked loss's sides, and y
-	forecast           []float64
+	forecast           []float64 // see forecast.go
 	sigma              float64
 
 	unit          float64 // the typical size of a target
@@ -36,8 +36,8 @@ func newLossTerm(s *solver) *lossTerm {
 	l.level = 1 / l.unit
 	l.smooth, _ = s.p.Loss.(problems.Smooth)
 	if kinked, ok := s.p.Loss.(problems.Kinked); ok {
-		l.low, l.high, l.anchor = kernel.Make(s.n), kernel.Make(s.n), kernel.Make(s.n)
-		l.forecast = kernel.Make(s.n)
+		l.low, l.high, l.anchor, l.forecast = kernel.Make(s.n), kernel.Make(s.n), kernel.Make(s.n), kernel.Make(s.n)
+		l.blur = eps // multipliers are only known as a share of the sides
 		for i, b := range s.p.B {
 			l.low[i], l.high[i] = kinked.Sides(b)
 		}
@@ -159,38 +159,6 @@ func (l *lossTerm) gap(shrink float64) float64 {
 		return sum, 0
 	})
 	return gap
-}
-
-func (l *lossTerm) soften() {
-	if l.smooth != nil {
-		return
-	}
-	l.s.overRows(func(first, end int) (_, _ float64) {
-		for i := first; i < end; i++ {
-			if y := l.slopes[i]; l.curvatures[i] == 0 && l.forecast[i] != y {
-				slack := math.Abs(y - l.forecast[i])
-				l.curvatures[i] = l.sigma * slack / (slack + math.Abs(l.sigma*l.u[i]-y))
-			}
-		}
-		return 0, 0
-	})
-}
-
-func (l *lossTerm) predict(change []float64, t float64) {
-	if l.smooth != nil {
-		return
-	}
-	l.s.overRows(func(first, end int) (_, _ float64) {
-		for i := first; i < end; i++ {
-			y := l.slopes[i] - l.curvatures[i]*change[i]
-			if T8 > 0 && l.curvatures[i] == 0 {
-				y += T8 * (min(max(l.sigma*(l.u[i]-change[i]), l.low[i]), l.high[i]) - y)
-			}
-			y = min(max(y, l.low[i]), l.high[i])
-			l.forecast[i] = y + T9*(1-min(t, 1))*(l.forecast[i]-y)
-		}
-		return 0, 0
-	})
 }
 
 // vanished reports whether a loss that only tends to 0 has come near enough.

@@ -16,41 +16,37 @@ import (
 // that raises some margins and lowers none. If so, x has gone far along it, and those rows have almost no slope.
 // The direction is the part of x that the other rows do not see; a row that it harms joins them.
 func (s *solver) recedes(x []float64) bool {
-	const faint, unseen = 1e-6, 1e-9
+	const faint, unseen = 1e-6, 1e-13
 	s.loss.place(x)
-	held, direction := s.loss.curvatures, kernel.Make(s.d)
+	held, direction := s.loss.curvatures, slices.Clone(x)
 	for i, slope := range s.loss.slopes {
 		if held[i] = 1; slope != 0 && math.Abs(slope) < faint {
 			held[i] = 0
 		}
 	}
-	reach := s.reach(x)
 	for j, c := range s.columns {
-		s.noise[j] = 8 * eps * math.Sqrt(c) * reach
+		s.noise[j] = math.Sqrt(c)
 	}
 	s.loss.level, s.loss.meanCurvature = 1, 1
-	copy(direction, x)
-	for attempt := 0; attempt < 20 && slices.Contains(held, 0); attempt++ {
-		s.hessian.update(held, minDamping)
+	for attempt := 0; attempt < 12 && slices.Contains(held, 0) && s.ctx.Err() == nil; attempt++ {
+		s.hessian.update(held, 0)
 		s.hessian.multiply(s.gradient, direction)
-		if len(s.hessian.rows) > 0 {
+		if seen := s.excess(s.gradient); seen > 0 {
+			s.hessian.update(held, flat)
 			s.hessian.renew()
-			s.hessian.solve(s.step, s.gradient, 1)
+			s.hessian.solve(s.step, s.gradient, 1e-9*seen)
 			floats.Sub(direction, s.step)
 		}
 		s.p.Op.Mul(s.pool, s.change, direction)
-		gain, harm := 0.0, 0.0
+		gain, harm, rounding := 0.0, 0.0, unseen*s.reach(direction)
 		for i, b := range s.p.B {
 			margin := b * s.change[i]
 			gain, harm = max(gain, margin), max(harm, -margin)
-			if margin < 0 {
+			if margin < -rounding {
 				held[i] = 1
 			}
 		}
-		if Trace {
-			println("recede", len(s.hessian.rows), gain, harm)
-		}
-		if gain < 0.1 || harm <= unseen*gain {
+		if gain < 0.1 || harm <= rounding+unseen*gain {
 			return gain >= 0.1
 		}
 	}

@@ -54,20 +54,18 @@ func Solve(ctx context.Context, pool *parallel.Pool, p *problems.Problem) (*Opti
 func solve(ctx context.Context, pool *parallel.Pool, p *problems.Problem) (*Optimum, error) {
 	s := newSolver(ctx, pool, p)
 	best := s.assess(p.Start())
-	if !(best.value+slices.Max(s.columns) < 1e280) {
-		return nil, errors.New("the data is too large to find the optimum: its squares overflow; scale it down")
+	if !(best.value+slices.Max(s.columns) < 1e240) || s.underflows {
+		return nil, errors.New("the data is too extreme to find the optimum: a column or the targets are beyond 1e±120; rescale the data")
 	}
-	s.stiffness = T0
 	if s.wide() {
 		best = s.sift(best)
 	}
 	best = s.improve(best)
 	o := &Optimum{X: best.x, Value: best.value, Certificate: best.gap, Attained: true}
+	o.Unique, o.DistanceFloor = s.isolation(best)
 	if s.plain() && p.L2 == 0 && p.Loss.Classifies() && s.recedes(best.x) {
 		// Along an exponential tail, Newton's model sees half of what is left.
-		o.Attained, o.Certificate = false, min(2*best.gap, best.value)
-	} else {
-		o.Unique, o.DistanceFloor = s.isolation(best)
+		o = &Optimum{X: best.x, Value: best.value, Certificate: min(2*best.gap, best.value)}
 	}
 	o.Floor = max(o.Certificate, best.rounding)
 	if err := ctx.Err(); err != nil {
@@ -84,17 +82,17 @@ const (
 
 // improve runs the method of multipliers (Hestenes and Powell, 1969) from the candidate just assessed, stiffer in each round.
 func (s *solver) improve(best candidate) candidate {
-	lowest, idle := best.value-best.gap, 0 // lowest is a lower bound on f*
+	lowest, idle := best.bound(), 0 // lowest is a lower bound on f*
 	for last, round := best, 0; round < maxRounds && idle < maxIdle && !s.spent(); round++ {
 		s.recentre(last.x)
 		settled := s.minimise()
 		next := s.assess(s.feasible())
-		stationary := next.excess <= maxExcess || s.plain() && settled
+		stationary := next.excess <= maxExcess
+		if s.plain() {
+			stationary = settled
+		}
 		if stationary && s.loss.smooth != nil && next.gap > next.rounding {
 			next.gap = min(next.gap, s.decrement())
-		}
-		if Trace {
-			println("round", round, "steps", Steps, settled, "stiff", s.stiffness, "gap", next.gap, "rounding", next.rounding, "excess", next.excess, "work", s.work, "cg", s.CG, "factors", s.Factors)
 		}
 		if s.loss.vanished() {
 			return next
@@ -104,23 +102,17 @@ func (s *solver) improve(best candidate) candidate {
 			next.converged = true
 			return next
 		}
-		if stalled && (s.stiffness == maxStiffness || next.gap <= next.blur || s.plain()) {
+		if stalled && next.excess >= last.excess/4 && (s.stiffness == maxStiffness || next.gap <= next.blur || s.plain()) {
 			idle++
 		}
 		if next.value <= best.value+best.rounding {
 			best = next
 		}
-		if bound := next.value - next.gap; bound > lowest {
-			lowest = bound
+		if next.bound() > lowest {
+			lowest = next.bound()
 		}
-		last, s.stiffness = next, min(T1*s.stiffness, maxStiffness)
+		last, s.stiffness = next, min(10*s.stiffness, maxStiffness)
 	}
-	best.gap = max(best.value-lowest, 0)
+	best.gap = min(best.gap, max(best.value-lowest, 0))
 	return best
 }
-
-var Trace bool
-var T9 float64
-var T5, T6, T7, T8 = 1e12, 1e9, 0.0, 0.0
-var Steps, Work float64
-var T0, T1, T2, T3, T4 = 1.0, 10.0, 1.0, 0.01, 0.01

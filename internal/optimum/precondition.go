@@ -80,7 +80,6 @@ func (h *hessian) renewalWork() float64 {
 // renew fits the preconditioner to the current Hessian.
 func (h *hessian) renew() {
 	s := h.s
-	s.Factors++
 	if h.squares == nil {
 		h.squares = kernel.Make(s.d)
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -32,7 +33,8 @@ type solver struct {
 	work, budget float64
 	pass         float64 // the work of one product with A
 
-	columns []float64 // the mean square of each: they make every step independent of the columns' units
+	columns    []float64 // the mean square of each: they make every step independent of the columns' units
+	underflows bool      // whether some column is too small to square
 
 	centre, offset []float64
 	stiffness      float64 // of the rounded kinks, in units of the typical curvature
@@ -43,20 +45,19 @@ type solver struct {
 	hessian        *hessian
 	step, change   []float64 // in x, and in A·x
 	caution        float64   // the inverse of how far a step may go where nothing is curved
-
-	CG, Factors int
 }
 
 func newSolver(ctx context.Context, pool *parallel.Pool, p *problems.Problem) *solver {
 	n, d := p.A.Dims()
 	s := &solver{
-		ctx: ctx, pool: pool, p: p, n: n, d: d, stiffness: 1, caution: min(1, T5),
+		ctx: ctx, pool: pool, p: p, n: n, d: d, stiffness: 1, caution: 1,
 		columns: kernel.Make(d), offset: kernel.Make(d), gradient: kernel.Make(d), noise: kernel.Make(d),
 		step: kernel.Make(d), change: kernel.Make(n),
 	}
 	s.pass = float64(p.A.Entries())*entryWork(p.A) + rowWork*float64(n+d) + 5000
 	s.budget = max(minBudget, minPasses*s.pass)
 	s.columnSquares(s.columns, func(int) float64 { return 1 })
+	s.underflows = s.hasEntriesBelow(1e-240)
 	typical := cmp.Or(floats.Sum(s.columns)/float64(d), 1)
 	for j, c := range s.columns {
 		s.columns[j] = cmp.Or(c, typical)
@@ -66,6 +67,18 @@ func newSolver(ctx context.Context, pool *parallel.Pool, p *problems.Problem) *s
 		s.envelope = newEnvelope(p, d)
 	}
 	return s
+}
+
+// hasEntriesBelow reports whether a column whose mean square is under limit has an entry that is not 0.
+func (s *solver) hasEntriesBelow(limit float64) bool {
+	marks := s.step
+	for j, c := range s.columns {
+		if c < limit {
+			marks[j] = 1 + math.Sqrt(float64(j)) // unequal, so that entries do not cancel
+		}
+	}
+	s.p.Op.Mul(s.pool, s.change, marks)
+	return slices.ContainsFunc(s.change, func(u float64) bool { return u != 0 })
 }
 
 func entryWork(a matrix.Matrix) float64 {
@@ -123,7 +136,7 @@ func (s *solver) recentre(x []float64) {
 		copy(e.anchor, e.pull)
 		copy(e.forecast, e.pull)
 		for j, c := range s.columns {
-			e.stiffness[j] = T2 * s.stiffness * (s.loss.level*c + s.p.L2)
+			e.stiffness[j] = s.stiffness * (s.loss.level*c + s.p.L2)
 		}
 		e.evaluate(s.centre, s.offset)
 	}
@@ -136,13 +149,15 @@ func (s *solver) feasible() []float64 {
 		return floats.AddTo(x, s.centre, s.offset)
 	}
 	copy(x, s.envelope.nearest)
-	if s.p.Set != nil {
-		s.p.Set.Project(x)
-	}
-	for j, v := range s.envelope.nearest {
-		if v == 0 {
-			x[j] = 0
-		}
+	// Only rounding is left to remove. Projecting on a face would add it to every coordinate, the zeros and the tiny ones too.
+	switch set := s.p.Set.(type) {
+	case problems.Simplex:
+		kernel.Clip(x, kernel.One, x, kernel.Zero, kernel.Splat(set.Radius))
+		floats.Scale(set.Radius/floats.SumCompensated(x), x)
+	case problems.L1Ball:
+		floats.Scale(min(set.Radius/floats.Norm(x, 1), 1), x)
+	case problems.Set:
+		set.Project(x)
 	}
 	return x
 }
