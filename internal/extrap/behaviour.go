@@ -16,8 +16,10 @@ func (v verdict) classify() string {
 	case v.noise.rough && (v.noise.size > 0.03*t.move || t.winding > 3 && !t.lawful()):
 		return Noisy
 	case !v.noise.rough && v.turns():
-		if v.evenTail() < min(v.len(), 4) && c.order == 0 {
-			return Noisy // no pattern shows between uneven indices
+		// Turns that nothing predicts are noise: between uneven indices, or where it is smoothed, as in averaged SGD.
+		smoothed := v.noise.size > max(0.003*rootMeanSquare(v.lateSteps(1)), clearBeyond*v.rounding[v.len()-1])
+		if (smoothed || v.evenTail() < min(v.len(), 4)) && (c.order == 0 || v.gain(c) < 3) {
+			return Noisy
 		}
 		return Oscillating
 	}
@@ -27,7 +29,7 @@ func (v verdict) classify() string {
 		return Geometric
 	case c.method.name == Richardson && (v.gain(c) > modestGain || t.exponent < 1.2):
 		return Power
-	case t.lawful() && (t.steadiness > 0.98 || !geometricFits):
+	case t.nearsOne(), t.lawful() && (t.steadiness > 0.98 || !geometricFits):
 		return Power
 	}
 	return Geometric
@@ -70,6 +72,8 @@ func (v verdict) powerLaw() (p, q float64) {
 		p = v.trend.zigzag
 	case c != nil && v.gain(c) > modestGain:
 		return c.exponent, cmp.Or(c.method.step, c.exponent)
+	case v.trend.nearsOne():
+		p = 1
 	default:
 		p = clamp(v.trend.exponent, leastExponent, greatestExponent)
 		p = cmp.Or(simpleFraction(p, 0.15), p)

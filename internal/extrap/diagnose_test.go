@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"gonum.org/v1/gonum/floats"
 )
 
 // bothWays diagnoses all the terms, as richex extrapolate does, and the probes alone, as richex run does.
@@ -47,6 +49,22 @@ func TestRecommendations(t *testing.T) {
 		for want, terms := range map[string][][]float64{Geometric: p.descent(1000), Noisy: p.sgd(3000)} {
 			if r, probed = bothWays(t, terms); r.Behaviour != want || probed.Behaviour != want {
 				t.Errorf("got %s, and %s from the probes; want %s", r.Behaviour, probed.Behaviour, want)
+			}
+		}
+	}
+}
+
+func TestAveragedSGDIsNoisy(t *testing.T) {
+	for seed := range uint64(5) {
+		terms := newRegression(seed, 80, 20, 0).sgd(50000)
+		for i := 1; i < len(terms); i++ {
+			floats.AddScaledTo(terms[i], terms[i-1], 1/float64(i+1), difference(terms[i], terms[i-1]))
+		}
+		// The start is forgotten like 1/k, which may still outweigh the noise.
+		r, probed := bothWays(t, terms)
+		for _, d := range []Diagnosis{r.Diagnosis, probed} {
+			if d.Behaviour != Noisy && d.Behaviour != Power {
+				t.Errorf("%+v", d)
 			}
 		}
 	}

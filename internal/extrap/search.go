@@ -94,7 +94,9 @@ func (r *search) bestRichardson(p, q float64) (best *candidate) {
 	}
 	fitted := r.overSteps(fittedRichardson, guess, q)
 	exponents := []float64{simpleFraction(guess, 0.25), 1}
-	if fitted != nil && !math.IsInf(fitted.error, 1) {
+	if r.trend.nearsOne() {
+		slices.Reverse(exponents)
+	} else if fitted != nil && !math.IsInf(fitted.error, 1) {
 		exponents = slices.Insert(exponents, 0, simpleFraction(fitted.exponent, 0.02))
 	}
 	for i, p := range exponents {

@@ -32,6 +32,11 @@ func (t trend) lawful() bool {
 		!(math.Abs(t.exponent-t.earlier) > 0.1+0.25*t.exponent)
 }
 
+// nearsOne says whether the exponent is still rising to 1, as it does for a running mean whose start is not yet forgotten.
+func (t trend) nearsOne() bool {
+	return t.straight() && t.steadiness > 0.97 && t.exponent < 1 && t.exponent > t.earlier+0.05 && math.Abs(t.eventual-1) < 0.3
+}
+
 // runsOn says whether the terms keep travelling with moves that do not shrink.
 func (t trend) runsOn() bool {
 	return t.steady() && t.exponent < leastExponent && !(t.earlier > leastExponent) &&
