@@ -78,6 +78,7 @@ func TestSlurm(t *testing.T) {
 	awaitRunning(3)
 	tool(t, "scontrol", "requeuehold", task)
 	await(t, "the requeued task", func() bool { return tool(t, "squeue", "--noheader", "--format=%T", "--jobs="+task) == "PENDING\n" })
+	time.Sleep(2 * time.Second)                                   // slurmd drops a launch in the same second as the kill
 	tool(t, "scontrol", "update", "JobId="+task, "StartTime=now") // which would be two minutes away
 	tool(t, "scontrol", "release", task)
 	awaitEmptyQueue(t)

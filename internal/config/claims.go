@@ -2,7 +2,6 @@ package config
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 )
@@ -12,6 +11,7 @@ const (
 	plain      = "plain"
 	last       = "last"
 	richardson = "richardson"
+	aitken     = "aitken" // which has only order 1
 )
 
 func (r *reader) completeClaim(claim *Claim, c *Config, path string) {
@@ -89,13 +89,17 @@ func (r *reader) completeEstimator(curve *Curve, run *Run, path string) {
 			curve.Estimator = cmp.Or(curve.Estimator, richardson)
 		}
 		curve.Estimator = cmp.Or(curve.Estimator, e.With[0])
+		orders := e.Orders
+		if curve.Estimator == aitken {
+			orders = Orders{1}
+		}
 		if !r.given(path + ".order") {
-			curve.Order = e.Orders[0]
+			curve.Order = orders[0]
 		}
 		if !slices.Contains(e.With, curve.Estimator) {
 			r.refuse(path+".estimator", "run %q does not use %s; add it to extrapolate.with, or use %s", run.Name, curve.Estimator, either(e.With))
-		} else if !slices.Contains(e.Orders, curve.Order) {
-			r.refuse(path+".order", "run %q has no %s of order %d; its orders are %s", run.Name, curve.Estimator, curve.Order, fmt.Sprint(e.Orders))
+		} else if !slices.Contains(orders, curve.Order) {
+			r.refuse(path+".order", "run %q has no %s of order %d; its orders are %v", run.Name, curve.Estimator, curve.Order, orders)
 		}
 	}
 }

@@ -148,6 +148,7 @@ func TestBadClaims(t *testing.T) {
 		refused(t, runs+"expect: [{claim: c, "+keys+"}]", "c.yaml:4|"+want)
 	}
 	equal(t, mustParse(t, runs+"expect: [{claim: c, of: ridge, at_most: 1}]").Expect[0].X, "parameter")
+	equal(t, mustParse(t, runs+"expect: [{claim: c, of: {run: sgd, estimator: aitken}, at_most: 1}]", "runs.sgd.extrapolate={with: aitken, orders: 3}").Expect[0].Of.Order, 1)
 }
 
 func TestAllFaultsComeTogether(t *testing.T) {
