@@ -9,6 +9,7 @@ import (
 	"hash/maphash"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -42,7 +43,10 @@ type Plan struct {
 	dataBytes float64 // a generous guess at the largest data set, made before any is read
 }
 
-const faultsShown = 5
+const (
+	faultsShown = 5
+	smallData   = 10e6 // bytes
+)
 
 // Plan checks every cell's config, and that the shard's data files exist.
 func (s Study) Plan(ctx context.Context, shard Shard, pool *parallel.Pool) (*Plan, error) {
@@ -128,6 +132,9 @@ func dataBytes(data config.Data) (bytes float64, err error) {
 // Workers is how many cells run at once on that many cores. Half of the memory is for data,
 // of which each worker has one set in use and one in the cache.
 func (p *Plan) Workers(cores int) int {
+	if cores > 1 && cores == runtime.GOMAXPROCS(0) && p.dataBytes < smallData {
+		cores *= 2 // Go keeps them to the cores: one computes while another waits for the disk, and odd cells share the end
+	}
 	return max(int(min(float64(min(cores, len(p.Cells))), machine.Memory()/4/max(p.dataBytes, 1))), 1)
 }
 

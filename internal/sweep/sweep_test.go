@@ -81,6 +81,7 @@ func TestCellsThatShareWorkAreNeighbours(t *testing.T) {
 
 func TestLargeDataTakesFewerWorkers(t *testing.T) {
 	plan := planOf(t, "{seed: {from: 1, to: 9}}")
+	plan.dataBytes = smallData
 	equal(t, []int{plan.Workers(4), plan.Workers(64)}, []int{4, 9})
 	plan.dataBytes = float64(memoryBudget()) / 5
 	equal(t, plan.Workers(4), 2)
