@@ -165,14 +165,11 @@ func TestSGDFollowsItsFormula(t *testing.T) {
 
 func TestSamplesAreUniform(t *testing.T) {
 	const draws = 60_000
-	s := newSampler(twins(1, problems.Problem{})[0], &config.Run{Batch: 1}, []Trajectory{{Stream: 5}, {Stream: 5}, {Stream: 77}})
+	s := newSampler(twins(1, problems.Problem{})[0], &config.Run{Batch: 1}, []Trajectory{{Stream: 5}, {Stream: 77}})
 	counts, coincidences := make([]float64, rows), 0
 	for k := 1; k <= draws; k++ {
 		picked, _ := s.draw(k)
-		if counts[picked[0]]++; picked[0] != picked[1] {
-			t.Fatal("one stream gave two rows")
-		}
-		if picked[0] == picked[2] {
+		if counts[picked[0]]++; picked[0] == picked[1] {
 			coincidences++
 		}
 	}

@@ -38,6 +38,9 @@ type sgdBatch struct {
 	sum                  *runningSum
 	gamma, scale, weight []float64
 	slopes, scratch      []float64
+	walkers              kernel.Walkers // over v and sum.recent
+
+	_ [128]byte // keeps the next batch off the cache lines that this one writes
 }
 
 // startSGD gives each worker the same number of batches, each small enough for its first-level cache.
@@ -62,6 +65,7 @@ func newSGDBatch(p *problems.Problem, run *config.Run, trajectories []Trajectory
 	}
 	hot := carve[float64](size*stride, size*stride, lanes, lanes, lanes, lanes*run.Batch)
 	b.v, b.sum.recent, b.gamma, b.scale, b.weight, b.slopes = hot[0], hot[1], hot[2], hot[3], hot[4], hot[5]
+	b.walkers = kernel.Walkers{Groups: b.sampler.groups, X: b.v, Y: b.sum.recent, Stride: stride, W: b.weight}
 	if p.L1 > 0 {
 		b.scratch = kernel.Make(d)
 	}
@@ -82,10 +86,21 @@ func (b *sgdBatch) of(vectors []float64, t int) []float64 {
 func (b *sgdBatch) Size() int { return b.size }
 
 func (b *sgdBatch) Advance(_ *parallel.Pool, from, to int) {
-	untilCarry := b.carryEvery - from%b.carryEvery
+	constrained := b.problem.L1 > 0 || b.problem.Set != nil
+	untilCarry, begun := b.carryEvery-from%b.carryEvery, false
 	for k := from + 1; k <= to; k++ {
-		b.step(k)
-		if untilCarry--; untilCarry == 0 {
+		decay := 1.0
+		if b.decays {
+			decay = 1 / math.Sqrt(float64(k))
+		}
+		untilCarry--
+		beginNext := k < to && untilCarry > 0 && !constrained
+		b.step(k, decay, begun, beginNext)
+		begun = beginNext
+		if constrained {
+			b.constrain(decay)
+		}
+		if untilCarry == 0 {
 			for t := range b.size {
 				b.settle(t)
 			}
@@ -95,17 +110,17 @@ func (b *sgdBatch) Advance(_ *parallel.Pool, from, to int) {
 	}
 }
 
-func (b *sgdBatch) step(k int) {
-	p, lanes, decay := b.problem, len(b.gamma), 1.0
-	if b.decays {
-		decay = 1 / math.Sqrt(float64(k))
-	}
+// step does iteration k, but for the prox or projection. With beginNext it also forms the next iteration's
+// first margins, which then cost almost nothing; begun says that the last step did so.
+func (b *sgdBatch) step(k int, decay float64, begun, beginNext bool) {
+	p, w, lanes, streams, batch := b.problem, &b.walkers, len(b.gamma), len(b.walkers.Groups), b.sampler.batch
 	rows, targets := b.sampler.draw(k)
-	for i := 0; i < len(rows); i += lanes {
-		u := b.slopes[i : i+lanes]
-		p.A.DotPairs(u, rows[i:i+b.size], b.v)
+	for i := range batch {
+		if w.U = b.slopes[i*lanes:][:lanes]; i > 0 || !begun {
+			p.A.Step(w, nil, rows[i*streams:])
+		}
 		if p.L2 > 0 {
-			kernel.Multiply(u, kernel.One, u, b.scale)
+			kernel.Multiply(w.U, kernel.One, w.U, b.scale)
 		}
 	}
 	p.Loss.Slopes(b.slopes, b.slopes, targets)
@@ -113,14 +128,15 @@ func (b *sgdBatch) step(k int) {
 	if p.L2 > 0 {
 		b.shrink(decay)
 	}
-	down := kernel.Splat(-decay / float64(b.sampler.batch))
-	for i := 0; i < len(rows); i += lanes {
-		move := b.slopes[i : i+lanes]
-		kernel.Multiply(move, down, move, b.gamma)
-		p.A.AddPairs(b.v, b.sum.recent, rows[i:i+b.size], move, b.weight)
-	}
-	if p.L1 > 0 || p.Set != nil {
-		b.constrain(decay)
+	down := kernel.Splat(-decay / float64(batch))
+	for i := range batch {
+		var next []int
+		if beginNext && i == batch-1 {
+			next = rows[batch*streams:]
+		}
+		w.C, w.U = b.slopes[i*lanes:][:lanes], b.slopes
+		kernel.Multiply(w.C, down, w.C, b.gamma)
+		p.A.Step(w, rows[i*streams:], next)
 	}
 }
 

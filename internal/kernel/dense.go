@@ -12,7 +12,7 @@ var firstRow = []int{0}
 // Dot returns x·y.
 func Dot(x, y []float64) float64 {
 	var dst [1]float64
-	dotRows(dst[:], y[:len(x)], firstRow, x, len(x))
+	dotRows(dst[:], y[:len(x)], firstRow, x)
 	return dst[0]
 }
 
@@ -33,23 +33,12 @@ func Distance(x, y []float64) float64 {
 
 // DotRows sets dst[i] = x·(row rows[i] of a), where a has len(x) columns.
 func DotRows(dst, a []float64, rows []int, x []float64) {
-	dotRows(dst, a, rows[:len(dst)], x, len(x))
+	dotRows(dst, a, rows[:len(dst)], x)
 }
 
-func dotRowsGo(dst, a []float64, rows []int, x []float64, cols int) {
+func dotRowsGo(dst, a []float64, rows []int, x []float64) {
 	for i, row := range rows {
-		dst[i] = dotGo(a[row*cols:][:cols], x)
-	}
-}
-
-// DotPairs sets dst[i] = (row i of x)·(row rows[i] of a). The rows of x are Padded(cols) apart.
-func DotPairs(dst, a []float64, rows []int, x []float64, cols int) {
-	dotPairs(dst, a, rows[:len(dst)], x[:len(dst)*Padded(cols)], cols)
-}
-
-func dotPairsGo(dst, a []float64, rows []int, x []float64, cols int) {
-	for i, row := range rows {
-		dst[i] = dotGo(a[row*cols:][:cols], x[i*Padded(cols):])
+		dst[i] = dotGo(a[row*len(x):][:len(x)], x)
 	}
 }
 
@@ -65,23 +54,6 @@ func dotGo(x, y []float64) float64 {
 		s0 += v * y[j]
 	}
 	return (s0 + s1) + (s2 + s3)
-}
-
-// AddPairs adds row rows[i] of a, times c[i], to row i of x, and times c[i]·w[i] to row i of y.
-// The rows of x and y are Padded(cols) apart, and their padding may be overwritten.
-func AddPairs(x, y, a []float64, rows []int, c, w []float64, cols int) {
-	n := len(rows)
-	addPairs(x[:n*Padded(cols)], y[:n*Padded(cols)], a, rows, c[:n], w[:n], cols)
-}
-
-func addPairsGo(x, y, a []float64, rows []int, c, w []float64, cols int) {
-	for i, row := range rows {
-		xi, yi, ci, cw := x[i*Padded(cols):][:cols], y[i*Padded(cols):][:cols], c[i], c[i]*w[i]
-		for j, v := range a[row*cols:][:cols] {
-			xi[j] += ci * v
-			yi[j] += cw * v
-		}
-	}
 }
 
 // AddRows sets dst += Σ c[i]·a[i*stride:], in order of i. It prefetches the len(c) rows that follow.

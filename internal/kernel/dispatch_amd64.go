@@ -70,36 +70,25 @@ func logisticSlope(dst, u, b []float64) {
 	}
 }
 
-func dotRows(dst, a []float64, rows []int, x []float64, cols int) {
+func dotRows(dst, a []float64, rows []int, x []float64) {
 	switch path {
 	case avx512:
-		dotRowsAVX512(dst, a, rows, x, cols)
+		dotRowsAVX512(dst, a, rows, x)
 	case avx2:
-		dotRowsAVX2(dst, a, rows, x, cols)
+		dotRowsAVX2(dst, a, rows, x)
 	default:
-		dotRowsGo(dst, a, rows, x, cols)
+		dotRowsGo(dst, a, rows, x)
 	}
 }
 
-func dotPairs(dst, a []float64, rows []int, x []float64, cols int) {
+func stepWalkers(groups []int, x, y []float64, stride int, c, w, u, a []float64, cols int, from, to []int) {
 	switch path {
 	case avx512:
-		dotPairsAVX512(dst, a, rows, x, cols)
+		stepWalkersAVX512(groups, x, y, stride, c, w, u, a, cols, from, to)
 	case avx2:
-		dotPairsAVX2(dst, a, rows, x, cols)
+		stepWalkersAVX2(groups, x, y, stride, c, w, u, a, cols, from, to)
 	default:
-		dotPairsGo(dst, a, rows, x, cols)
-	}
-}
-
-func addPairs(x, y, a []float64, rows []int, c, w []float64, cols int) {
-	switch path {
-	case avx512:
-		addPairsAVX512(x, y, a, rows, c, w, cols)
-	case avx2:
-		addPairsAVX2(x, y, a, rows, c, w, cols)
-	default:
-		addPairsGo(x, y, a, rows, c, w, cols)
+		stepWalkersGo(groups, x, y, stride, c, w, u, a, cols, from, to)
 	}
 }
 

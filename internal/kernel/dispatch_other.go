@@ -28,16 +28,12 @@ func logisticSlope(dst, u, b []float64) {
 	logisticSlopeGo(dst, u, b)
 }
 
-func dotRows(dst, a []float64, rows []int, x []float64, cols int) {
-	dotRowsGo(dst, a, rows, x, cols)
+func dotRows(dst, a []float64, rows []int, x []float64) {
+	dotRowsGo(dst, a, rows, x)
 }
 
-func dotPairs(dst, a []float64, rows []int, x []float64, cols int) {
-	dotPairsGo(dst, a, rows, x, cols)
-}
-
-func addPairs(x, y, a []float64, rows []int, c, w []float64, cols int) {
-	addPairsGo(x, y, a, rows, c, w, cols)
+func stepWalkers(groups []int, x, y []float64, stride int, c, w, u, a []float64, cols int, from, to []int) {
+	stepWalkersGo(groups, x, y, stride, c, w, u, a, cols, from, to)
 }
 
 func prefetch(a *byte, rows []int, rowBytes int) {

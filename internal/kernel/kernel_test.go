@@ -70,18 +70,38 @@ func TestDensePathsAgree(t *testing.T) {
 			if rng.IntN(8) == 0 {
 				a[rng.IntN(len(a))] = math.NaN()
 			}
-			x, c, w := normal(rng, cols), normal(rng, rows), normal(rng, rows)
-			pairs, panel, tall := normal(rng, rows*Padded(cols)), normal(rng, cols*Width), normal(rng, rows*Width)
+			x, c := normal(rng, cols), normal(rng, rows)
+			panel, tall := normal(rng, cols*Width), normal(rng, rows*Width)
 			onEachPath(t, "DotRows", slack, c, func(dst []float64) { DotRows(dst, a, picks, x) })
-			onEachPath(t, "DotPairs", slack, c, func(dst []float64) { DotPairs(dst, a, picks, pairs, cols) })
 			onEachPath(t, "AddRows", slack, x, func(dst []float64) { AddRows(dst, a, cols, c) })
 			onEachPath(t, "AddProduct", slack, tall, func(dst []float64) { AddProduct(dst, a, cols, 1, panel) })
 			onEachPath(t, "AddProduct transposed", slack, panel, func(dst []float64) { AddProduct(dst, a, 1, cols, tall) })
-			onEachPath(t, "AddPairs", slack, slices.Concat(pairs, pairs), func(dst []float64) {
-				Prefetch(a, picks, cols)
-				AddPairs(dst[:len(pairs)], dst[len(pairs):], a, picks, c, w, cols)
-			})
 		}
+	}
+}
+
+func TestWalkersAgreeAcrossPathsAndWhenTheirMovesAreApart(t *testing.T) {
+	const rows, walkers = 5, 17
+	rng := rand.New(rand.NewPCG(5, 5))
+	for cols := 1; cols < 42; cols++ {
+		a, weights, size := normal(rng, rows*cols), normal(rng, walkers), walkers*Padded(cols)
+		from, to, start := rng.Perm(rows), rng.Perm(rows), normal(rng, 2*size+walkers)
+		for i := range 2 * walkers {
+			clear(start[i*Padded(cols):][cols:Padded(cols)])
+		}
+		over := func(state []float64) *Walkers {
+			return &Walkers{[]int{1, 4, 9, 3}, state[:size], state[size:], Padded(cols), state[2*size:], weights, state[2*size:]}
+		}
+		onEachPath(t, "Walkers", 1e-13, start, func(together []float64) {
+			apart := slices.Clone(together)
+			Prefetch(a, to, cols)
+			over(together).Step(a, cols, from, to)
+			over(apart).Step(a, cols, from, nil)
+			over(apart).Step(a, cols, nil, to)
+			if !slices.Equal(together, apart) {
+				t.Errorf("%s, %d columns: one step differs from two", Path(), cols)
+			}
+		})
 	}
 }
 

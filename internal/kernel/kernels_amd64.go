@@ -41,22 +41,16 @@ func logisticSlopeAVX2(dst []float64, u []float64, b []float64)
 func logisticSlopeAVX512(dst []float64, u []float64, b []float64)
 
 //go:noescape
-func dotRowsAVX2(dst []float64, a []float64, rows []int, x []float64, cols int)
+func dotRowsAVX2(dst []float64, a []float64, rows []int, x []float64)
 
 //go:noescape
-func dotRowsAVX512(dst []float64, a []float64, rows []int, x []float64, cols int)
+func dotRowsAVX512(dst []float64, a []float64, rows []int, x []float64)
 
 //go:noescape
-func dotPairsAVX2(dst []float64, a []float64, rows []int, x []float64, cols int)
+func stepWalkersAVX2(groups []int, x []float64, y []float64, stride int, c []float64, w []float64, u []float64, a []float64, cols int, from []int, to []int)
 
 //go:noescape
-func dotPairsAVX512(dst []float64, a []float64, rows []int, x []float64, cols int)
-
-//go:noescape
-func addPairsAVX2(x []float64, y []float64, a []float64, rows []int, c []float64, w []float64, cols int)
-
-//go:noescape
-func addPairsAVX512(x []float64, y []float64, a []float64, rows []int, c []float64, w []float64, cols int)
+func stepWalkersAVX512(groups []int, x []float64, y []float64, stride int, c []float64, w []float64, u []float64, a []float64, cols int, from []int, to []int)
 
 //go:noescape
 func prefetchAVX2(a *byte, rows []int, rowBytes int)

@@ -1736,98 +1736,98 @@ l3:
 	VZEROUPPER
 	RET
 
-// func dotRowsAVX2(dst []float64, a []float64, rows []int, x []float64, cols int)
+// func dotRowsAVX2(dst []float64, a []float64, rows []int, x []float64)
 // Requires: AVX, FMA3
-TEXT ·dotRowsAVX2(SB), NOSPLIT, $0-104
+TEXT ·dotRowsAVX2(SB), NOSPLIT, $0-96
 	MOVQ dst_base+0(FP), AX
 	MOVQ rows_base+48(FP), CX
-	MOVQ x_base+72(FP), DX
-	MOVQ dst_len+8(FP), BX
-	CMPQ BX, $0x00000004
+	MOVQ dst_len+8(FP), DX
+	CMPQ DX, $0x00000004
 	JL   l2
 
 l1:
-	MOVQ   cols+96(FP), SI
-	MOVQ   a_base+24(FP), DI
-	MOVQ   (CX), R8
-	IMULQ  SI, R8
-	LEAQ   (DI)(R8*8), R8
-	MOVQ   8(CX), R9
-	IMULQ  SI, R9
-	LEAQ   (DI)(R9*8), R9
-	MOVQ   16(CX), R10
-	IMULQ  SI, R10
-	LEAQ   (DI)(R10*8), R10
-	MOVQ   24(CX), R11
-	IMULQ  SI, R11
-	LEAQ   (DI)(R11*8), R11
-	ADDQ   $0x00000020, CX
-	MOVQ   DX, SI
+	MOVQ   x_base+72(FP), BX
+	MOVQ   x_len+80(FP), SI
+	MOVQ   (CX), DI
+	IMULQ  SI, DI
+	MOVQ   a_base+24(FP), R8
+	LEAQ   (R8)(DI*8), DI
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
+	MOVQ   8(CX), R8
+	IMULQ  SI, R8
+	MOVQ   a_base+24(FP), R9
+	LEAQ   (R9)(R8*8), R8
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
+	MOVQ   16(CX), R9
+	IMULQ  SI, R9
+	MOVQ   a_base+24(FP), R10
+	LEAQ   (R10)(R9*8), R9
 	VXORPD Y4, Y4, Y4
 	VXORPD Y5, Y5, Y5
+	MOVQ   24(CX), R10
+	IMULQ  SI, R10
+	MOVQ   a_base+24(FP), R11
+	LEAQ   (R11)(R10*8), R10
 	VXORPD Y6, Y6, Y6
 	VXORPD Y7, Y7, Y7
-	MOVQ   cols+96(FP), DI
-	CMPQ   DI, $0x00000008
+	CMPQ   SI, $0x00000008
 	JL     l4
 
 l3:
-	VMOVUPD     (SI), Y8
-	VFMADD231PD (R8), Y8, Y0
-	VFMADD231PD (R9), Y8, Y2
-	VFMADD231PD (R10), Y8, Y4
-	VFMADD231PD (R11), Y8, Y6
-	VMOVUPD     32(SI), Y8
-	VFMADD231PD 32(R8), Y8, Y1
-	VFMADD231PD 32(R9), Y8, Y3
-	VFMADD231PD 32(R10), Y8, Y5
-	VFMADD231PD 32(R11), Y8, Y7
+	VMOVUPD     (BX), Y8
+	VFMADD231PD (DI), Y8, Y0
+	VFMADD231PD (R8), Y8, Y2
+	VFMADD231PD (R9), Y8, Y4
+	VFMADD231PD (R10), Y8, Y6
+	VMOVUPD     32(BX), Y8
+	VFMADD231PD 32(DI), Y8, Y1
+	VFMADD231PD 32(R8), Y8, Y3
+	VFMADD231PD 32(R9), Y8, Y5
+	VFMADD231PD 32(R10), Y8, Y7
+	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 	ADDQ        $0x00000040, R10
-	ADDQ        $0x00000040, R11
-	ADDQ        $0x00000040, SI
-	SUBQ        $0x00000008, DI
-	CMPQ        DI, $0x00000008
+	ADDQ        $0x00000040, BX
+	SUBQ        $0x00000008, SI
+	CMPQ        SI, $0x00000008
 	JGE         l3
 
 l4:
-	CMPQ DI, $0x00000004
+	CMPQ SI, $0x00000004
 	JL   l6
 
 l5:
-	VMOVUPD     (SI), Y8
-	VFMADD231PD (R8), Y8, Y0
-	VFMADD231PD (R9), Y8, Y2
-	VFMADD231PD (R10), Y8, Y4
-	VFMADD231PD (R11), Y8, Y6
+	VMOVUPD     (BX), Y8
+	VFMADD231PD (DI), Y8, Y0
+	VFMADD231PD (R8), Y8, Y2
+	VFMADD231PD (R9), Y8, Y4
+	VFMADD231PD (R10), Y8, Y6
+	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 	ADDQ        $0x00000020, R9
 	ADDQ        $0x00000020, R10
-	ADDQ        $0x00000020, R11
-	ADDQ        $0x00000020, SI
-	SUBQ        $0x00000004, DI
-	CMPQ        DI, $0x00000004
+	ADDQ        $0x00000020, BX
+	SUBQ        $0x00000004, SI
+	CMPQ        SI, $0x00000004
 	JGE         l5
 
 l6:
-	TESTQ       DI, DI
+	TESTQ       SI, SI
 	JZ          l7
-	LEAQ        masks<>+0(SB), R12
-	NEGQ        DI
-	VMOVUPD     64(R12)(DI*8), Y8
-	VMASKMOVPD  (SI), Y8, Y9
-	VMASKMOVPD  (R8), Y8, Y10
+	LEAQ        masks<>+0(SB), R11
+	NEGQ        SI
+	VMOVUPD     64(R11)(SI*8), Y8
+	VMASKMOVPD  (BX), Y8, Y9
+	VMASKMOVPD  (DI), Y8, Y10
 	VFMADD231PD Y10, Y9, Y0
-	VMASKMOVPD  (R9), Y8, Y10
+	VMASKMOVPD  (R8), Y8, Y10
 	VFMADD231PD Y10, Y9, Y2
-	VMASKMOVPD  (R10), Y8, Y10
+	VMASKMOVPD  (R9), Y8, Y10
 	VFMADD231PD Y10, Y9, Y4
-	VMASKMOVPD  (R11), Y8, Y8
+	VMASKMOVPD  (R10), Y8, Y8
 	VFMADD231PD Y8, Y9, Y6
 
 l7:
@@ -1846,60 +1846,59 @@ l7:
 	VADDPD     Y0, Y2, Y0
 	VMOVUPD    Y0, (AX)
 	ADDQ       $0x00000020, AX
-	SUBQ       $0x00000004, BX
-	CMPQ       BX, $0x00000004
+	ADDQ       $0x00000020, CX
+	SUBQ       $0x00000004, DX
+	CMPQ       DX, $0x00000004
 	JGE        l1
 
 l2:
-	CMPQ BX, $0x00000001
+	CMPQ DX, $0x00000001
 	JL   l9
 
 l8:
-	MOVQ   cols+96(FP), SI
-	MOVQ   a_base+24(FP), DI
-	MOVQ   (CX), R8
-	IMULQ  SI, R8
-	LEAQ   (DI)(R8*8), R8
-	ADDQ   $0x00000008, CX
-	MOVQ   DX, SI
+	MOVQ   x_base+72(FP), BX
+	MOVQ   x_len+80(FP), SI
+	MOVQ   (CX), DI
+	IMULQ  SI, DI
+	MOVQ   a_base+24(FP), R8
+	LEAQ   (R8)(DI*8), DI
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
-	MOVQ   cols+96(FP), DI
-	CMPQ   DI, $0x00000008
+	CMPQ   SI, $0x00000008
 	JL     l11
 
 l10:
-	VMOVUPD     (SI), Y2
-	VFMADD231PD (R8), Y2, Y0
-	VMOVUPD     32(SI), Y2
-	VFMADD231PD 32(R8), Y2, Y1
-	ADDQ        $0x00000040, R8
-	ADDQ        $0x00000040, SI
-	SUBQ        $0x00000008, DI
-	CMPQ        DI, $0x00000008
+	VMOVUPD     (BX), Y2
+	VFMADD231PD (DI), Y2, Y0
+	VMOVUPD     32(BX), Y2
+	VFMADD231PD 32(DI), Y2, Y1
+	ADDQ        $0x00000040, DI
+	ADDQ        $0x00000040, BX
+	SUBQ        $0x00000008, SI
+	CMPQ        SI, $0x00000008
 	JGE         l10
 
 l11:
-	CMPQ DI, $0x00000004
+	CMPQ SI, $0x00000004
 	JL   l13
 
 l12:
-	VMOVUPD     (SI), Y2
-	VFMADD231PD (R8), Y2, Y0
-	ADDQ        $0x00000020, R8
-	ADDQ        $0x00000020, SI
-	SUBQ        $0x00000004, DI
-	CMPQ        DI, $0x00000004
+	VMOVUPD     (BX), Y2
+	VFMADD231PD (DI), Y2, Y0
+	ADDQ        $0x00000020, DI
+	ADDQ        $0x00000020, BX
+	SUBQ        $0x00000004, SI
+	CMPQ        SI, $0x00000004
 	JGE         l12
 
 l13:
-	TESTQ       DI, DI
+	TESTQ       SI, SI
 	JZ          l14
-	LEAQ        masks<>+0(SB), R9
-	NEGQ        DI
-	VMOVUPD     64(R9)(DI*8), Y2
-	VMASKMOVPD  (SI), Y2, Y3
-	VMASKMOVPD  (R8), Y2, Y2
+	LEAQ        masks<>+0(SB), R8
+	NEGQ        SI
+	VMOVUPD     64(R8)(SI*8), Y2
+	VMASKMOVPD  (BX), Y2, Y3
+	VMASKMOVPD  (DI), Y2, Y2
 	VFMADD231PD Y2, Y3, Y0
 
 l14:
@@ -1911,106 +1910,107 @@ l14:
 	VADDSD       X1, X0, X1
 	VMOVSD       X1, (AX)
 	ADDQ         $0x00000008, AX
-	SUBQ         $0x00000001, BX
-	CMPQ         BX, $0x00000001
+	ADDQ         $0x00000008, CX
+	SUBQ         $0x00000001, DX
+	CMPQ         DX, $0x00000001
 	JGE          l8
 
 l9:
 	VZEROUPPER
 	RET
 
-// func dotRowsAVX512(dst []float64, a []float64, rows []int, x []float64, cols int)
+// func dotRowsAVX512(dst []float64, a []float64, rows []int, x []float64)
 // Requires: AVX, AVX512DQ, AVX512F, BMI2
-TEXT ·dotRowsAVX512(SB), NOSPLIT, $0-104
+TEXT ·dotRowsAVX512(SB), NOSPLIT, $0-96
 	MOVQ dst_base+0(FP), AX
 	MOVQ rows_base+48(FP), CX
-	MOVQ x_base+72(FP), DX
-	MOVQ dst_len+8(FP), BX
-	CMPQ BX, $0x00000004
+	MOVQ dst_len+8(FP), DX
+	CMPQ DX, $0x00000004
 	JL   l2
 
 l1:
-	MOVQ   cols+96(FP), SI
-	MOVQ   a_base+24(FP), DI
-	MOVQ   (CX), R8
-	IMULQ  SI, R8
-	LEAQ   (DI)(R8*8), R8
-	MOVQ   8(CX), R9
-	IMULQ  SI, R9
-	LEAQ   (DI)(R9*8), R9
-	MOVQ   16(CX), R10
-	IMULQ  SI, R10
-	LEAQ   (DI)(R10*8), R10
-	MOVQ   24(CX), R11
-	IMULQ  SI, R11
-	LEAQ   (DI)(R11*8), R11
-	ADDQ   $0x00000020, CX
-	MOVQ   DX, SI
+	MOVQ   x_base+72(FP), BX
+	MOVQ   x_len+80(FP), SI
+	MOVQ   (CX), DI
+	IMULQ  SI, DI
+	MOVQ   a_base+24(FP), R8
+	LEAQ   (R8)(DI*8), DI
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
+	MOVQ   8(CX), R8
+	IMULQ  SI, R8
+	MOVQ   a_base+24(FP), R9
+	LEAQ   (R9)(R8*8), R8
 	VXORPD Z2, Z2, Z2
 	VXORPD Z3, Z3, Z3
+	MOVQ   16(CX), R9
+	IMULQ  SI, R9
+	MOVQ   a_base+24(FP), R10
+	LEAQ   (R10)(R9*8), R9
 	VXORPD Z4, Z4, Z4
 	VXORPD Z5, Z5, Z5
+	MOVQ   24(CX), R10
+	IMULQ  SI, R10
+	MOVQ   a_base+24(FP), R11
+	LEAQ   (R11)(R10*8), R10
 	VXORPD Z6, Z6, Z6
 	VXORPD Z7, Z7, Z7
-	MOVQ   cols+96(FP), DI
-	CMPQ   DI, $0x00000010
+	CMPQ   SI, $0x00000010
 	JL     l4
 
 l3:
-	VMOVUPD     (SI), Z8
-	VFMADD231PD (R8), Z8, Z0
-	VFMADD231PD (R9), Z8, Z2
-	VFMADD231PD (R10), Z8, Z4
-	VFMADD231PD (R11), Z8, Z6
-	VMOVUPD     64(SI), Z8
-	VFMADD231PD 64(R8), Z8, Z1
-	VFMADD231PD 64(R9), Z8, Z3
-	VFMADD231PD 64(R10), Z8, Z5
-	VFMADD231PD 64(R11), Z8, Z7
+	VMOVUPD     (BX), Z8
+	VFMADD231PD (DI), Z8, Z0
+	VFMADD231PD (R8), Z8, Z2
+	VFMADD231PD (R9), Z8, Z4
+	VFMADD231PD (R10), Z8, Z6
+	VMOVUPD     64(BX), Z8
+	VFMADD231PD 64(DI), Z8, Z1
+	VFMADD231PD 64(R8), Z8, Z3
+	VFMADD231PD 64(R9), Z8, Z5
+	VFMADD231PD 64(R10), Z8, Z7
+	ADDQ        $0x00000080, DI
 	ADDQ        $0x00000080, R8
 	ADDQ        $0x00000080, R9
 	ADDQ        $0x00000080, R10
-	ADDQ        $0x00000080, R11
-	ADDQ        $0x00000080, SI
-	SUBQ        $0x00000010, DI
-	CMPQ        DI, $0x00000010
+	ADDQ        $0x00000080, BX
+	SUBQ        $0x00000010, SI
+	CMPQ        SI, $0x00000010
 	JGE         l3
 
 l4:
-	CMPQ DI, $0x00000008
+	CMPQ SI, $0x00000008
 	JL   l6
 
 l5:
-	VMOVUPD     (SI), Z8
-	VFMADD231PD (R8), Z8, Z0
-	VFMADD231PD (R9), Z8, Z2
-	VFMADD231PD (R10), Z8, Z4
-	VFMADD231PD (R11), Z8, Z6
+	VMOVUPD     (BX), Z8
+	VFMADD231PD (DI), Z8, Z0
+	VFMADD231PD (R8), Z8, Z2
+	VFMADD231PD (R9), Z8, Z4
+	VFMADD231PD (R10), Z8, Z6
+	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 	ADDQ        $0x00000040, R10
-	ADDQ        $0x00000040, R11
-	ADDQ        $0x00000040, SI
-	SUBQ        $0x00000008, DI
-	CMPQ        DI, $0x00000008
+	ADDQ        $0x00000040, BX
+	SUBQ        $0x00000008, SI
+	CMPQ        SI, $0x00000008
 	JGE         l5
 
 l6:
-	TESTQ       DI, DI
+	TESTQ       SI, SI
 	JZ          l7
-	MOVQ        $-1, R12
-	BZHIQ       DI, R12, R12
-	KMOVW       R12, K1
-	VMOVUPD.Z   (SI), K1, Z8
-	VMOVUPD.Z   (R8), K1, Z9
+	MOVQ        $-1, R11
+	BZHIQ       SI, R11, R11
+	KMOVW       R11, K1
+	VMOVUPD.Z   (BX), K1, Z8
+	VMOVUPD.Z   (DI), K1, Z9
 	VFMADD231PD Z9, Z8, Z0
-	VMOVUPD.Z   (R9), K1, Z9
+	VMOVUPD.Z   (R8), K1, Z9
 	VFMADD231PD Z9, Z8, Z2
-	VMOVUPD.Z   (R10), K1, Z9
+	VMOVUPD.Z   (R9), K1, Z9
 	VFMADD231PD Z9, Z8, Z4
-	VMOVUPD.Z   (R11), K1, Z9
+	VMOVUPD.Z   (R10), K1, Z9
 	VFMADD231PD Z9, Z8, Z6
 
 l7:
@@ -2033,60 +2033,59 @@ l7:
 	VADDPD        Y0, Y2, Y0
 	VMOVUPD       Y0, (AX)
 	ADDQ          $0x00000020, AX
-	SUBQ          $0x00000004, BX
-	CMPQ          BX, $0x00000004
+	ADDQ          $0x00000020, CX
+	SUBQ          $0x00000004, DX
+	CMPQ          DX, $0x00000004
 	JGE           l1
 
 l2:
-	CMPQ BX, $0x00000001
+	CMPQ DX, $0x00000001
 	JL   l9
 
 l8:
-	MOVQ   cols+96(FP), SI
-	MOVQ   a_base+24(FP), DI
-	MOVQ   (CX), R8
-	IMULQ  SI, R8
-	LEAQ   (DI)(R8*8), R8
-	ADDQ   $0x00000008, CX
-	MOVQ   DX, SI
+	MOVQ   x_base+72(FP), BX
+	MOVQ   x_len+80(FP), SI
+	MOVQ   (CX), DI
+	IMULQ  SI, DI
+	MOVQ   a_base+24(FP), R8
+	LEAQ   (R8)(DI*8), DI
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
-	MOVQ   cols+96(FP), DI
-	CMPQ   DI, $0x00000010
+	CMPQ   SI, $0x00000010
 	JL     l11
 
 l10:
-	VMOVUPD     (SI), Z2
-	VFMADD231PD (R8), Z2, Z0
-	VMOVUPD     64(SI), Z2
-	VFMADD231PD 64(R8), Z2, Z1
-	ADDQ        $0x00000080, R8
-	ADDQ        $0x00000080, SI
-	SUBQ        $0x00000010, DI
-	CMPQ        DI, $0x00000010
+	VMOVUPD     (BX), Z2
+	VFMADD231PD (DI), Z2, Z0
+	VMOVUPD     64(BX), Z2
+	VFMADD231PD 64(DI), Z2, Z1
+	ADDQ        $0x00000080, DI
+	ADDQ        $0x00000080, BX
+	SUBQ        $0x00000010, SI
+	CMPQ        SI, $0x00000010
 	JGE         l10
 
 l11:
-	CMPQ DI, $0x00000008
+	CMPQ SI, $0x00000008
 	JL   l13
 
 l12:
-	VMOVUPD     (SI), Z2
-	VFMADD231PD (R8), Z2, Z0
-	ADDQ        $0x00000040, R8
-	ADDQ        $0x00000040, SI
-	SUBQ        $0x00000008, DI
-	CMPQ        DI, $0x00000008
+	VMOVUPD     (BX), Z2
+	VFMADD231PD (DI), Z2, Z0
+	ADDQ        $0x00000040, DI
+	ADDQ        $0x00000040, BX
+	SUBQ        $0x00000008, SI
+	CMPQ        SI, $0x00000008
 	JGE         l12
 
 l13:
-	TESTQ       DI, DI
+	TESTQ       SI, SI
 	JZ          l14
-	MOVQ        $-1, R9
-	BZHIQ       DI, R9, R9
-	KMOVW       R9, K1
-	VMOVUPD.Z   (SI), K1, Z2
-	VMOVUPD.Z   (R8), K1, Z3
+	MOVQ        $-1, R8
+	BZHIQ       SI, R8, R8
+	KMOVW       R8, K1
+	VMOVUPD.Z   (BX), K1, Z2
+	VMOVUPD.Z   (DI), K1, Z3
 	VFMADD231PD Z3, Z2, Z0
 
 l14:
@@ -2100,411 +2099,1169 @@ l14:
 	VADDSD        X1, X0, X1
 	VMOVSD        X1, (AX)
 	ADDQ          $0x00000008, AX
-	SUBQ          $0x00000001, BX
-	CMPQ          BX, $0x00000001
+	ADDQ          $0x00000008, CX
+	SUBQ          $0x00000001, DX
+	CMPQ          DX, $0x00000001
 	JGE           l8
 
 l9:
 	VZEROUPPER
 	RET
 
-// func dotPairsAVX2(dst []float64, a []float64, rows []int, x []float64, cols int)
+// func stepWalkersAVX2(groups []int, x []float64, y []float64, stride int, c []float64, w []float64, u []float64, a []float64, cols int, from []int, to []int)
 // Requires: AVX, FMA3
-TEXT ·dotPairsAVX2(SB), NOSPLIT, $0-104
-	MOVQ dst_base+0(FP), AX
-	MOVQ rows_base+48(FP), CX
-	MOVQ x_base+72(FP), DX
-	MOVQ cols+96(FP), BX
-	ADDQ $0x00000007, BX
-	ANDQ $-8, BX
-	SHLQ $0x03, BX
-	LEAQ (BX)(BX*2), SI
-	MOVQ dst_len+8(FP), DI
-	CMPQ DI, $0x00000004
-	JL   l2
-
-l1:
-	MOVQ   cols+96(FP), R8
-	MOVQ   a_base+24(FP), R9
-	MOVQ   (CX), R10
-	IMULQ  R8, R10
-	LEAQ   (R9)(R10*8), R10
-	MOVQ   8(CX), R11
-	IMULQ  R8, R11
-	LEAQ   (R9)(R11*8), R11
-	MOVQ   16(CX), R12
-	IMULQ  R8, R12
-	LEAQ   (R9)(R12*8), R12
-	MOVQ   24(CX), R13
-	IMULQ  R8, R13
-	LEAQ   (R9)(R13*8), R13
-	ADDQ   $0x00000020, CX
-	MOVQ   DX, R8
-	IMUL3Q $0x00000004, BX, R9
-	ADDQ   R9, DX
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	VXORPD Y2, Y2, Y2
-	VXORPD Y3, Y3, Y3
-	VXORPD Y4, Y4, Y4
-	VXORPD Y5, Y5, Y5
-	VXORPD Y6, Y6, Y6
-	VXORPD Y7, Y7, Y7
-	MOVQ   cols+96(FP), R9
-	CMPQ   R9, $0x00000008
-	JL     l4
-
-l3:
-	VMOVUPD     (R8), Y8
-	VFMADD231PD (R10), Y8, Y0
-	VMOVUPD     (R8)(BX*1), Y8
-	VFMADD231PD (R11), Y8, Y2
-	VMOVUPD     (R8)(BX*2), Y8
-	VFMADD231PD (R12), Y8, Y4
-	VMOVUPD     (R8)(SI*1), Y8
-	VFMADD231PD (R13), Y8, Y6
-	VMOVUPD     32(R8), Y8
-	VFMADD231PD 32(R10), Y8, Y1
-	VMOVUPD     32(R8)(BX*1), Y8
-	VFMADD231PD 32(R11), Y8, Y3
-	VMOVUPD     32(R8)(BX*2), Y8
-	VFMADD231PD 32(R12), Y8, Y5
-	VMOVUPD     32(R8)(SI*1), Y8
-	VFMADD231PD 32(R13), Y8, Y7
-	ADDQ        $0x00000040, R10
-	ADDQ        $0x00000040, R11
-	ADDQ        $0x00000040, R12
-	ADDQ        $0x00000040, R13
-	ADDQ        $0x00000040, R8
-	SUBQ        $0x00000008, R9
-	CMPQ        R9, $0x00000008
-	JGE         l3
+TEXT ·stepWalkersAVX2(SB), NOSPLIT, $0-232
+	MOVQ  from_len+192(FP), AX
+	TESTQ AX, AX
+	JZ    l2
+	MOVQ  to_len+216(FP), AX
+	TESTQ AX, AX
+	JZ    l3
+	XORQ  AX, AX
+	XORQ  CX, CX
+	MOVQ  stride+72(FP), DX
+	SHLQ  $0x03, DX
+	LEAQ  (DX)(DX*2), BX
+	MOVQ  groups_len+8(FP), SI
+	CMPQ  SI, $0x00000001
+	JL    l5
 
 l4:
-	CMPQ R9, $0x00000004
-	JL   l6
+	MOVQ groups_base+0(FP), DI
+	MOVQ (DI)(AX*8), DI
+	CMPQ DI, $0x00000004
+	JL   l7
 
-l5:
-	VMOVUPD     (R8), Y8
-	VFMADD231PD (R10), Y8, Y0
-	VMOVUPD     (R8)(BX*1), Y8
-	VFMADD231PD (R11), Y8, Y2
-	VMOVUPD     (R8)(BX*2), Y8
-	VFMADD231PD (R12), Y8, Y4
-	VMOVUPD     (R8)(SI*1), Y8
-	VFMADD231PD (R13), Y8, Y6
+l6:
+	MOVQ         cols+176(FP), R8
+	MOVQ         CX, R9
+	IMULQ        DX, R9
+	MOVQ         x_base+24(FP), R10
+	ADDQ         R10, R9
+	MOVQ         c_base+80(FP), R10
+	MOVQ         w_base+104(FP), R11
+	VBROADCASTSD (R10)(CX*8), Y0
+	VBROADCASTSD (R11)(CX*8), Y1
+	VMULPD       Y1, Y0, Y1
+	VBROADCASTSD 8(R10)(CX*8), Y2
+	VBROADCASTSD 8(R11)(CX*8), Y3
+	VMULPD       Y3, Y2, Y3
+	VBROADCASTSD 16(R10)(CX*8), Y4
+	VBROADCASTSD 16(R11)(CX*8), Y5
+	VMULPD       Y5, Y4, Y5
+	VBROADCASTSD 24(R10)(CX*8), Y6
+	VBROADCASTSD 24(R11)(CX*8), Y7
+	VMULPD       Y7, Y6, Y7
+	MOVQ         CX, R10
+	IMULQ        DX, R10
+	MOVQ         y_base+48(FP), R11
+	ADDQ         R11, R10
+	MOVQ         from_base+184(FP), R11
+	MOVQ         (R11)(AX*8), R11
+	IMULQ        R8, R11
+	MOVQ         a_base+152(FP), R12
+	LEAQ         (R12)(R11*8), R11
+	VXORPD       Y8, Y8, Y8
+	VXORPD       Y9, Y9, Y9
+	VXORPD       Y10, Y10, Y10
+	VXORPD       Y11, Y11, Y11
+	MOVQ         to_base+208(FP), R12
+	MOVQ         (R12)(AX*8), R12
+	IMULQ        R8, R12
+	MOVQ         a_base+152(FP), R13
+	LEAQ         (R13)(R12*8), R12
+	CMPQ         R8, $0x00000004
+	JL           l9
+
+l8:
+	VMOVUPD     (R11), Y12
+	VMOVUPD     (R12), Y13
+	VMOVUPD     (R10), Y14
+	VFMADD231PD Y1, Y12, Y14
+	VMOVUPD     Y14, (R10)
+	VMOVUPD     (R9), Y14
+	VFMADD231PD Y0, Y12, Y14
+	VMOVUPD     Y14, (R9)
+	VFMADD231PD Y13, Y14, Y8
+	VMOVUPD     (R10)(DX*1), Y14
+	VFMADD231PD Y3, Y12, Y14
+	VMOVUPD     Y14, (R10)(DX*1)
+	VMOVUPD     (R9)(DX*1), Y14
+	VFMADD231PD Y2, Y12, Y14
+	VMOVUPD     Y14, (R9)(DX*1)
+	VFMADD231PD Y13, Y14, Y9
+	VMOVUPD     (R10)(DX*2), Y14
+	VFMADD231PD Y5, Y12, Y14
+	VMOVUPD     Y14, (R10)(DX*2)
+	VMOVUPD     (R9)(DX*2), Y14
+	VFMADD231PD Y4, Y12, Y14
+	VMOVUPD     Y14, (R9)(DX*2)
+	VFMADD231PD Y13, Y14, Y10
+	VMOVUPD     (R10)(BX*1), Y14
+	VFMADD231PD Y7, Y12, Y14
+	VMOVUPD     Y14, (R10)(BX*1)
+	VMOVUPD     (R9)(BX*1), Y14
+	VFMADD231PD Y6, Y12, Y14
+	VMOVUPD     Y14, (R9)(BX*1)
+	VFMADD231PD Y13, Y14, Y11
+	ADDQ        $0x00000020, R9
 	ADDQ        $0x00000020, R10
 	ADDQ        $0x00000020, R11
 	ADDQ        $0x00000020, R12
-	ADDQ        $0x00000020, R13
-	ADDQ        $0x00000020, R8
-	SUBQ        $0x00000004, R9
-	CMPQ        R9, $0x00000004
-	JGE         l5
-
-l6:
-	TESTQ       R9, R9
-	JZ          l7
-	LEAQ        masks<>+0(SB), R14
-	NEGQ        R9
-	VMOVUPD     64(R14)(R9*8), Y8
-	VMASKMOVPD  (R8), Y8, Y9
-	VMASKMOVPD  (R10), Y8, Y10
-	VFMADD231PD Y10, Y9, Y0
-	VMASKMOVPD  (R8)(BX*1), Y8, Y9
-	VMASKMOVPD  (R11), Y8, Y10
-	VFMADD231PD Y10, Y9, Y2
-	VMASKMOVPD  (R8)(BX*2), Y8, Y9
-	VMASKMOVPD  (R12), Y8, Y10
-	VFMADD231PD Y10, Y9, Y4
-	VMASKMOVPD  (R8)(SI*1), Y8, Y9
-	VMASKMOVPD  (R13), Y8, Y8
-	VFMADD231PD Y8, Y9, Y6
-
-l7:
-	VADDPD     Y1, Y0, Y0
-	VADDPD     Y3, Y2, Y2
-	VADDPD     Y5, Y4, Y4
-	VADDPD     Y7, Y6, Y6
-	VUNPCKLPD  Y2, Y0, Y1
-	VUNPCKHPD  Y2, Y0, Y0
-	VADDPD     Y0, Y1, Y0
-	VUNPCKLPD  Y6, Y4, Y1
-	VUNPCKHPD  Y6, Y4, Y2
-	VADDPD     Y2, Y1, Y1
-	VPERM2F128 $0x20, Y1, Y0, Y2
-	VPERM2F128 $0x31, Y1, Y0, Y0
-	VADDPD     Y0, Y2, Y0
-	VMOVUPD    Y0, (AX)
-	ADDQ       $0x00000020, AX
-	SUBQ       $0x00000004, DI
-	CMPQ       DI, $0x00000004
-	JGE        l1
-
-l2:
-	CMPQ DI, $0x00000001
-	JL   l9
-
-l8:
-	MOVQ   cols+96(FP), SI
-	MOVQ   a_base+24(FP), R8
-	MOVQ   (CX), R9
-	IMULQ  SI, R9
-	LEAQ   (R8)(R9*8), R9
-	ADDQ   $0x00000008, CX
-	MOVQ   DX, SI
-	IMUL3Q $0x00000001, BX, R8
-	ADDQ   R8, DX
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	MOVQ   cols+96(FP), R8
-	CMPQ   R8, $0x00000008
-	JL     l11
-
-l10:
-	VMOVUPD     (SI), Y2
-	VFMADD231PD (R9), Y2, Y0
-	VMOVUPD     32(SI), Y2
-	VFMADD231PD 32(R9), Y2, Y1
-	ADDQ        $0x00000040, R9
-	ADDQ        $0x00000040, SI
-	SUBQ        $0x00000008, R8
-	CMPQ        R8, $0x00000008
-	JGE         l10
-
-l11:
-	CMPQ R8, $0x00000004
-	JL   l13
-
-l12:
-	VMOVUPD     (SI), Y2
-	VFMADD231PD (R9), Y2, Y0
-	ADDQ        $0x00000020, R9
-	ADDQ        $0x00000020, SI
 	SUBQ        $0x00000004, R8
 	CMPQ        R8, $0x00000004
-	JGE         l12
+	JGE         l8
+
+l9:
+	TESTQ       R8, R8
+	JZ          l10
+	LEAQ        masks<>+0(SB), R13
+	NEGQ        R8
+	VMOVUPD     64(R13)(R8*8), Y12
+	VMASKMOVPD  (R11), Y12, Y13
+	VMASKMOVPD  (R12), Y12, Y12
+	VMOVUPD     (R10), Y14
+	VFMADD231PD Y1, Y13, Y14
+	VMOVUPD     Y14, (R10)
+	VMOVUPD     (R9), Y1
+	VFMADD231PD Y0, Y13, Y1
+	VMOVUPD     Y1, (R9)
+	VFMADD231PD Y12, Y1, Y8
+	VMOVUPD     (R10)(DX*1), Y0
+	VFMADD231PD Y3, Y13, Y0
+	VMOVUPD     Y0, (R10)(DX*1)
+	VMOVUPD     (R9)(DX*1), Y0
+	VFMADD231PD Y2, Y13, Y0
+	VMOVUPD     Y0, (R9)(DX*1)
+	VFMADD231PD Y12, Y0, Y9
+	VMOVUPD     (R10)(DX*2), Y0
+	VFMADD231PD Y5, Y13, Y0
+	VMOVUPD     Y0, (R10)(DX*2)
+	VMOVUPD     (R9)(DX*2), Y0
+	VFMADD231PD Y4, Y13, Y0
+	VMOVUPD     Y0, (R9)(DX*2)
+	VFMADD231PD Y12, Y0, Y10
+	VMOVUPD     (R10)(BX*1), Y0
+	VFMADD231PD Y7, Y13, Y0
+	VMOVUPD     Y0, (R10)(BX*1)
+	VMOVUPD     (R9)(BX*1), Y0
+	VFMADD231PD Y6, Y13, Y0
+	VMOVUPD     Y0, (R9)(BX*1)
+	VFMADD231PD Y12, Y0, Y11
+
+l10:
+	MOVQ       u_base+128(FP), R8
+	VUNPCKLPD  Y9, Y8, Y0
+	VUNPCKHPD  Y9, Y8, Y1
+	VADDPD     Y1, Y0, Y0
+	VUNPCKLPD  Y11, Y10, Y1
+	VUNPCKHPD  Y11, Y10, Y2
+	VADDPD     Y2, Y1, Y1
+	VPERM2F128 $0x20, Y1, Y0, Y2
+	VPERM2F128 $0x31, Y1, Y0, Y0
+	VADDPD     Y0, Y2, Y0
+	VMOVUPD    Y0, (R8)(CX*8)
+	ADDQ       $0x00000004, CX
+	SUBQ       $0x00000004, DI
+	CMPQ       DI, $0x00000004
+	JGE        l6
+
+l7:
+	CMPQ DI, $0x00000001
+	JL   l12
+
+l11:
+	MOVQ         cols+176(FP), R8
+	MOVQ         CX, R9
+	IMULQ        DX, R9
+	MOVQ         x_base+24(FP), R10
+	ADDQ         R10, R9
+	MOVQ         c_base+80(FP), R10
+	MOVQ         w_base+104(FP), R11
+	VBROADCASTSD (R10)(CX*8), Y0
+	VBROADCASTSD (R11)(CX*8), Y1
+	VMULPD       Y1, Y0, Y1
+	MOVQ         CX, R10
+	IMULQ        DX, R10
+	MOVQ         y_base+48(FP), R11
+	ADDQ         R11, R10
+	MOVQ         from_base+184(FP), R11
+	MOVQ         (R11)(AX*8), R11
+	IMULQ        R8, R11
+	MOVQ         a_base+152(FP), R12
+	LEAQ         (R12)(R11*8), R11
+	VXORPD       Y2, Y2, Y2
+	MOVQ         to_base+208(FP), R12
+	MOVQ         (R12)(AX*8), R12
+	IMULQ        R8, R12
+	MOVQ         a_base+152(FP), R13
+	LEAQ         (R13)(R12*8), R12
+	CMPQ         R8, $0x00000004
+	JL           l14
 
 l13:
-	TESTQ       R8, R8
-	JZ          l14
-	LEAQ        masks<>+0(SB), R10
-	NEGQ        R8
-	VMOVUPD     64(R10)(R8*8), Y2
-	VMASKMOVPD  (SI), Y2, Y3
-	VMASKMOVPD  (R9), Y2, Y2
-	VFMADD231PD Y2, Y3, Y0
+	VMOVUPD     (R11), Y3
+	VMOVUPD     (R12), Y4
+	VMOVUPD     (R10), Y5
+	VFMADD231PD Y1, Y3, Y5
+	VMOVUPD     Y5, (R10)
+	VMOVUPD     (R9), Y5
+	VFMADD231PD Y0, Y3, Y5
+	VMOVUPD     Y5, (R9)
+	VFMADD231PD Y4, Y5, Y2
+	ADDQ        $0x00000020, R9
+	ADDQ        $0x00000020, R10
+	ADDQ        $0x00000020, R11
+	ADDQ        $0x00000020, R12
+	SUBQ        $0x00000004, R8
+	CMPQ        R8, $0x00000004
+	JGE         l13
 
 l14:
+	TESTQ       R8, R8
+	JZ          l15
+	LEAQ        masks<>+0(SB), R13
+	NEGQ        R8
+	VMOVUPD     64(R13)(R8*8), Y3
+	VMASKMOVPD  (R11), Y3, Y4
+	VMASKMOVPD  (R12), Y3, Y3
+	VMOVUPD     (R10), Y5
+	VFMADD231PD Y1, Y4, Y5
+	VMOVUPD     Y5, (R10)
+	VMOVUPD     (R9), Y1
+	VFMADD231PD Y0, Y4, Y1
+	VMOVUPD     Y1, (R9)
+	VFMADD231PD Y3, Y1, Y2
+
+l15:
+	MOVQ         u_base+128(FP), R8
+	VUNPCKLPD    Y2, Y2, Y0
+	VUNPCKHPD    Y2, Y2, Y1
 	VADDPD       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDSD       X1, X0, X1
+	VMOVSD       X1, (R8)(CX*8)
+	ADDQ         $0x00000001, CX
+	SUBQ         $0x00000001, DI
+	CMPQ         DI, $0x00000001
+	JGE          l11
+
+l12:
+	ADDQ $0x00000001, AX
+	SUBQ $0x00000001, SI
+	CMPQ SI, $0x00000001
+	JGE  l4
+
+l5:
+	JMP l1
+
+l3:
+	XORQ AX, AX
+	XORQ CX, CX
+	MOVQ stride+72(FP), DX
+	SHLQ $0x03, DX
+	LEAQ (DX)(DX*2), BX
+	MOVQ groups_len+8(FP), SI
+	CMPQ SI, $0x00000001
+	JL   l17
+
+l16:
+	MOVQ groups_base+0(FP), DI
+	MOVQ (DI)(AX*8), DI
+	CMPQ DI, $0x00000004
+	JL   l19
+
+l18:
+	MOVQ         cols+176(FP), R8
+	MOVQ         CX, R9
+	IMULQ        DX, R9
+	MOVQ         x_base+24(FP), R10
+	ADDQ         R10, R9
+	MOVQ         c_base+80(FP), R10
+	MOVQ         w_base+104(FP), R11
+	VBROADCASTSD (R10)(CX*8), Y0
+	VBROADCASTSD (R11)(CX*8), Y1
+	VMULPD       Y1, Y0, Y1
+	VBROADCASTSD 8(R10)(CX*8), Y2
+	VBROADCASTSD 8(R11)(CX*8), Y3
+	VMULPD       Y3, Y2, Y3
+	VBROADCASTSD 16(R10)(CX*8), Y4
+	VBROADCASTSD 16(R11)(CX*8), Y5
+	VMULPD       Y5, Y4, Y5
+	VBROADCASTSD 24(R10)(CX*8), Y6
+	VBROADCASTSD 24(R11)(CX*8), Y7
+	VMULPD       Y7, Y6, Y7
+	MOVQ         CX, R10
+	IMULQ        DX, R10
+	MOVQ         y_base+48(FP), R11
+	ADDQ         R11, R10
+	MOVQ         from_base+184(FP), R11
+	MOVQ         (R11)(AX*8), R11
+	IMULQ        R8, R11
+	MOVQ         a_base+152(FP), R12
+	LEAQ         (R12)(R11*8), R11
+	CMPQ         R8, $0x00000004
+	JL           l21
+
+l20:
+	VMOVUPD     (R11), Y8
+	VMOVUPD     (R10), Y9
+	VFMADD231PD Y1, Y8, Y9
+	VMOVUPD     Y9, (R10)
+	VMOVUPD     (R9), Y9
+	VFMADD231PD Y0, Y8, Y9
+	VMOVUPD     Y9, (R9)
+	VMOVUPD     (R10)(DX*1), Y9
+	VFMADD231PD Y3, Y8, Y9
+	VMOVUPD     Y9, (R10)(DX*1)
+	VMOVUPD     (R9)(DX*1), Y9
+	VFMADD231PD Y2, Y8, Y9
+	VMOVUPD     Y9, (R9)(DX*1)
+	VMOVUPD     (R10)(DX*2), Y9
+	VFMADD231PD Y5, Y8, Y9
+	VMOVUPD     Y9, (R10)(DX*2)
+	VMOVUPD     (R9)(DX*2), Y9
+	VFMADD231PD Y4, Y8, Y9
+	VMOVUPD     Y9, (R9)(DX*2)
+	VMOVUPD     (R10)(BX*1), Y9
+	VFMADD231PD Y7, Y8, Y9
+	VMOVUPD     Y9, (R10)(BX*1)
+	VMOVUPD     (R9)(BX*1), Y9
+	VFMADD231PD Y6, Y8, Y9
+	VMOVUPD     Y9, (R9)(BX*1)
+	ADDQ        $0x00000020, R9
+	ADDQ        $0x00000020, R10
+	ADDQ        $0x00000020, R11
+	SUBQ        $0x00000004, R8
+	CMPQ        R8, $0x00000004
+	JGE         l20
+
+l21:
+	TESTQ       R8, R8
+	JZ          l22
+	LEAQ        masks<>+0(SB), R12
+	NEGQ        R8
+	VMOVUPD     64(R12)(R8*8), Y8
+	VMASKMOVPD  (R11), Y8, Y8
+	VMOVUPD     (R10), Y9
+	VFMADD231PD Y1, Y8, Y9
+	VMOVUPD     Y9, (R10)
+	VMOVUPD     (R9), Y1
+	VFMADD231PD Y0, Y8, Y1
+	VMOVUPD     Y1, (R9)
+	VMOVUPD     (R10)(DX*1), Y0
+	VFMADD231PD Y3, Y8, Y0
+	VMOVUPD     Y0, (R10)(DX*1)
+	VMOVUPD     (R9)(DX*1), Y0
+	VFMADD231PD Y2, Y8, Y0
+	VMOVUPD     Y0, (R9)(DX*1)
+	VMOVUPD     (R10)(DX*2), Y0
+	VFMADD231PD Y5, Y8, Y0
+	VMOVUPD     Y0, (R10)(DX*2)
+	VMOVUPD     (R9)(DX*2), Y0
+	VFMADD231PD Y4, Y8, Y0
+	VMOVUPD     Y0, (R9)(DX*2)
+	VMOVUPD     (R10)(BX*1), Y0
+	VFMADD231PD Y7, Y8, Y0
+	VMOVUPD     Y0, (R10)(BX*1)
+	VMOVUPD     (R9)(BX*1), Y0
+	VFMADD231PD Y6, Y8, Y0
+	VMOVUPD     Y0, (R9)(BX*1)
+
+l22:
+	ADDQ $0x00000004, CX
+	SUBQ $0x00000004, DI
+	CMPQ DI, $0x00000004
+	JGE  l18
+
+l19:
+	CMPQ DI, $0x00000001
+	JL   l24
+
+l23:
+	MOVQ         cols+176(FP), R8
+	MOVQ         CX, R9
+	IMULQ        DX, R9
+	MOVQ         x_base+24(FP), R10
+	ADDQ         R10, R9
+	MOVQ         c_base+80(FP), R10
+	MOVQ         w_base+104(FP), R11
+	VBROADCASTSD (R10)(CX*8), Y0
+	VBROADCASTSD (R11)(CX*8), Y1
+	VMULPD       Y1, Y0, Y1
+	MOVQ         CX, R10
+	IMULQ        DX, R10
+	MOVQ         y_base+48(FP), R11
+	ADDQ         R11, R10
+	MOVQ         from_base+184(FP), R11
+	MOVQ         (R11)(AX*8), R11
+	IMULQ        R8, R11
+	MOVQ         a_base+152(FP), R12
+	LEAQ         (R12)(R11*8), R11
+	CMPQ         R8, $0x00000004
+	JL           l26
+
+l25:
+	VMOVUPD     (R11), Y2
+	VMOVUPD     (R10), Y3
+	VFMADD231PD Y1, Y2, Y3
+	VMOVUPD     Y3, (R10)
+	VMOVUPD     (R9), Y3
+	VFMADD231PD Y0, Y2, Y3
+	VMOVUPD     Y3, (R9)
+	ADDQ        $0x00000020, R9
+	ADDQ        $0x00000020, R10
+	ADDQ        $0x00000020, R11
+	SUBQ        $0x00000004, R8
+	CMPQ        R8, $0x00000004
+	JGE         l25
+
+l26:
+	TESTQ       R8, R8
+	JZ          l27
+	LEAQ        masks<>+0(SB), R12
+	NEGQ        R8
+	VMOVUPD     64(R12)(R8*8), Y2
+	VMASKMOVPD  (R11), Y2, Y2
+	VMOVUPD     (R10), Y3
+	VFMADD231PD Y1, Y2, Y3
+	VMOVUPD     Y3, (R10)
+	VMOVUPD     (R9), Y1
+	VFMADD231PD Y0, Y2, Y1
+	VMOVUPD     Y1, (R9)
+
+l27:
+	ADDQ $0x00000001, CX
+	SUBQ $0x00000001, DI
+	CMPQ DI, $0x00000001
+	JGE  l23
+
+l24:
+	ADDQ $0x00000001, AX
+	SUBQ $0x00000001, SI
+	CMPQ SI, $0x00000001
+	JGE  l16
+
+l17:
+	JMP l1
+
+l2:
+	XORQ AX, AX
+	XORQ CX, CX
+	MOVQ stride+72(FP), DX
+	SHLQ $0x03, DX
+	LEAQ (DX)(DX*2), BX
+	MOVQ groups_len+8(FP), SI
+	CMPQ SI, $0x00000001
+	JL   l29
+
+l28:
+	MOVQ groups_base+0(FP), DI
+	MOVQ (DI)(AX*8), DI
+	CMPQ DI, $0x00000004
+	JL   l31
+
+l30:
+	MOVQ   cols+176(FP), R8
+	MOVQ   CX, R9
+	IMULQ  DX, R9
+	MOVQ   x_base+24(FP), R10
+	ADDQ   R10, R9
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	MOVQ   to_base+208(FP), R10
+	MOVQ   (R10)(AX*8), R10
+	IMULQ  R8, R10
+	MOVQ   a_base+152(FP), R11
+	LEAQ   (R11)(R10*8), R10
+	CMPQ   R8, $0x00000004
+	JL     l33
+
+l32:
+	VMOVUPD     (R10), Y4
+	VMOVUPD     (R9), Y5
+	VFMADD231PD Y4, Y5, Y0
+	VMOVUPD     (R9)(DX*1), Y5
+	VFMADD231PD Y4, Y5, Y1
+	VMOVUPD     (R9)(DX*2), Y5
+	VFMADD231PD Y4, Y5, Y2
+	VMOVUPD     (R9)(BX*1), Y5
+	VFMADD231PD Y4, Y5, Y3
+	ADDQ        $0x00000020, R9
+	ADDQ        $0x00000020, R10
+	SUBQ        $0x00000004, R8
+	CMPQ        R8, $0x00000004
+	JGE         l32
+
+l33:
+	TESTQ       R8, R8
+	JZ          l34
+	LEAQ        masks<>+0(SB), R11
+	NEGQ        R8
+	VMOVUPD     64(R11)(R8*8), Y4
+	VMASKMOVPD  (R10), Y4, Y4
+	VMOVUPD     (R9), Y5
+	VFMADD231PD Y4, Y5, Y0
+	VMOVUPD     (R9)(DX*1), Y5
+	VFMADD231PD Y4, Y5, Y1
+	VMOVUPD     (R9)(DX*2), Y5
+	VFMADD231PD Y4, Y5, Y2
+	VMOVUPD     (R9)(BX*1), Y5
+	VFMADD231PD Y4, Y5, Y3
+
+l34:
+	MOVQ       u_base+128(FP), R8
+	VUNPCKLPD  Y1, Y0, Y4
+	VUNPCKHPD  Y1, Y0, Y0
+	VADDPD     Y0, Y4, Y0
+	VUNPCKLPD  Y3, Y2, Y1
+	VUNPCKHPD  Y3, Y2, Y2
+	VADDPD     Y2, Y1, Y1
+	VPERM2F128 $0x20, Y1, Y0, Y2
+	VPERM2F128 $0x31, Y1, Y0, Y0
+	VADDPD     Y0, Y2, Y0
+	VMOVUPD    Y0, (R8)(CX*8)
+	ADDQ       $0x00000004, CX
+	SUBQ       $0x00000004, DI
+	CMPQ       DI, $0x00000004
+	JGE        l30
+
+l31:
+	CMPQ DI, $0x00000001
+	JL   l36
+
+l35:
+	MOVQ   cols+176(FP), R8
+	MOVQ   CX, R9
+	IMULQ  DX, R9
+	MOVQ   x_base+24(FP), R10
+	ADDQ   R10, R9
+	VXORPD Y0, Y0, Y0
+	MOVQ   to_base+208(FP), R10
+	MOVQ   (R10)(AX*8), R10
+	IMULQ  R8, R10
+	MOVQ   a_base+152(FP), R11
+	LEAQ   (R11)(R10*8), R10
+	CMPQ   R8, $0x00000004
+	JL     l38
+
+l37:
+	VMOVUPD     (R10), Y1
+	VMOVUPD     (R9), Y2
+	VFMADD231PD Y1, Y2, Y0
+	ADDQ        $0x00000020, R9
+	ADDQ        $0x00000020, R10
+	SUBQ        $0x00000004, R8
+	CMPQ        R8, $0x00000004
+	JGE         l37
+
+l38:
+	TESTQ       R8, R8
+	JZ          l39
+	LEAQ        masks<>+0(SB), R11
+	NEGQ        R8
+	VMOVUPD     64(R11)(R8*8), Y1
+	VMASKMOVPD  (R10), Y1, Y1
+	VMOVUPD     (R9), Y2
+	VFMADD231PD Y1, Y2, Y0
+
+l39:
+	MOVQ         u_base+128(FP), R8
 	VUNPCKLPD    Y0, Y0, Y1
 	VUNPCKHPD    Y0, Y0, Y0
 	VADDPD       Y0, Y1, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDSD       X1, X0, X1
-	VMOVSD       X1, (AX)
-	ADDQ         $0x00000008, AX
+	VMOVSD       X1, (R8)(CX*8)
+	ADDQ         $0x00000001, CX
 	SUBQ         $0x00000001, DI
 	CMPQ         DI, $0x00000001
-	JGE          l8
+	JGE          l35
 
-l9:
+l36:
+	ADDQ $0x00000001, AX
+	SUBQ $0x00000001, SI
+	CMPQ SI, $0x00000001
+	JGE  l28
+
+l29:
+l1:
 	VZEROUPPER
 	RET
 
-// func dotPairsAVX512(dst []float64, a []float64, rows []int, x []float64, cols int)
+// func stepWalkersAVX512(groups []int, x []float64, y []float64, stride int, c []float64, w []float64, u []float64, a []float64, cols int, from []int, to []int)
 // Requires: AVX, AVX512DQ, AVX512F, BMI2
-TEXT ·dotPairsAVX512(SB), NOSPLIT, $0-104
-	MOVQ dst_base+0(FP), AX
-	MOVQ rows_base+48(FP), CX
-	MOVQ x_base+72(FP), DX
-	MOVQ cols+96(FP), BX
-	ADDQ $0x00000007, BX
-	ANDQ $-8, BX
-	SHLQ $0x03, BX
-	LEAQ (BX)(BX*2), SI
-	MOVQ dst_len+8(FP), DI
-	CMPQ DI, $0x00000004
-	JL   l2
-
-l1:
-	MOVQ   cols+96(FP), R8
-	MOVQ   a_base+24(FP), R9
-	MOVQ   (CX), R10
-	IMULQ  R8, R10
-	LEAQ   (R9)(R10*8), R10
-	MOVQ   8(CX), R11
-	IMULQ  R8, R11
-	LEAQ   (R9)(R11*8), R11
-	MOVQ   16(CX), R12
-	IMULQ  R8, R12
-	LEAQ   (R9)(R12*8), R12
-	MOVQ   24(CX), R13
-	IMULQ  R8, R13
-	LEAQ   (R9)(R13*8), R13
-	ADDQ   $0x00000020, CX
-	MOVQ   DX, R8
-	IMUL3Q $0x00000004, BX, R9
-	ADDQ   R9, DX
-	VXORPD Z0, Z0, Z0
-	VXORPD Z1, Z1, Z1
-	VXORPD Z2, Z2, Z2
-	VXORPD Z3, Z3, Z3
-	VXORPD Z4, Z4, Z4
-	VXORPD Z5, Z5, Z5
-	VXORPD Z6, Z6, Z6
-	VXORPD Z7, Z7, Z7
-	MOVQ   cols+96(FP), R9
-	CMPQ   R9, $0x00000010
-	JL     l4
-
-l3:
-	VMOVUPD     (R8), Z8
-	VFMADD231PD (R10), Z8, Z0
-	VMOVUPD     (R8)(BX*1), Z8
-	VFMADD231PD (R11), Z8, Z2
-	VMOVUPD     (R8)(BX*2), Z8
-	VFMADD231PD (R12), Z8, Z4
-	VMOVUPD     (R8)(SI*1), Z8
-	VFMADD231PD (R13), Z8, Z6
-	VMOVUPD     64(R8), Z8
-	VFMADD231PD 64(R10), Z8, Z1
-	VMOVUPD     64(R8)(BX*1), Z8
-	VFMADD231PD 64(R11), Z8, Z3
-	VMOVUPD     64(R8)(BX*2), Z8
-	VFMADD231PD 64(R12), Z8, Z5
-	VMOVUPD     64(R8)(SI*1), Z8
-	VFMADD231PD 64(R13), Z8, Z7
-	ADDQ        $0x00000080, R10
-	ADDQ        $0x00000080, R11
-	ADDQ        $0x00000080, R12
-	ADDQ        $0x00000080, R13
-	ADDQ        $0x00000080, R8
-	SUBQ        $0x00000010, R9
-	CMPQ        R9, $0x00000010
-	JGE         l3
+TEXT ·stepWalkersAVX512(SB), NOSPLIT, $0-232
+	MOVQ  from_len+192(FP), AX
+	TESTQ AX, AX
+	JZ    l2
+	MOVQ  to_len+216(FP), AX
+	TESTQ AX, AX
+	JZ    l3
+	XORQ  AX, AX
+	XORQ  CX, CX
+	MOVQ  stride+72(FP), DX
+	SHLQ  $0x03, DX
+	LEAQ  (DX)(DX*2), BX
+	MOVQ  groups_len+8(FP), SI
+	CMPQ  SI, $0x00000001
+	JL    l5
 
 l4:
-	CMPQ R9, $0x00000008
-	JL   l6
+	MOVQ groups_base+0(FP), DI
+	MOVQ (DI)(AX*8), DI
+	CMPQ DI, $0x00000004
+	JL   l7
 
-l5:
-	VMOVUPD     (R8), Z8
-	VFMADD231PD (R10), Z8, Z0
-	VMOVUPD     (R8)(BX*1), Z8
-	VFMADD231PD (R11), Z8, Z2
-	VMOVUPD     (R8)(BX*2), Z8
-	VFMADD231PD (R12), Z8, Z4
-	VMOVUPD     (R8)(SI*1), Z8
-	VFMADD231PD (R13), Z8, Z6
+l6:
+	MOVQ         cols+176(FP), R8
+	MOVQ         CX, R9
+	IMULQ        DX, R9
+	MOVQ         x_base+24(FP), R10
+	ADDQ         R10, R9
+	MOVQ         c_base+80(FP), R10
+	MOVQ         w_base+104(FP), R11
+	VBROADCASTSD (R10)(CX*8), Z0
+	VBROADCASTSD (R11)(CX*8), Z1
+	VMULPD       Z1, Z0, Z1
+	VBROADCASTSD 8(R10)(CX*8), Z2
+	VBROADCASTSD 8(R11)(CX*8), Z3
+	VMULPD       Z3, Z2, Z3
+	VBROADCASTSD 16(R10)(CX*8), Z4
+	VBROADCASTSD 16(R11)(CX*8), Z5
+	VMULPD       Z5, Z4, Z5
+	VBROADCASTSD 24(R10)(CX*8), Z6
+	VBROADCASTSD 24(R11)(CX*8), Z7
+	VMULPD       Z7, Z6, Z7
+	MOVQ         CX, R10
+	IMULQ        DX, R10
+	MOVQ         y_base+48(FP), R11
+	ADDQ         R11, R10
+	MOVQ         from_base+184(FP), R11
+	MOVQ         (R11)(AX*8), R11
+	IMULQ        R8, R11
+	MOVQ         a_base+152(FP), R12
+	LEAQ         (R12)(R11*8), R11
+	VXORPD       Z8, Z8, Z8
+	VXORPD       Z9, Z9, Z9
+	VXORPD       Z10, Z10, Z10
+	VXORPD       Z11, Z11, Z11
+	MOVQ         to_base+208(FP), R12
+	MOVQ         (R12)(AX*8), R12
+	IMULQ        R8, R12
+	MOVQ         a_base+152(FP), R13
+	LEAQ         (R13)(R12*8), R12
+	CMPQ         R8, $0x00000008
+	JL           l9
+
+l8:
+	VMOVUPD     (R11), Z12
+	VMOVUPD     (R12), Z13
+	VMOVUPD     (R10), Z14
+	VFMADD231PD Z1, Z12, Z14
+	VMOVUPD     Z14, (R10)
+	VMOVUPD     (R9), Z14
+	VFMADD231PD Z0, Z12, Z14
+	VMOVUPD     Z14, (R9)
+	VFMADD231PD Z13, Z14, Z8
+	VMOVUPD     (R10)(DX*1), Z14
+	VFMADD231PD Z3, Z12, Z14
+	VMOVUPD     Z14, (R10)(DX*1)
+	VMOVUPD     (R9)(DX*1), Z14
+	VFMADD231PD Z2, Z12, Z14
+	VMOVUPD     Z14, (R9)(DX*1)
+	VFMADD231PD Z13, Z14, Z9
+	VMOVUPD     (R10)(DX*2), Z14
+	VFMADD231PD Z5, Z12, Z14
+	VMOVUPD     Z14, (R10)(DX*2)
+	VMOVUPD     (R9)(DX*2), Z14
+	VFMADD231PD Z4, Z12, Z14
+	VMOVUPD     Z14, (R9)(DX*2)
+	VFMADD231PD Z13, Z14, Z10
+	VMOVUPD     (R10)(BX*1), Z14
+	VFMADD231PD Z7, Z12, Z14
+	VMOVUPD     Z14, (R10)(BX*1)
+	VMOVUPD     (R9)(BX*1), Z14
+	VFMADD231PD Z6, Z12, Z14
+	VMOVUPD     Z14, (R9)(BX*1)
+	VFMADD231PD Z13, Z14, Z11
+	ADDQ        $0x00000040, R9
 	ADDQ        $0x00000040, R10
 	ADDQ        $0x00000040, R11
 	ADDQ        $0x00000040, R12
-	ADDQ        $0x00000040, R13
-	ADDQ        $0x00000040, R8
-	SUBQ        $0x00000008, R9
-	CMPQ        R9, $0x00000008
-	JGE         l5
+	SUBQ        $0x00000008, R8
+	CMPQ        R8, $0x00000008
+	JGE         l8
 
-l6:
-	TESTQ       R9, R9
-	JZ          l7
-	MOVQ        $-1, R14
-	BZHIQ       R9, R14, R14
-	KMOVW       R14, K1
-	VMOVUPD.Z   (R8), K1, Z8
-	VMOVUPD.Z   (R10), K1, Z9
-	VFMADD231PD Z9, Z8, Z0
-	VMOVUPD.Z   (R8)(BX*1), K1, Z8
-	VMOVUPD.Z   (R11), K1, Z9
-	VFMADD231PD Z9, Z8, Z2
-	VMOVUPD.Z   (R8)(BX*2), K1, Z8
-	VMOVUPD.Z   (R12), K1, Z9
-	VFMADD231PD Z9, Z8, Z4
-	VMOVUPD.Z   (R8)(SI*1), K1, Z8
-	VMOVUPD.Z   (R13), K1, Z9
-	VFMADD231PD Z9, Z8, Z6
+l9:
+	TESTQ       R8, R8
+	JZ          l10
+	MOVQ        $-1, R13
+	BZHIQ       R8, R13, R13
+	KMOVW       R13, K1
+	VMOVUPD.Z   (R11), K1, Z12
+	VMOVUPD.Z   (R12), K1, Z13
+	VMOVUPD     (R10), Z14
+	VFMADD231PD Z1, Z12, Z14
+	VMOVUPD     Z14, (R10)
+	VMOVUPD     (R9), Z1
+	VFMADD231PD Z0, Z12, Z1
+	VMOVUPD     Z1, (R9)
+	VFMADD231PD Z13, Z1, Z8
+	VMOVUPD     (R10)(DX*1), Z0
+	VFMADD231PD Z3, Z12, Z0
+	VMOVUPD     Z0, (R10)(DX*1)
+	VMOVUPD     (R9)(DX*1), Z0
+	VFMADD231PD Z2, Z12, Z0
+	VMOVUPD     Z0, (R9)(DX*1)
+	VFMADD231PD Z13, Z0, Z9
+	VMOVUPD     (R10)(DX*2), Z0
+	VFMADD231PD Z5, Z12, Z0
+	VMOVUPD     Z0, (R10)(DX*2)
+	VMOVUPD     (R9)(DX*2), Z0
+	VFMADD231PD Z4, Z12, Z0
+	VMOVUPD     Z0, (R9)(DX*2)
+	VFMADD231PD Z13, Z0, Z10
+	VMOVUPD     (R10)(BX*1), Z0
+	VFMADD231PD Z7, Z12, Z0
+	VMOVUPD     Z0, (R10)(BX*1)
+	VMOVUPD     (R9)(BX*1), Z0
+	VFMADD231PD Z6, Z12, Z0
+	VMOVUPD     Z0, (R9)(BX*1)
+	VFMADD231PD Z13, Z0, Z11
 
-l7:
+l10:
+	MOVQ          u_base+128(FP), R8
+	VUNPCKLPD     Z9, Z8, Z0
+	VUNPCKHPD     Z9, Z8, Z1
 	VADDPD        Z1, Z0, Z0
-	VADDPD        Z3, Z2, Z2
-	VADDPD        Z5, Z4, Z4
-	VADDPD        Z7, Z6, Z6
-	VUNPCKLPD     Z2, Z0, Z1
-	VUNPCKHPD     Z2, Z0, Z0
-	VADDPD        Z0, Z1, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VADDPD        Y1, Y0, Y0
-	VUNPCKLPD     Z6, Z4, Z1
-	VUNPCKHPD     Z6, Z4, Z2
+	VUNPCKLPD     Z11, Z10, Z1
+	VUNPCKHPD     Z11, Z10, Z2
 	VADDPD        Z2, Z1, Z1
 	VEXTRACTF64X4 $0x01, Z1, Y2
 	VADDPD        Y2, Y1, Y1
 	VPERM2F128    $0x20, Y1, Y0, Y2
 	VPERM2F128    $0x31, Y1, Y0, Y0
 	VADDPD        Y0, Y2, Y0
-	VMOVUPD       Y0, (AX)
-	ADDQ          $0x00000020, AX
+	VMOVUPD       Y0, (R8)(CX*8)
+	ADDQ          $0x00000004, CX
 	SUBQ          $0x00000004, DI
 	CMPQ          DI, $0x00000004
-	JGE           l1
+	JGE           l6
 
-l2:
+l7:
 	CMPQ DI, $0x00000001
-	JL   l9
-
-l8:
-	MOVQ   cols+96(FP), SI
-	MOVQ   a_base+24(FP), R8
-	MOVQ   (CX), R9
-	IMULQ  SI, R9
-	LEAQ   (R8)(R9*8), R9
-	ADDQ   $0x00000008, CX
-	MOVQ   DX, SI
-	IMUL3Q $0x00000001, BX, R8
-	ADDQ   R8, DX
-	VXORPD Z0, Z0, Z0
-	VXORPD Z1, Z1, Z1
-	MOVQ   cols+96(FP), R8
-	CMPQ   R8, $0x00000010
-	JL     l11
-
-l10:
-	VMOVUPD     (SI), Z2
-	VFMADD231PD (R9), Z2, Z0
-	VMOVUPD     64(SI), Z2
-	VFMADD231PD 64(R9), Z2, Z1
-	ADDQ        $0x00000080, R9
-	ADDQ        $0x00000080, SI
-	SUBQ        $0x00000010, R8
-	CMPQ        R8, $0x00000010
-	JGE         l10
+	JL   l12
 
 l11:
-	CMPQ R8, $0x00000008
-	JL   l13
-
-l12:
-	VMOVUPD     (SI), Z2
-	VFMADD231PD (R9), Z2, Z0
-	ADDQ        $0x00000040, R9
-	ADDQ        $0x00000040, SI
-	SUBQ        $0x00000008, R8
-	CMPQ        R8, $0x00000008
-	JGE         l12
+	MOVQ         cols+176(FP), R8
+	MOVQ         CX, R9
+	IMULQ        DX, R9
+	MOVQ         x_base+24(FP), R10
+	ADDQ         R10, R9
+	MOVQ         c_base+80(FP), R10
+	MOVQ         w_base+104(FP), R11
+	VBROADCASTSD (R10)(CX*8), Z0
+	VBROADCASTSD (R11)(CX*8), Z1
+	VMULPD       Z1, Z0, Z1
+	MOVQ         CX, R10
+	IMULQ        DX, R10
+	MOVQ         y_base+48(FP), R11
+	ADDQ         R11, R10
+	MOVQ         from_base+184(FP), R11
+	MOVQ         (R11)(AX*8), R11
+	IMULQ        R8, R11
+	MOVQ         a_base+152(FP), R12
+	LEAQ         (R12)(R11*8), R11
+	VXORPD       Z2, Z2, Z2
+	MOVQ         to_base+208(FP), R12
+	MOVQ         (R12)(AX*8), R12
+	IMULQ        R8, R12
+	MOVQ         a_base+152(FP), R13
+	LEAQ         (R13)(R12*8), R12
+	CMPQ         R8, $0x00000008
+	JL           l14
 
 l13:
-	TESTQ       R8, R8
-	JZ          l14
-	MOVQ        $-1, R10
-	BZHIQ       R8, R10, R10
-	KMOVW       R10, K1
-	VMOVUPD.Z   (SI), K1, Z2
-	VMOVUPD.Z   (R9), K1, Z3
-	VFMADD231PD Z3, Z2, Z0
+	VMOVUPD     (R11), Z3
+	VMOVUPD     (R12), Z4
+	VMOVUPD     (R10), Z5
+	VFMADD231PD Z1, Z3, Z5
+	VMOVUPD     Z5, (R10)
+	VMOVUPD     (R9), Z5
+	VFMADD231PD Z0, Z3, Z5
+	VMOVUPD     Z5, (R9)
+	VFMADD231PD Z4, Z5, Z2
+	ADDQ        $0x00000040, R9
+	ADDQ        $0x00000040, R10
+	ADDQ        $0x00000040, R11
+	ADDQ        $0x00000040, R12
+	SUBQ        $0x00000008, R8
+	CMPQ        R8, $0x00000008
+	JGE         l13
 
 l14:
+	TESTQ       R8, R8
+	JZ          l15
+	MOVQ        $-1, R13
+	BZHIQ       R8, R13, R13
+	KMOVW       R13, K1
+	VMOVUPD.Z   (R11), K1, Z3
+	VMOVUPD.Z   (R12), K1, Z4
+	VMOVUPD     (R10), Z5
+	VFMADD231PD Z1, Z3, Z5
+	VMOVUPD     Z5, (R10)
+	VMOVUPD     (R9), Z1
+	VFMADD231PD Z0, Z3, Z1
+	VMOVUPD     Z1, (R9)
+	VFMADD231PD Z4, Z1, Z2
+
+l15:
+	MOVQ          u_base+128(FP), R8
+	VUNPCKLPD     Z2, Z2, Z0
+	VUNPCKHPD     Z2, Z2, Z1
 	VADDPD        Z1, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPD        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDSD        X1, X0, X1
+	VMOVSD        X1, (R8)(CX*8)
+	ADDQ          $0x00000001, CX
+	SUBQ          $0x00000001, DI
+	CMPQ          DI, $0x00000001
+	JGE           l11
+
+l12:
+	ADDQ $0x00000001, AX
+	SUBQ $0x00000001, SI
+	CMPQ SI, $0x00000001
+	JGE  l4
+
+l5:
+	JMP l1
+
+l3:
+	XORQ AX, AX
+	XORQ CX, CX
+	MOVQ stride+72(FP), DX
+	SHLQ $0x03, DX
+	LEAQ (DX)(DX*2), BX
+	MOVQ groups_len+8(FP), SI
+	CMPQ SI, $0x00000001
+	JL   l17
+
+l16:
+	MOVQ groups_base+0(FP), DI
+	MOVQ (DI)(AX*8), DI
+	CMPQ DI, $0x00000004
+	JL   l19
+
+l18:
+	MOVQ         cols+176(FP), R8
+	MOVQ         CX, R9
+	IMULQ        DX, R9
+	MOVQ         x_base+24(FP), R10
+	ADDQ         R10, R9
+	MOVQ         c_base+80(FP), R10
+	MOVQ         w_base+104(FP), R11
+	VBROADCASTSD (R10)(CX*8), Z0
+	VBROADCASTSD (R11)(CX*8), Z1
+	VMULPD       Z1, Z0, Z1
+	VBROADCASTSD 8(R10)(CX*8), Z2
+	VBROADCASTSD 8(R11)(CX*8), Z3
+	VMULPD       Z3, Z2, Z3
+	VBROADCASTSD 16(R10)(CX*8), Z4
+	VBROADCASTSD 16(R11)(CX*8), Z5
+	VMULPD       Z5, Z4, Z5
+	VBROADCASTSD 24(R10)(CX*8), Z6
+	VBROADCASTSD 24(R11)(CX*8), Z7
+	VMULPD       Z7, Z6, Z7
+	MOVQ         CX, R10
+	IMULQ        DX, R10
+	MOVQ         y_base+48(FP), R11
+	ADDQ         R11, R10
+	MOVQ         from_base+184(FP), R11
+	MOVQ         (R11)(AX*8), R11
+	IMULQ        R8, R11
+	MOVQ         a_base+152(FP), R12
+	LEAQ         (R12)(R11*8), R11
+	CMPQ         R8, $0x00000008
+	JL           l21
+
+l20:
+	VMOVUPD     (R11), Z8
+	VMOVUPD     (R10), Z9
+	VFMADD231PD Z1, Z8, Z9
+	VMOVUPD     Z9, (R10)
+	VMOVUPD     (R9), Z9
+	VFMADD231PD Z0, Z8, Z9
+	VMOVUPD     Z9, (R9)
+	VMOVUPD     (R10)(DX*1), Z9
+	VFMADD231PD Z3, Z8, Z9
+	VMOVUPD     Z9, (R10)(DX*1)
+	VMOVUPD     (R9)(DX*1), Z9
+	VFMADD231PD Z2, Z8, Z9
+	VMOVUPD     Z9, (R9)(DX*1)
+	VMOVUPD     (R10)(DX*2), Z9
+	VFMADD231PD Z5, Z8, Z9
+	VMOVUPD     Z9, (R10)(DX*2)
+	VMOVUPD     (R9)(DX*2), Z9
+	VFMADD231PD Z4, Z8, Z9
+	VMOVUPD     Z9, (R9)(DX*2)
+	VMOVUPD     (R10)(BX*1), Z9
+	VFMADD231PD Z7, Z8, Z9
+	VMOVUPD     Z9, (R10)(BX*1)
+	VMOVUPD     (R9)(BX*1), Z9
+	VFMADD231PD Z6, Z8, Z9
+	VMOVUPD     Z9, (R9)(BX*1)
+	ADDQ        $0x00000040, R9
+	ADDQ        $0x00000040, R10
+	ADDQ        $0x00000040, R11
+	SUBQ        $0x00000008, R8
+	CMPQ        R8, $0x00000008
+	JGE         l20
+
+l21:
+	TESTQ       R8, R8
+	JZ          l22
+	MOVQ        $-1, R12
+	BZHIQ       R8, R12, R12
+	KMOVW       R12, K1
+	VMOVUPD.Z   (R11), K1, Z8
+	VMOVUPD     (R10), Z9
+	VFMADD231PD Z1, Z8, Z9
+	VMOVUPD     Z9, (R10)
+	VMOVUPD     (R9), Z1
+	VFMADD231PD Z0, Z8, Z1
+	VMOVUPD     Z1, (R9)
+	VMOVUPD     (R10)(DX*1), Z0
+	VFMADD231PD Z3, Z8, Z0
+	VMOVUPD     Z0, (R10)(DX*1)
+	VMOVUPD     (R9)(DX*1), Z0
+	VFMADD231PD Z2, Z8, Z0
+	VMOVUPD     Z0, (R9)(DX*1)
+	VMOVUPD     (R10)(DX*2), Z0
+	VFMADD231PD Z5, Z8, Z0
+	VMOVUPD     Z0, (R10)(DX*2)
+	VMOVUPD     (R9)(DX*2), Z0
+	VFMADD231PD Z4, Z8, Z0
+	VMOVUPD     Z0, (R9)(DX*2)
+	VMOVUPD     (R10)(BX*1), Z0
+	VFMADD231PD Z7, Z8, Z0
+	VMOVUPD     Z0, (R10)(BX*1)
+	VMOVUPD     (R9)(BX*1), Z0
+	VFMADD231PD Z6, Z8, Z0
+	VMOVUPD     Z0, (R9)(BX*1)
+
+l22:
+	ADDQ $0x00000004, CX
+	SUBQ $0x00000004, DI
+	CMPQ DI, $0x00000004
+	JGE  l18
+
+l19:
+	CMPQ DI, $0x00000001
+	JL   l24
+
+l23:
+	MOVQ         cols+176(FP), R8
+	MOVQ         CX, R9
+	IMULQ        DX, R9
+	MOVQ         x_base+24(FP), R10
+	ADDQ         R10, R9
+	MOVQ         c_base+80(FP), R10
+	MOVQ         w_base+104(FP), R11
+	VBROADCASTSD (R10)(CX*8), Z0
+	VBROADCASTSD (R11)(CX*8), Z1
+	VMULPD       Z1, Z0, Z1
+	MOVQ         CX, R10
+	IMULQ        DX, R10
+	MOVQ         y_base+48(FP), R11
+	ADDQ         R11, R10
+	MOVQ         from_base+184(FP), R11
+	MOVQ         (R11)(AX*8), R11
+	IMULQ        R8, R11
+	MOVQ         a_base+152(FP), R12
+	LEAQ         (R12)(R11*8), R11
+	CMPQ         R8, $0x00000008
+	JL           l26
+
+l25:
+	VMOVUPD     (R11), Z2
+	VMOVUPD     (R10), Z3
+	VFMADD231PD Z1, Z2, Z3
+	VMOVUPD     Z3, (R10)
+	VMOVUPD     (R9), Z3
+	VFMADD231PD Z0, Z2, Z3
+	VMOVUPD     Z3, (R9)
+	ADDQ        $0x00000040, R9
+	ADDQ        $0x00000040, R10
+	ADDQ        $0x00000040, R11
+	SUBQ        $0x00000008, R8
+	CMPQ        R8, $0x00000008
+	JGE         l25
+
+l26:
+	TESTQ       R8, R8
+	JZ          l27
+	MOVQ        $-1, R12
+	BZHIQ       R8, R12, R12
+	KMOVW       R12, K1
+	VMOVUPD.Z   (R11), K1, Z2
+	VMOVUPD     (R10), Z3
+	VFMADD231PD Z1, Z2, Z3
+	VMOVUPD     Z3, (R10)
+	VMOVUPD     (R9), Z1
+	VFMADD231PD Z0, Z2, Z1
+	VMOVUPD     Z1, (R9)
+
+l27:
+	ADDQ $0x00000001, CX
+	SUBQ $0x00000001, DI
+	CMPQ DI, $0x00000001
+	JGE  l23
+
+l24:
+	ADDQ $0x00000001, AX
+	SUBQ $0x00000001, SI
+	CMPQ SI, $0x00000001
+	JGE  l16
+
+l17:
+	JMP l1
+
+l2:
+	XORQ AX, AX
+	XORQ CX, CX
+	MOVQ stride+72(FP), DX
+	SHLQ $0x03, DX
+	LEAQ (DX)(DX*2), BX
+	MOVQ groups_len+8(FP), SI
+	CMPQ SI, $0x00000001
+	JL   l29
+
+l28:
+	MOVQ groups_base+0(FP), DI
+	MOVQ (DI)(AX*8), DI
+	CMPQ DI, $0x00000004
+	JL   l31
+
+l30:
+	MOVQ   cols+176(FP), R8
+	MOVQ   CX, R9
+	IMULQ  DX, R9
+	MOVQ   x_base+24(FP), R10
+	ADDQ   R10, R9
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	MOVQ   to_base+208(FP), R10
+	MOVQ   (R10)(AX*8), R10
+	IMULQ  R8, R10
+	MOVQ   a_base+152(FP), R11
+	LEAQ   (R11)(R10*8), R10
+	CMPQ   R8, $0x00000008
+	JL     l33
+
+l32:
+	VMOVUPD     (R10), Z4
+	VMOVUPD     (R9), Z5
+	VFMADD231PD Z4, Z5, Z0
+	VMOVUPD     (R9)(DX*1), Z5
+	VFMADD231PD Z4, Z5, Z1
+	VMOVUPD     (R9)(DX*2), Z5
+	VFMADD231PD Z4, Z5, Z2
+	VMOVUPD     (R9)(BX*1), Z5
+	VFMADD231PD Z4, Z5, Z3
+	ADDQ        $0x00000040, R9
+	ADDQ        $0x00000040, R10
+	SUBQ        $0x00000008, R8
+	CMPQ        R8, $0x00000008
+	JGE         l32
+
+l33:
+	TESTQ       R8, R8
+	JZ          l34
+	MOVQ        $-1, R11
+	BZHIQ       R8, R11, R11
+	KMOVW       R11, K1
+	VMOVUPD.Z   (R10), K1, Z4
+	VMOVUPD     (R9), Z5
+	VFMADD231PD Z4, Z5, Z0
+	VMOVUPD     (R9)(DX*1), Z5
+	VFMADD231PD Z4, Z5, Z1
+	VMOVUPD     (R9)(DX*2), Z5
+	VFMADD231PD Z4, Z5, Z2
+	VMOVUPD     (R9)(BX*1), Z5
+	VFMADD231PD Z4, Z5, Z3
+
+l34:
+	MOVQ          u_base+128(FP), R8
+	VUNPCKLPD     Z1, Z0, Z4
+	VUNPCKHPD     Z1, Z0, Z0
+	VADDPD        Z0, Z4, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPD        Y1, Y0, Y0
+	VUNPCKLPD     Z3, Z2, Z1
+	VUNPCKHPD     Z3, Z2, Z2
+	VADDPD        Z2, Z1, Z1
+	VEXTRACTF64X4 $0x01, Z1, Y2
+	VADDPD        Y2, Y1, Y1
+	VPERM2F128    $0x20, Y1, Y0, Y2
+	VPERM2F128    $0x31, Y1, Y0, Y0
+	VADDPD        Y0, Y2, Y0
+	VMOVUPD       Y0, (R8)(CX*8)
+	ADDQ          $0x00000004, CX
+	SUBQ          $0x00000004, DI
+	CMPQ          DI, $0x00000004
+	JGE           l30
+
+l31:
+	CMPQ DI, $0x00000001
+	JL   l36
+
+l35:
+	MOVQ   cols+176(FP), R8
+	MOVQ   CX, R9
+	IMULQ  DX, R9
+	MOVQ   x_base+24(FP), R10
+	ADDQ   R10, R9
+	VXORPD Z0, Z0, Z0
+	MOVQ   to_base+208(FP), R10
+	MOVQ   (R10)(AX*8), R10
+	IMULQ  R8, R10
+	MOVQ   a_base+152(FP), R11
+	LEAQ   (R11)(R10*8), R10
+	CMPQ   R8, $0x00000008
+	JL     l38
+
+l37:
+	VMOVUPD     (R10), Z1
+	VMOVUPD     (R9), Z2
+	VFMADD231PD Z1, Z2, Z0
+	ADDQ        $0x00000040, R9
+	ADDQ        $0x00000040, R10
+	SUBQ        $0x00000008, R8
+	CMPQ        R8, $0x00000008
+	JGE         l37
+
+l38:
+	TESTQ       R8, R8
+	JZ          l39
+	MOVQ        $-1, R11
+	BZHIQ       R8, R11, R11
+	KMOVW       R11, K1
+	VMOVUPD.Z   (R10), K1, Z1
+	VMOVUPD     (R9), Z2
+	VFMADD231PD Z1, Z2, Z0
+
+l39:
+	MOVQ          u_base+128(FP), R8
 	VUNPCKLPD     Z0, Z0, Z1
 	VUNPCKHPD     Z0, Z0, Z0
 	VADDPD        Z0, Z1, Z0
@@ -2512,419 +3269,20 @@ l14:
 	VADDPD        Y1, Y0, Y0
 	VEXTRACTF128  $0x01, Y0, X1
 	VADDSD        X1, X0, X1
-	VMOVSD        X1, (AX)
-	ADDQ          $0x00000008, AX
+	VMOVSD        X1, (R8)(CX*8)
+	ADDQ          $0x00000001, CX
 	SUBQ          $0x00000001, DI
 	CMPQ          DI, $0x00000001
-	JGE           l8
+	JGE           l35
 
-l9:
-	VZEROUPPER
-	RET
-
-// func addPairsAVX2(x []float64, y []float64, a []float64, rows []int, c []float64, w []float64, cols int)
-// Requires: AVX, FMA3
-TEXT ·addPairsAVX2(SB), NOSPLIT, $0-152
-	MOVQ rows_base+72(FP), AX
-	MOVQ cols+144(FP), CX
-	ADDQ $0x00000007, CX
-	ANDQ $-8, CX
-	SHLQ $0x03, CX
-	LEAQ (CX)(CX*2), DX
-	XORQ BX, BX
-	MOVQ rows_len+80(FP), SI
-	CMPQ SI, $0x00000004
-	JL   l2
-
-l1:
-	MOVQ         c_base+96(FP), DI
-	MOVQ         w_base+120(FP), R8
-	VBROADCASTSD (DI)(BX*8), Y0
-	VBROADCASTSD (R8)(BX*8), Y1
-	VMULPD       Y1, Y0, Y1
-	VBROADCASTSD 8(DI)(BX*8), Y2
-	VBROADCASTSD 8(R8)(BX*8), Y3
-	VMULPD       Y3, Y2, Y3
-	VBROADCASTSD 16(DI)(BX*8), Y4
-	VBROADCASTSD 16(R8)(BX*8), Y5
-	VMULPD       Y5, Y4, Y5
-	VBROADCASTSD 24(DI)(BX*8), Y6
-	VBROADCASTSD 24(R8)(BX*8), Y7
-	VMULPD       Y7, Y6, Y7
-	MOVQ         cols+144(FP), DI
-	MOVQ         a_base+48(FP), R8
-	MOVQ         (AX), R9
-	IMULQ        DI, R9
-	LEAQ         (R8)(R9*8), R9
-	MOVQ         8(AX), R10
-	IMULQ        DI, R10
-	LEAQ         (R8)(R10*8), R10
-	MOVQ         16(AX), R11
-	IMULQ        DI, R11
-	LEAQ         (R8)(R11*8), R11
-	MOVQ         24(AX), R12
-	IMULQ        DI, R12
-	LEAQ         (R8)(R12*8), R12
-	ADDQ         $0x00000020, AX
-	MOVQ         BX, DI
-	IMULQ        CX, DI
-	MOVQ         x_base+0(FP), R8
-	MOVQ         y_base+24(FP), R13
-	ADDQ         DI, R8
-	ADDQ         DI, R13
-	MOVQ         R8, DI
-	MOVQ         R13, R8
-	MOVQ         cols+144(FP), R13
-	CMPQ         R13, $0x00000004
-	JL           l4
-
-l3:
-	VMOVUPD     (R9), Y8
-	VMOVUPD     (DI), Y9
-	VFMADD231PD Y0, Y8, Y9
-	VMOVUPD     Y9, (DI)
-	VMOVUPD     (R8), Y9
-	VFMADD231PD Y1, Y8, Y9
-	VMOVUPD     Y9, (R8)
-	VMOVUPD     (R10), Y8
-	VMOVUPD     (DI)(CX*1), Y9
-	VFMADD231PD Y2, Y8, Y9
-	VMOVUPD     Y9, (DI)(CX*1)
-	VMOVUPD     (R8)(CX*1), Y9
-	VFMADD231PD Y3, Y8, Y9
-	VMOVUPD     Y9, (R8)(CX*1)
-	VMOVUPD     (R11), Y8
-	VMOVUPD     (DI)(CX*2), Y9
-	VFMADD231PD Y4, Y8, Y9
-	VMOVUPD     Y9, (DI)(CX*2)
-	VMOVUPD     (R8)(CX*2), Y9
-	VFMADD231PD Y5, Y8, Y9
-	VMOVUPD     Y9, (R8)(CX*2)
-	VMOVUPD     (R12), Y8
-	VMOVUPD     (DI)(DX*1), Y9
-	VFMADD231PD Y6, Y8, Y9
-	VMOVUPD     Y9, (DI)(DX*1)
-	VMOVUPD     (R8)(DX*1), Y9
-	VFMADD231PD Y7, Y8, Y9
-	VMOVUPD     Y9, (R8)(DX*1)
-	ADDQ        $0x00000020, R9
-	ADDQ        $0x00000020, R10
-	ADDQ        $0x00000020, R11
-	ADDQ        $0x00000020, R12
-	ADDQ        $0x00000020, DI
-	ADDQ        $0x00000020, R8
-	SUBQ        $0x00000004, R13
-	CMPQ        R13, $0x00000004
-	JGE         l3
-
-l4:
-	TESTQ       R13, R13
-	JZ          l5
-	LEAQ        masks<>+0(SB), R14
-	NEGQ        R13
-	VMOVUPD     64(R14)(R13*8), Y8
-	VMASKMOVPD  (R9), Y8, Y9
-	VMOVUPD     (DI), Y10
-	VFMADD231PD Y0, Y9, Y10
-	VMOVUPD     Y10, (DI)
-	VMOVUPD     (R8), Y0
-	VFMADD231PD Y1, Y9, Y0
-	VMOVUPD     Y0, (R8)
-	VMASKMOVPD  (R10), Y8, Y0
-	VMOVUPD     (DI)(CX*1), Y1
-	VFMADD231PD Y2, Y0, Y1
-	VMOVUPD     Y1, (DI)(CX*1)
-	VMOVUPD     (R8)(CX*1), Y1
-	VFMADD231PD Y3, Y0, Y1
-	VMOVUPD     Y1, (R8)(CX*1)
-	VMASKMOVPD  (R11), Y8, Y0
-	VMOVUPD     (DI)(CX*2), Y1
-	VFMADD231PD Y4, Y0, Y1
-	VMOVUPD     Y1, (DI)(CX*2)
-	VMOVUPD     (R8)(CX*2), Y1
-	VFMADD231PD Y5, Y0, Y1
-	VMOVUPD     Y1, (R8)(CX*2)
-	VMASKMOVPD  (R12), Y8, Y0
-	VMOVUPD     (DI)(DX*1), Y1
-	VFMADD231PD Y6, Y0, Y1
-	VMOVUPD     Y1, (DI)(DX*1)
-	VMOVUPD     (R8)(DX*1), Y1
-	VFMADD231PD Y7, Y0, Y1
-	VMOVUPD     Y1, (R8)(DX*1)
-
-l5:
-	ADDQ $0x00000004, BX
-	SUBQ $0x00000004, SI
-	CMPQ SI, $0x00000004
-	JGE  l1
-
-l2:
-	CMPQ SI, $0x00000001
-	JL   l7
-
-l6:
-	MOVQ         c_base+96(FP), DX
-	MOVQ         w_base+120(FP), DI
-	VBROADCASTSD (DX)(BX*8), Y0
-	VBROADCASTSD (DI)(BX*8), Y1
-	VMULPD       Y1, Y0, Y1
-	MOVQ         cols+144(FP), DX
-	MOVQ         a_base+48(FP), DI
-	MOVQ         (AX), R8
-	IMULQ        DX, R8
-	LEAQ         (DI)(R8*8), R8
-	ADDQ         $0x00000008, AX
-	MOVQ         BX, DX
-	IMULQ        CX, DX
-	MOVQ         x_base+0(FP), DI
-	MOVQ         y_base+24(FP), R9
-	ADDQ         DX, DI
-	ADDQ         DX, R9
-	MOVQ         DI, DX
-	MOVQ         R9, DI
-	MOVQ         cols+144(FP), R9
-	CMPQ         R9, $0x00000004
-	JL           l9
-
-l8:
-	VMOVUPD     (R8), Y2
-	VMOVUPD     (DX), Y3
-	VFMADD231PD Y0, Y2, Y3
-	VMOVUPD     Y3, (DX)
-	VMOVUPD     (DI), Y3
-	VFMADD231PD Y1, Y2, Y3
-	VMOVUPD     Y3, (DI)
-	ADDQ        $0x00000020, R8
-	ADDQ        $0x00000020, DX
-	ADDQ        $0x00000020, DI
-	SUBQ        $0x00000004, R9
-	CMPQ        R9, $0x00000004
-	JGE         l8
-
-l9:
-	TESTQ       R9, R9
-	JZ          l10
-	LEAQ        masks<>+0(SB), R10
-	NEGQ        R9
-	VMOVUPD     64(R10)(R9*8), Y2
-	VMASKMOVPD  (R8), Y2, Y2
-	VMOVUPD     (DX), Y3
-	VFMADD231PD Y0, Y2, Y3
-	VMOVUPD     Y3, (DX)
-	VMOVUPD     (DI), Y0
-	VFMADD231PD Y1, Y2, Y0
-	VMOVUPD     Y0, (DI)
-
-l10:
-	ADDQ $0x00000001, BX
+l36:
+	ADDQ $0x00000001, AX
 	SUBQ $0x00000001, SI
 	CMPQ SI, $0x00000001
-	JGE  l6
+	JGE  l28
 
-l7:
-	VZEROUPPER
-	RET
-
-// func addPairsAVX512(x []float64, y []float64, a []float64, rows []int, c []float64, w []float64, cols int)
-// Requires: AVX, AVX512F, BMI2
-TEXT ·addPairsAVX512(SB), NOSPLIT, $0-152
-	MOVQ rows_base+72(FP), AX
-	MOVQ cols+144(FP), CX
-	ADDQ $0x00000007, CX
-	ANDQ $-8, CX
-	SHLQ $0x03, CX
-	LEAQ (CX)(CX*2), DX
-	XORQ BX, BX
-	MOVQ rows_len+80(FP), SI
-	CMPQ SI, $0x00000004
-	JL   l2
-
+l29:
 l1:
-	MOVQ         c_base+96(FP), DI
-	MOVQ         w_base+120(FP), R8
-	VBROADCASTSD (DI)(BX*8), Z0
-	VBROADCASTSD (R8)(BX*8), Z1
-	VMULPD       Z1, Z0, Z1
-	VBROADCASTSD 8(DI)(BX*8), Z2
-	VBROADCASTSD 8(R8)(BX*8), Z3
-	VMULPD       Z3, Z2, Z3
-	VBROADCASTSD 16(DI)(BX*8), Z4
-	VBROADCASTSD 16(R8)(BX*8), Z5
-	VMULPD       Z5, Z4, Z5
-	VBROADCASTSD 24(DI)(BX*8), Z6
-	VBROADCASTSD 24(R8)(BX*8), Z7
-	VMULPD       Z7, Z6, Z7
-	MOVQ         cols+144(FP), DI
-	MOVQ         a_base+48(FP), R8
-	MOVQ         (AX), R9
-	IMULQ        DI, R9
-	LEAQ         (R8)(R9*8), R9
-	MOVQ         8(AX), R10
-	IMULQ        DI, R10
-	LEAQ         (R8)(R10*8), R10
-	MOVQ         16(AX), R11
-	IMULQ        DI, R11
-	LEAQ         (R8)(R11*8), R11
-	MOVQ         24(AX), R12
-	IMULQ        DI, R12
-	LEAQ         (R8)(R12*8), R12
-	ADDQ         $0x00000020, AX
-	MOVQ         BX, DI
-	IMULQ        CX, DI
-	MOVQ         x_base+0(FP), R8
-	MOVQ         y_base+24(FP), R13
-	ADDQ         DI, R8
-	ADDQ         DI, R13
-	MOVQ         R8, DI
-	MOVQ         R13, R8
-	MOVQ         cols+144(FP), R13
-	CMPQ         R13, $0x00000008
-	JL           l4
-
-l3:
-	VMOVUPD     (R9), Z8
-	VMOVUPD     (DI), Z9
-	VFMADD231PD Z0, Z8, Z9
-	VMOVUPD     Z9, (DI)
-	VMOVUPD     (R8), Z9
-	VFMADD231PD Z1, Z8, Z9
-	VMOVUPD     Z9, (R8)
-	VMOVUPD     (R10), Z8
-	VMOVUPD     (DI)(CX*1), Z9
-	VFMADD231PD Z2, Z8, Z9
-	VMOVUPD     Z9, (DI)(CX*1)
-	VMOVUPD     (R8)(CX*1), Z9
-	VFMADD231PD Z3, Z8, Z9
-	VMOVUPD     Z9, (R8)(CX*1)
-	VMOVUPD     (R11), Z8
-	VMOVUPD     (DI)(CX*2), Z9
-	VFMADD231PD Z4, Z8, Z9
-	VMOVUPD     Z9, (DI)(CX*2)
-	VMOVUPD     (R8)(CX*2), Z9
-	VFMADD231PD Z5, Z8, Z9
-	VMOVUPD     Z9, (R8)(CX*2)
-	VMOVUPD     (R12), Z8
-	VMOVUPD     (DI)(DX*1), Z9
-	VFMADD231PD Z6, Z8, Z9
-	VMOVUPD     Z9, (DI)(DX*1)
-	VMOVUPD     (R8)(DX*1), Z9
-	VFMADD231PD Z7, Z8, Z9
-	VMOVUPD     Z9, (R8)(DX*1)
-	ADDQ        $0x00000040, R9
-	ADDQ        $0x00000040, R10
-	ADDQ        $0x00000040, R11
-	ADDQ        $0x00000040, R12
-	ADDQ        $0x00000040, DI
-	ADDQ        $0x00000040, R8
-	SUBQ        $0x00000008, R13
-	CMPQ        R13, $0x00000008
-	JGE         l3
-
-l4:
-	TESTQ       R13, R13
-	JZ          l5
-	MOVQ        $-1, R14
-	BZHIQ       R13, R14, R14
-	KMOVW       R14, K1
-	VMOVUPD.Z   (R9), K1, Z8
-	VMOVUPD     (DI), Z9
-	VFMADD231PD Z0, Z8, Z9
-	VMOVUPD     Z9, (DI)
-	VMOVUPD     (R8), Z0
-	VFMADD231PD Z1, Z8, Z0
-	VMOVUPD     Z0, (R8)
-	VMOVUPD.Z   (R10), K1, Z0
-	VMOVUPD     (DI)(CX*1), Z1
-	VFMADD231PD Z2, Z0, Z1
-	VMOVUPD     Z1, (DI)(CX*1)
-	VMOVUPD     (R8)(CX*1), Z1
-	VFMADD231PD Z3, Z0, Z1
-	VMOVUPD     Z1, (R8)(CX*1)
-	VMOVUPD.Z   (R11), K1, Z0
-	VMOVUPD     (DI)(CX*2), Z1
-	VFMADD231PD Z4, Z0, Z1
-	VMOVUPD     Z1, (DI)(CX*2)
-	VMOVUPD     (R8)(CX*2), Z1
-	VFMADD231PD Z5, Z0, Z1
-	VMOVUPD     Z1, (R8)(CX*2)
-	VMOVUPD.Z   (R12), K1, Z0
-	VMOVUPD     (DI)(DX*1), Z1
-	VFMADD231PD Z6, Z0, Z1
-	VMOVUPD     Z1, (DI)(DX*1)
-	VMOVUPD     (R8)(DX*1), Z1
-	VFMADD231PD Z7, Z0, Z1
-	VMOVUPD     Z1, (R8)(DX*1)
-
-l5:
-	ADDQ $0x00000004, BX
-	SUBQ $0x00000004, SI
-	CMPQ SI, $0x00000004
-	JGE  l1
-
-l2:
-	CMPQ SI, $0x00000001
-	JL   l7
-
-l6:
-	MOVQ         c_base+96(FP), DX
-	MOVQ         w_base+120(FP), DI
-	VBROADCASTSD (DX)(BX*8), Z0
-	VBROADCASTSD (DI)(BX*8), Z1
-	VMULPD       Z1, Z0, Z1
-	MOVQ         cols+144(FP), DX
-	MOVQ         a_base+48(FP), DI
-	MOVQ         (AX), R8
-	IMULQ        DX, R8
-	LEAQ         (DI)(R8*8), R8
-	ADDQ         $0x00000008, AX
-	MOVQ         BX, DX
-	IMULQ        CX, DX
-	MOVQ         x_base+0(FP), DI
-	MOVQ         y_base+24(FP), R9
-	ADDQ         DX, DI
-	ADDQ         DX, R9
-	MOVQ         DI, DX
-	MOVQ         R9, DI
-	MOVQ         cols+144(FP), R9
-	CMPQ         R9, $0x00000008
-	JL           l9
-
-l8:
-	VMOVUPD     (R8), Z2
-	VMOVUPD     (DX), Z3
-	VFMADD231PD Z0, Z2, Z3
-	VMOVUPD     Z3, (DX)
-	VMOVUPD     (DI), Z3
-	VFMADD231PD Z1, Z2, Z3
-	VMOVUPD     Z3, (DI)
-	ADDQ        $0x00000040, R8
-	ADDQ        $0x00000040, DX
-	ADDQ        $0x00000040, DI
-	SUBQ        $0x00000008, R9
-	CMPQ        R9, $0x00000008
-	JGE         l8
-
-l9:
-	TESTQ       R9, R9
-	JZ          l10
-	MOVQ        $-1, R10
-	BZHIQ       R9, R10, R10
-	KMOVW       R10, K1
-	VMOVUPD.Z   (R8), K1, Z2
-	VMOVUPD     (DX), Z3
-	VFMADD231PD Z0, Z2, Z3
-	VMOVUPD     Z3, (DX)
-	VMOVUPD     (DI), Z0
-	VFMADD231PD Z1, Z2, Z0
-	VMOVUPD     Z0, (DI)
-
-l10:
-	ADDQ $0x00000001, BX
-	SUBQ $0x00000001, SI
-	CMPQ SI, $0x00000001
-	JGE  l6
-
-l7:
 	VZEROUPPER
 	RET
 
@@ -3090,9 +3448,6 @@ l4:
 	PREFETCHT0  128(R11)
 	PREFETCHT0  192(R11)
 	ADDQ        $0x00000100, R11
-	ADDQ        $0x00000020, R8
-	ADDQ        $0x00000020, R9
-	ADDQ        $0x00000020, R10
 
 l5:
 	IMUL3Q $0x00000008, BX, R8
@@ -3155,8 +3510,6 @@ l9:
 	PREFETCHT0  (R10)
 	PREFETCHT0  64(R10)
 	ADDQ        $0x00000080, R10
-	ADDQ        $0x00000020, R8
-	ADDQ        $0x00000020, R9
 
 l10:
 	IMUL3Q $0x00000004, BX, R8
@@ -3205,8 +3558,6 @@ l14:
 	VMASKMOVPD  Y2, Y1, (R8)
 	PREFETCHT0  (R9)
 	ADDQ        $0x00000020, R9
-	ADDQ        $0x00000020, SI
-	ADDQ        $0x00000020, R8
 
 l15:
 	IMUL3Q $0x00000001, BX, SI
@@ -3314,9 +3665,6 @@ l4:
 	PREFETCHT0  384(R11)
 	PREFETCHT0  448(R11)
 	ADDQ        $0x00000200, R11
-	ADDQ        $0x00000040, R8
-	ADDQ        $0x00000040, R9
-	ADDQ        $0x00000040, R10
 
 l5:
 	IMUL3Q $0x00000008, BX, R8
@@ -3383,8 +3731,6 @@ l9:
 	PREFETCHT0  128(R10)
 	PREFETCHT0  192(R10)
 	ADDQ        $0x00000100, R10
-	ADDQ        $0x00000040, R8
-	ADDQ        $0x00000040, R9
 
 l10:
 	IMUL3Q $0x00000004, BX, R8
@@ -3433,8 +3779,6 @@ l14:
 	VMOVUPD     Z1, K1, (R8)
 	PREFETCHT0  (R9)
 	ADDQ        $0x00000040, R9
-	ADDQ        $0x00000040, SI
-	ADDQ        $0x00000040, R8
 
 l15:
 	IMUL3Q $0x00000001, BX, SI

@@ -54,15 +54,8 @@ func (a *Dense) AddRow(dst []float64, c float64, i int) {
 	kernel.Add(dst[:a.Cols], kernel.Splat(c), a.Data[i*a.Cols:])
 }
 
-// DotPairs implements Matrix.
-func (a *Dense) DotPairs(dst []float64, rows []int, x []float64) {
-	kernel.DotPairs(dst[:len(rows)], a.Data, rows, x, a.Cols)
-}
-
-// AddPairs implements Matrix.
-func (a *Dense) AddPairs(x, y []float64, rows []int, c, w []float64) {
-	kernel.AddPairs(x, y, a.Data, rows, c, w, a.Cols)
-}
+// Step implements Matrix.
+func (a *Dense) Step(w *kernel.Walkers, from, to []int) { w.Step(a.Data, a.Cols, from, to) }
 
 // Prefetch implements Matrix.
 func (a *Dense) Prefetch(rows []int) { kernel.Prefetch(a.Data, rows, a.Cols) }

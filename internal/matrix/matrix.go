@@ -18,9 +18,8 @@ type Matrix interface {
 	DotRows(dst []float64, rows []int, x []float64)
 	// AddRow sets dst += c·(row i).
 	AddRow(dst []float64, c float64, i int)
-	// DotPairs and AddPairs are the kernels of those names, for these rows.
-	DotPairs(dst []float64, rows []int, x []float64)
-	AddPairs(x, y []float64, rows []int, c, w []float64)
+	// Step is kernel.Walkers.Step on these rows.
+	Step(w *kernel.Walkers, from, to []int)
 	// Prefetch starts to load the rows into cache.
 	Prefetch(rows []int)
 

@@ -62,24 +62,9 @@ func (a *Sparse) AddRow(dst []float64, c float64, i int) {
 	kernel.SparseAdd(dst, c, columns, values)
 }
 
-// DotPairs implements Matrix.
-func (a *Sparse) DotPairs(dst []float64, rows []int, x []float64) {
-	for i, row := range rows {
-		columns, values := a.Row(row)
-		dst[i] = kernel.SparseDot(columns, values, x[i*kernel.Padded(a.Cols):])
-	}
-}
-
-// AddPairs implements Matrix.
-func (a *Sparse) AddPairs(x, y []float64, rows []int, c, w []float64) {
-	for i, row := range rows {
-		columns, values := a.Row(row)
-		xi, yi, ci, cw := x[i*kernel.Padded(a.Cols):], y[i*kernel.Padded(a.Cols):], c[i], c[i]*w[i]
-		for e, j := range columns {
-			xi[j] += ci * values[e]
-			yi[j] += cw * values[e]
-		}
-	}
+// Step implements Matrix.
+func (a *Sparse) Step(w *kernel.Walkers, from, to []int) {
+	w.StepSparse(a.Starts, a.Columns, a.Values, from, to)
 }
 
 // Prefetch implements Matrix.

@@ -65,9 +65,12 @@ func unlessZero(r Register, body func()) {
 	Label(end)
 }
 
-// along runs body on whole registers of a row that has left doubles to go, then on the masked rest.
-func (s isa) along(left Register, body func(mask Register)) {
-	consume(left, s.doubles, func() { body(nil) })
+// along runs body on whole registers of a row that has left doubles to go, moving the pointers on, then on the masked rest.
+func (s isa) along(left Register, pointers []Register, body func(mask Register)) {
+	consume(left, s.doubles, func() {
+		body(nil)
+		advance(s.bytes(), pointers...)
+	})
 	unlessZero(left, func() { body(s.mask(left, 0)) })
 }
 

@@ -18,10 +18,7 @@ type kernel struct {
 	emit         func(isa)
 }
 
-const (
-	dotParams    = "dst, a []float64, rows []int, x []float64, cols int"
-	sparseParams = "u []float64, starts []int, columns []int32, values, x []float64"
-)
+const sparseParams = "u []float64, starts []int, columns []int32, values, x []float64"
 
 var kernels = []kernel{
 	{"combine", "dst, x, y []float64, a, b *[8]float64", isa.combine},
@@ -30,9 +27,8 @@ var kernels = []kernel{
 	{"tanh", "dst, x []float64, a *[8]float64", isa.tanh},
 	{"logisticLoss", "dst, u, b []float64", isa.logisticLoss},
 	{"logisticSlope", "dst, u, b []float64", isa.logisticSlope},
-	{"dotRows", dotParams, func(s isa) { s.dots(true) }},
-	{"dotPairs", dotParams, func(s isa) { s.dots(false) }},
-	{"addPairs", "x, y, a []float64, rows []int, c, w []float64, cols int", isa.addPairs},
+	{"dotRows", "dst, a []float64, rows []int, x []float64", isa.dotRows},
+	{"stepWalkers", "groups []int, x, y []float64, stride int, c, w, u, a []float64, cols int, from, to []int", isa.stepWalkers},
 	{"prefetch", "a *byte, rows []int, rowBytes int", isa.prefetch},
 	{"addRows", "dst, a []float64, stride int, c []float64", isa.addRows},
 	{"addProduct", "dst, a []float64, rowStride, colStride int, x []float64", isa.addProduct},
