@@ -1,6 +1,7 @@
 package matrix
 
 import (
+	"math"
 	"sync"
 
 	"richex/internal/kernel"
@@ -90,12 +91,13 @@ func (op *Operator) MulTransposed(pool *parallel.Pool, g, u []float64) {
 	op.Pass(pool, 1, g, nil, func(b Block) { copy(b.U, u[b.First:]) })
 }
 
-// parts is the largest power of two that leaves each part some microseconds of work,
-// and many more entries than its own share of Aᵀ·u has.
+// parts is the largest power of two that leaves each part some microseconds of work, and many more entries
+// than its own share of Aᵀ·u has. Each part starts with a cold cache, so their number grows only like √work.
 func (op *Operator) parts(width int) int {
 	rows, cols := op.a.Dims()
 	const rowCost = 8 // of a loss, in entries
-	most := min(MaxParts, rows, (op.a.Entries()+rowCost*rows)*width/40_000, op.a.Entries()/(cols*(11+width)))
+	work := (op.a.Entries() + rowCost*rows) * width
+	most := min(MaxParts, rows, work/40_000, int(math.Sqrt(float64(work/8000))), op.a.Entries()/(24*cols))
 	parts := 1
 	for 2*parts <= most {
 		parts *= 2
