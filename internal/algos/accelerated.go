@@ -17,7 +17,8 @@ var accelerated = &Method{
 	Start: startDescents(true, func(d *descent) stepper {
 		return acceleratedStepper{d, append(kernel.Make(len(d.x))[:0], d.x...)}
 	}),
-	Vectors: 4,
+	SharedBytes: gramBytes,
+	Vectors:     4,
 }
 
 type acceleratedStepper struct {

@@ -255,3 +255,21 @@ func TestRidgeRiskFollowsTheSpectralFilter(t *testing.T) {
 		requireClose(t, fmt.Sprint("order ", m), []float64{bias, variance}, []float64{lost * lost * e * w * w, (1 - lost) * (1 - lost) * noise * noise / 2})
 	}
 }
+
+// Env.Iterations decides whether a Gram matrix is formed, and nothing else.
+func TestGramMatricesGiveTheSameIterates(t *testing.T) {
+	for _, n := range []int{7, rows} {
+		for _, loss := range []problems.Loss{problems.Squared{}, problems.Hinge{}} {
+			p := twins(9, problems.Problem{Loss: loss, L2: 0.01})[0]
+			p.A, p.B = &matrix.Dense{Rows: n, Cols: features, Data: p.A.(*matrix.Dense).Data[:n*features]}, p.B[:n]
+			p.Op = matrix.NewOperator(nil, p.A)
+			run := &config.Run{Average: true, Smoothing: "entropic"}
+			with, without := &Env{Context: t.Context(), Problem: p, Iterations: 200}, &Env{Problem: p}
+			got, want := finish(accelerated.Start(with, run, family()[:9]), 0, 200), finish(accelerated.Start(without, run, family()[:9]), 0, 200)
+			if (with.rowGram != nil) != (n < features) || (with.quadratic != nil) != (n > features && !loss.Classifies()) {
+				t.Errorf("%s on %d rows took the wrong form", loss.Name(), n)
+			}
+			requireClose(t, loss.Name(), slices.Concat(got...), slices.Concat(want...))
+		}
+	}
+}

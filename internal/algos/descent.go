@@ -23,14 +23,16 @@ type descent struct {
 // startDescents is Method.Start for a method built on a descent. If it is proximal, it is so unless the run smooths.
 func startDescents(proximal bool, wrap func(*descent) stepper) func(*Env, *config.Run, []Trajectory) []Batch {
 	return func(env *Env, run *config.Run, trajectories []Trajectory) (batches []Batch) {
-		opts := problems.OracleOptions{
-			Smoothing: problems.SmoothingNamed(run.Smoothing), SkipL1: proximal && run.Smoothing == "",
-			Quadratic: env.quadraticFor(len(trajectories)),
-		}
+		opts := problems.OracleOptions{Smoothing: problems.SmoothingNamed(run.Smoothing), SkipL1: proximal && run.Smoothing == ""}
+		env.standIn(&opts, len(trajectories))
 		for group := range slices.Chunk(trajectories, kernel.Width) {
 			opts.Width = kernel.WidthFor(len(group))
 			for members := range slices.Chunk(group, opts.Width) {
-				batches = append(batches, newLockstep(wrap(newDescent(env.Problem, opts, members)), len(members), opts.Width, run.Average))
+				var batch Batch = newLockstep(wrap(newDescent(env.Problem, opts, members)), len(members), opts.Width, run.Average)
+				if opts.RowGram != nil {
+					batch = inRowSpace{batch, env.Problem}
+				}
+				batches = append(batches, batch)
 			}
 		}
 		return batches
@@ -39,6 +41,9 @@ func startDescents(proximal bool, wrap func(*descent) stepper) func(*Env, *confi
 
 func newDescent(p *problems.Problem, opts problems.OracleOptions, members []Trajectory) *descent {
 	start := p.Start()
+	if opts.RowGram != nil {
+		start = make([]float64, len(p.B))
+	}
 	size := len(start) * opts.Width
 	d := &descent{problem: p, width: opts.Width, proximal: opts.SkipL1 && p.L1 > 0, x: kernel.Make(size), next: kernel.Make(size)}
 	if d.proximal || p.Set != nil {
@@ -82,4 +87,19 @@ func (d *descent) state() [][]float64 { return [][]float64{d.x} }
 func softThreshold(x, scratch []float64, level *kernel.Lanes) {
 	kernel.Clip(scratch[:len(x)], kernel.One, x, kernel.Scaled(-1, level), level)
 	kernel.Add(x, kernel.MinusOne, scratch)
+}
+
+// inRowSpace is a batch that steps in α, seen as x = Aᵀα.
+type inRowSpace struct {
+	Batch
+	problem *problems.Problem
+}
+
+func (b inRowSpace) Iterate(dst []float64, t int) { b.lift(dst, t, b.Batch.Iterate) }
+func (b inRowSpace) Sum(dst []float64, t int)     { b.lift(dst, t, b.Batch.Sum) }
+
+func (b inRowSpace) lift(dst []float64, t int, read func([]float64, int)) {
+	alpha := make([]float64, len(b.problem.B))
+	read(alpha, t)
+	b.problem.Op.MulTransposed(nil, dst, alpha)
 }

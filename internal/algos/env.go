@@ -2,6 +2,7 @@ package algos
 
 import (
 	"context"
+	"math"
 
 	"richex/internal/dataset"
 	"richex/internal/matrix"
@@ -19,6 +20,7 @@ type Env struct {
 	Iterations int
 
 	quadratic *problems.Quadratic
+	rowGram   *matrix.Dense
 	columns   matrix.Matrix
 	ridge     *spectrum.Ridge
 }
@@ -28,15 +30,20 @@ func (e *Env) features() int {
 	return d
 }
 
-// quadraticFor returns the problem as a quadratic if that pays for so many trajectories, and else nil.
-func (e *Env) quadraticFor(trajectories int) *problems.Quadratic {
-	if !e.Problem.QuadraticPays(float64(e.Iterations) * float64(trajectories)) {
-		return nil
+// standIn gives opts a Gram matrix in place of the data, if one pays for so many trajectories.
+func (e *Env) standIn(opts *problems.OracleOptions, trajectories int) {
+	switch p, gradients := e.Problem, float64(e.Iterations)*float64(trajectories); {
+	case p.RowGramPays(gradients):
+		if e.rowGram == nil {
+			e.rowGram = p.RowGram(e.Context, e.Pool)
+		}
+		opts.RowGram = e.rowGram
+	case p.QuadraticPays(gradients):
+		if e.quadratic == nil {
+			e.quadratic = p.Quadratic(e.Context, e.Pool)
+		}
+		opts.Quadratic = e.quadratic
 	}
-	if e.quadratic == nil {
-		e.quadratic = e.Problem.Quadratic(e.Context, e.Pool)
-	}
-	return e.quadratic
 }
 
 // transposed returns Aᵀ, whose rows are the data's columns.
@@ -45,4 +52,15 @@ func (e *Env) transposed() matrix.Matrix {
 		e.columns = e.Problem.A.Transpose()
 	}
 	return e.columns
+}
+
+// gramBytes bounds the memory of what standIn forms.
+func gramBytes(p *problems.Problem) float64 {
+	n, d := p.A.Dims()
+	if always := math.Inf(1); p.RowGramPays(always) {
+		return 8 * float64(n*n+9*d)
+	} else if p.QuadraticPays(always) {
+		return 12 * float64(d*d)
+	}
+	return 0
 }

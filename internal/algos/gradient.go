@@ -9,9 +9,10 @@ import (
 )
 
 var gradient = &Method{
-	Method:  config.Method{Name: "gradient", Keys: smoothingKeys, DefaultStep: "1/L", L1: true, Set: true},
-	Start:   startDescents(true, func(d *descent) stepper { return gradientStepper{d} }),
-	Vectors: 3,
+	Method:      config.Method{Name: "gradient", Keys: smoothingKeys, DefaultStep: "1/L", L1: true, Set: true},
+	Start:       startDescents(true, func(d *descent) stepper { return gradientStepper{d} }),
+	SharedBytes: gramBytes,
+	Vectors:     3,
 }
 
 var smoothingKeys = []string{"step", "average", "smoothing", "lambda", "schedule"}

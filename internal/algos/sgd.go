@@ -63,9 +63,9 @@ func newSGDBatch(p *problems.Problem, run *config.Run, trajectories []Trajectory
 		carryEvery: max(1024, 16*d/(p.A.Entries()/n+1)), // rarely enough that its O(d) does not count
 		sum:        &runningSum{total: kernel.Make(size * stride), lost: kernel.Make(size * stride)},
 	}
-	hot := carve[float64](size*stride, size*stride, lanes, lanes, lanes, lanes*run.Batch)
+	hot := carve[float64](size*stride, size*stride, lanes, lanes, lanes, lanes*run.Batch, lanes)
 	b.v, b.sum.recent, b.gamma, b.scale, b.weight, b.slopes = hot[0], hot[1], hot[2], hot[3], hot[4], hot[5]
-	b.walkers = kernel.Walkers{Groups: b.sampler.groups, X: b.v, Y: b.sum.recent, Stride: stride, W: b.weight}
+	b.walkers = kernel.Walkers{Groups: b.sampler.groups, X: b.v, Y: b.sum.recent, Stride: stride, Rate: hot[6], Weight: b.weight}
 	if p.L1 > 0 {
 		b.scratch = kernel.Make(d)
 	}
@@ -116,41 +116,37 @@ func (b *sgdBatch) step(k int, decay float64, begun, beginNext bool) {
 	p, w, lanes, streams, batch := b.problem, &b.walkers, len(b.gamma), len(b.walkers.Groups), b.sampler.batch
 	rows, targets := b.sampler.draw(k)
 	for i := range batch {
-		if w.U = b.slopes[i*lanes:][:lanes]; i > 0 || !begun {
-			p.A.Step(w, nil, rows[i*streams:])
+		if w.Out = b.slopes[i*lanes:][:lanes]; i > 0 || !begun {
+			p.A.Walk(w, nil, rows[i*streams:])
 		}
 		if p.L2 > 0 {
-			kernel.Multiply(w.U, kernel.One, w.U, b.scale)
+			kernel.Multiply(w.Out, kernel.One, w.Out, b.scale)
 		}
 	}
 	p.Loss.Slopes(b.slopes, b.slopes, targets)
 	kernel.Add(b.weight, kernel.MinusOne, b.scale) // x_{k−1} joins the sum
-	if p.L2 > 0 {
+	if !begun || p.L2 > 0 || b.decays {
 		b.shrink(decay)
 	}
-	down := kernel.Splat(-decay / float64(batch))
 	for i := range batch {
 		var next []int
 		if beginNext && i == batch-1 {
 			next = rows[batch*streams:]
 		}
-		w.C, w.U = b.slopes[i*lanes:][:lanes], b.slopes
-		kernel.Multiply(w.C, down, w.C, b.gamma)
-		p.A.Step(w, rows[i*streams:], next)
+		w.In, w.Out = b.slopes[i*lanes:], b.slopes
+		p.A.Walk(w, rows[i*streams:], next)
 	}
 }
 
-// shrink takes the l2 term's step, and turns the slopes into those for v.
+// shrink takes the l2 term's step, and sets the rate at which a slope then moves v.
 func (b *sgdBatch) shrink(decay float64) {
 	const smallest = 0x1p-10 // the sum loses as many bits as v is larger than x
-	rate := decay * b.problem.L2
+	l2, down := decay*b.problem.L2, -decay/float64(b.sampler.batch)
 	for t, gamma := range b.gamma[:b.size] {
-		if b.scale[t] *= 1 - rate*gamma; math.Abs(b.scale[t]) < smallest {
+		if b.scale[t] *= 1 - l2*gamma; math.Abs(b.scale[t]) < smallest {
 			b.settle(t)
 		}
-		for i := t; i < len(b.slopes); i += len(b.gamma) {
-			b.slopes[i] /= b.scale[t]
-		}
+		b.walkers.Rate[t] = down * gamma / b.scale[t]
 	}
 }
 

@@ -11,9 +11,10 @@ import (
 )
 
 var subgradient = &Method{
-	Method:  config.Method{Name: "subgradient", Keys: []string{"step", "average"}, DefaultStep: "1/L", Kinks: true, L1: true, Set: true},
-	Start:   startDescents(false, func(d *descent) stepper { return subgradientStepper{d} }),
-	Vectors: 3,
+	Method:      config.Method{Name: "subgradient", Keys: []string{"step", "average"}, DefaultStep: "1/L", Kinks: true, L1: true, Set: true},
+	Start:       startDescents(false, func(d *descent) stepper { return subgradientStepper{d} }),
+	SharedBytes: gramBytes,
+	Vectors:     3,
 }
 
 type subgradientStepper struct{ *descent }

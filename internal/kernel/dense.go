@@ -56,7 +56,7 @@ func dotGo(x, y []float64) float64 {
 	return (s0 + s1) + (s2 + s3)
 }
 
-// AddRows sets dst += Σ c[i]·a[i*stride:], in order of i. It prefetches the len(c) rows that follow.
+// AddRows sets dst += Σ c[i]·a[i*stride:], in order of i. It prefetches the len(c) rows that follow, if they are short.
 func AddRows(dst, a []float64, stride int, c []float64) {
 	if len(c) > 0 {
 		addRows(dst, a[:(len(c)-1)*stride+len(dst)], stride, c)

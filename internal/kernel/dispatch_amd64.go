@@ -81,14 +81,19 @@ func dotRows(dst, a []float64, rows []int, x []float64) {
 	}
 }
 
-func stepWalkers(groups []int, x, y []float64, stride int, c, w, u, a []float64, cols int, from, to []int) {
+func walk(w *struct {
+	Groups                []int
+	X, Y                  []float64
+	Stride                int
+	Rate, Weight, In, Out []float64
+}, a []float64, cols int, from, to []int) {
 	switch path {
 	case avx512:
-		stepWalkersAVX512(groups, x, y, stride, c, w, u, a, cols, from, to)
+		walkAVX512(w, a, cols, from, to)
 	case avx2:
-		stepWalkersAVX2(groups, x, y, stride, c, w, u, a, cols, from, to)
+		walkAVX2(w, a, cols, from, to)
 	default:
-		stepWalkersGo(groups, x, y, stride, c, w, u, a, cols, from, to)
+		walkGo(w, a, cols, from, to)
 	}
 }
 

@@ -32,8 +32,13 @@ func dotRows(dst, a []float64, rows []int, x []float64) {
 	dotRowsGo(dst, a, rows, x)
 }
 
-func stepWalkers(groups []int, x, y []float64, stride int, c, w, u, a []float64, cols int, from, to []int) {
-	stepWalkersGo(groups, x, y, stride, c, w, u, a, cols, from, to)
+func walk(w *struct {
+	Groups                []int
+	X, Y                  []float64
+	Stride                int
+	Rate, Weight, In, Out []float64
+}, a []float64, cols int, from, to []int) {
+	walkGo(w, a, cols, from, to)
 }
 
 func prefetch(a *byte, rows []int, rowBytes int) {

@@ -84,20 +84,20 @@ func TestWalkersAgreeAcrossPathsAndWhenTheirMovesAreApart(t *testing.T) {
 	const rows, walkers = 5, 17
 	rng := rand.New(rand.NewPCG(5, 5))
 	for cols := 1; cols < 42; cols++ {
-		a, weights, size := normal(rng, rows*cols), normal(rng, walkers), walkers*Padded(cols)
+		a, rates, weights, size := normal(rng, rows*cols), normal(rng, walkers), normal(rng, walkers), walkers*Padded(cols)
 		from, to, start := rng.Perm(rows), rng.Perm(rows), normal(rng, 2*size+walkers)
 		for i := range 2 * walkers {
 			clear(start[i*Padded(cols):][cols:Padded(cols)])
 		}
 		over := func(state []float64) *Walkers {
-			return &Walkers{[]int{1, 4, 9, 3}, state[:size], state[size:], Padded(cols), state[2*size:], weights, state[2*size:]}
+			return &Walkers{[]int{1, 4, 9, 3}, state[:size], state[size:], Padded(cols), rates, weights, state[2*size:], state[2*size:]}
 		}
 		onEachPath(t, "Walkers", 1e-13, start, func(together []float64) {
 			apart := slices.Clone(together)
 			Prefetch(a, to, cols)
-			over(together).Step(a, cols, from, to)
-			over(apart).Step(a, cols, from, nil)
-			over(apart).Step(a, cols, nil, to)
+			Walk(over(together), a, cols, from, to)
+			Walk(over(apart), a, cols, from, nil)
+			Walk(over(apart), a, cols, nil, to)
 			if !slices.Equal(together, apart) {
 				t.Errorf("%s, %d columns: one step differs from two", Path(), cols)
 			}

@@ -47,10 +47,28 @@ func dotRowsAVX2(dst []float64, a []float64, rows []int, x []float64)
 func dotRowsAVX512(dst []float64, a []float64, rows []int, x []float64)
 
 //go:noescape
-func stepWalkersAVX2(groups []int, x []float64, y []float64, stride int, c []float64, w []float64, u []float64, a []float64, cols int, from []int, to []int)
+func walkAVX2(w *struct {
+	Groups []int
+	X      []float64
+	Y      []float64
+	Stride int
+	Rate   []float64
+	Weight []float64
+	In     []float64
+	Out    []float64
+}, a []float64, cols int, from []int, to []int)
 
 //go:noescape
-func stepWalkersAVX512(groups []int, x []float64, y []float64, stride int, c []float64, w []float64, u []float64, a []float64, cols int, from []int, to []int)
+func walkAVX512(w *struct {
+	Groups []int
+	X      []float64
+	Y      []float64
+	Stride int
+	Rate   []float64
+	Weight []float64
+	In     []float64
+	Out    []float64
+}, a []float64, cols int, from []int, to []int)
 
 //go:noescape
 func prefetchAVX2(a *byte, rows []int, rowBytes int)

@@ -2108,67 +2108,84 @@ l9:
 	VZEROUPPER
 	RET
 
-// func stepWalkersAVX2(groups []int, x []float64, y []float64, stride int, c []float64, w []float64, u []float64, a []float64, cols int, from []int, to []int)
+// func walkAVX2(w *struct{Groups []int; X []float64; Y []float64; Stride int; Rate []float64; Weight []float64; In []float64; Out []float64}, a []float64, cols int, from []int, to []int)
 // Requires: AVX, FMA3
-TEXT ·stepWalkersAVX2(SB), NOSPLIT, $0-232
-	MOVQ  from_len+192(FP), AX
+TEXT ·walkAVX2(SB), NOSPLIT, $0-88
+	MOVQ  from_len+48(FP), AX
 	TESTQ AX, AX
 	JZ    l2
-	MOVQ  to_len+216(FP), AX
+	MOVQ  to_len+72(FP), AX
 	TESTQ AX, AX
 	JZ    l3
 	XORQ  AX, AX
 	XORQ  CX, CX
-	MOVQ  stride+72(FP), DX
+	MOVQ  w+0(FP), DX
+	MOVQ  72(DX), DX
 	SHLQ  $0x03, DX
 	LEAQ  (DX)(DX*2), BX
-	MOVQ  groups_len+8(FP), SI
+	MOVQ  w+0(FP), SI
+	MOVQ  8(SI), SI
 	CMPQ  SI, $0x00000001
 	JL    l5
 
 l4:
-	MOVQ groups_base+0(FP), DI
+	MOVQ w+0(FP), DI
+	MOVQ (DI), DI
 	MOVQ (DI)(AX*8), DI
 	CMPQ DI, $0x00000004
 	JL   l7
 
 l6:
-	MOVQ         cols+176(FP), R8
+	MOVQ         cols+32(FP), R8
 	MOVQ         CX, R9
 	IMULQ        DX, R9
-	MOVQ         x_base+24(FP), R10
+	MOVQ         w+0(FP), R10
+	MOVQ         24(R10), R10
 	ADDQ         R10, R9
-	MOVQ         c_base+80(FP), R10
-	MOVQ         w_base+104(FP), R11
+	MOVQ         w+0(FP), R10
+	MOVQ         128(R10), R10
+	MOVQ         w+0(FP), R11
+	MOVQ         80(R11), R11
+	MOVQ         w+0(FP), R12
+	MOVQ         104(R12), R12
 	VBROADCASTSD (R10)(CX*8), Y0
 	VBROADCASTSD (R11)(CX*8), Y1
+	VMULPD       Y1, Y0, Y0
+	VBROADCASTSD (R12)(CX*8), Y1
 	VMULPD       Y1, Y0, Y1
 	VBROADCASTSD 8(R10)(CX*8), Y2
 	VBROADCASTSD 8(R11)(CX*8), Y3
+	VMULPD       Y3, Y2, Y2
+	VBROADCASTSD 8(R12)(CX*8), Y3
 	VMULPD       Y3, Y2, Y3
 	VBROADCASTSD 16(R10)(CX*8), Y4
 	VBROADCASTSD 16(R11)(CX*8), Y5
+	VMULPD       Y5, Y4, Y4
+	VBROADCASTSD 16(R12)(CX*8), Y5
 	VMULPD       Y5, Y4, Y5
 	VBROADCASTSD 24(R10)(CX*8), Y6
 	VBROADCASTSD 24(R11)(CX*8), Y7
+	VMULPD       Y7, Y6, Y6
+	VBROADCASTSD 24(R12)(CX*8), Y7
 	VMULPD       Y7, Y6, Y7
 	MOVQ         CX, R10
 	IMULQ        DX, R10
-	MOVQ         y_base+48(FP), R11
+	MOVQ         w+0(FP), R11
+	MOVQ         48(R11), R11
 	ADDQ         R11, R10
-	MOVQ         from_base+184(FP), R11
+	MOVQ         from_base+40(FP), R11
 	MOVQ         (R11)(AX*8), R11
 	IMULQ        R8, R11
-	MOVQ         a_base+152(FP), R12
+	MOVQ         a_base+8(FP), R12
 	LEAQ         (R12)(R11*8), R11
 	VXORPD       Y8, Y8, Y8
 	VXORPD       Y9, Y9, Y9
 	VXORPD       Y10, Y10, Y10
 	VXORPD       Y11, Y11, Y11
-	MOVQ         to_base+208(FP), R12
+	MOVQ         to_base+64(FP), R12
 	MOVQ         (R12)(AX*8), R12
 	IMULQ        R8, R12
-	MOVQ         a_base+152(FP), R13
+	MOVQ         a_base+8(FP), R13
 	LEAQ         (R13)(R12*8), R12
 	CMPQ         R8, $0x00000004
 	JL           l9
@@ -2250,7 +2267,8 @@ l9:
 	VFMADD231PD Y12, Y0, Y11
 
 l10:
-	MOVQ       u_base+128(FP), R8
+	MOVQ       w+0(FP), R8
+	MOVQ       152(R8), R8
 	VUNPCKLPD  Y9, Y8, Y0
 	VUNPCKHPD  Y9, Y8, Y1
 	VADDPD     Y1, Y0, Y0
@@ -2271,30 +2289,38 @@ l7:
 	JL   l12
 
 l11:
-	MOVQ         cols+176(FP), R8
+	MOVQ         cols+32(FP), R8
 	MOVQ         CX, R9
 	IMULQ        DX, R9
-	MOVQ         x_base+24(FP), R10
+	MOVQ         w+0(FP), R10
+	MOVQ         24(R10), R10
 	ADDQ         R10, R9
-	MOVQ         c_base+80(FP), R10
-	MOVQ         w_base+104(FP), R11
+	MOVQ         w+0(FP), R10
+	MOVQ         128(R10), R10
+	MOVQ         w+0(FP), R11
+	MOVQ         80(R11), R11
+	MOVQ         w+0(FP), R12
+	MOVQ         104(R12), R12
 	VBROADCASTSD (R10)(CX*8), Y0
 	VBROADCASTSD (R11)(CX*8), Y1
+	VMULPD       Y1, Y0, Y0
+	VBROADCASTSD (R12)(CX*8), Y1
 	VMULPD       Y1, Y0, Y1
 	MOVQ         CX, R10
 	IMULQ        DX, R10
-	MOVQ         y_base+48(FP), R11
+	MOVQ         w+0(FP), R11
+	MOVQ         48(R11), R11
 	ADDQ         R11, R10
-	MOVQ         from_base+184(FP), R11
+	MOVQ         from_base+40(FP), R11
 	MOVQ         (R11)(AX*8), R11
 	IMULQ        R8, R11
-	MOVQ         a_base+152(FP), R12
+	MOVQ         a_base+8(FP), R12
 	LEAQ         (R12)(R11*8), R11
 	VXORPD       Y2, Y2, Y2
-	MOVQ         to_base+208(FP), R12
+	MOVQ         to_base+64(FP), R12
 	MOVQ         (R12)(AX*8), R12
 	IMULQ        R8, R12
-	MOVQ         a_base+152(FP), R13
+	MOVQ         a_base+8(FP), R13
 	LEAQ         (R13)(R12*8), R12
 	CMPQ         R8, $0x00000004
 	JL           l14
@@ -2334,7 +2360,8 @@ l14:
 	VFMADD231PD Y3, Y1, Y2
 
 l15:
-	MOVQ         u_base+128(FP), R8
+	MOVQ         w+0(FP), R8
+	MOVQ         152(R8), R8
 	VUNPCKLPD    Y2, Y2, Y0
 	VUNPCKHPD    Y2, Y2, Y1
 	VADDPD       Y1, Y0, Y0
@@ -2358,47 +2385,64 @@ l5:
 l3:
 	XORQ AX, AX
 	XORQ CX, CX
-	MOVQ stride+72(FP), DX
+	MOVQ w+0(FP), DX
+	MOVQ 72(DX), DX
 	SHLQ $0x03, DX
 	LEAQ (DX)(DX*2), BX
-	MOVQ groups_len+8(FP), SI
+	MOVQ w+0(FP), SI
+	MOVQ 8(SI), SI
 	CMPQ SI, $0x00000001
 	JL   l17
 
 l16:
-	MOVQ groups_base+0(FP), DI
+	MOVQ w+0(FP), DI
+	MOVQ (DI), DI
 	MOVQ (DI)(AX*8), DI
 	CMPQ DI, $0x00000004
 	JL   l19
 
 l18:
-	MOVQ         cols+176(FP), R8
+	MOVQ         cols+32(FP), R8
 	MOVQ         CX, R9
 	IMULQ        DX, R9
-	MOVQ         x_base+24(FP), R10
+	MOVQ         w+0(FP), R10
+	MOVQ         24(R10), R10
 	ADDQ         R10, R9
-	MOVQ         c_base+80(FP), R10
-	MOVQ         w_base+104(FP), R11
+	MOVQ         w+0(FP), R10
+	MOVQ         128(R10), R10
+	MOVQ         w+0(FP), R11
+	MOVQ         80(R11), R11
+	MOVQ         w+0(FP), R12
+	MOVQ         104(R12), R12
 	VBROADCASTSD (R10)(CX*8), Y0
 	VBROADCASTSD (R11)(CX*8), Y1
+	VMULPD       Y1, Y0, Y0
+	VBROADCASTSD (R12)(CX*8), Y1
 	VMULPD       Y1, Y0, Y1
 	VBROADCASTSD 8(R10)(CX*8), Y2
 	VBROADCASTSD 8(R11)(CX*8), Y3
+	VMULPD       Y3, Y2, Y2
+	VBROADCASTSD 8(R12)(CX*8), Y3
 	VMULPD       Y3, Y2, Y3
 	VBROADCASTSD 16(R10)(CX*8), Y4
 	VBROADCASTSD 16(R11)(CX*8), Y5
+	VMULPD       Y5, Y4, Y4
+	VBROADCASTSD 16(R12)(CX*8), Y5
 	VMULPD       Y5, Y4, Y5
 	VBROADCASTSD 24(R10)(CX*8), Y6
 	VBROADCASTSD 24(R11)(CX*8), Y7
+	VMULPD       Y7, Y6, Y6
+	VBROADCASTSD 24(R12)(CX*8), Y7
 	VMULPD       Y7, Y6, Y7
 	MOVQ         CX, R10
 	IMULQ        DX, R10
-	MOVQ         y_base+48(FP), R11
+	MOVQ         w+0(FP), R11
+	MOVQ         48(R11), R11
 	ADDQ         R11, R10
-	MOVQ         from_base+184(FP), R11
+	MOVQ         from_base+40(FP), R11
 	MOVQ         (R11)(AX*8), R11
 	IMULQ        R8, R11
-	MOVQ         a_base+152(FP), R12
+	MOVQ         a_base+8(FP), R12
 	LEAQ         (R12)(R11*8), R11
 	CMPQ         R8, $0x00000004
 	JL           l21
@@ -2479,24 +2523,32 @@ l19:
 	JL   l24
 
 l23:
-	MOVQ         cols+176(FP), R8
+	MOVQ         cols+32(FP), R8
 	MOVQ         CX, R9
 	IMULQ        DX, R9
-	MOVQ         x_base+24(FP), R10
+	MOVQ         w+0(FP), R10
+	MOVQ         24(R10), R10
 	ADDQ         R10, R9
-	MOVQ         c_base+80(FP), R10
-	MOVQ         w_base+104(FP), R11
+	MOVQ         w+0(FP), R10
+	MOVQ         128(R10), R10
+	MOVQ         w+0(FP), R11
+	MOVQ         80(R11), R11
+	MOVQ         w+0(FP), R12
+	MOVQ         104(R12), R12
 	VBROADCASTSD (R10)(CX*8), Y0
 	VBROADCASTSD (R11)(CX*8), Y1
+	VMULPD       Y1, Y0, Y0
+	VBROADCASTSD (R12)(CX*8), Y1
 	VMULPD       Y1, Y0, Y1
 	MOVQ         CX, R10
 	IMULQ        DX, R10
-	MOVQ         y_base+48(FP), R11
+	MOVQ         w+0(FP), R11
+	MOVQ         48(R11), R11
 	ADDQ         R11, R10
-	MOVQ         from_base+184(FP), R11
+	MOVQ         from_base+40(FP), R11
 	MOVQ         (R11)(AX*8), R11
 	IMULQ        R8, R11
-	MOVQ         a_base+152(FP), R12
+	MOVQ         a_base+8(FP), R12
 	LEAQ         (R12)(R11*8), R11
 	CMPQ         R8, $0x00000004
 	JL           l26
@@ -2548,33 +2600,37 @@ l17:
 l2:
 	XORQ AX, AX
 	XORQ CX, CX
-	MOVQ stride+72(FP), DX
+	MOVQ w+0(FP), DX
+	MOVQ 72(DX), DX
 	SHLQ $0x03, DX
 	LEAQ (DX)(DX*2), BX
-	MOVQ groups_len+8(FP), SI
+	MOVQ w+0(FP), SI
+	MOVQ 8(SI), SI
 	CMPQ SI, $0x00000001
 	JL   l29
 
 l28:
-	MOVQ groups_base+0(FP), DI
+	MOVQ w+0(FP), DI
+	MOVQ (DI), DI
 	MOVQ (DI)(AX*8), DI
 	CMPQ DI, $0x00000004
 	JL   l31
 
 l30:
-	MOVQ   cols+176(FP), R8
+	MOVQ   cols+32(FP), R8
 	MOVQ   CX, R9
 	IMULQ  DX, R9
-	MOVQ   x_base+24(FP), R10
+	MOVQ   w+0(FP), R10
+	MOVQ   24(R10), R10
 	ADDQ   R10, R9
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
-	MOVQ   to_base+208(FP), R10
+	MOVQ   to_base+64(FP), R10
 	MOVQ   (R10)(AX*8), R10
 	IMULQ  R8, R10
-	MOVQ   a_base+152(FP), R11
+	MOVQ   a_base+8(FP), R11
 	LEAQ   (R11)(R10*8), R10
 	CMPQ   R8, $0x00000004
 	JL     l33
@@ -2612,7 +2668,8 @@ l33:
 	VFMADD231PD Y4, Y5, Y3
 
 l34:
-	MOVQ       u_base+128(FP), R8
+	MOVQ       w+0(FP), R8
+	MOVQ       152(R8), R8
 	VUNPCKLPD  Y1, Y0, Y4
 	VUNPCKHPD  Y1, Y0, Y0
 	VADDPD     Y0, Y4, Y0
@@ -2633,16 +2690,17 @@ l31:
 	JL   l36
 
 l35:
-	MOVQ   cols+176(FP), R8
+	MOVQ   cols+32(FP), R8
 	MOVQ   CX, R9
 	IMULQ  DX, R9
-	MOVQ   x_base+24(FP), R10
+	MOVQ   w+0(FP), R10
+	MOVQ   24(R10), R10
 	ADDQ   R10, R9
 	VXORPD Y0, Y0, Y0
-	MOVQ   to_base+208(FP), R10
+	MOVQ   to_base+64(FP), R10
 	MOVQ   (R10)(AX*8), R10
 	IMULQ  R8, R10
-	MOVQ   a_base+152(FP), R11
+	MOVQ   a_base+8(FP), R11
 	LEAQ   (R11)(R10*8), R10
 	CMPQ   R8, $0x00000004
 	JL     l38
@@ -2668,7 +2726,8 @@ l38:
 	VFMADD231PD Y1, Y2, Y0
 
 l39:
-	MOVQ         u_base+128(FP), R8
+	MOVQ         w+0(FP), R8
+	MOVQ         152(R8), R8
 	VUNPCKLPD    Y0, Y0, Y1
 	VUNPCKHPD    Y0, Y0, Y0
 	VADDPD       Y0, Y1, Y0
@@ -2691,67 +2750,84 @@ l1:
 	VZEROUPPER
 	RET
 
-// func stepWalkersAVX512(groups []int, x []float64, y []float64, stride int, c []float64, w []float64, u []float64, a []float64, cols int, from []int, to []int)
+// func walkAVX512(w *struct{Groups []int; X []float64; Y []float64; Stride int; Rate []float64; Weight []float64; In []float64; Out []float64}, a []float64, cols int, from []int, to []int)
 // Requires: AVX, AVX512DQ, AVX512F, BMI2
-TEXT ·stepWalkersAVX512(SB), NOSPLIT, $0-232
-	MOVQ  from_len+192(FP), AX
+TEXT ·walkAVX512(SB), NOSPLIT, $0-88
+	MOVQ  from_len+48(FP), AX
 	TESTQ AX, AX
 	JZ    l2
-	MOVQ  to_len+216(FP), AX
+	MOVQ  to_len+72(FP), AX
 	TESTQ AX, AX
 	JZ    l3
 	XORQ  AX, AX
 	XORQ  CX, CX
-	MOVQ  stride+72(FP), DX
+	MOVQ  w+0(FP), DX
+	MOVQ  72(DX), DX
 	SHLQ  $0x03, DX
 	LEAQ  (DX)(DX*2), BX
-	MOVQ  groups_len+8(FP), SI
+	MOVQ  w+0(FP), SI
+	MOVQ  8(SI), SI
 	CMPQ  SI, $0x00000001
 	JL    l5
 
 l4:
-	MOVQ groups_base+0(FP), DI
+	MOVQ w+0(FP), DI
+	MOVQ (DI), DI
 	MOVQ (DI)(AX*8), DI
 	CMPQ DI, $0x00000004
 	JL   l7
 
 l6:
-	MOVQ         cols+176(FP), R8
+	MOVQ         cols+32(FP), R8
 	MOVQ         CX, R9
 	IMULQ        DX, R9
-	MOVQ         x_base+24(FP), R10
+	MOVQ         w+0(FP), R10
+	MOVQ         24(R10), R10
 	ADDQ         R10, R9
-	MOVQ         c_base+80(FP), R10
-	MOVQ         w_base+104(FP), R11
+	MOVQ         w+0(FP), R10
+	MOVQ         128(R10), R10
+	MOVQ         w+0(FP), R11
+	MOVQ         80(R11), R11
+	MOVQ         w+0(FP), R12
+	MOVQ         104(R12), R12
 	VBROADCASTSD (R10)(CX*8), Z0
 	VBROADCASTSD (R11)(CX*8), Z1
+	VMULPD       Z1, Z0, Z0
+	VBROADCASTSD (R12)(CX*8), Z1
 	VMULPD       Z1, Z0, Z1
 	VBROADCASTSD 8(R10)(CX*8), Z2
 	VBROADCASTSD 8(R11)(CX*8), Z3
+	VMULPD       Z3, Z2, Z2
+	VBROADCASTSD 8(R12)(CX*8), Z3
 	VMULPD       Z3, Z2, Z3
 	VBROADCASTSD 16(R10)(CX*8), Z4
 	VBROADCASTSD 16(R11)(CX*8), Z5
+	VMULPD       Z5, Z4, Z4
+	VBROADCASTSD 16(R12)(CX*8), Z5
 	VMULPD       Z5, Z4, Z5
 	VBROADCASTSD 24(R10)(CX*8), Z6
 	VBROADCASTSD 24(R11)(CX*8), Z7
+	VMULPD       Z7, Z6, Z6
+	VBROADCASTSD 24(R12)(CX*8), Z7
 	VMULPD       Z7, Z6, Z7
 	MOVQ         CX, R10
 	IMULQ        DX, R10
-	MOVQ         y_base+48(FP), R11
+	MOVQ         w+0(FP), R11
+	MOVQ         48(R11), R11
 	ADDQ         R11, R10
-	MOVQ         from_base+184(FP), R11
+	MOVQ         from_base+40(FP), R11
 	MOVQ         (R11)(AX*8), R11
 	IMULQ        R8, R11
-	MOVQ         a_base+152(FP), R12
+	MOVQ         a_base+8(FP), R12
 	LEAQ         (R12)(R11*8), R11
 	VXORPD       Z8, Z8, Z8
 	VXORPD       Z9, Z9, Z9
 	VXORPD       Z10, Z10, Z10
 	VXORPD       Z11, Z11, Z11
-	MOVQ         to_base+208(FP), R12
+	MOVQ         to_base+64(FP), R12
 	MOVQ         (R12)(AX*8), R12
 	IMULQ        R8, R12
-	MOVQ         a_base+152(FP), R13
+	MOVQ         a_base+8(FP), R13
 	LEAQ         (R13)(R12*8), R12
 	CMPQ         R8, $0x00000008
 	JL           l9
@@ -2833,7 +2909,8 @@ l9:
 	VFMADD231PD Z13, Z0, Z11
 
 l10:
-	MOVQ          u_base+128(FP), R8
+	MOVQ          w+0(FP), R8
+	MOVQ          152(R8), R8
 	VUNPCKLPD     Z9, Z8, Z0
 	VUNPCKHPD     Z9, Z8, Z1
 	VADDPD        Z1, Z0, Z0
@@ -2858,30 +2935,38 @@ l7:
 	JL   l12
 
 l11:
-	MOVQ         cols+176(FP), R8
+	MOVQ         cols+32(FP), R8
 	MOVQ         CX, R9
 	IMULQ        DX, R9
-	MOVQ         x_base+24(FP), R10
+	MOVQ         w+0(FP), R10
+	MOVQ         24(R10), R10
 	ADDQ         R10, R9
-	MOVQ         c_base+80(FP), R10
-	MOVQ         w_base+104(FP), R11
+	MOVQ         w+0(FP), R10
+	MOVQ         128(R10), R10
+	MOVQ         w+0(FP), R11
+	MOVQ         80(R11), R11
+	MOVQ         w+0(FP), R12
+	MOVQ         104(R12), R12
 	VBROADCASTSD (R10)(CX*8), Z0
 	VBROADCASTSD (R11)(CX*8), Z1
+	VMULPD       Z1, Z0, Z0
+	VBROADCASTSD (R12)(CX*8), Z1
 	VMULPD       Z1, Z0, Z1
 	MOVQ         CX, R10
 	IMULQ        DX, R10
-	MOVQ         y_base+48(FP), R11
+	MOVQ         w+0(FP), R11
+	MOVQ         48(R11), R11
 	ADDQ         R11, R10
-	MOVQ         from_base+184(FP), R11
+	MOVQ         from_base+40(FP), R11
 	MOVQ         (R11)(AX*8), R11
 	IMULQ        R8, R11
-	MOVQ         a_base+152(FP), R12
+	MOVQ         a_base+8(FP), R12
 	LEAQ         (R12)(R11*8), R11
 	VXORPD       Z2, Z2, Z2
-	MOVQ         to_base+208(FP), R12
+	MOVQ         to_base+64(FP), R12
 	MOVQ         (R12)(AX*8), R12
 	IMULQ        R8, R12
-	MOVQ         a_base+152(FP), R13
+	MOVQ         a_base+8(FP), R13
 	LEAQ         (R13)(R12*8), R12
 	CMPQ         R8, $0x00000008
 	JL           l14
@@ -2921,7 +3006,8 @@ l14:
 	VFMADD231PD Z4, Z1, Z2
 
 l15:
-	MOVQ          u_base+128(FP), R8
+	MOVQ          w+0(FP), R8
+	MOVQ          152(R8), R8
 	VUNPCKLPD     Z2, Z2, Z0
 	VUNPCKHPD     Z2, Z2, Z1
 	VADDPD        Z1, Z0, Z0
@@ -2947,47 +3033,64 @@ l5:
 l3:
 	XORQ AX, AX
 	XORQ CX, CX
-	MOVQ stride+72(FP), DX
+	MOVQ w+0(FP), DX
+	MOVQ 72(DX), DX
 	SHLQ $0x03, DX
 	LEAQ (DX)(DX*2), BX
-	MOVQ groups_len+8(FP), SI
+	MOVQ w+0(FP), SI
+	MOVQ 8(SI), SI
 	CMPQ SI, $0x00000001
 	JL   l17
 
 l16:
-	MOVQ groups_base+0(FP), DI
+	MOVQ w+0(FP), DI
+	MOVQ (DI), DI
 	MOVQ (DI)(AX*8), DI
 	CMPQ DI, $0x00000004
 	JL   l19
 
 l18:
-	MOVQ         cols+176(FP), R8
+	MOVQ         cols+32(FP), R8
 	MOVQ         CX, R9
 	IMULQ        DX, R9
-	MOVQ         x_base+24(FP), R10
+	MOVQ         w+0(FP), R10
+	MOVQ         24(R10), R10
 	ADDQ         R10, R9
-	MOVQ         c_base+80(FP), R10
-	MOVQ         w_base+104(FP), R11
+	MOVQ         w+0(FP), R10
+	MOVQ         128(R10), R10
+	MOVQ         w+0(FP), R11
+	MOVQ         80(R11), R11
+	MOVQ         w+0(FP), R12
+	MOVQ         104(R12), R12
 	VBROADCASTSD (R10)(CX*8), Z0
 	VBROADCASTSD (R11)(CX*8), Z1
+	VMULPD       Z1, Z0, Z0
+	VBROADCASTSD (R12)(CX*8), Z1
 	VMULPD       Z1, Z0, Z1
 	VBROADCASTSD 8(R10)(CX*8), Z2
 	VBROADCASTSD 8(R11)(CX*8), Z3
+	VMULPD       Z3, Z2, Z2
+	VBROADCASTSD 8(R12)(CX*8), Z3
 	VMULPD       Z3, Z2, Z3
 	VBROADCASTSD 16(R10)(CX*8), Z4
 	VBROADCASTSD 16(R11)(CX*8), Z5
+	VMULPD       Z5, Z4, Z4
+	VBROADCASTSD 16(R12)(CX*8), Z5
 	VMULPD       Z5, Z4, Z5
 	VBROADCASTSD 24(R10)(CX*8), Z6
 	VBROADCASTSD 24(R11)(CX*8), Z7
+	VMULPD       Z7, Z6, Z6
+	VBROADCASTSD 24(R12)(CX*8), Z7
 	VMULPD       Z7, Z6, Z7
 	MOVQ         CX, R10
 	IMULQ        DX, R10
-	MOVQ         y_base+48(FP), R11
+	MOVQ         w+0(FP), R11
+	MOVQ         48(R11), R11
 	ADDQ         R11, R10
-	MOVQ         from_base+184(FP), R11
+	MOVQ         from_base+40(FP), R11
 	MOVQ         (R11)(AX*8), R11
 	IMULQ        R8, R11
-	MOVQ         a_base+152(FP), R12
+	MOVQ         a_base+8(FP), R12
 	LEAQ         (R12)(R11*8), R11
 	CMPQ         R8, $0x00000008
 	JL           l21
@@ -3068,24 +3171,32 @@ l19:
 	JL   l24
 
 l23:
-	MOVQ         cols+176(FP), R8
+	MOVQ         cols+32(FP), R8
 	MOVQ         CX, R9
 	IMULQ        DX, R9
-	MOVQ         x_base+24(FP), R10
+	MOVQ         w+0(FP), R10
+	MOVQ         24(R10), R10
 	ADDQ         R10, R9
-	MOVQ         c_base+80(FP), R10
-	MOVQ         w_base+104(FP), R11
+	MOVQ         w+0(FP), R10
+	MOVQ         128(R10), R10
+	MOVQ         w+0(FP), R11
+	MOVQ         80(R11), R11
+	MOVQ         w+0(FP), R12
+	MOVQ         104(R12), R12
 	VBROADCASTSD (R10)(CX*8), Z0
 	VBROADCASTSD (R11)(CX*8), Z1
+	VMULPD       Z1, Z0, Z0
+	VBROADCASTSD (R12)(CX*8), Z1
 	VMULPD       Z1, Z0, Z1
 	MOVQ         CX, R10
 	IMULQ        DX, R10
-	MOVQ         y_base+48(FP), R11
+	MOVQ         w+0(FP), R11
+	MOVQ         48(R11), R11
 	ADDQ         R11, R10
-	MOVQ         from_base+184(FP), R11
+	MOVQ         from_base+40(FP), R11
 	MOVQ         (R11)(AX*8), R11
 	IMULQ        R8, R11
-	MOVQ         a_base+152(FP), R12
+	MOVQ         a_base+8(FP), R12
 	LEAQ         (R12)(R11*8), R11
 	CMPQ         R8, $0x00000008
 	JL           l26
@@ -3137,33 +3248,37 @@ l17:
 l2:
 	XORQ AX, AX
 	XORQ CX, CX
-	MOVQ stride+72(FP), DX
+	MOVQ w+0(FP), DX
+	MOVQ 72(DX), DX
 	SHLQ $0x03, DX
 	LEAQ (DX)(DX*2), BX
-	MOVQ groups_len+8(FP), SI
+	MOVQ w+0(FP), SI
+	MOVQ 8(SI), SI
 	CMPQ SI, $0x00000001
 	JL   l29
 
 l28:
-	MOVQ groups_base+0(FP), DI
+	MOVQ w+0(FP), DI
+	MOVQ (DI), DI
 	MOVQ (DI)(AX*8), DI
 	CMPQ DI, $0x00000004
 	JL   l31
 
 l30:
-	MOVQ   cols+176(FP), R8
+	MOVQ   cols+32(FP), R8
 	MOVQ   CX, R9
 	IMULQ  DX, R9
-	MOVQ   x_base+24(FP), R10
+	MOVQ   w+0(FP), R10
+	MOVQ   24(R10), R10
 	ADDQ   R10, R9
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
 	VXORPD Z3, Z3, Z3
-	MOVQ   to_base+208(FP), R10
+	MOVQ   to_base+64(FP), R10
 	MOVQ   (R10)(AX*8), R10
 	IMULQ  R8, R10
-	MOVQ   a_base+152(FP), R11
+	MOVQ   a_base+8(FP), R11
 	LEAQ   (R11)(R10*8), R10
 	CMPQ   R8, $0x00000008
 	JL     l33
@@ -3201,7 +3316,8 @@ l33:
 	VFMADD231PD Z4, Z5, Z3
 
 l34:
-	MOVQ          u_base+128(FP), R8
+	MOVQ          w+0(FP), R8
+	MOVQ          152(R8), R8
 	VUNPCKLPD     Z1, Z0, Z4
 	VUNPCKHPD     Z1, Z0, Z0
 	VADDPD        Z0, Z4, Z0
@@ -3226,16 +3342,17 @@ l31:
 	JL   l36
 
 l35:
-	MOVQ   cols+176(FP), R8
+	MOVQ   cols+32(FP), R8
 	MOVQ   CX, R9
 	IMULQ  DX, R9
-	MOVQ   x_base+24(FP), R10
+	MOVQ   w+0(FP), R10
+	MOVQ   24(R10), R10
 	ADDQ   R10, R9
 	VXORPD Z0, Z0, Z0
-	MOVQ   to_base+208(FP), R10
+	MOVQ   to_base+64(FP), R10
 	MOVQ   (R10)(AX*8), R10
 	IMULQ  R8, R10
-	MOVQ   a_base+152(FP), R11
+	MOVQ   a_base+8(FP), R11
 	LEAQ   (R11)(R10*8), R10
 	CMPQ   R8, $0x00000008
 	JL     l38
@@ -3261,7 +3378,8 @@ l38:
 	VFMADD231PD Z1, Z2, Z0
 
 l39:
-	MOVQ          u_base+128(FP), R8
+	MOVQ          w+0(FP), R8
+	MOVQ          152(R8), R8
 	VUNPCKLPD     Z0, Z0, Z1
 	VUNPCKHPD     Z0, Z0, Z0
 	VADDPD        Z0, Z1, Z0
@@ -3365,19 +3483,22 @@ l2:
 	RET
 
 // func addRowsAVX2(dst []float64, a []float64, stride int, c []float64)
-// Requires: AVX, FMA3, MMX+
+// Requires: AVX, CMOV, FMA3, MMX+
 TEXT ·addRowsAVX2(SB), NOSPLIT, $0-80
-	MOVQ  a_base+24(FP), AX
-	MOVQ  c_base+56(FP), CX
-	MOVQ  c_len+64(FP), DX
-	MOVQ  stride+48(FP), BX
-	SHLQ  $0x03, BX
-	LEAQ  (BX)(BX*2), SI
-	MOVQ  DX, DI
-	IMULQ BX, DI
-	ADDQ  AX, DI
-	CMPQ  DX, $0x00000008
-	JL    l2
+	MOVQ    a_base+24(FP), AX
+	MOVQ    c_base+56(FP), CX
+	MOVQ    c_len+64(FP), DX
+	MOVQ    stride+48(FP), BX
+	SHLQ    $0x03, BX
+	LEAQ    (BX)(BX*2), SI
+	MOVQ    DX, DI
+	IMULQ   BX, DI
+	XORQ    R8, R8
+	CMPQ    BX, $0x00006000
+	CMOVQGT R8, DI
+	ADDQ    AX, DI
+	CMPQ    DX, $0x00000008
+	JL      l2
 
 l1:
 	MOVQ         AX, R8
@@ -3574,19 +3695,22 @@ l12:
 	RET
 
 // func addRowsAVX512(dst []float64, a []float64, stride int, c []float64)
-// Requires: AVX, AVX512F, BMI2, MMX+
+// Requires: AVX, AVX512F, BMI2, CMOV, MMX+
 TEXT ·addRowsAVX512(SB), NOSPLIT, $0-80
-	MOVQ  a_base+24(FP), AX
-	MOVQ  c_base+56(FP), CX
-	MOVQ  c_len+64(FP), DX
-	MOVQ  stride+48(FP), BX
-	SHLQ  $0x03, BX
-	LEAQ  (BX)(BX*2), SI
-	MOVQ  DX, DI
-	IMULQ BX, DI
-	ADDQ  AX, DI
-	CMPQ  DX, $0x00000008
-	JL    l2
+	MOVQ    a_base+24(FP), AX
+	MOVQ    c_base+56(FP), CX
+	MOVQ    c_len+64(FP), DX
+	MOVQ    stride+48(FP), BX
+	SHLQ    $0x03, BX
+	LEAQ    (BX)(BX*2), SI
+	MOVQ    DX, DI
+	IMULQ   BX, DI
+	XORQ    R8, R8
+	CMPQ    BX, $0x00006000
+	CMOVQGT R8, DI
+	ADDQ    AX, DI
+	CMPQ    DX, $0x00000008
+	JL      l2
 
 l1:
 	MOVQ         AX, R8

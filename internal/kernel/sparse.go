@@ -6,17 +6,17 @@ import "unsafe"
 
 // SparseDot returns Σ values[e]·x[columns[e]].
 func SparseDot(columns []int32, values, x []float64) float64 {
-	var even, odd float64
+	var s0, s1, s2, s3 float64
 	values = values[:len(columns)]
 	e := 0
-	for ; e+1 < len(columns); e += 2 {
-		even += values[e] * x[columns[e]]
-		odd += values[e+1] * x[columns[e+1]]
+	for ; e+4 <= len(columns); e += 4 {
+		j, v := columns[e:e+4:e+4], values[e:e+4:e+4]
+		s0, s1, s2, s3 = s0+v[0]*x[j[0]], s1+v[1]*x[j[1]], s2+v[2]*x[j[2]], s3+v[3]*x[j[3]]
 	}
-	if e < len(columns) {
-		even += values[e] * x[columns[e]]
+	for ; e < len(columns); e++ {
+		s0 += values[e] * x[columns[e]]
 	}
-	return even + odd
+	return (s0 + s1) + (s2 + s3)
 }
 
 // SparseAdd sets dst[columns[e]] += c·values[e].

@@ -54,8 +54,8 @@ func (a *Dense) AddRow(dst []float64, c float64, i int) {
 	kernel.Add(dst[:a.Cols], kernel.Splat(c), a.Data[i*a.Cols:])
 }
 
-// Step implements Matrix.
-func (a *Dense) Step(w *kernel.Walkers, from, to []int) { w.Step(a.Data, a.Cols, from, to) }
+// Walk implements Matrix.
+func (a *Dense) Walk(w *kernel.Walkers, from, to []int) { kernel.Walk(w, a.Data, a.Cols, from, to) }
 
 // Prefetch implements Matrix.
 func (a *Dense) Prefetch(rows []int) { kernel.Prefetch(a.Data, rows, a.Cols) }

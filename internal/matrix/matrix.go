@@ -18,8 +18,8 @@ type Matrix interface {
 	DotRows(dst []float64, rows []int, x []float64)
 	// AddRow sets dst += c·(row i).
 	AddRow(dst []float64, c float64, i int)
-	// Step is kernel.Walkers.Step on these rows.
-	Step(w *kernel.Walkers, from, to []int)
+	// Walk is kernel.Walk on these rows.
+	Walk(w *kernel.Walkers, from, to []int)
 	// Prefetch starts to load the rows into cache.
 	Prefetch(rows []int)
 

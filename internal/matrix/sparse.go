@@ -62,9 +62,9 @@ func (a *Sparse) AddRow(dst []float64, c float64, i int) {
 	kernel.SparseAdd(dst, c, columns, values)
 }
 
-// Step implements Matrix.
-func (a *Sparse) Step(w *kernel.Walkers, from, to []int) {
-	w.StepSparse(a.Starts, a.Columns, a.Values, from, to)
+// Walk implements Matrix.
+func (a *Sparse) Walk(w *kernel.Walkers, from, to []int) {
+	kernel.WalkSparse(w, a.Starts, a.Columns, a.Values, from, to)
 }
 
 // Prefetch implements Matrix.

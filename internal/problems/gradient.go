@@ -1,8 +1,6 @@
 package problems
 
 import (
-	"context"
-
 	"richex/internal/kernel"
 	"richex/internal/matrix"
 	"richex/internal/parallel"
@@ -13,8 +11,10 @@ type OracleOptions struct {
 	Width     int        // 1 for a point, kernel.Width for a panel
 	Smoothing *Smoothing // nil gives subgradients, with sign(0) = 0
 	Lambda    kernel.Lanes
-	SkipL1    bool       // the caller meets the l1 term itself
-	Quadratic *Quadratic // if not nil, it stands in for the data
+	SkipL1    bool // the caller meets the l1 term itself
+	// At most one of these is set, and then stands in for the data. With RowGram, points and gradients are in α.
+	Quadratic *Quadratic
+	RowGram   *matrix.Dense
 }
 
 // An Oracle gives gradients of f. It is not safe for concurrent use.
@@ -23,7 +23,7 @@ type Oracle struct {
 	p         *Problem
 	l1        kernel.Lanes
 	sharpness kernel.Lanes
-	signs     []float64
+	scratch   []float64
 	visit     func(matrix.Block)
 }
 
@@ -39,8 +39,11 @@ func (p *Problem) NewOracle(opts OracleOptions) *Oracle {
 	}
 	if _, d := p.A.Dims(); p.L1 > 0 && !opts.SkipL1 {
 		if o.l1 = *kernel.Splat(p.L1); opts.Quadratic == nil {
-			o.signs = kernel.Make(d * o.Width)
+			o.scratch = kernel.Make(d * o.Width)
 		}
+	}
+	if opts.RowGram != nil {
+		o.scratch = kernel.Make(len(p.B) * o.Width)
 	}
 	o.visit = func(b matrix.Block) { p.Loss.Slopes(b.U, b.U, p.targets(b, o.Width)) }
 	if kinked, ok := p.Loss.(Kinked); ok {
@@ -64,40 +67,16 @@ func (o *Oracle) Gradient(pool *parallel.Pool, g, x []float64) {
 		q.hessian.AddMul(pool, o.Width, g, x)
 		return
 	}
-	o.p.Op.Pass(pool, o.Width, g, x, o.visit)
+	if o.RowGram != nil {
+		clear(g)
+		o.RowGram.AddMul(pool, o.Width, g, x)
+		o.visit(matrix.Block{U: g, Scratch: o.scratch})
+	} else {
+		o.p.Op.Pass(pool, o.Width, g, x, o.visit)
+	}
 	kernel.Combine(g, kernel.Splat(1/float64(len(o.p.B))), g, kernel.Splat(o.p.L2), x)
 	if withL1 {
-		o.Smoothing.sign(o.signs, &o.sharpness, x)
-		kernel.Add(g, &o.l1, o.signs)
+		o.Smoothing.sign(o.scratch, &o.sharpness, x)
+		kernel.Add(g, &o.l1, o.scratch)
 	}
-}
-
-// A Quadratic is the squared loss and the l2 term as ½xᵀHx − mᵀx. Its gradient costs d², where the data's costs 2nd.
-type Quadratic struct {
-	hessian *matrix.Dense
-	offset  [kernel.Width + 1][]float64 // −m, by width
-}
-
-// QuadraticPays reports whether forming the Quadratic saves time over so many gradients, in no more memory than the data has.
-func (p *Problem) QuadraticPays(gradients float64) bool {
-	_, d := p.A.Dims()
-	_, squared := p.Loss.(Squared)
-	return squared && 8*d*d <= max(int(p.A.Bytes()), 8<<20) && d*d < 2*p.A.Entries() && gradients > float64(d)/8
-}
-
-// Quadratic forms H = AᵀA/n + l2·I and m = Aᵀb/n.
-func (p *Problem) Quadratic(ctx context.Context, pool *parallel.Pool) *Quadratic {
-	n, d := p.A.Dims()
-	h := matrix.Gram(ctx, pool, p.A, nil)
-	for i := range h.Data {
-		h.Data[i] /= float64(n)
-	}
-	vector, panel := kernel.Make(d), kernel.Make(d*kernel.Width)
-	p.Op.MulTransposed(pool, vector, p.B)
-	for j := range d {
-		h.Data[j*d+j] += p.L2
-		vector[j] /= -float64(n)
-		copy(panel[j*kernel.Width:], kernel.Splat(vector[j])[:])
-	}
-	return &Quadratic{h, [...][]float64{1: vector, kernel.Width: panel}}
 }

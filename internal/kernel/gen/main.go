@@ -28,7 +28,7 @@ var kernels = []kernel{
 	{"logisticLoss", "dst, u, b []float64", isa.logisticLoss},
 	{"logisticSlope", "dst, u, b []float64", isa.logisticSlope},
 	{"dotRows", "dst, a []float64, rows []int, x []float64", isa.dotRows},
-	{"stepWalkers", "groups []int, x, y []float64, stride int, c, w, u, a []float64, cols int, from, to []int", isa.stepWalkers},
+	{"walk", "w *struct{Groups []int; X,Y []float64; Stride int; Rate,Weight,In,Out []float64}, a []float64, cols int, from, to []int", isa.walk},
 	{"prefetch", "a *byte, rows []int, rowBytes int", isa.prefetch},
 	{"addRows", "dst, a []float64, stride int, c []float64", isa.addRows},
 	{"addProduct", "dst, a []float64, rowStride, colStride int, x []float64", isa.addProduct},

@@ -76,6 +76,11 @@ func (s isa) addRows() {
 	stride := newStrided(inBytes(value("stride")))
 	ahead := clone(left)
 	IMULQ(stride.one, ahead)
+	// Rows too long for the first-level cache would push out those in use: "prefetch" those instead.
+	none := GP64()
+	XORQ(none, none)
+	CMPQ(stride.one, U32(24<<10))
+	CMOVQGT(none, ahead)
 	ADDQ(a, ahead)
 	inBlocks(left, []int{8, 4, 1}, func(n int) {
 		rows, pointers := stride.rows(a, n)

@@ -2,62 +2,65 @@ package main
 
 import (
 	. "github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/gotypes"
 	. "github.com/mmcloughlin/avo/operand"
 	. "github.com/mmcloughlin/avo/reg"
 )
 
-// stepWalkers has a loop for each use. With both moves, the product hides behind the stores.
-func (s isa) stepWalkers() {
+// walk has a loop for each use. With both moves, the product hides behind the stores.
+func (s isa) walk() {
 	done := newLabel()
 	unlessZero(length("from"), func() {
 		unlessZero(length("to"), func() {
-			s.walk(true, true)
+			s.walkGroups(true, true)
 			JMP(LabelRef(done))
 		})
-		s.walk(true, false)
+		s.walkGroups(true, false)
 		JMP(LabelRef(done))
 	})
-	s.walk(false, true)
+	s.walkGroups(false, true)
 	Label(done)
 }
 
-func (s isa) walk(add, dot bool) {
+func (s isa) walkGroups(add, dot bool) {
 	group, walker := GP64(), GP64()
 	XORQ(group, group)
 	XORQ(walker, walker)
-	stride := newStrided(inBytes(value("stride")))
-	at := func(slice string, i Register) Mem { return Mem{Base: base(slice), Index: i, Scale: 8} }
+	stride := newStrided(inBytes(Load(field("Stride"), GP64())))
+	at := func(slice gotypes.Component, i Register) Mem {
+		return Mem{Base: Load(slice.Base(), GP64()), Index: i, Scale: 8}
+	}
 	vectors := func(slice string, n int) ([]Mem, []Register) {
 		first := clone(walker)
 		IMULQ(stride.one, first)
-		ADDQ(base(slice), first)
+		ADDQ(Load(field(slice).Base(), GP64()), first)
 		return stride.rows(first, n)
 	}
-	consume(length("groups"), 1, func() {
+	consume(Load(field("Groups").Len(), GP64()), 1, func() {
 		size := GP64()
-		MOVQ(at("groups", group), size)
+		MOVQ(at(field("Groups"), group), size)
 		inBlocks(size, []int{4, 1}, func(n int) {
 			var from, to Register
 			var ys []Mem
 			var toX, toY, sums []VecVirtual
 			cols := value("cols")
-			xs, pointers := vectors("x", n)
+			xs, pointers := vectors("X", n)
 			if add {
-				c, w := at("c", walker), at("w", walker)
+				in, rate, weight := at(field("In"), walker), at(field("Rate"), walker), at(field("Weight"), walker)
 				for i := range n {
-					toX = append(toX, s.broadcast(c.Offset(8*i)))
-					toY = append(toY, s.apply(VMULPD, toX[i], s.broadcast(w.Offset(8*i))))
+					toX = append(toX, s.apply(VMULPD, s.broadcast(in.Offset(8*i)), s.broadcast(rate.Offset(8*i))))
+					toY = append(toY, s.apply(VMULPD, toX[i], s.broadcast(weight.Offset(8*i))))
 				}
 				var moving []Register
-				ys, moving = vectors("y", n)
-				from = pickRow(at("from", group), cols)
+				ys, moving = vectors("Y", n)
+				from = pickRow(at(Param("from"), group), cols)
 				pointers = append(append(pointers, moving...), from)
 			}
 			if dot {
 				for range n {
 					sums = append(sums, s.zero())
 				}
-				to = pickRow(at("to", group), cols)
+				to = pickRow(at(Param("to"), group), cols)
 				pointers = append(pointers, to)
 			}
 			// Only the matrix is masked: a load would have to wait for a masked store.
@@ -83,10 +86,12 @@ func (s isa) walk(add, dot bool) {
 				}
 			})
 			if dot {
-				s.storeTotals(at("u", walker), sums)
+				s.storeTotals(at(field("Out"), walker), sums)
 			}
 			advance(n, walker)
 		})
 		advance(1, group)
 	})
 }
+
+func field(name string) gotypes.Component { return Dereference(Param("w")).Field(name) }

@@ -1,0 +1,71 @@
+package problems
+
+import (
+	"context"
+
+	"richex/internal/kernel"
+	"richex/internal/matrix"
+	"richex/internal/parallel"
+)
+
+// A Quadratic is the squared loss and the l2 term as ½xᵀHx − mᵀx. Its gradient costs d², where the data's costs 2nd.
+type Quadratic struct {
+	hessian *matrix.Dense
+	offset  [kernel.Width + 1][]float64 // −m, by width
+}
+
+// QuadraticPays reports whether forming the Quadratic saves time over so many gradients, in little memory beside the data's.
+func (p *Problem) QuadraticPays(gradients float64) bool {
+	_, d := p.A.Dims()
+	_, squared := p.Loss.(Squared)
+	return squared && p.gramPays(d, gradients)
+}
+
+func (p *Problem) gramPays(side int, gradients float64) bool {
+	return 8*side*side <= max(int(p.A.Bytes())/2, 16<<20) && side*side < 2*p.A.Entries() && gradients > float64(side)/4
+}
+
+// Quadratic forms H = AᵀA/n + l2·I and m = Aᵀb/n.
+func (p *Problem) Quadratic(ctx context.Context, pool *parallel.Pool) *Quadratic {
+	n, d := p.A.Dims()
+	h := matrix.Gram(ctx, pool, p.A, nil)
+	for i := range h.Data {
+		h.Data[i] /= float64(n)
+	}
+	vector, panel := kernel.Make(d), kernel.Make(d*kernel.Width)
+	p.Op.MulTransposed(pool, vector, p.B)
+	for j := range d {
+		h.Data[j*d+j] += p.L2
+		vector[j] /= -float64(n)
+		copy(panel[j*kernel.Width:], kernel.Splat(vector[j])[:])
+	}
+	return &Quadratic{h, [...][]float64{1: vector, kernel.Width: panel}}
+}
+
+// RowGramPays is QuadraticPays for RowGram.
+func (p *Problem) RowGramPays(gradients float64) bool {
+	n, d := p.A.Dims()
+	return p.L1 == 0 && p.Set == nil && n < d && p.gramPays(n, gradients)
+}
+
+// RowGram forms AAᵀ. Without an l1 term or a set, gradient methods stay among the points x = Aᵀα,
+// and can step in α instead: the margins are AAᵀα, so a gradient costs n², where the data's costs 2nd.
+func (p *Problem) RowGram(ctx context.Context, pool *parallel.Pool) *matrix.Dense {
+	const w = kernel.Width
+	n, d := p.A.Dims()
+	gram, row, panel := matrix.NewDense(n, n), make([]float64, d), kernel.Make(d*w)
+	for first := 0; first < n && ctx.Err() == nil; first += w {
+		lanes := min(w, n-first)
+		for t := range lanes {
+			clear(row)
+			p.A.AddRow(row, 1, first+t)
+			kernel.SetLane(panel, w, t, row)
+		}
+		p.Op.Pass(pool, w, nil, panel, func(b matrix.Block) {
+			for i := range len(b.U) / w {
+				copy(gram.Data[(b.First+i)*n+first:], b.U[i*w:][:lanes])
+			}
+		})
+	}
+	return gram
+}
