@@ -41,7 +41,7 @@ expect:
     at_least: 1.6
     at_most: 2.5
   - claim: Independent samples spoil order 3
-    theory: up to 69 times the variance
+    theory: about 69 (the squared weights)
     measure: final
     of: {run: independent, order: 3}
     against: {run: shared, order: 3}
