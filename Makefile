@@ -3,7 +3,7 @@
 # make reproduce        runs them all and checks their claims; SEED=2 does so on another seed
 # make test             runs the tests; test-kernels and test-slurm run those that need more
 # make bench            times richex beside NumPy, JAX and Numba; see docs/performance.md
-# make lint, generate, dist
+# make lint, generate, figures, dist
 
 BINARY      := bin/richex
 EXPERIMENTS := $(basename $(notdir $(wildcard configs/*.yaml)))
@@ -15,7 +15,7 @@ PLATFORMS   ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64 w
 
 export CGO_ENABLED := 0
 
-.PHONY: all reproduce test test-kernels test-slurm bench lint generate dist clean always $(EXPERIMENTS)
+.PHONY: all reproduce figures test test-kernels test-slurm bench lint generate dist clean always $(EXPERIMENTS)
 
 all: $(BINARY)
 
@@ -36,6 +36,10 @@ $(EXPERIMENTS:%=$(RESULTS)/%/summary.json):
 reproduce: RUNFLAGS := --quiet
 reproduce: $(EXPERIMENTS)
 	$(BINARY) check $(EXPERIMENTS:%=$(RESULTS)/%)
+
+# The manual's figures: EXPERIMENT.FIGURE.png is results/EXPERIMENT/FIGURE.png.
+figures: $(EXPERIMENTS)
+	for figure in $(notdir $(wildcard docs/figures/*.png)); do cp $(RESULTS)/$${figure%%.*}/$${figure#*.} docs/figures/$$figure; done
 
 test:
 	go test ./...

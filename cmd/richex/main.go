@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"syscall"
 	"time"
 
@@ -29,9 +28,7 @@ var root = &cobra.Command{
 }
 
 func main() {
-	// The heap is mostly a few large arrays without pointers: collecting often is cheap, and keeps the peak near their size.
-	debug.SetGCPercent(25)
-
+	machine.TuneCollector()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// A later signal kills, but not one that comes at once: timeout and schedulers signal both the process and its group.
 	context.AfterFunc(ctx, func() { time.AfterFunc(2*time.Second, stop) })

@@ -153,7 +153,14 @@ func (flags *runFlags) runOne(ctx context.Context, job runner.Job) error {
 		fmt.Fprintln(messages, "Results are in", job.Dir)
 	}
 	if ctx.Err() != nil && errors.Is(err, ctx.Err()) {
-		return exit.Interruption("the same command resumes")
+		return exit.Interruption(flags.howToResume())
 	}
 	return err
+}
+
+func (flags *runFlags) howToResume() string {
+	if flags.force {
+		return "the same command resumes, without --force"
+	}
+	return "the same command resumes"
 }

@@ -43,7 +43,7 @@ func (flags *runFlags) runSweep(ctx context.Context, plan *sweep.Plan, pool *par
 	left := len(plan.Cells) - tally.Computed - tally.Reused - tally.Failed
 	fmt.Fprintf(messages, "Cells: %d computed, %d already done, %d failed, %d left.\n", tally.Computed, tally.Reused, tally.Failed, left)
 	if ctx.Err() != nil {
-		return exit.Interruption("the same command resumes, and `richex gather` draws what is done")
+		return exit.Interruption(flags.howToResume() + ", and `richex gather` draws what is done")
 	}
 
 	var err error

@@ -2,16 +2,16 @@ package sweep
 
 import (
 	"runtime"
-	"runtime/debug"
 	"testing"
 
 	"richex/internal/config"
 	"richex/internal/experiment"
+	"richex/internal/machine"
 )
 
 // BenchmarkTinyCells measures what a sweep spends around each cell's arithmetic.
 func BenchmarkTinyCells(b *testing.B) {
-	defer debug.SetGCPercent(debug.SetGCPercent(25)) // as in the command
+	machine.TuneCollector() // as in the command
 	cfg, err := config.Parse([]byte(tiny+"{seed: {from: 1, to: 500}}"), "c.yaml", nil, experiment.Catalogue())
 	if err != nil {
 		b.Fatal(err)

@@ -3,7 +3,6 @@ package sweep
 import (
 	"context"
 	"fmt"
-	"runtime"
 	"strings"
 	"sync"
 	"time"
@@ -63,7 +62,6 @@ func memoryBudget() int64 { return int64(machine.Memory() / 2) }
 // Run computes the cells that are not finished. A failed cell is reported at once, and counted.
 func (p *Plan) Run(ctx context.Context, opts Options) Tally {
 	go machine.Executable() // while the data loads
-	defer runtime.KeepAlive(ballast())
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	workers := p.Workers(opts.Cores)
@@ -88,15 +86,6 @@ func (p *Plan) Run(ctx context.Context, opts Options) Tally {
 	}
 	running.Wait()
 	return c.tally
-}
-
-// ballast keeps small cells from having their tiny heap collected for every cell, which stalls all workers.
-// It takes no memory, being never touched; in one piece, it might overlap used pages and be cleared as a whole.
-func ballast() (pieces [96][]byte) {
-	for i := range pieces {
-		pieces[i] = make([]byte, 1<<20)
-	}
-	return pieces
 }
 
 // next is a worker's next cell. One that has none left takes the far half of the longest queue.
