@@ -30,7 +30,7 @@ func (s *solver) assess(x []float64) candidate {
 	l.place(x)
 	c := candidate{x: x, value: s.p.Value(s.pool, x)}
 	// Rounding moves each aᵢ·x by about slip.
-	slip := eps * (s.reach(x) + math.Sqrt(kernel.Dot(l.u, l.u)/float64(s.n)))
+	slip := eps * (s.reach(x) + kernel.Norm(l.u)/math.Sqrt(float64(s.n)))
 	if l.smooth != nil {
 		c.excess = s.differentiate(l.meanCurvature * slip)
 		c.rounding = slip * (l.slopeSize + 2*l.meanCurvature*slip)
@@ -92,11 +92,21 @@ func (s *solver) dualityGap(x []float64) float64 {
 	return gap + s.loss.gap(shrink)
 }
 
-// decrement is ½·gᵀH⁺g at the candidate just assessed, or +Inf if that is out of reach.
-func (s *solver) decrement() float64 {
-	s.hessian.update(s.loss.curvatures, s.leastDamping())
-	if !s.hessian.solve(s.step, s.gradient, 0.5) {
-		return math.Inf(1)
+// sharpen returns the gap of the stationary candidate just assessed, or ½·gᵀH⁺g on its active face if that is less.
+// A duality gap is linear in the rounding of g, and there is none without a penalty or a set.
+func (s *solver) sharpen(c candidate) float64 {
+	enough := c.gap <= c.rounding && (s.envelope != nil || s.p.L2 > 0)
+	noiseFree := c.value < 1e3*c.rounding // then g is too near its noise to measure anything
+	if s.loss.smooth == nil || enough || noiseFree {
+		return c.gap
 	}
-	return math.Abs(kernel.Dot(s.step, s.gradient)) / 2
+	s.hessian.update(s.loss.curvatures, s.leastDamping())
+	target := 0.5
+	if s.p.L2 > 0 { // a faint part of g may lie where only l2 curves f
+		target = 1e-6 * c.excess
+	}
+	if !s.hessian.solve(s.step, s.gradient, target) {
+		return c.gap
+	}
+	return min(c.gap, math.Abs(kernel.Dot(s.step, s.gradient))/2)
 }

@@ -58,11 +58,11 @@ func appendPlaced(places []int32, kept []float64, a *matrix.Sparse, i int, place
 // widen returns a point of p that is x on columns and 0 elsewhere.
 func widen(p *problems.Problem, columns []int, x []float64) []float64 {
 	_, d := p.A.Dims()
-	wide := kernel.Make(d)
+	whole := kernel.Make(d)
 	for k, j := range columns {
-		wide[j] = x[k]
+		whole[j] = x[k]
 	}
-	return wide
+	return whole
 }
 
 // usedColumns returns the columns with entries, if leaving out the rest saves memory, or else nil.
@@ -89,21 +89,20 @@ func usedColumns(p *problems.Problem) (used []int) {
 }
 
 // wide reports whether most columns should end at 0: the l1 term and its two sets keep about as many as there are rows.
-func (s *solver) wide() bool {
-	_, sparsifies := s.p.Set.(problems.AxisSet)
-	return (s.p.L1 > 0 || sparsifies) && s.d >= 8*max(s.n, 50)
+func wide(p *problems.Problem) bool {
+	n, d := p.A.Dims()
+	_, sparsifies := p.Set.(problems.AxisSet)
+	return (p.L1 > 0 || sparsifies) && d >= 8*max(n, 50)
 }
 
 // sift solves the problem on a growing working set of columns, until no other column wants to enter or the
 // set is no longer small. It leaves the solver at that solution, with its multipliers.
 func (s *solver) sift(start candidate) candidate {
-	_, simplex := s.p.Set.(problems.Simplex)
-	urge := func(j int) float64 {
-		if simplex {
-			return -s.gradient[j]
-		}
-		return math.Abs(s.gradient[j])
+	merit := math.Abs
+	if set, ok := s.p.Set.(problems.AxisSet); ok {
+		merit = set.Merit
 	}
+	urge := func(j int) float64 { return merit(s.gradient[j]) }
 	if s.loss.smooth == nil {
 		s.p.Loss.Slopes(s.loss.slopes, s.loss.u, s.p.B)
 	}

@@ -165,3 +165,6 @@ func (l *lossTerm) gap(shrink float64) float64 {
 func (l *lossTerm) vanished() bool {
 	return l.smooth != nil && l.s.p.Loss.Classifies() && l.s.p.L1+l.s.p.L2 == 0 && l.slopeSize < 1e-20
 }
+
+// onKink reports whether row i of a kinked loss has a multiplier clear of both sides, which holds it on its kink.
+func (l *lossTerm) onKink(i int) bool { return min(l.slopes[i]-l.low[i], l.high[i]-l.slopes[i]) > 1e-9 }

@@ -12,35 +12,6 @@ import (
 	"richex/internal/problems"
 )
 
-// huber stands for any smooth loss whose curvature is 0 in places.
-type huber struct{}
-
-func (huber) Name() string                   { return "huber" }
-func (huber) Classifies() bool               { return false }
-func (huber) MaxCurvature() float64          { return 1 }
-func (huber) Conjugate(s, b float64) float64 { return s * (b + s/2) }
-
-func (huber) Values(dst, u, b []float64) {
-	for i := range dst {
-		r := math.Abs(u[i] - b[i])
-		dst[i] = min(r, 1) * (r - min(r, 1)/2)
-	}
-}
-
-func (huber) Slopes(dst, u, b []float64) {
-	for i := range dst {
-		dst[i] = min(max(u[i]-b[i], -1), 1)
-	}
-}
-
-func (huber) Curvatures(dst, u, b []float64) {
-	for i := range dst {
-		dst[i] = max(math.Copysign(1, 1-math.Abs(u[i]-b[i])), 0)
-	}
-}
-
-var losses = []problems.Loss{problems.Squared{}, problems.Logistic{}, problems.Hinge{}, problems.Absolute{}, huber{}}
-
 func pose(a matrix.Matrix, b []float64, loss problems.Loss) *problems.Problem {
 	return &problems.Problem{A: a, Op: matrix.NewOperator(nil, a), B: b, Loss: loss}
 }
@@ -144,14 +115,15 @@ func randomProblem(seed uint64, size int) (*problems.Problem, string) {
 		a = sparseCopy(dense)
 	}
 	noise := []float64{0, 0.1, 1, 3}[rng.IntN(4)]
-	p := planted(rng, a, losses[rng.IntN(len(losses))], noise)
+	p := planted(rng, a, problems.Losses[rng.IntN(len(problems.Losses))], noise)
 	if rng.IntN(3) == 0 {
 		p.L2 = between(1e-8, 1)
 	}
-	switch kind := rng.IntN(8); {
-	case kind < 4:
-		p.Set = problems.Sets(between(0.03, 100))[kind]
-	case kind < 6:
+	sets := problems.Sets(between(0.03, 100))
+	switch kind := rng.IntN(len(sets) + 4); {
+	case kind < len(sets):
+		p.Set = sets[kind]
+	case kind < len(sets)+2:
 		p.L1 = between(1e-5, 0.3)
 	}
 	return p, fmt.Sprintf("seed %d: %s, %d × %d %T, %s, noise %g, l1 %.2g, l2 %.2g, %T%.2v", seed, p.Loss.Name(), n, d, a, flaw, noise, p.L1, p.L2, p.Set, p.Set)

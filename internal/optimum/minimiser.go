@@ -82,10 +82,11 @@ func (s *solver) isolation(c candidate) (unique bool, distance float64) {
 // response is how far noise moves the converged candidate c, or +Inf if some direction is free.
 func (s *solver) response(c candidate) float64 {
 	l, h, shake := s.loss, s.hessian, s.gradient
-	slip := 0.0
-	if l.smooth == nil { // the kinks are met only as well as the gap says
-		kinks := 1 + l.meanCurvature/l.sigma*float64(s.n)
-		slip = l.level * max(c.gap/math.Sqrt(kinks), c.rounding*math.Sqrt(kinks)/float64(s.n))
+	slip := 0.0 // the slope that the active kinks would gain, were they met exactly
+	for i := range l.anchor {
+		if l.onKink(i) {
+			slip += l.level * (math.Abs(l.u[i]-s.p.B[i]) + c.rounding) / float64(s.n)
+		}
 	}
 	for j, g := range shake {
 		s.noise[j] += math.Abs(g) + slip*math.Sqrt(s.columns[j])
@@ -101,27 +102,30 @@ func (s *solver) response(c candidate) float64 {
 			free++
 		}
 	}
-	rng := rand.New(random.Source(0, "shake"))
-	for j, noise := range s.noise {
-		shake[j] = noise * rng.NormFloat64()
-	}
-	if free > len(h.rows)+1 || !h.solve(s.step, shake, 1e-3/math.Sqrt(float64(s.d))) {
+	if free > len(h.rows)+1 {
 		return math.Inf(1)
 	}
-	if reach := s.reach(s.step); kernel.Dot(s.step, shake) < flat*l.level*reach*reach {
-		return math.Inf(1)
+	rng, farthest := rand.New(random.Source(0, "shake")), 0.0
+	for range min(1+300/s.d, 4) { // in few dimensions, one shake may happen to be gentle
+		for j, noise := range s.noise {
+			shake[j] = noise * rng.NormFloat64()
+		}
+		solved := h.solve(s.step, shake, 1e-3/math.Sqrt(float64(s.d)))
+		if reach := s.reach(s.step); !solved || kernel.Dot(s.step, shake) < flat*l.level*reach*reach {
+			return math.Inf(1)
+		}
+		farthest = max(farthest, floats.Norm(s.step, 2))
 	}
-	return 4 * floats.Norm(s.step, 2)
+	return 4 * farthest
 }
 
 // holdActive gives a curvature to each kink and constraint at x whose multiplier is clear of its limits, and none to the rest.
 func (s *solver) holdActive(x []float64) {
-	const clearance = 1e-9
 	l, e := s.loss, s.envelope
 	s.stiffness = 1
 	s.recentre(x)
-	for i, y := range l.anchor {
-		if min(y-l.low[i], l.high[i]-y) < clearance {
+	for i := range l.anchor {
+		if !l.onKink(i) {
 			l.curvatures[i] = 0
 		}
 	}

@@ -3,6 +3,7 @@
 // One method serves every problem. The method of multipliers (this file) rounds off the kinks of the loss (loss.go)
 // and of the l1 term or the set (envelope.go). Newton's method (newton.go) minimises what results, by
 // conjugate gradients (hessian.go) that turn to a Cholesky factor when it pays (precondition.go).
+// The certificate (certificate.go) judges the result without trusting the method.
 package optimum
 
 import (
@@ -20,7 +21,7 @@ type Optimum struct {
 	Value       float64   // f(X)
 	Certificate float64   // bounds or estimates f(X) − f*
 	Attained    bool      // false if f only tends to f*, as x grows without bound
-	Unique      bool      // true if no other point is shown or suspected to be a minimiser
+	Unique      bool      // true if X is the only minimiser, provably or numerically
 	// Floor is the level below which f(x) − Value means nothing. DistanceFloor is that for ‖x − X‖, or 0 unless Unique.
 	Floor, DistanceFloor float64
 }
@@ -32,8 +33,11 @@ func Bytes(p *problems.Problem) float64 {
 	if used := usedColumns(p); used != nil {
 		bytes, d = 13*float64(d)+2*float64(p.A.Bytes()), len(used)
 	}
+	if wide(p) {
+		bytes += float64(p.A.Bytes()) / 2
+	}
 	size := float64(min(n+n/2, d, maxFactorSize(p.A)) + 2*width)
-	return bytes + 8*(10*float64(n)+28*float64(d)) + 4*size*size + 2e6
+	return bytes + 8*(11*float64(n)+28*float64(d)) + 4*size*size + 8e6
 }
 
 // Solve minimises p. The work is bounded, and the result does not depend on the clock or on the number of workers.
@@ -57,7 +61,7 @@ func solve(ctx context.Context, pool *parallel.Pool, p *problems.Problem) (*Opti
 	if !(best.value+slices.Max(s.columns) < 1e240) || s.underflows {
 		return nil, errors.New("the data is too extreme to find the optimum: a column or the targets are beyond 1e±120; rescale the data")
 	}
-	if s.wide() {
+	if wide(p) {
 		best = s.sift(best)
 	}
 	best = s.improve(best)
@@ -91,10 +95,11 @@ func (s *solver) improve(best candidate) candidate {
 		if s.plain() {
 			stationary = settled
 		}
-		if stationary && s.loss.smooth != nil && next.gap > next.rounding {
-			next.gap = min(next.gap, s.decrement())
+		if stationary {
+			next.gap = s.sharpen(next)
 		}
 		if s.loss.vanished() {
+			next.gap = next.value
 			return next
 		}
 		stalled := next.gap >= last.gap/4

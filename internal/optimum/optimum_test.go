@@ -17,7 +17,7 @@ import (
 	"richex/internal/problems"
 )
 
-var squared, logistic, hinge, absolute = losses[0], losses[1], losses[2], losses[3]
+var squared, logistic, hinge, absolute, huber = problems.Squared{}, problems.Logistic{}, problems.Hinge{}, problems.Absolute{}, problems.Huber{}
 
 func mustSolve(t *testing.T, p *problems.Problem) *Optimum {
 	t.Helper()
@@ -66,7 +66,7 @@ func TestClosedForms(t *testing.T) {
 		"log odds":        {pose(column(1, 1, 1), v{1, 1, -1}, logistic), math.Log(6.75) / 3, v{math.Ln2}},
 		"hard margin":     {with(pose(column(2, -2), v{1, -1}, hinge), 0, 0.1, nil), 0.0125, v{0.5}},
 		"any margin":      {pose(column(2, -2), v{1, -1}, hinge), 0, nil},
-		"straight start":  {pose(column(1, 1, 1), v{100, 101, 500}, huber{}), 399.0 / 3, v{101}},
+		"straight start":  {pose(column(1, 1, 1), v{100, 101, 500}, huber), 399.0 / 3, v{101}},
 		"twins":           {twins(), 0, nil},
 		"twins with l1":   {with(twins(), 1, 0, nil), 1.5, nil},
 		"twins in a ball": {with(twins(), 0, 0, problems.L2Ball{Radius: math.Sqrt(0.5)}), 0.5, v{0.5, 0.5}},
@@ -170,7 +170,7 @@ func TestShapes(t *testing.T) {
 	for shape, a := range map[string]matrix.Matrix{
 		"wide": gaussian(rng, 30, 1500, 1), "wide and sparse": words(rng, 60, 3000, 40), "tall": gaussian(rng, 9000, 6, 1),
 	} {
-		for _, loss := range losses {
+		for _, loss := range problems.Losses {
 			for _, penalty := range []problems.Problem{{L1: 0.003}, {L2: 1e-3}, {Set: problems.L1Ball{Radius: 1}}, {Set: problems.Simplex{Radius: 1}}} {
 				p := with(planted(rng, a, loss, 1), penalty.L1, penalty.L2, penalty.Set)
 				o, name := mustSolve(t, p), fmt.Sprintf("%s, %s, %+v", shape, loss.Name(), penalty)
@@ -186,7 +186,7 @@ func TestShapes(t *testing.T) {
 func TestNoiseFreeDataIsRecovered(t *testing.T) {
 	rng := rand.New(rand.NewPCG(5, 6))
 	a, w := gaussian(rng, 300, 100, 2), gaussian(rng, 1, 100, 0).Data
-	for _, loss := range []problems.Loss{squared, absolute, huber{}} {
+	for _, loss := range []problems.Loss{squared, absolute, huber} {
 		p := pose(a, make([]float64, a.Rows), loss)
 		p.Op.Mul(nil, p.B, w)
 		o := mustSolve(t, p)

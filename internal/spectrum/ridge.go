@@ -112,25 +112,16 @@ func (p *Path) Coordinates() []float64 {
 	})
 }
 
-// At returns, for each λ, the x that minimises ‖Ax − b‖²/2n + λ‖x‖²/2.
+// At returns, for each λ, the x that minimises ‖Ax − b‖²/2n + λ‖x‖²/2; it has no part along an eigenvalue of 0.
+// kernel.Width of them cost as much as one, and more are shared among the workers.
 func (p *Path) At(lambdas ...float64) [][]float64 {
-	gains := make([]func(float64) float64, len(lambdas))
-	for i, lambda := range lambdas {
-		gains[i] = func(e float64) float64 { return 1 / (e + lambda) }
-	}
-	return p.Filtered(gains...)
-}
-
-// Filtered returns, for each gain, Σ gain(e)·v·vᵀAᵀb/n over the eigenpairs e, v of AᵀA/n with e > 0.
-// kernel.Width gains cost as much as one, and more are shared among the workers.
-func (p *Path) Filtered(gains ...func(eigenvalue float64) float64) [][]float64 {
-	r, solutions := p.r, make([][]float64, len(gains))
-	r.pool.Do(kernel.Padded(len(gains))/width, func(task int) {
-		mine := gains[task*width : min(task*width+width, len(gains))]
+	r, solutions := p.r, make([][]float64, len(lambdas))
+	r.pool.Do(kernel.Padded(len(lambdas))/width, func(task int) {
+		mine := lambdas[task*width : min(task*width+width, len(lambdas))]
 		panel := kernel.Make(len(r.values) * width)
 		for i, e := range r.values {
 			for t := 0; t < len(mine) && e > 0; t++ {
-				panel[i*width+t] = mine[t](e) * p.along[i]
+				panel[i*width+t] = p.along[i] / (e + mine[t])
 			}
 		}
 		r.tree.synthesise(panel)
@@ -151,8 +142,6 @@ func (p *Path) Filtered(gains ...func(eigenvalue float64) float64) [][]float64 {
 
 func lane(panel []float64, t int) []float64 {
 	v := kernel.Make(len(panel) / width)
-	for i := range v {
-		v[i] = panel[i*width+t]
-	}
+	kernel.Lane(v, panel, width, t)
 	return v
 }

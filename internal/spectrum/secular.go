@@ -49,7 +49,7 @@ func rankOneUpdate(ctx context.Context, pool *parallel.Pool, poles, z []float64,
 			for i := range v {
 				v[i] = exact[i] / v[i]
 			}
-			kernel.Combine(v, kernel.Splat(1/math.Sqrt(kernel.Dot(v, v))), v, kernel.Zero, v)
+			kernel.Combine(v, kernel.Splat(1/kernel.Norm(v)), v, kernel.Zero, v)
 		}
 	})
 	return roots, vectors

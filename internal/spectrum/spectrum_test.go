@@ -40,17 +40,13 @@ func withSpectrum(n, d int, eigenvalue func(i int) float64) *matrix.Dense {
 	return a
 }
 
-func sparseCopy(a *matrix.Dense) *matrix.Sparse {
-	s := &matrix.Sparse{Rows: a.Rows, Cols: a.Cols, Starts: []int{0}}
-	for row := range slices.Chunk(a.Data, a.Cols) {
-		for j, v := range row {
-			if v != 0 {
-				s.Columns, s.Values = append(s.Columns, int32(j)), append(s.Values, v)
-			}
-		}
-		s.Starts = append(s.Starts, len(s.Values))
+// asSparse stores every entry.
+func asSparse(a *matrix.Dense) *matrix.Sparse {
+	starts, columns := make([]int, a.Rows+1), make([]int32, len(a.Data))
+	for k := range columns {
+		columns[k], starts[k/a.Cols+1] = int32(k%a.Cols), k+1
 	}
-	return s
+	return &matrix.Sparse{Rows: a.Rows, Cols: a.Cols, Starts: starts, Columns: columns, Values: a.Data}
 }
 
 var spectra = map[string]func(i int) float64{
@@ -70,7 +66,7 @@ func TestKnownEigenvalues(t *testing.T) {
 	for name, eigenvalue := range spectra {
 		for _, shape := range [][2]int{{1, 1}, {1, 9}, {9, 1}, {2, 2}, {40, 70}, {310, 290}} {
 			dense := withSpectrum(shape[0], shape[1], eigenvalue)
-			for _, a := range []matrix.Matrix{dense, sparseCopy(dense)} {
+			for _, a := range []matrix.Matrix{dense, asSparse(dense)} {
 				op, want := matrix.NewOperator(nil, a), eigenvalue(0)
 				if top := Top(t.Context(), nil, a, op); !(math.Abs(top-want) <= 1e-12*want) {
 					t.Errorf("%s %v %T: top is %v, want %v", name, shape, a, top, want)

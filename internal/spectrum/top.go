@@ -76,7 +76,7 @@ func lanczos(ctx context.Context, size int, multiply func(dst, v []float64)) (to
 	for j := range v {
 		v[j] = float64(int64(source.Uint64()))
 	}
-	floats.Scale(1/math.Sqrt(kernel.Dot(v, v)), v)
+	floats.Scale(1/kernel.Norm(v), v)
 	var diagonal, off []float64
 	beta, halfway := 0.0, 0.0
 	for k := 1; k <= maxLanczos && ctx.Err() == nil; k++ {
@@ -84,7 +84,7 @@ func lanczos(ctx context.Context, size int, multiply func(dst, v []float64)) (to
 		kernel.Add(next, kernel.Splat(-beta), previous)
 		alpha := kernel.Dot(next, v)
 		kernel.Add(next, kernel.Splat(-alpha), v)
-		beta = math.Sqrt(kernel.Dot(next, next))
+		beta = kernel.Norm(next)
 		diagonal, off = append(diagonal, alpha), append(off, beta)
 		if k < 64 || k%16 == 0 || beta <= topResidual*top {
 			top = topOfTridiagonal(diagonal, off)

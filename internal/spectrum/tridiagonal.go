@@ -47,7 +47,7 @@ func tridiagonalise(ctx context.Context, pool *parallel.Pool, g *matrix.Dense) (
 		r.update(i)
 		v := g.Data[i*size:][:i]
 		diagonal[i] = g.Data[i*size+i]
-		if norm := math.Sqrt(kernel.Dot(v, v)); norm > 1e-100 {
+		if norm := kernel.Norm(v); norm > 1e-100 {
 			off[i-1] = -math.Copysign(norm, v[i-1])
 			v[i-1] -= off[i-1]
 			floats.Scale(1/math.Sqrt(norm*math.Abs(v[i-1])), v)
