@@ -36,7 +36,7 @@ func (s *solver) assess(x []float64) candidate {
 		c.rounding = slip * (l.slopeSize + 2*l.meanCurvature*slip)
 	} else {
 		c.excess = s.differentiate(l.blur)
-		c.rounding = slip
+		c.rounding = 2 * slip
 	}
 	c.rounding += 2 * eps * c.value
 	leftover := 0.0

@@ -102,8 +102,10 @@ func (s *solver) advance(decrement float64) float64 {
 	if s.plain() {
 		tolerance = 0.1
 	}
-	// A smooth loss cannot see a step that is lost in the rounding of A·x, and would always ask for a longer one.
-	blind := s.loss.smooth != nil && s.reach(s.step) < 10*eps*s.reach(s.centre)
+	tolerance *= decrement
+	for j, v := range s.step { // the derivative along the line is no better known than the gradient
+		tolerance += s.noise[j] * math.Abs(v)
+	}
 	t, low, high := 1.0, 0.0, math.Inf(1)
 	for try := 0; ; try++ {
 		descent, curvature := s.loss.along(-t, s.change)
@@ -115,7 +117,7 @@ func (s *solver) advance(decrement float64) float64 {
 			descent, curvature = descent+slope, curvature+bend
 			s.work += 8 * rowWork * float64(s.d)
 		}
-		if math.Abs(descent) <= tolerance*decrement || blind && descent > 0 || try == 60 || s.ctx.Err() != nil {
+		if math.Abs(descent) <= tolerance || try == 60 || s.ctx.Err() != nil {
 			break
 		}
 		if descent > 0 {
