@@ -53,5 +53,8 @@ func printOutcome(stdout io.Writer, res *results.Results, job runner.Job) error 
 	if !summary.Optimum.Attained {
 		fmt.Fprintln(os.Stderr, "Warning: no minimiser exists, as some direction lowers the loss for ever. Gaps are to the infimum. Set problem.l2 to have one.")
 	}
+	if best := summary.Optimum; best.Certificate > 1e-8*max(best.Value, 1) {
+		fmt.Fprintf(os.Stderr, "Warning: the optimum is known only to within %.2g, and smaller gaps cannot be measured. Scaling the data or a larger problem.l2 makes it easier to find.\n", best.Certificate)
+	}
 	return exit.Failure(errors.Join(tabulate.Write(stdout, tabulate.Text, tables...), summary.DivergenceError()))
 }
