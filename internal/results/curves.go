@@ -13,6 +13,9 @@ import (
 	"richex/internal/parallel"
 )
 
+// highestOrder is the highest that the format allows.
+const highestOrder = 12
+
 var columns = []string{
 	"run", "estimator", "order", "parameter", "repeat", "k",
 	"gradients", "objective", "gap", "distance", "violation", "test_loss", "test_accuracy", "bias", "variance",
@@ -99,6 +102,10 @@ func decodeCurves(text []byte) ([]Row, error) {
 				line, _ := reader.FieldPos(i)
 				return nil, fmt.Errorf("line %d has %q for %s", line, cells[i], columns[i])
 			}
+		}
+		if row := rows[len(rows)-1]; row.Order > highestOrder {
+			line, _ := reader.FieldPos(0)
+			return nil, fmt.Errorf("line %d has the order %d", line, row.Order)
 		}
 	}
 }
