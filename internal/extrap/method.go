@@ -53,7 +53,7 @@ func richardson(p, q float64) method {
 		name: Richardson, lowest: 1, highest: MaxOrder, step: q,
 		reads: func(order int) int { return order + 1 },
 		estimate: func(dst, k []float64, x [][]float64) float64 {
-			cancel(dst, reciprocals(k), x, p, q)
+			Combine(dst, Weights(reciprocals(k), p, cmp.Or(q, p)), x)
 			return p
 		},
 	}
@@ -98,19 +98,28 @@ func reciprocals(k []float64) []float64 {
 	return t
 }
 
-func cancel(dst, t []float64, x [][]float64, p, q float64) {
-	Combine(dst, Weights(t, p, cmp.Or(q, p)), x)
-}
-
 // fitExponent finds, by the secant method, the p at which the estimates without the oldest and without
 // the newest node agree best, and leaves the first of them in dst. It returns NaN if p does not settle.
 func fitExponent(dst, t []float64, x [][]float64, guess, q float64) float64 {
-	gap, slope := make([]float64, len(dst)), make([]float64, len(dst))
 	p, step, n := guess, guess/64, len(t)
+	vectors, scratch := zeros(2, len(dst)), zeros(4, n)
+	gap, slope := vectors[0], vectors[1]
+	logT, s, leading, weights := scratch[0], scratch[1], scratch[2], scratch[3][:n-1]
+	for i := range t {
+		logT[i] = math.Log(t[i] / t[0])
+	}
+	cancel := func(dst []float64, first int) {
+		copy(weights, leading[first:])
+		Combine(dst, completeWeights(weights, s[first:][:n-1]), x[first:])
+	}
 	for round := range 12 {
+		// The two estimates share these powers, which are most of a diagnosis's work.
+		for i, log := range logT {
+			s[i], leading[i] = math.Exp(cmp.Or(q, p)*log), math.Exp((cmp.Or(q, p)-p)*log)
+		}
 		copy(slope, gap)
-		cancel(dst, t[1:], x[1:], p, q)
-		cancel(gap, t[:n-1], x[:n-1], p, q)
+		cancel(dst, 1)
+		cancel(gap, 0)
 		floats.Sub(gap, dst)
 		if round > 0 {
 			floats.SubTo(slope, gap, slope)

@@ -18,11 +18,15 @@ const MaxOrder = 12
 func Weights(nodes []float64, p, q float64) []float64 {
 	weights, s := make([]float64, len(nodes)), make([]float64, len(nodes))
 	for i, t := range nodes {
-		s[i] = math.Pow(t/nodes[0], q)
+		weights[i], s[i] = math.Pow(t/nodes[0], q-p), math.Pow(t/nodes[0], q)
 	}
+	return completeWeights(weights, s)
+}
+
+// completeWeights turns weights from tᵢ^(q−p) into wᵢ, in place.
+func completeWeights(weights, s []float64) []float64 {
 	sum := 0.0
-	for i, t := range nodes {
-		w := math.Pow(t/nodes[0], q-p)
+	for i, w := range weights {
 		for j := range s {
 			if j != i {
 				w *= s[j] / (s[j] - s[i])
@@ -35,6 +39,17 @@ func Weights(nodes []float64, p, q float64) []float64 {
 		weights[i] /= sum
 	}
 	return weights
+}
+
+// Multiples are the factors of a step or λ at which an order is evaluated: 1, 2, 3, …, or 1, 2, 4, ….
+func Multiples(order int, doubling bool) []float64 {
+	factors := make([]float64, order+1)
+	for i := range factors {
+		if factors[i] = float64(i + 1); doubling {
+			factors[i] = math.Ldexp(1, i)
+		}
+	}
+	return factors
 }
 
 // Amplification is Σ|wᵢ|, the factor by which the weights can enlarge errors in the points.

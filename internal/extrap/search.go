@@ -24,14 +24,6 @@ func newSearch(ctx context.Context, s *series) *search {
 	return r
 }
 
-// better returns the candidate with the smaller error; a, if they tie. Either may be nil.
-func better(a, b *candidate) *candidate {
-	if a == nil || b != nil && b.error < a.error {
-		return b
-	}
-	return a
-}
-
 func (r *search) at(m method, v view, order int) *candidate {
 	return r.try(m, order, r.windows[v], r.trend.slowest())
 }
@@ -66,7 +58,7 @@ func (r *search) crossCheck(c *candidate) {
 func (r *search) best(m method, suits func(view) bool) (best *candidate) {
 	for _, v := range r.views {
 		if suits(v) {
-			best = better(best, r.climb(m, v))
+			best = preferring(best, r.climb(m, v), 1)
 		}
 	}
 	return best
@@ -133,7 +125,7 @@ func (r *search) promote(c *candidate) *candidate {
 	return c
 }
 
-// preferring returns a, unless b's error is smaller by the factor.
+// preferring returns a, unless b's error is smaller by the factor. Either may be nil.
 func preferring(a, b *candidate, factor float64) *candidate {
 	if a == nil || b != nil && factor*b.error < a.error {
 		return b
@@ -157,11 +149,11 @@ func (r *search) bestLinear() (best *candidate) {
 	for _, e := range Estimators {
 		// On scalars, epsilon includes aitken, and anderson's weights are undetermined.
 		if (r.width > 1 || e.Name == epsilon.Name) && (!e.byCoordinate || len(r.origin) == r.width) {
-			best = better(best, r.best(e.method(), suitsLinear))
+			best = preferring(best, r.best(e.method(), suitsLinear), 1)
 		}
 	}
 	if !evenlySpaced(r.k) {
-		best = better(best, r.best(unevenAitken, suitsPowers))
+		best = preferring(best, r.best(unevenAitken, suitsPowers), 1)
 	}
 	return best
 }

@@ -97,28 +97,26 @@ type window struct {
 	series *series
 	view   view
 	end    int
-	nodes  []node // newest first
+	nodes  []node // oldest first
 }
 
-// take returns the newest count nodes, oldest first, or nil if the series has too few terms.
+// take returns the newest count nodes, oldest first, or nil if the series has too few terms. They must not be changed.
 func (w *window) take(count int) []node {
 	for len(w.nodes) < count {
 		p, ok := w.nextSpan()
 		if !ok {
 			return nil
 		}
-		w.nodes = append(w.nodes, w.series.node(p))
+		w.nodes = append([]node{w.series.node(p)}, w.nodes...)
 	}
-	nodes := slices.Clone(w.nodes[:count])
-	slices.Reverse(nodes)
-	return nodes
+	return w.nodes[len(w.nodes)-count:]
 }
 
 // steps returns the differences between up to a dozen nodes, oldest first.
 func (w *window) steps() (steps [][]float64) {
 	w.take(12)
-	for i := min(len(w.nodes), 12) - 1; i > 0; i-- {
-		steps = append(steps, difference(w.nodes[i-1].x, w.nodes[i].x))
+	for i := max(len(w.nodes)-11, 1); i < len(w.nodes); i++ {
+		steps = append(steps, difference(w.nodes[i].x, w.nodes[i-1].x))
 	}
 	return steps
 }
@@ -138,7 +136,7 @@ func (w *window) nextSpan() (span, bool) {
 	case made == 0:
 		return span{first: w.end, last: w.end}, true
 	}
-	newer := w.nodes[made-1].first
+	newer := w.nodes[0].first
 	i := min(s.nearest(s.k[newer]/v.ratio), newer-1)
 	return span{first: i, last: i}, i >= 0
 }
