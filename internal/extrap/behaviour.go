@@ -17,7 +17,7 @@ func (v verdict) classify() string {
 		return Noisy
 	case !v.noise.rough && v.turns():
 		// Turns that nothing predicts are noise: between uneven indices, or where it is smoothed, as in averaged SGD.
-		smoothed := v.noise.size > max(0.003*rootMeanSquare(v.lateSteps(1)), clearBeyond*v.rounding[v.len()-1])
+		smoothed := v.noise.size > max(0.003*rootMeanSquare(v.lateSteps(1)), clearBeyond*v.rounding(v.len()-1))
 		if (smoothed || v.evenTail() < min(v.len(), 4)) && (c.order == 0 || v.gain(c) < 3) {
 			return Noisy
 		}

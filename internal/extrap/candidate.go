@@ -56,7 +56,7 @@ func (s *series) try(m method, order int, windows []*window, slowest float64) *c
 		if !finite(limit) {
 			break
 		}
-		ages = append(ages, s.logK[s.len()-1]-s.logK[w.end])
+		ages = append(ages, s.logK(s.len()-1)-s.logK(w.end))
 		moved = append(moved, distance(limit, c.limit))
 		termMoved = append(termMoved, distance(s.term(w.end), s.last()))
 	}

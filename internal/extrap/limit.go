@@ -46,7 +46,7 @@ type Result struct {
 
 // Memory is the bytes that Extrapolate needs, at most, beside the terms themselves.
 func Memory(count, width int) float64 {
-	return 8 * (float64(count)*float64(min(width, sketchWidth)+8) + 6*float64(width))
+	return 8 * (float64(count)*float64(min(width, sketchWidth)+4) + 6*float64(width))
 }
 
 // Extrapolate estimates the limit of the terms, which have distinct indices in any order and spacing.
@@ -103,7 +103,7 @@ func (r *Result) index(i int) float64 {
 // roundingFloor is the least error that can be claimed. Rounding piles up over the steps that made the terms,
 // and an iteration stalls short of its limit once its steps are less than rounding.
 func (v verdict) roundingFloor(limit []float64) float64 {
-	stored := v.rounding[v.len()-1] * v.unit
+	stored := v.rounding(v.len()-1) * v.unit
 	if v.settled && v.choice == v.final {
 		stored *= math.Sqrt(float64(v.moving(equalWithin) + 1))
 	}

@@ -28,7 +28,7 @@ func (s *series) measureNoise() noise {
 		return noise{}
 	}
 	n := noise{size: size, lasting: size}
-	n.rough = size > 0.1*rootMeanSquare(steps) && size > 2*s.rounding[s.len()-1]
+	n.rough = size > 0.1*rootMeanSquare(steps) && size > 2*s.rounding(s.len()-1)
 	for block := 2; n.rough && 16*block <= s.evenTail(); block *= 2 {
 		n.lasting = max(n.lasting, unpredictable(s.lateSteps(block))*math.Sqrt(float64(block)))
 	}
@@ -71,7 +71,7 @@ func (s *series) roughness() (steps [][]float64, size float64) {
 		misfits, ages, past := zeros(s.len()-first, s.width), make([]float64, degree+1), make([][]float64, degree+1)
 		for i, misfit := range misfits {
 			for j := range past {
-				ages[j], past[j] = s.logK[first+i]-s.logK[first+i-1-j], s.term(first+i-1-j)
+				ages[j], past[j] = s.logK(first+i)-s.logK(first+i-1-j), s.term(first+i-1-j)
 			}
 			weights := Weights(ages, 1, 1)
 			Combine(misfit, weights, past)

@@ -14,18 +14,22 @@ import (
 // at random, which keeps every weighted sum of terms, and its length to about 6%.
 const sketchWidth = 128
 
+// mostRoundings keeps a long series from spending as much memory on its rounding errors as on its terms.
+const mostRoundings = 1 << 16
+
 // A series is what the analysis sees of a sequence: each term less the last, projected and scaled.
 type series struct {
-	k, logK  []float64 // the indices, increasing and positive
-	cells    []float64
-	width    int
-	rounding []float64 // the length of each term's rounding error
-	source   Terms
-	origin   []float64 // the last term as it was read
-	unit     float64   // the true length of a distance of 1
-	skipped  int       // leading terms that count in running means only
-	averaged bool
-	noise    noise
+	k         []float64 // the indices, increasing and positive
+	cells     []float64
+	width     int
+	roundings []float64 // the length of a term's rounding error: the largest in each stretch
+	stretch   int       // terms that share one of those
+	source    Terms
+	origin    []float64 // the last term as it was read
+	unit      float64   // the true length of a distance of 1
+	skipped   int       // leading terms that count in running means only
+	averaged  bool
+	noise     noise
 }
 
 func (s *series) len() int { return len(s.k) }
@@ -34,10 +38,15 @@ func (s *series) term(i int) []float64 { return s.cells[i*s.width : (i+1)*s.widt
 
 func (s *series) last() []float64 { return s.term(s.len() - 1) }
 
+func (s *series) logK(i int) float64 { return math.Log(s.k[i]) }
+
+// rounding is the length of term i's rounding error.
+func (s *series) rounding(i int) float64 { return s.roundings[(s.skipped+i)/s.stretch] }
+
 // head is the series of the first n terms.
 func (s *series) head(n int) *series {
 	h := *s
-	h.k, h.logK = s.k[:n], s.logK[:n]
+	h.k = s.k[:n]
 	h.noise = h.measureNoise()
 	return &h
 }
@@ -55,10 +64,10 @@ func (s *series) nearest(k float64) int {
 func readSeries(ctx context.Context, terms ordered, average bool) (*series, error) {
 	count, width := terms.Shape()
 	s := &series{
-		width: min(width, sketchWidth), origin: make([]float64, width), rounding: make([]float64, count),
+		width: min(width, sketchWidth), origin: make([]float64, width), stretch: count/mostRoundings + 1,
 		source: terms, unit: 1, averaged: average,
 	}
-	s.cells = make([]float64, count*s.width)
+	s.cells, s.roundings = make([]float64, count*s.width), make([]float64, (count-1)/s.stretch+1)
 	if err := terms.Read(count-1, s.origin); err != nil {
 		return nil, err
 	}
@@ -67,17 +76,19 @@ func readSeries(ctx context.Context, terms ordered, average bool) (*series, erro
 		if err := errors.Join(ctx.Err(), terms.Read(i, term)); err != nil {
 			return nil, err
 		}
-		if s.rounding[i] = norm(term); notFinite(s.rounding[i]) && !finite(term) {
+		length := norm(term)
+		if notFinite(length) && !finite(term) {
 			j := slices.IndexFunc(term, notFinite)
 			return nil, NotFiniteError{terms.place(i), j, term[j]}
 		}
+		s.roundings[i/s.stretch] = max(s.roundings[i/s.stretch], length)
 		digits.add(i, term)
 		s.project(s.term(i), term)
 	}
 	if average {
 		s.takeRunningMeans(count)
 	}
-	if !finite(s.cells) || !finite(s.rounding) {
+	if !finite(s.cells) || !finite(s.roundings) {
 		return nil, errors.New("the terms are too large to subtract in float64; scale them down")
 	}
 	s.normalise(digits.precision(), width)
@@ -86,11 +97,7 @@ func readSeries(ctx context.Context, terms ordered, average bool) (*series, erro
 	if terms.k[0] == 0 {
 		s.skipped = 1
 	}
-	s.k, s.cells, s.rounding = terms.k[s.skipped:], s.cells[s.skipped*s.width:], s.rounding[s.skipped:]
-	s.logK = make([]float64, len(s.k))
-	for i, k := range s.k {
-		s.logK[i] = math.Log(k)
-	}
+	s.k, s.cells = terms.k[s.skipped:], s.cells[s.skipped*s.width:]
 	s.noise = s.measureNoise()
 	return s, nil
 }
@@ -142,9 +149,9 @@ func (s *series) normalise(p precision, width int) {
 	_, exponent := math.Frexp(floats.Norm(s.cells, math.Inf(1)))
 	s.unit = math.Ldexp(1, max(-1000, min(exponent, 1000)))
 	floats.Scale(1/s.unit, s.cells)
-	for i, length := range s.rounding {
+	for i, length := range s.roundings {
 		stored := max(p.relative*length, p.absolute*math.Sqrt(float64(width)), math.SmallestNonzeroFloat64)
-		s.rounding[i] = stored/s.unit + unitRoundoff*norm(s.term(i))
+		s.roundings[i] = stored/s.unit + unitRoundoff*norm(s.term(i*s.stretch))
 	}
 }
 
@@ -152,7 +159,11 @@ func (s *series) normalise(p precision, width int) {
 func (s *series) sum(ctx context.Context, nodes []node, shares []float64) ([]float64, error) {
 	weights := make([]float64, s.skipped+s.len())
 	for i, n := range nodes {
-		floats.AddScaled(weights[s.skipped+n.first:s.skipped+n.last+1], shares[i], s.weights(n.span))
+		own := make([]float64, n.last-n.first+1)
+		for j := range own {
+			own[j] = s.weight(n.span, n.first+j)
+		}
+		floats.AddScaled(weights[s.skipped+n.first:][:len(own)], shares[i]/floats.Sum(own), own)
 	}
 	if s.averaged {
 		share := 0.0

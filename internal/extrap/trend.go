@@ -52,7 +52,7 @@ func (t trend) maySettle() bool {
 
 func (s *series) trend() trend {
 	last := s.len() - 1
-	reach := s.logK[last] - s.logK[0]
+	reach := s.logK(last) - s.logK(0)
 	v := view{ratio: min(2, math.Exp(reach/4))}
 	t := trend{winding: s.winding(v.ratio), earlier: math.NaN(), earliest: math.NaN(), eventual: math.NaN()}
 	if t.straight() && !s.noise.rough { // a short, smooth series says most near its end
@@ -89,14 +89,14 @@ func (s *series) winding(ratio float64) float64 {
 	from := min(s.nearest(s.k[last]/ratio), max(last-3, 0))
 	path := 0.0
 	for i := from; i < last; i++ {
-		path += max(0, distance(s.term(i+1), s.term(i))-2*s.rounding[i])
+		path += max(0, distance(s.term(i+1), s.term(i))-2*s.rounding(i))
 	}
 	// Sparse indices hide the path, but close ones at the end show its speed.
 	if n := s.evenTail(); n > 3 && n <= last-from {
-		speed := (rootMeanSquare(s.lateSteps(1)) - 2*s.rounding[last]) / (s.k[last] - s.k[last-1])
+		speed := (rootMeanSquare(s.lateSteps(1)) - 2*s.rounding(last)) / (s.k[last] - s.k[last-1])
 		path = max(path, speed*(s.k[last]-s.k[from]))
 	}
-	return path / max(distance(s.last(), s.term(from)), s.rounding[last])
+	return path / max(distance(s.last(), s.term(from)), s.rounding(last))
 }
 
 // zigzag recognises a vector that scatters about a power law, with a scatter that falls too, as Frank-Wolfe's does.
@@ -180,7 +180,7 @@ const equalWithin, clearBeyond = 4, 16
 func (s *series) moving(roundings float64) int {
 	piledUp := float64(s.len()) * unitRoundoff * norm(s.origin) / s.unit
 	for i := range slices.Backward(s.k) {
-		if distance(s.term(i), s.last()) > roundings*s.rounding[i]+piledUp {
+		if distance(s.term(i), s.last()) > roundings*s.rounding(i)+piledUp {
 			return i + 1
 		}
 	}

@@ -81,7 +81,7 @@ func (v verdict) trustsRival(apart float64) bool {
 		return true
 	}
 	// No power of k that is told from divergence goes further than this at its present speed.
-	reach := distance(v.last(), v.term(last-1)) / (v.logK[last] - v.logK[last-1]) / leastExponent
+	reach := distance(v.last(), v.term(last-1)) / (v.logK(last) - v.logK(last-1)) / leastExponent
 	if c.error > 2*v.final.error || v.trend.straight() && v.trend.exponent > 1 && apart > reach {
 		return false
 	}

@@ -1,6 +1,7 @@
 package extrap
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -13,32 +14,29 @@ type span struct {
 	centre, radius float64 // of the bump; radius is 0 for an even mean
 }
 
-// weights returns the share of each of the span's terms.
-func (s *series) weights(p span) []float64 {
-	weights := make([]float64, p.last-p.first+1)
-	for j := range weights {
-		weights[j] = 1
-		if i := p.first + j; p.radius > 0 {
-			z := (s.logK[i] - p.centre) / p.radius
-			bump := (1 - z*z) * (1 - z*z)
-			weights[j] = bump * bump * (s.k[min(i+1, s.len()-1)] - s.k[max(i-1, 0)]) / s.k[i]
-		}
+// weight is that of term i in a span, up to a factor common to all.
+func (s *series) weight(p span, i int) float64 {
+	if p.radius == 0 {
+		return 1
 	}
-	floats.Scale(1/floats.Sum(weights), weights)
-	return weights
+	z := (s.logK(i) - p.centre) / p.radius
+	bump := (1 - z*z) * (1 - z*z)
+	return bump * bump * (s.k[min(i+1, s.len()-1)] - s.k[max(i-1, 0)]) / s.k[i]
 }
 
 // mean sets dst to the span's mean, and returns the factor by which that shrinks white noise.
 func (s *series) mean(dst []float64, p span) float64 {
-	weights, base := s.weights(p), s.term(p.last)
+	base, total, squares := s.term(p.last), 0.0, 0.0
 	clear(dst)
-	for i, w := range weights {
-		for j, v := range s.term(p.first + i) {
+	for i := p.first; i <= p.last; i++ {
+		w := s.weight(p, i)
+		total, squares = total+w, squares+w*w
+		for j, v := range s.term(i) {
 			dst[j] += w * (v - base[j])
 		}
 	}
-	floats.Add(dst, base)
-	return norm(weights)
+	floats.AddScaledTo(dst, base, 1/total, dst)
+	return math.Sqrt(squares) / total
 }
 
 // A node is one input of an estimator: a term, or a mean of terms.
@@ -56,7 +54,7 @@ func (s *series) node(p span) node {
 	}
 	shrink := s.mean(n.x, p)
 	// Rounding averages out only among terms that differ by more than it.
-	rounding := max(s.rounding[p.first], s.rounding[p.last])
+	rounding := max(s.rounding(p.first), s.rounding(p.last))
 	levels := 1 + distance(s.term(p.first), s.term(p.last))/rounding
 	n.noise = max(rounding*max(shrink, 1/math.Sqrt(levels)), min(s.noise.size, s.noise.lasting*shrink))
 	if p.first < p.last {
@@ -129,9 +127,9 @@ func (w *window) nextSpan() (span, bool) {
 		return span{first: last - v.block + 1, last: last}, last+1 >= v.block
 	case v.smooth:
 		radius := math.Log(v.ratio) / 2
-		centre := s.logK[w.end] - float64(2*made+1)*radius
-		first, _ := slices.BinarySearch(s.logK, centre-radius)
-		end, _ := slices.BinarySearch(s.logK, centre+radius)
+		centre := s.logK(w.end) - float64(2*made+1)*radius
+		first, _ := slices.BinarySearchFunc(s.k, centre-radius, compareLog)
+		end, _ := slices.BinarySearchFunc(s.k, centre+radius, compareLog)
 		return span{first, end - 1, centre, radius}, first > 0 && end-first >= fewestSmoothed
 	case made == 0:
 		return span{first: w.end, last: w.end}, true
@@ -141,11 +139,13 @@ func (w *window) nextSpan() (span, bool) {
 	return span{first: i, last: i}, i >= 0
 }
 
+func compareLog(k, log float64) int { return cmp.Compare(math.Log(k), log) }
+
 // windows returns the view from the last term, then from earlier ones back to about half its index.
 // Their spacing is irregular, so that no oscillation is at the same phase in all.
 func (s *series) windows(v view) []*window {
 	last := s.len() - 1
-	reach := min(math.Ln2, (s.logK[last]-s.logK[0])/2)
+	reach := min(math.Ln2, (s.logK(last)-s.logK(0))/2)
 	ends := []int{last, max(last-1, 0)}
 	for _, share := range []float64{0.11, 0.23, 0.37, 0.5, 0.73, 1} {
 		ends = append(ends, min(s.nearest(s.k[last]*math.Exp(-share*reach)), ends[len(ends)-1]))
