@@ -52,12 +52,12 @@ func decodeArray(ctx context.Context, f *table.File, spec config.Data, opts Opti
 	if err := machine.Fits(fmt.Sprintf("a %d × %d array", rows, cols), 8*float64(rows)*float64(cols)); err != nil {
 		return nil, err
 	}
-	runs, c, err := chooseRuns(cols, spec)
+	chosen, err := choose(table.Heading{Width: cols}, spec)
 	if err != nil {
 		return nil, err
 	}
-	a := &matrix.Dense{Rows: rows, Cols: runs.features, Data: pages.Make[float64](rows*runs.features, rows*cols)} // with room for a bias column
-	c.a, c.target = a, make([]float64, rows)
+	a := &matrix.Dense{Rows: rows, Cols: chosen.features, Data: pages.Make[float64](rows*chosen.features, rows*cols)} // with room for a bias column
+	c := &contents{a: a, target: make([]float64, rows), notes: chosen.notes}
 	var faulty atomic.Bool
 	scratch := sync.Pool{New: func() any { return new([blockEntries]float64) }}
 	err = inBlocks(ctx, pool, h.Len(), 1, func(from, to int) error {
@@ -71,9 +71,9 @@ func decodeArray(ctx context.Context, f *table.File, spec config.Data, opts Opti
 			faulty.Store(true)
 		}
 		if h.Fortran {
-			runs.placeColumns(a, c.target, block, from)
+			chosen.placeColumns(a, c.target, block, from)
 		} else {
-			runs.placeRows(a, c.target, block, from)
+			chosen.placeRows(a, c.target, block, from)
 		}
 		return nil
 	})
@@ -85,8 +85,9 @@ func decodeArray(ctx context.Context, f *table.File, spec config.Data, opts Opti
 			return nil, fmt.Errorf("the file is damaged (%w); download or compress it again", err)
 		}
 	}
+	c.features = chosen.featureNames() // only now is it sure that the file has so many
 	if faulty.Load() {
-		err = runs.settleFaults(a, c, spec.Missing == "drop")
+		err = chosen.settleFaults(a, c, spec.Missing == "drop")
 	}
 	return c, err
 }
@@ -103,41 +104,10 @@ func allFinite(values []float64) bool {
 	return overflow>>63 == 0
 }
 
-// columnRuns says where an array's columns go: the features lie in a few runs of neighbours.
-type columnRuns struct {
-	runs                   []run
-	cols, features, target int
-}
-
-// A run sends the columns from:to to the features that start at first.
-type run struct{ from, to, first int }
-
-func chooseRuns(cols int, spec config.Data) (columnRuns, *contents, error) {
-	if spec.Target == "" && len(spec.Ignore) == 0 { // no need to list what may be millions of columns
-		return columnRuns{[]run{{0, cols - 1, 0}}, cols, cols - 1, cols - 1}, &contents{notes: []string{targetNote(table.Column{Place: cols - 1})}}, nil
-	}
-	columns := make([]table.Column, cols)
-	for j := range columns {
-		columns[j].Place = j
-	}
-	s, c, err := choose(columns, spec)
-	if err != nil {
-		return columnRuns{}, nil, err
-	}
-	r := columnRuns{cols: cols, features: len(s.Columns), target: s.Target.Place}
-	for j, column := range s.Columns {
-		if j == 0 || r.runs[len(r.runs)-1].to != column.Place {
-			r.runs = append(r.runs, run{from: column.Place, first: j})
-		}
-		r.runs[len(r.runs)-1].to = column.Place + 1
-	}
-	return r, c, nil
-}
-
 // placeRows stores a block that starts at a position of a row-major file.
-func (r columnRuns) placeRows(a *matrix.Dense, target, block []float64, position int) {
-	for i, j := position/r.cols, position%r.cols; len(block) > 0; i, j = i+1, 0 {
-		end := min(r.cols, j+len(block))
+func (r choice) placeRows(a *matrix.Dense, target, block []float64, position int) {
+	for i, j := position/r.Width, position%r.Width; len(block) > 0; i, j = i+1, 0 {
+		end := min(r.Width, j+len(block))
 		for _, run := range r.runs {
 			if from, to := max(run.from, j), min(run.to, end); from < to {
 				copy(a.Data[i*a.Cols+run.first+from-run.from:], block[from-j:to-j])
@@ -151,7 +121,7 @@ func (r columnRuns) placeRows(a *matrix.Dense, target, block []float64, position
 }
 
 // placeColumns stores a block that starts at a position of a column-major file.
-func (r columnRuns) placeColumns(a *matrix.Dense, target, block []float64, position int) {
+func (r choice) placeColumns(a *matrix.Dense, target, block []float64, position int) {
 	for i, j := position%a.Rows, position/a.Rows; len(block) > 0; i, j = 0, j+1 {
 		part := block[:min(a.Rows-i, len(block))]
 		for _, run := range r.runs {
@@ -169,7 +139,7 @@ func (r columnRuns) placeColumns(a *matrix.Dense, target, block []float64, posit
 }
 
 // settleFaults refuses infinities, and refuses or drops the rows with NaN.
-func (r columnRuns) settleFaults(a *matrix.Dense, c *contents, drop bool) error {
+func (r choice) settleFaults(a *matrix.Dense, c *contents, drop bool) error {
 	kept := 0
 	for i := range a.Rows {
 		_, row := a.Row(i)

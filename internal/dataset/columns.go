@@ -2,54 +2,87 @@ package dataset
 
 import (
 	"fmt"
+	"iter"
+	"slices"
 
 	"richex/internal/config"
 	"richex/internal/table"
 )
 
-// choose applies data.target and data.ignore. The contents that it starts name the features and the choice.
-func choose(columns []table.Column, spec config.Data) (s table.Selection, c *contents, err error) {
-	aside := make([]bool, len(columns))
-	var ignored []table.Column
-	for _, key := range spec.Ignore {
-		i, err := table.Find(columns, key)
-		if err != nil {
-			return s, nil, fmt.Errorf("data.ignore: %w", err)
-		}
-		aside[i], ignored = true, append(ignored, columns[i])
-	}
-	target := len(columns) - 1
-	for target > 0 && aside[target] {
-		target--
-	}
-	if spec.Target != "" {
-		if target, err = table.Find(columns, spec.Target); err != nil {
-			return s, nil, fmt.Errorf("data.target: %w", err)
-		}
-	}
-	if aside[target] {
-		return s, nil, fmt.Errorf("the target, %v, is also in data.ignore; take it out of that list", columns[target])
-	}
-	aside[target], s.Target = true, &columns[target]
-	named := false
-	s.Columns = make([]table.Column, 0, len(columns))
-	for i, column := range columns {
-		if !aside[i] {
-			named = named || column.Name != "" || column.Place != len(s.Columns)
-			s.Columns = append(s.Columns, column)
-		}
-	}
-	if len(s.Columns) == 0 {
-		return s, nil, fmt.Errorf("there is no feature beside the target, %v; give at least two columns of data", s.Target)
-	}
-	c = &contents{notes: []string{targetNote(*s.Target)}}
-	if len(ignored) > 0 {
-		c.notes = append(c.notes, "Left out "+table.List(len(ignored), func(i int) string { return ignored[i].String() })+".")
-	}
-	for i := 0; named && i < len(s.Columns); i++ {
-		c.features = append(c.features, s.Columns[i].Label())
-	}
-	return s, c, nil
+// A choice is what data.target and data.ignore make of a file's columns. The features lie in a few runs of neighbours.
+type choice struct {
+	table.Heading
+	runs             []run
+	features, target int
+	notes            []string
 }
 
-func targetNote(c table.Column) string { return fmt.Sprintf("The target is %v.", c) }
+// A run sends the columns from:to to the features that start at first.
+type run struct{ from, to, first int }
+
+func choose(heading table.Heading, spec config.Data) (c choice, err error) {
+	var ignored []int
+	for _, key := range spec.Ignore {
+		i, err := heading.Find(key)
+		if err != nil {
+			return c, fmt.Errorf("data.ignore: %w", err)
+		}
+		ignored = append(ignored, i)
+	}
+	c = choice{Heading: heading, target: heading.Width - 1}
+	for c.target > 0 && slices.Contains(ignored, c.target) {
+		c.target--
+	}
+	if spec.Target != "" {
+		if c.target, err = heading.Find(spec.Target); err != nil {
+			return c, fmt.Errorf("data.target: %w", err)
+		}
+	}
+	target := heading.Column(c.target)
+	if slices.Contains(ignored, c.target) {
+		return c, fmt.Errorf("the target, %v, is also in data.ignore; take it out of that list", target)
+	}
+	from := 0
+	for _, to := range slices.Sorted(slices.Values(append(ignored, c.target, heading.Width))) {
+		if from < to {
+			c.runs, c.features = append(c.runs, run{from, to, c.features}), c.features+to-from
+		}
+		from = to + 1
+	}
+	if c.features == 0 {
+		return c, fmt.Errorf("there is no feature beside the target, %v; give at least two columns of data", target)
+	}
+	c.notes = []string{fmt.Sprintf("The target is %v.", target)}
+	if len(ignored) > 0 {
+		c.notes = append(c.notes, "Left out "+table.List(len(ignored), func(i int) string { return heading.Column(ignored[i]).String() })+".")
+	}
+	return c, nil
+}
+
+// featureColumns yields each feature's column.
+func (c choice) featureColumns() iter.Seq[table.Column] {
+	return func(yield func(table.Column) bool) {
+		for _, run := range c.runs {
+			for j := run.from; j < run.to; j++ {
+				if !yield(c.Column(j)) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// featureNames is nil if x1, x2, … say as much.
+func (c choice) featureNames() (names []string) {
+	named, place := false, 0
+	for column := range c.featureColumns() {
+		named = named || column.Name != "" || column.Place != place
+		place++
+	}
+	if named {
+		for column := range c.featureColumns() {
+			names = append(names, column.Label())
+		}
+	}
+	return names
+}

@@ -115,17 +115,23 @@ func readTable(ctx context.Context, f *table.File, spec config.Data, opts Option
 	if err != nil {
 		return nil, err
 	}
-	selection, c, err := choose(r.Columns, spec)
+	chosen, err := choose(table.HeadingOf(r.Columns), spec)
 	if err != nil {
 		return nil, f.Errorf(0, "%w", err)
 	}
-	selection.Labels, selection.DropMissing = opts.Classify, spec.Missing == "drop"
+	selection := table.Selection{
+		Columns: slices.AppendSeq(make([]table.Column, 0, chosen.features), chosen.featureColumns()), Target: &r.Columns[chosen.target],
+		Labels: opts.Classify, DropMissing: spec.Missing == "drop",
+	}
 	t, err := r.Read(ctx, selection, opts.Pool)
 	if err != nil {
 		return nil, withRemedy(err)
 	}
-	c.a, c.target, c.labels = &matrix.Dense{Rows: t.Rows, Cols: t.Cols, Data: t.Data}, t.Target, t.Labels
-	if c.notes = slices.Concat(t.Notes, c.notes); r.HasHeader {
+	c := &contents{
+		a: &matrix.Dense{Rows: t.Rows, Cols: t.Cols, Data: t.Data}, target: t.Target, labels: t.Labels,
+		features: chosen.featureNames(), notes: slices.Concat(t.Notes, chosen.notes),
+	}
+	if r.HasHeader {
 		c.header = append(slices.Clip(t.Names), selection.Target.Label())
 	}
 	c.noteDropped(t.Dropped)

@@ -273,3 +273,16 @@ func FuzzLoad(f *testing.F) {
 		}
 	})
 }
+
+func TestAnArraysHeaderAloneCostsNoMemoryForItsColumns(t *testing.T) {
+	const columns = 10_000_000
+	claimed := edited(array(npy.Float64, []int{1, 2}, 1, 2), "(1, 2)", fmt.Sprintf("(1, %d)", columns))
+	spec := config.Data{File: save(t, gzipped(claimed)), Target: "1", Ignore: []string{"x3"}}
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	refused(t, spec, regress, "cut off")
+	runtime.ReadMemStats(&after)
+	if spent := after.TotalAlloc - before.TotalAlloc; spent > 9*columns { // 8 a column are the matrix, which stays untouched
+		t.Errorf("%d bytes were allocated", spent)
+	}
+}

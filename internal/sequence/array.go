@@ -106,13 +106,10 @@ func gridOf(file *stored) (*grid, error) {
 		blockBytes = max(32<<20, int(file.size/4))
 	}
 	height := max(1, min(rows, blockBytes/8/width))
-	if err := machine.Fits("reading it", float64(width)*float64(8*height+columnBytes)); err != nil {
+	if err := machine.Fits("reading it", 8*float64(width)*float64(height+1)); err != nil {
 		return nil, err
 	}
-	g := &grid{rows: rows, columns: make([]table.Column, width), shape: array.Shape[1:], close: file.close}
-	for j := range g.columns {
-		g.columns[j].Place = j
-	}
+	g := &grid{rows: rows, heading: table.Heading{Width: width}, shape: array.Shape[1:], close: file.close}
 	block, held := make([]float64, height*width), -1
 	g.row = func(i int) ([]float64, error) {
 		if first := i - i%height; first != held {
@@ -125,6 +122,3 @@ func gridOf(file *stored) (*grid, error) {
 	}
 	return g, nil
 }
-
-// columnBytes is about what describes a column.
-const columnBytes = 64

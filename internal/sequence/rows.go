@@ -19,7 +19,7 @@ import (
 // A grid is the rows of one file, before the index is told from the coordinates.
 type grid struct {
 	rows    int
-	columns []table.Column
+	heading table.Heading
 	row     func(i int) ([]float64, error) // valid until the next call
 	shape   []int                          // of a row
 	notes   []string
@@ -56,7 +56,7 @@ func readTable(ctx context.Context, f *table.File, r Request, pool *parallel.Poo
 	if err != nil {
 		return nil, err
 	}
-	index, coordinates, err := choose(reader.Columns, r)
+	index, coordinates, err := choose(table.HeadingOf(reader.Columns), r)
 	if err != nil {
 		return nil, f.Errorf(0, "%v", err)
 	}
@@ -71,28 +71,29 @@ func readTable(ctx context.Context, f *table.File, r Request, pool *parallel.Poo
 		return nil, err
 	}
 	row := func(i int) ([]float64, error) { return t.Data[i*t.Cols : (i+1)*t.Cols], nil }
-	return &grid{rows: t.Rows, columns: columns, row: row, shape: []int{t.Cols}, notes: t.Notes, close: func() {}}, nil
+	return &grid{rows: t.Rows, heading: table.HeadingOf(columns), row: row, shape: []int{t.Cols}, notes: t.Notes, close: func() {}}, nil
 }
 
 // choose returns the positions of the index, if there is one, and of the coordinates, in the file's order.
-func choose(columns []table.Column, r Request) (index, coordinates []int, err error) {
+func choose(heading table.Heading, r Request) (index, coordinates []int, err error) {
 	if r.Index != "" && r.Index != NoIndex {
-		j, err := table.Find(columns, r.Index)
+		j, err := heading.Find(r.Index)
 		if err != nil {
 			return nil, nil, fmt.Errorf("--index: %w", err)
 		}
 		index = []int{j}
 	}
 	for _, key := range r.Columns {
-		j, err := table.Find(columns, key)
+		j, err := heading.Find(key)
 		if err != nil {
 			return nil, nil, fmt.Errorf("--columns: %w", err)
 		}
 		coordinates = append(coordinates, j)
 	}
 	if len(r.Columns) == 0 {
-		for j := range columns {
-			coordinates = append(coordinates, j)
+		coordinates = make([]int, heading.Width)
+		for j := range coordinates {
+			coordinates[j] = j
 		}
 	}
 	slices.Sort(coordinates)
@@ -104,12 +105,12 @@ func choose(columns []table.Column, r Request) (index, coordinates []int, err er
 }
 
 func (g *grid) sequence(ctx context.Context, name string, r Request) (*Sequence, error) {
-	if g.rows == 1 && len(g.shape) == 1 && len(g.columns) > 1 && r.Index == "" && r.Columns == nil {
+	if g.rows == 1 && len(g.shape) == 1 && g.heading.Width > 1 && r.Index == "" && r.Columns == nil {
 		if err := g.standUp(); err != nil {
 			return nil, err
 		}
 	}
-	index, coordinates, err := choose(g.columns, r)
+	index, coordinates, err := choose(g.heading, r)
 	if err != nil {
 		return nil, err
 	}
@@ -117,9 +118,9 @@ func (g *grid) sequence(ctx context.Context, name string, r Request) (*Sequence,
 	if s.Indices, err = g.indices(ctx, index, r); err != nil {
 		return nil, err
 	}
-	if g.columns[coordinates[0]].Name != "" {
+	if g.heading.Column(coordinates[0]).Name != "" {
 		for _, j := range coordinates {
-			s.Names = append(s.Names, g.columns[j].Label())
+			s.Names = append(s.Names, g.heading.Column(j).Label())
 		}
 	}
 	s.read = func(i int, dst []float64) error {
@@ -133,10 +134,10 @@ func (g *grid) sequence(ctx context.Context, name string, r Request) (*Sequence,
 		return nil
 	}
 	s.locate = func(term, coordinate int) string {
-		return fmt.Sprintf("%s: row %d, %v", name, term+1, g.columns[coordinates[coordinate]])
+		return fmt.Sprintf("%s: row %d, %v", name, term+1, g.heading.Column(coordinates[coordinate]))
 	}
 	shape := g.shape
-	if s.width < len(g.columns) || len(shape) == 0 {
+	if s.width < g.heading.Width || len(shape) == 0 {
 		shape = []int{s.width}
 	}
 	s.native = format{".npy", func(w io.Writer, limit []float64) error { return npy.Write(w, shape, limit) }}
@@ -146,7 +147,7 @@ func (g *grid) sequence(ctx context.Context, name string, r Request) (*Sequence,
 // standUp turns a single row into a column: one term alone has no limit to find.
 func (g *grid) standUp() error {
 	row, err := g.row(0)
-	g.rows, g.columns, g.shape = len(row), []table.Column{{}}, nil
+	g.rows, g.heading, g.shape = len(row), table.Heading{Width: 1}, nil
 	g.row = func(i int) ([]float64, error) { return row[i : i+1], nil }
 	g.notes = append(g.notes, fmt.Sprintf("The single row is taken as a sequence of %d numbers.", len(row)))
 	return err
@@ -183,10 +184,10 @@ func (g *grid) indices(ctx context.Context, index []int, r Request) ([]float64, 
 // Such a column starts with distinct whole numbers from 0 up, beside a column that does not.
 func (g *grid) refuseCounter() error {
 	const looked, widest = 20, 1000
-	if g.rows < 3 || len(g.shape) > 1 || len(g.columns) > widest {
+	if g.rows < 3 || len(g.shape) > 1 || g.heading.Width > widest {
 		return nil
 	}
-	counts := make([][]float64, len(g.columns))
+	counts := make([][]float64, g.heading.Width)
 	rows := min(g.rows, looked)
 	for i := range rows {
 		row, err := g.row(i)
@@ -204,14 +205,14 @@ func (g *grid) refuseCounter() error {
 		return nil
 	}
 	return fmt.Errorf("%v looks like iteration counts (%s,…): say --index %d, or --index %s if it is a coordinate",
-		g.columns[j], joinNumbers(counts[j][:3]), g.columns[j].Place+1, NoIndex)
+		g.heading.Column(j), joinNumbers(counts[j][:3]), g.heading.Column(j).Place+1, NoIndex)
 }
 
 // refuseStepSizes does the same for a first column that is named like a step size.
 func (g *grid) refuseStepSizes() error {
 	names := []string{"h", "dt", "dx", "step", "step_size", "stepsize", "gamma", "lambda", "lr"}
-	first := g.columns[0]
-	if len(g.columns) == 1 || !slices.Contains(names, strings.ToLower(first.Name)) {
+	first := g.heading.Column(0)
+	if g.heading.Width == 1 || !slices.Contains(names, strings.ToLower(first.Name)) {
 		return nil
 	}
 	return fmt.Errorf("%v looks like an index: say --index %s, with --to zero for step sizes, or --index %s if it is a coordinate",

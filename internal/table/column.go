@@ -33,6 +33,35 @@ func Find(columns []Column, key string) (int, error) {
 	return 0, fmt.Errorf("there is no column %q; the columns of data are %s", key, known)
 }
 
+// A Heading is the columns of a table or of an array. An array's, which may be millions, are not listed.
+type Heading struct {
+	Width  int
+	Listed []Column // nil for an array
+}
+
+// HeadingOf is the heading of a table.
+func HeadingOf(columns []Column) Heading { return Heading{len(columns), columns} }
+
+// Column is the i-th column.
+func (h Heading) Column(i int) Column {
+	if h.Listed == nil {
+		return Column{Place: i}
+	}
+	return h.Listed[i]
+}
+
+// Find is the function Find for either kind of heading.
+func (h Heading) Find(key string) (int, error) {
+	if h.Listed != nil {
+		return Find(h.Listed, key)
+	}
+	place, err := strconv.Atoi(strings.TrimPrefix(strings.ToLower(strings.TrimSpace(key)), "x"))
+	if err != nil || place < 1 || place > h.Width {
+		return 0, fmt.Errorf("there is no column %q; the columns of data are numbered 1 to %d", key, h.Width)
+	}
+	return place - 1, nil
+}
+
 // Label is the column's name, or x1, x2, … by its place if it has none.
 func (c Column) Label() string {
 	if c.Name == "" {
