@@ -19,6 +19,10 @@ func (s *series) weight(p span, i int) float64 {
 	if p.radius == 0 {
 		return 1
 	}
+	return s.bump(p, i)
+}
+
+func (s *series) bump(p span, i int) float64 {
 	z := (s.logK(i) - p.centre) / p.radius
 	bump := (1 - z*z) * (1 - z*z)
 	return bump * bump * (s.k[min(i+1, s.len()-1)] - s.k[max(i-1, 0)]) / s.k[i]
