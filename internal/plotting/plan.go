@@ -56,16 +56,14 @@ func Figures(sources []Source, opts Options) ([]Figure, error) {
 	if opts.X == "" && opts.Y == "" {
 		figures = slices.Concat(paths(runs), figures, filters(runs))
 	}
-	var titles []string
-	for _, source := range sources {
-		titles = append(titles, source.Results.Summary.Title)
+	title := sources[0].Results.Summary.Title
+	if slices.ContainsFunc(sources, func(s Source) bool { return s.Results.Summary.Title != title }) {
+		title = ""
 	}
 	taken := map[string]bool{}
 	for i := range figures {
 		f := &figures[i]
-		if len(slices.Compact(titles)) == 1 {
-			f.Title = titles[0]
-		}
+		f.Title = title
 		// File systems may not tell capitals from small letters.
 		for base, n := f.Name, 2; taken[strings.ToLower(f.Name)]; n++ {
 			f.Name = fmt.Sprintf("%s-%d", base, n)

@@ -302,3 +302,16 @@ func TestTicks(t *testing.T) {
 		}
 	}
 }
+
+func TestASharedTitleHeadsEveryFigure(t *testing.T) {
+	res := made.Make(made.PowerLaw("a"))
+	figures, err := Figures([]Source{{"one", res}, {"two", res}}, Options{Together: true})
+	if err != nil || len(figures) < 2 {
+		t.Fatal(len(figures), err)
+	}
+	for _, f := range figures {
+		if f.Title != res.Summary.Title {
+			t.Errorf("%s has the title %q", f.Name, f.Title)
+		}
+	}
+}
