@@ -113,9 +113,14 @@ func (r *reader) completeParameter(curve *Curve, run *Run, path string) {
 		curve.Parameter = word
 	case err != nil:
 		r.refuse(path, "%q is not best, schedule or a number", shorten(curve.Parameter))
-	case len(run.Lambda) > 0 && !slices.ContainsFunc(run.Lambda, func(lambda float64) bool { return math.Abs(lambda-x) <= 1e-9*x }):
+	case run.parameterIsLambda() && !slices.ContainsFunc(run.Lambda, func(lambda float64) bool { return math.Abs(lambda-x) <= 1e-9*x }):
 		r.refuse(path, "%s is not among the values of lambda of run %q", curve.Parameter, run.Name)
 	default:
 		curve.Parameter = formatNumber(x)
 	}
+}
+
+// parameterIsLambda reports whether the run has a λ, and it is not the step that varies.
+func (run *Run) parameterIsLambda() bool {
+	return len(run.Lambda) > 0 && len(run.Step) <= 1 && (run.Extrapolate == nil || run.Extrapolate.Over != "step")
 }

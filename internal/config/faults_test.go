@@ -169,3 +169,12 @@ func TestSizeLimit(t *testing.T) {
 	}
 	refused(t, bomb, "aliases expanded|1 MB")
 }
+
+func TestAClaimMayNameAStepOfASmoothedRun(t *testing.T) {
+	cfg := mustParse(t, `
+data: {synthetic: {}}
+problem: {loss: squared, l1: 0.1}
+runs: [{method: gradient, smoothing: quadratic, lambda: 0.01, step: [0.1, 0.2]}]
+expect: [{claim: c, of: {parameter: 0.2}, at_most: 1}]`)
+	equal(t, cfg.Expect[0].Of.Parameter, "0.2")
+}
