@@ -31,7 +31,7 @@ func decodeArray(ctx context.Context, f *table.File, spec config.Data, opts Opti
 	if err != nil {
 		return nil, err
 	}
-	read := func(dst []float64, _ int) error { return h.ReadNext(dst, f) }
+	read := func(dst []float64, _ int) error { return h.Type.Read(dst, f) }
 	pool := opts.Pool
 	if r, size, ok := f.Random(); ok {
 		array, err := npy.Open(r, size)

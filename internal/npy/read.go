@@ -21,31 +21,36 @@ func Read(r io.Reader) (Header, []float64, error) {
 		return h, nil, err
 	}
 	values := make([]float64, h.Len())
+	return h, values, h.ReadAll(values, r)
+}
+
+// ReadAll fills dst with all the elements, which come next in r, in row-major order.
+func (h Header) ReadAll(dst []float64, r io.Reader) error {
 	if !h.Fortran {
-		return h, values, h.ReadNext(values, r)
+		return h.Type.Read(dst, r)
 	}
 	reversed := slices.Clone(h.Shape)
 	slices.Reverse(reversed)
-	block := make([]float64, min(blockLen, len(values)))
-	for first := 0; first < len(values); first += blockLen {
-		block = block[:min(blockLen, len(values)-first)]
-		if err := h.ReadNext(block, r); err != nil {
-			return h, nil, err
-		}
-		for i, v := range block {
-			values[transposed(first+i, reversed)] = v
-		}
-	}
-	return h, values, nil
-}
-
-// ReadNext fills dst with the elements that come next in r, in the file's order.
-func (h Header) ReadNext(dst []float64, r io.Reader) error {
-	for block := range slices.Chunk(dst, blockLen) {
-		if err := readFull(r, h.Type.storage(block)); err != nil {
+	block := make([]float64, min(blockLen, len(dst)))
+	for first := 0; first < len(dst); first += blockLen {
+		block = block[:min(blockLen, len(dst)-first)]
+		if err := h.Type.Read(block, r); err != nil {
 			return err
 		}
-		h.Type.decode(block)
+		for i, v := range block {
+			dst[transposed(first+i, reversed)] = v
+		}
+	}
+	return nil
+}
+
+// Read fills dst with the elements that come next in r, in the file's order.
+func (t Type) Read(dst []float64, r io.Reader) error {
+	for block := range slices.Chunk(dst, blockLen) {
+		if err := readFull(r, t.storage(block)); err != nil {
+			return err
+		}
+		t.decode(block)
 	}
 	return nil
 }
@@ -83,7 +88,7 @@ func Open(r io.ReaderAt, size int64) (*Array, error) {
 // ReadAt fills dst with the elements from position first on, in the file's order.
 func (a *Array) ReadAt(dst []float64, first int) error {
 	size := int64(a.Type.Size())
-	return a.ReadNext(dst, io.NewSectionReader(a.elements, int64(first)*size, int64(len(dst))*size))
+	return a.Type.Read(dst, io.NewSectionReader(a.elements, int64(first)*size, int64(len(dst))*size))
 }
 
 // ReadRows fills dst with whole rows of the matrix that Dims describes, from row first on.

@@ -21,6 +21,11 @@ func WriteAs(w io.Writer, t Type, shape []int, data []float64) error {
 	if _, err := w.Write(h.encode()); err != nil {
 		return err
 	}
+	return t.Write(w, data)
+}
+
+// Write writes elements, without a header.
+func (t Type) Write(w io.Writer, data []float64) error {
 	var scratch []float64
 	for block := range slices.Chunk(data, blockLen) {
 		scratch = append(scratch[:0], block...)

@@ -44,15 +44,10 @@ func (m member) read(dst []float64) error {
 		return err
 	}
 	defer r.Close()
-	if m.Fortran {
-		_, values, err := npy.Read(r)
-		copy(dst, values)
-		return err
-	}
 	if _, err := npy.ReadHeader(r); err != nil {
 		return err
 	}
-	if err := m.ReadNext(dst, r); err != nil {
+	if err := m.ReadAll(dst, r); err != nil {
 		return err
 	}
 	_, err = io.Copy(io.Discard, r) // an archive checks its sum at the end

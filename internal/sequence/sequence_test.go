@@ -250,3 +250,16 @@ func FuzzCheckpoint(f *testing.F) {
 		}
 	})
 }
+
+func TestADamagedArchiveIsRefusedInFortranOrderToo(t *testing.T) {
+	var file bytes.Buffer
+	out := zip.NewWriter(&file)
+	member, err := out.CreateHeader(&zip.FileHeader{Name: "w.npy", Method: zip.Store})
+	must(t, err)
+	_, err = member.Write(inFortranOrder(array(t, npy.Float32, []int{2, 2}, 1, 2, 3, 4)))
+	must(t, errors.Join(err, out.Close()))
+	damaged := bytes.Replace(file.Bytes(), []byte("\x00\x00\x80\x40"), []byte("\x00\x00\x81\x40"), 1) // the 4
+	if _, _, err := load(t, Request{Paths: []string{"a.npz", "b.npz"}, At: []float64{1, 2}}, damaged, file.Bytes()); !errors.Is(err, zip.ErrChecksum) {
+		t.Error("got", err)
+	}
+}
