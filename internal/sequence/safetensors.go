@@ -12,8 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/x448/float16"
-
+	"richex/internal/npy"
 	"richex/internal/table"
 )
 
@@ -30,38 +29,16 @@ type entry struct {
 // maxHeader is the format's own limit.
 const maxHeader = 100_000_000
 
-type codec struct {
-	size   int64
-	decode func([]byte) float64
-	append func([]byte, float64) []byte
+// A codec reads and writes one type of float.
+type codec interface {
+	Size() int
+	Read(dst []float64, r io.Reader) error
+	Write(w io.Writer, values []float64) error
 }
 
-var little = binary.LittleEndian
-
-var floatCodecs = map[string]codec{
-	"F64": {8,
-		func(b []byte) float64 { return math.Float64frombits(little.Uint64(b)) },
-		func(b []byte, v float64) []byte { return little.AppendUint64(b, math.Float64bits(v)) }},
-	"F32": {4,
-		func(b []byte) float64 { return float64(math.Float32frombits(little.Uint32(b))) },
-		func(b []byte, v float64) []byte { return little.AppendUint32(b, math.Float32bits(float32(v))) }},
-	"F16": {2,
-		func(b []byte) float64 { return float64(float16.Frombits(little.Uint16(b)).Float32()) },
-		func(b []byte, v float64) []byte {
-			return little.AppendUint16(b, float16.Fromfloat32(float32(v)).Bits())
-		}},
-	"BF16": {2, // the upper half of a float32, rounded to even
-		func(b []byte) float64 { return float64(math.Float32frombits(uint32(little.Uint16(b)) << 16)) },
-		func(b []byte, v float64) []byte {
-			bits := math.Float32bits(float32(v))
-			return little.AppendUint16(b, uint16((bits+0x7fff+bits>>16&1)>>16))
-		}},
-}
+var floatCodecs = map[string]codec{"F64": npy.Float64, "F32": npy.Float32, "F16": npy.Float16, "BF16": bfloat16{"<u2"}}
 
 var integerTypes = []string{"BOOL", "U8", "I8", "U16", "I16", "U32", "I32", "U64", "I64"}
-
-// chunk is how many numbers are converted at a time.
-const chunk = 1 << 14
 
 // isSafetensors goes by the name, since the format has no magic number.
 func isSafetensors(f *table.File) bool {
@@ -92,7 +69,7 @@ func openSafetensors(file *stored) (*checkpoint, error) {
 		}
 		for _, e := range entries {
 			if codec, ok := floatCodecs[e.Type]; ok {
-				if err := errors.Join(copyUpTo(start+e.Offsets[0]), codec.write(w, values[e.name])); err != nil {
+				if err := errors.Join(copyUpTo(start+e.Offsets[0]), codec.Write(w, values[e.name])); err != nil {
 					return err
 				}
 				copied = start + e.Offsets[1]
@@ -106,7 +83,7 @@ func openSafetensors(file *stored) (*checkpoint, error) {
 // readEntries returns the tensors in the order of their bytes, and where those start.
 func readEntries(file *stored) (entries []entry, start int64, err error) {
 	var length int64
-	if err := binary.Read(io.NewSectionReader(file, 0, 8), little, &length); err != nil || length < 0 || length > maxHeader {
+	if err := binary.Read(io.NewSectionReader(file, 0, 8), binary.LittleEndian, &length); err != nil || length < 0 || length > maxHeader {
 		return nil, 0, errors.New("it does not start with the length of a safetensors header")
 	}
 	var header map[string]json.RawMessage
@@ -139,33 +116,34 @@ func (e entry) tensor(data *io.SectionReader) (tensor, error) {
 	for _, n := range e.Shape {
 		size *= float64(n)
 	}
-	if size*float64(codec.size) != float64(data.Size()) {
+	if size*float64(codec.Size()) != float64(data.Size()) {
 		return tensor{}, fmt.Errorf("has %d bytes, which do not fit its shape %v", data.Size(), e.Shape)
 	}
-	return tensor{e.Shape, int(size), func(dst []float64) error { return codec.read(dst, data) }}, nil
+	return tensor{e.Shape, int(size), func(dst []float64) error { return codec.Read(dst, data) }}, nil
 }
 
-func (c codec) read(dst []float64, r io.Reader) error {
-	buffer := make([]byte, int64(min(len(dst), chunk))*c.size)
-	for part := range slices.Chunk(dst, chunk) {
-		if _, err := io.ReadFull(r, buffer[:int64(len(part))*c.size]); err != nil {
-			return err
-		}
-		for j := range part {
-			part[j] = c.decode(buffer[int64(j)*c.size:])
-		}
+// A bfloat16 is the upper half of a float32. NumPy has no such type, so it passes as a 16-bit integer.
+type bfloat16 struct{ npy.Type }
+
+func (b bfloat16) Read(dst []float64, r io.Reader) error {
+	if err := b.Type.Read(dst, r); err != nil {
+		return err
+	}
+	for j, half := range dst {
+		dst[j] = float64(math.Float32frombits(uint32(half) << 16))
 	}
 	return nil
 }
 
-func (c codec) write(w io.Writer, values []float64) error {
-	var buffer []byte
-	for part := range slices.Chunk(values, chunk) {
-		buffer = buffer[:0]
+func (b bfloat16) Write(w io.Writer, values []float64) error {
+	var halves []float64
+	for part := range slices.Chunk(values, 1<<14) {
+		halves = halves[:0]
 		for _, v := range part {
-			buffer = c.append(buffer, v)
+			bits := math.Float32bits(float32(v))
+			halves = append(halves, float64((bits+0x7fff+bits>>16&1)>>16)) // rounded to even
 		}
-		if _, err := w.Write(buffer); err != nil {
+		if err := b.Type.Write(w, halves); err != nil {
 			return err
 		}
 	}

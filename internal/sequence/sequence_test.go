@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"compress/gzip"
+	"encoding/binary"
 	"errors"
 	"io"
 	"math"
@@ -55,7 +56,7 @@ func compressed(t testing.TB, data []byte) []byte {
 }
 
 func safetensors(header, data string) []byte {
-	return append(little.AppendUint64(nil, uint64(len(header))), header+data...)
+	return append(binary.LittleEndian.AppendUint64(nil, uint64(len(header))), header+data...)
 }
 
 // load writes the files into an empty folder and reads every term.
@@ -230,7 +231,7 @@ func TestFailedWriteLeavesTheOldFile(t *testing.T) {
 	t.Chdir(t.TempDir())
 	must(t, os.WriteFile("limit.csv", []byte("old"), 0o666))
 	err := WriteFile("limit.csv", func(w io.Writer) error {
-		return errors.Join(floatCodecs["F64"].write(w, slices.Repeat([]float64{math.Pi}, 1e4)), io.ErrShortWrite)
+		return errors.Join(floatCodecs["F64"].Write(w, slices.Repeat([]float64{math.Pi}, 1e4)), io.ErrShortWrite)
 	})
 	old, _ := os.ReadFile("limit.csv")
 	if left, _ := os.ReadDir("."); !errors.Is(err, io.ErrShortWrite) || string(old) != "old" || len(left) != 1 {
