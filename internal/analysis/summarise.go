@@ -52,15 +52,15 @@ func (s *Sheet) summarise(by Quantity, plain Line) results.Curve {
 		return c
 	}
 	c.K, c.Status = end.K, s.status(*end)
-	c.Parameter, c.FromGrid = number(end.Parameter), s.Run.Grid()
+	c.Parameter, c.FromGrid = Known(end.Parameter), s.Run.Grid()
 	if end.Diverged {
 		return c
 	}
-	c.Final, c.FinalGap = number(end.Y), number(end.Mean)
+	c.Final, c.FinalGap = Known(end.Y), Known(end.Mean)
 	if by != Gap {
 		c.FinalGap = nil
 		if gap := s.Line(K, Gap, Choice{Value: end.Parameter}).Last(); gap != nil {
-			c.FinalGap = number(gap.Mean)
+			c.FinalGap = Known(gap.Mean)
 		}
 	}
 	if end.Infeasible {
@@ -71,7 +71,7 @@ func (s *Sheet) summarise(by Quantity, plain Line) results.Curve {
 		return c
 	}
 	if base := plain.Last(); base != nil && base.K == end.K && base.Sound() && (!base.AtFloor || !end.AtFloor) {
-		c.Gain = number(base.Y / end.Y)
+		c.Gain = Known(base.Y / end.Y)
 		switch {
 		case end.AtFloor:
 			c.GainBound = "lower"
@@ -119,7 +119,7 @@ func (s *Sheet) limitSlope(parameter float64) (slope *float64, span []float64) {
 		line = line.Within(min(line.Last().X/10, line[len(line)-minPoints].X), math.Inf(1))
 	}
 	if fitted, ok := line.Slope(); ok {
-		return number(fitted), []float64{line[0].X, line.Last().X}
+		return Known(fitted), []float64{line[0].X, line.Last().X}
 	}
 	return nil, nil
 }
@@ -138,7 +138,7 @@ func overtakes(line, plain Line) (cost *float64) {
 			break
 		}
 		if held++; !tied {
-			cost = number(p.X)
+			cost = Known(p.X)
 		}
 	}
 	if held < minPoints {
@@ -147,8 +147,8 @@ func overtakes(line, plain Line) (cost *float64) {
 	return cost
 }
 
-// number is v as summary.json holds it.
-func number(v float64) *float64 {
+// Known is v as JSON holds it: nil unless it is finite.
+func Known(v float64) *float64 {
 	if !finite(v) {
 		return nil
 	}

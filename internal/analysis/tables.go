@@ -1,11 +1,7 @@
 package analysis
 
 import (
-	"fmt"
-	"math"
 	"slices"
-	"strconv"
-	"strings"
 
 	"richex/internal/results"
 	"richex/internal/tabulate"
@@ -34,17 +30,17 @@ func SummaryTable(summary *results.Summary) tabulate.Table {
 	}
 	for _, c := range summary.Curves {
 		run := runs[c.Run]
-		finals := map[Quantity]string{Gap: format(c.FinalGap, scientific)}
+		finals := map[Quantity]string{Gap: tabulate.Number(c.FinalGap, tabulate.Scientific)}
 		if c.By != string(Gap) {
-			finals[Quantity(c.By)] = format(c.Final, func(v float64) string { return significant(v, 4) })
+			finals[Quantity(c.By)] = tabulate.Number(c.Final, func(v float64) string { return tabulate.Significant(v, 4) })
 		} else if c.Final != nil && c.FinalGap != nil && *c.FinalGap < *c.Final {
-			finals[Gap] = "≤ " + scientific(*c.Final)
+			finals[Gap] = "≤ " + tabulate.Scientific(*c.Final)
 		}
 		var parameter, status string
 		if c.FromGrid && c.Parameter != nil {
-			parameter = run.ParameterName + " " + short(*c.Parameter)
+			parameter = run.ParameterName + " " + tabulate.Short(*c.Parameter)
 		}
-		gain := format(c.Gain, ratio)
+		gain := tabulate.Number(c.Gain, tabulate.Ratio)
 		if gain != "" {
 			gain = map[string]string{"lower": "≥ ", "upper": "≤ "}[c.GainBound] + gain
 		}
@@ -53,7 +49,7 @@ func SummaryTable(summary *results.Summary) tabulate.Table {
 		}
 		t.Rows = append(t.Rows, []string{
 			c.Run, estimateName(c.Estimator, c.Order, run.Average), parameter, finals[Gap], finals[Risk], finals[TestLoss],
-			format(c.Slope, hundredths), gain, format(c.OvertakesAt, short), status,
+			tabulate.Number(c.Slope, tabulate.Hundredths), gain, tabulate.Number(c.OvertakesAt, tabulate.Short), status,
 		})
 	}
 	t.Notes = append(notes(summary.Curves), Diagnoses(summary)...)
@@ -70,7 +66,7 @@ func Diagnoses(summary *results.Summary) (lines []string) {
 		}
 		line := run.Name
 		if d.Parameter != nil && slices.ContainsFunc(summary.Curves, func(c results.Curve) bool { return c.Run == run.Name && c.FromGrid }) {
-			line += " at " + run.ParameterName + " " + short(*d.Parameter)
+			line += " at " + run.ParameterName + " " + tabulate.Short(*d.Parameter)
 		}
 		if line += ", as k grows: " + d.Behaviour + "."; run.Over == "" || run.Over == "iterations" {
 			line += " " + d.Advice
@@ -110,8 +106,8 @@ func ClaimsTable(title string, verdicts []Verdict) tabulate.Table {
 		Records: verdicts,
 	}
 	for _, v := range verdicts {
-		bound := func(v float64) string { return significant(v, 6) }
-		least, most := format(v.AtLeast, bound), format(v.AtMost, bound)
+		bound := func(v float64) string { return tabulate.Significant(v, 6) }
+		least, most := tabulate.Number(v.AtLeast, bound), tabulate.Number(v.AtMost, bound)
 		accepted := least + " to " + most
 		if least == "" {
 			accepted = "≤ " + most
@@ -122,37 +118,7 @@ func ClaimsTable(title string, verdicts []Verdict) tabulate.Table {
 		if v.Reason != "" {
 			outcome += ": " + v.Reason
 		}
-		t.Rows = append(t.Rows, []string{v.Claim, v.Theory, accepted, format(v.Measured, ratio), outcome})
+		t.Rows = append(t.Rows, []string{v.Claim, v.Theory, accepted, tabulate.Number(v.Measured, tabulate.Ratio), outcome})
 	}
 	return t
-}
-
-func format(v *float64, write func(float64) string) string {
-	if v == nil {
-		return ""
-	}
-	return write(*v)
-}
-
-func scientific(v float64) string { return fmt.Sprintf("%.2e", v) }
-
-func hundredths(v float64) string { return fmt.Sprintf("%.2f", v) }
-
-// ratio is short, but keeps the zeros of a value near 1, which would look exact without them.
-func ratio(v float64) string {
-	if size := math.Abs(v); size >= 1 && size < 10 {
-		return hundredths(v)
-	}
-	return short(v)
-}
-
-func short(v float64) string { return significant(v, 3) }
-
-// significant rounds v, and writes an exponent only where plain digits would be long.
-func significant(v float64, digits int) string {
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(v, 'g', digits, 64), 64)
-	if size := math.Abs(rounded); size != 0 && (size < 1e-3 || size >= 1e6) {
-		return strings.Replace(strconv.FormatFloat(rounded, 'e', -1, 64), "e+", "e", 1)
-	}
-	return strconv.FormatFloat(rounded, 'f', -1, 64)
 }

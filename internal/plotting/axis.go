@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"gonum.org/v1/plot"
+
+	"richex/internal/tabulate"
 )
 
 // A scale is an axis with its ends settled. Positions on a logarithmic axis are exponents of ten,
@@ -146,11 +148,10 @@ func roundStep(step float64) float64 {
 
 // number writes a value for a formula, with at most so many digits, and a power of ten if it is far from 1.
 func number(value float64, digits int) string {
-	value, _ = strconv.ParseFloat(strconv.FormatFloat(value, 'g', digits, 64), 64)
-	if size := math.Abs(value); size == 0 || size >= 1e-3 && size < 1e6 {
-		return strconv.FormatFloat(value+0, 'f', -1, 64)
+	mantissa, power, far := strings.Cut(tabulate.Significant(value, digits), "e")
+	if !far {
+		return mantissa
 	}
-	mantissa, power, _ := strings.Cut(strconv.FormatFloat(value, 'e', -1, 64), "e")
 	exponent, _ := strconv.Atoi(power)
 	return strings.TrimPrefix(fmt.Sprintf("%s×10^{%d}", mantissa, exponent), "1×")
 }

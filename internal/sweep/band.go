@@ -32,7 +32,7 @@ func (b *band) add(x float64, s spread) {
 func (o *Overview) draw(figure *plotting.Figure, c curve, b band) {
 	const banded = "medians, with bands from the least to the greatest"
 	switch {
-	case !slices.ContainsFunc(b.Y, func(y float64) bool { return orNil(y) != nil }):
+	case !slices.ContainsFunc(b.Y, func(y float64) bool { return analysis.Known(y) != nil }):
 		return
 	case b.most == 1:
 		b.Low, b.High = nil, nil

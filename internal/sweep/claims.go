@@ -76,7 +76,7 @@ func ScoresTable(title string, scores []*Score) tabulate.Table {
 	for _, s := range scores {
 		var measured, example string
 		if s.Least != nil {
-			measured = fmt.Sprintf("%.3g to %.3g", *s.Least, *s.Greatest)
+			measured = tabulate.Ratio(*s.Least) + " to " + tabulate.Ratio(*s.Greatest)
 		}
 		if len(s.Unmet) > 0 {
 			example = s.Unmet[0]

@@ -6,13 +6,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
+	"richex/internal/analysis"
 	"richex/internal/exit"
 	"richex/internal/machine"
 	"richex/internal/parallel"
@@ -48,9 +48,10 @@ func (o *Overview) Table(opts plotting.Options, mostRows int) tabulate.Table {
 			if cells == 0 || !c.chosen(opts) {
 				continue
 			}
-			final, slope, gain := g.spread(index, finalOf), g.spread(index, slopeOf).median, g.spread(index, gainOf).median
+			final := g.spread(index, finalOf)
+			median, slope, gain := analysis.Known(final.median), analysis.Known(g.spread(index, slopeOf).median), analysis.Known(g.spread(index, gainOf).median)
 			record := map[string]any{"run": c.run, "estimator": c.estimator, "order": c.order, "cells": cells, "by": c.by, "diverged": final.diverged,
-				"final": orNil(final.median), "slope": orNil(slope), "gain": orNil(gain)}
+				"final": median, "slope": slope, "gain": gain}
 			var row []string
 			for i, key := range keys {
 				row, record[key] = append(row, brief(g.values[i])), g.values[i]
@@ -58,7 +59,7 @@ func (o *Overview) Table(opts plotting.Options, mostRows int) tabulate.Table {
 			row = append(row, c.run, c.name(), strconv.Itoa(cells))
 			for _, by := range o.criteria() {
 				if row = append(row, ""); by == c.by {
-					row[len(row)-1] = rounded("%.2e", final.median)
+					row[len(row)-1] = tabulate.Number(median, tabulate.Scientific)
 				}
 			}
 			status := ""
@@ -69,7 +70,8 @@ func (o *Overview) Table(opts plotting.Options, mostRows int) tabulate.Table {
 			} else if floored := g.spread(index, floorOf).known; floored > 0 {
 				status = fmt.Sprintf("%d at the floor", floored)
 			}
-			t.Rows, records = append(t.Rows, append(row, rounded("%.2f", slope), rounded("%.3g", gain), status)), append(records, record)
+			row = append(row, tabulate.Number(slope, tabulate.Hundredths), tabulate.Number(gain, tabulate.Ratio), status)
+			t.Rows, records = append(t.Rows, row), append(records, record)
 		}
 	}
 	t.Records = records
@@ -81,20 +83,6 @@ func (o *Overview) Table(opts plotting.Options, mostRows int) tabulate.Table {
 		t.Notes = append(t.Notes, "To keep the table short, it pools all values of "+strings.Join(pick(o.Config.Sweep.Keys(), pooled), ", ")+".")
 	}
 	return t
-}
-
-func orNil(x float64) any {
-	if math.IsNaN(x) || math.IsInf(x, 0) {
-		return nil
-	}
-	return x
-}
-
-func rounded(format string, x float64) string {
-	if orNil(x) == nil {
-		return ""
-	}
-	return fmt.Sprintf(format, x)
 }
 
 // warning says why the comparisons may mislead, or is "".

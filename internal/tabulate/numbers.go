@@ -1,0 +1,42 @@
+package tabulate
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+)
+
+// Number writes a value that may be unknown.
+func Number(v *float64, write func(float64) string) string {
+	if v == nil {
+		return ""
+	}
+	return write(*v)
+}
+
+// Scientific writes a gap.
+func Scientific(v float64) string { return fmt.Sprintf("%.2e", v) }
+
+// Hundredths writes a slope.
+func Hundredths(v float64) string { return fmt.Sprintf("%.2f", v) }
+
+// Ratio is Short, but keeps the zeros of a value near 1, which would look exact without them.
+func Ratio(v float64) string {
+	if size := math.Abs(v); size >= 1 && size < 10 {
+		return Hundredths(v)
+	}
+	return Short(v)
+}
+
+// Short writes three digits.
+func Short(v float64) string { return Significant(v, 3) }
+
+// Significant rounds v, and writes an exponent only where plain digits would be long.
+func Significant(v float64, digits int) string {
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(v, 'g', digits, 64), 64)
+	if size := math.Abs(rounded); size != 0 && (size < 1e-3 || size >= 1e6) {
+		return strings.Replace(strconv.FormatFloat(rounded, 'e', -1, 64), "e+", "e", 1)
+	}
+	return strconv.FormatFloat(rounded+0, 'f', -1, 64) // −0 + 0 is 0
+}
