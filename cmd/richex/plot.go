@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -179,22 +180,28 @@ func listWritten(dir string, files []results.File, failure error) error {
 
 func (p *plotter) printSummaries(ctx context.Context, folders []saved) error {
 	return printTables(ctx, folders, p.table, func(folder saved) (tabulate.Table, error) {
-		if sweep.Holds(folder.dir) {
-			overview, err := folder.overview(ctx, p.pool)
-			if err != nil {
-				return tabulate.Table{}, err
-			}
-			return overview.Table(p.Options, math.MaxInt), nil
+		table, err := p.summaryOf(ctx, folder)
+		if err == nil && len(table.Rows) == 0 {
+			err = fmt.Errorf("%s has no curve of the runs and orders asked for", folder.dir)
 		}
-		summary, err := results.ReadSummary(folder.dir)
+		return table, err
+	})
+}
+
+func (p *plotter) summaryOf(ctx context.Context, folder saved) (tabulate.Table, error) {
+	if sweep.Holds(folder.dir) {
+		overview, err := folder.overview(ctx, p.pool)
 		if err != nil {
 			return tabulate.Table{}, err
 		}
-		if summary.Curves = p.Select(summary.Curves); len(summary.Curves) == 0 {
-			return tabulate.Table{}, fmt.Errorf("%s has no curve of the runs and orders asked for", folder.dir)
-		}
-		return analysis.SummaryTable(summary), nil
-	})
+		return overview.Table(p.Options, math.MaxInt), nil
+	}
+	summary, err := results.ReadSummary(folder.dir)
+	if err != nil {
+		return tabulate.Table{}, err
+	}
+	summary.Curves = slices.DeleteFunc(summary.Curves, func(c results.Curve) bool { return !p.Chooses(c.Run, c.Order) })
+	return analysis.SummaryTable(summary), nil
 }
 
 // printTables prints each folder's table, if it has rows.

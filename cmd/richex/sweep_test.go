@@ -160,3 +160,14 @@ func TestSchemaNamesTheMethods(t *testing.T) {
 		t.Error("the schema is not JSON")
 	}
 }
+
+func TestPlotRefusesARunThatTheSweepLacks(t *testing.T) {
+	w := newWorkspace(t)
+	w.write("s.yaml", "data: {synthetic: {samples: 20, features: 3}}\nproblem: squared\niterations: 8\nruns: [gradient]\nsweep: {seed: [1, 2]}")
+	w.run(0, "run", "s.yaml")
+	mentions(t, w.run(2, "plot", "results/s", "--runs", "gradeint").stderr, `no run is named "gradeint"`)
+	mentions(t, w.run(2, "plot", "results/s", "--orders", "3", "--table", "text").stderr, "no curve")
+	if written := w.run(0, "plot", "results/s", "--format", "svg,svg").stdout; strings.Count(written, "gap-vs-seed") != 1 {
+		t.Error("wrote", written)
+	}
+}

@@ -113,7 +113,7 @@ func trace(runs []*Run, claim config.Claim, curve config.Curve) (Line, error) {
 	}
 	sheet := run.Sheet(estimator, curve.Order)
 	if sheet == nil {
-		return nil, fmt.Errorf("%s has no rows for %s", run.Name, estimateName(estimator, curve.Order, run.Average))
+		return nil, fmt.Errorf("%s has no rows for %s", run.Name, EstimateName(estimator, curve.Order, run.Average))
 	}
 	choice, err := run.choice(curve.Parameter)
 	if err != nil {

@@ -88,7 +88,7 @@ func (r *Run) finish() {
 }
 
 // Richardson is the estimator that a positive order stands for unless another is named.
-const Richardson = "richardson"
+const Richardson = extrap.Richardson
 
 // Sheet returns the rows of an estimator, or nil.
 func (r *Run) Sheet(estimator string, order int) *Sheet {
@@ -120,16 +120,7 @@ func (r *Run) Has(q Quantity) bool {
 }
 
 // Multiples are the factors of the step or λ at which an order is evaluated.
-func (r *Run) Multiples(order int) []float64 {
-	nodes := make([]float64, order+1)
-	for i := range nodes {
-		nodes[i] = float64(i + 1)
-		if r.Nodes == "doubling" {
-			nodes[i] = math.Ldexp(1, i)
-		}
-	}
-	return nodes
-}
+func (r *Run) Multiples(order int) []float64 { return extrap.Multiples(order, r.Nodes == "doubling") }
 
 // Extrapolates reports whether the sheet holds an extrapolation.
 func (s *Sheet) Extrapolates() bool {
@@ -137,9 +128,10 @@ func (s *Sheet) Extrapolates() bool {
 }
 
 // Name says what the sheet's estimate is.
-func (s *Sheet) Name() string { return estimateName(s.Estimator, s.Order, s.Run.Average) }
+func (s *Sheet) Name() string { return EstimateName(s.Estimator, s.Order, s.Run.Average) }
 
-func estimateName(estimator string, order int, average bool) string {
+// EstimateName says what an estimate is, in a run that may be averaged.
+func EstimateName(estimator string, order int, average bool) string {
 	switch {
 	case estimator == results.Last:
 		return "last iterate"

@@ -48,7 +48,7 @@ func SummaryTable(summary *results.Summary) tabulate.Table {
 			status = c.Status
 		}
 		t.Rows = append(t.Rows, []string{
-			c.Run, estimateName(c.Estimator, c.Order, run.Average), parameter, finals[Gap], finals[Risk], finals[TestLoss],
+			c.Run, EstimateName(c.Estimator, c.Order, run.Average), parameter, finals[Gap], finals[Risk], finals[TestLoss],
 			tabulate.Number(c.Slope, tabulate.Hundredths), gain, tabulate.Number(c.OvertakesAt, tabulate.Short), status,
 		})
 	}

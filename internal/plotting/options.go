@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"richex/internal/analysis"
-	"richex/internal/results"
 )
 
 // Options choose and shape the figures. The zero value gives those of `richex run`.
@@ -73,9 +72,24 @@ func (o Options) Restyles() bool {
 // usual reports whether the options ask for the figures of `richex run`, in whatever format.
 func (o Options) usual() bool { return !o.Restyles() && o.X == "" && o.Y == "" }
 
-// Select keeps the lines of the closing table that are of the chosen runs and orders.
-func (o Options) Select(curves []results.Curve) []results.Curve {
-	return slices.DeleteFunc(curves, func(c results.Curve) bool { return !chosen(o.Runs, c.Run) || !chosen(o.Orders, c.Order) })
+// Chooses reports whether the options ask for the estimates of that run and order.
+func (o Options) Chooses(run string, order int) bool {
+	return chosen(o.Runs, run) && chosen(o.Orders, order)
+}
+
+// CheckChoice refuses runs and orders that are not among those of the results.
+func (o Options) CheckChoice(runs []string, orders []int) error {
+	return cmp.Or(allAmong(o.Runs, runs, "no run is named %q: the runs are %q"), allAmong(o.Orders, orders, "no estimate has order %d: the orders are %d"))
+}
+
+func allAmong[T cmp.Ordered](wanted, present []T, complaint string) error {
+	slices.Sort(present)
+	for _, value := range wanted {
+		if !slices.Contains(present, value) {
+			return fmt.Errorf(complaint, value, slices.Compact(present))
+		}
+	}
+	return nil
 }
 
 func chosen[T comparable](choice []T, value T) bool {

@@ -33,16 +33,16 @@ type Section struct {
 // ReportName is the name of a Page's file.
 const ReportName = "report.html"
 
-// Files gives every figure of the page in each format, then the page itself.
-func (p Page) Files(formats []string, pool *parallel.Pool) ([]results.File, error) {
+// Files gives every figure of the page in each format, then the page itself unless the options restyle them.
+func (p Page) Files(opts Options, pool *parallel.Pool) ([]results.File, error) {
 	var figures []Figure
 	for _, section := range p.Sections {
 		figures = append(figures, section.Figures...)
 	}
 	embedded := make([]embeddedFigure, len(figures))
-	files, err := encodeAll(figures, formats, pool, func(i int, d *drawing) { embedded[i] = d.embed() })
-	if err != nil {
-		return nil, err
+	files, err := encodeAll(figures, opts.formats(), pool, func(i int, d *drawing) { embedded[i] = d.embed() })
+	if err != nil || opts.Restyles() {
+		return files, err
 	}
 	type section struct {
 		Section

@@ -97,20 +97,7 @@ func choose(sources []Source, opts Options) (runs []run, err error) {
 			runs = append(runs, kept)
 		}
 	}
-	if err := allAmong(opts.Runs, names, "no run is named %q: the runs are %q"); err != nil {
-		return nil, err
-	}
-	return runs, allAmong(opts.Orders, orders, "no estimate has order %d: the orders are %d")
-}
-
-func allAmong[T cmp.Ordered](wanted, present []T, complaint string) error {
-	slices.Sort(present)
-	for _, value := range wanted {
-		if !slices.Contains(present, value) {
-			return fmt.Errorf(complaint, value, slices.Compact(present))
-		}
-	}
-	return nil
+	return runs, opts.CheckChoice(names, orders)
 }
 
 func views(opts Options) (views []view) {

@@ -19,7 +19,7 @@ func Render(res *results.Results, verdicts []analysis.Verdict, opts Options, poo
 	if err != nil {
 		return nil, err
 	}
-	return report(res, verdicts, figures).Files(opts.formats(), pool)
+	return report(res, verdicts, figures).Files(opts, pool)
 }
 
 // ErrNothingToDraw says that the results lack what the options ask for.

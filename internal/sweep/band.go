@@ -63,10 +63,4 @@ func (c curve) family() string {
 	return c.run + "\x00" + c.estimator
 }
 
-func (c curve) name() string {
-	return (&analysis.Sheet{Run: &analysis.Run{Run: results.Run{Average: c.average}}, Estimator: c.estimator, Order: c.order}).Name()
-}
-
-func (c curve) chosen(opts plotting.Options) bool {
-	return len(opts.Select([]results.Curve{{Run: c.run, Order: c.order}})) > 0
-}
+func (c curve) name() string { return analysis.EstimateName(c.estimator, c.order, c.average) }

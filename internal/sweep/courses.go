@@ -37,7 +37,7 @@ func (o *Overview) courses(ctx context.Context, f facet, opts plotting.Options) 
 		floor = max(floor, res.Summary.Optimum.Floor)
 		runs := analysis.Arrange(res)
 		for _, out := range cell.outcomes {
-			if c := o.curves[out.curve]; c.chosen(opts) {
+			if c := o.curves[out.curve]; opts.Chooses(c.run, c.order) {
 				courses[out.curve].add(runs, c)
 			}
 		}

@@ -3,6 +3,7 @@ package sweep
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -54,6 +55,14 @@ func asNumber(value string) (x float64, unit string, ok bool) {
 }
 
 func (o *Overview) figures(ctx context.Context, opts plotting.Options) (figures []plotting.Figure, err error) {
+	var runs []string
+	var orders []int
+	for _, c := range o.curves {
+		runs, orders = append(runs, c.run), append(orders, c.order)
+	}
+	if err := opts.CheckChoice(runs, orders); err != nil {
+		return nil, fmt.Errorf("%s: %w", o.Dir, err)
+	}
 	axes := o.axes
 	if len(axes) == 0 {
 		axes = [][]int{o.seeds}
@@ -119,7 +128,7 @@ func (o *Overview) against(axis []int, y string, f facet, opts plotting.Options)
 	}
 	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(xs[a], xs[b]) })
 	for index, c := range o.curves {
-		if !shows(c) || !c.chosen(opts) {
+		if !shows(c) || !opts.Chooses(c.run, c.order) {
 			continue
 		}
 		var line band

@@ -45,7 +45,7 @@ func (o *Overview) Table(opts plotting.Options, mostRows int) tabulate.Table {
 	for _, g := range groups {
 		for index, c := range o.curves {
 			cells := g.spread(index, func(*outcome) float64 { return 0 }).known
-			if cells == 0 || !c.chosen(opts) {
+			if cells == 0 || !opts.Chooses(c.run, c.order) {
 				continue
 			}
 			final := g.spread(index, finalOf)
@@ -128,15 +128,12 @@ func (o *Overview) Files(ctx context.Context, opts plotting.Options, pool *paral
 				"richex check .                       # tests the claims in every cell",
 		},
 	}}
-	if len(opts.Formats) == 0 {
-		opts.Formats = plotting.Formats[:1]
-	}
-	files, err := page.Files(opts.Formats, pool)
+	files, err := page.Files(opts, pool)
 	if err != nil {
 		return []results.File{table}, exit.Failure(err)
 	}
 	if opts.Restyles() {
-		return files[:len(files)-1], nil
+		return files, nil
 	}
 	return append(files, table), nil
 }
