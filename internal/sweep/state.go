@@ -2,7 +2,6 @@ package sweep
 
 import (
 	"context"
-	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -45,18 +44,12 @@ func newAttempt(dir string, cfg *config.Config, log string) *attempt {
 	return &attempt{Config: cfg.Identity(), Host: host, Log: log, dir: dir}
 }
 
+// save need not be atomic: a file that cannot be parsed counts as no attempt.
 func (a *attempt) save() error {
 	text, _ := json.Marshal(a)
-	path := filepath.Join(a.dir, attemptFile)
-	temporary := path + "." + rand.Text()
 	err := os.MkdirAll(a.dir, 0o777)
 	if err == nil {
-		if err = os.WriteFile(temporary, text, 0o666); err == nil {
-			err = os.Rename(temporary, path)
-		}
-	}
-	if err != nil {
-		_ = os.Remove(temporary)
+		err = os.WriteFile(filepath.Join(a.dir, attemptFile), text, 0o666)
 	}
 	return exit.Failure(err)
 }
