@@ -1,15 +1,17 @@
 package sweep
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"math"
 	"slices"
 	"strings"
+	"sync"
 
 	"richex/internal/analysis"
+	"richex/internal/parallel"
 	"richex/internal/plotting"
 	"richex/internal/results"
 )
@@ -22,25 +24,15 @@ type course struct {
 }
 
 // courses draws whole curves, for cells that differ only in their seed.
-func (o *Overview) courses(ctx context.Context, f facet, opts plotting.Options) ([]plotting.Figure, error) {
+func (o *Overview) courses(ctx context.Context, f facet, opts plotting.Options, pool *parallel.Pool) ([]plotting.Figure, error) {
 	cells := o.split(f.group, o.seeds)
 	subtitle := fmt.Sprintf("%d seeds", len(cells))
 	if len(cells) > mostSeeds {
 		cells, subtitle = cells[:mostSeeds], fmt.Sprintf("the first %d of %s", mostSeeds, subtitle)
 	}
-	courses, floor := make([]course, len(o.curves)), 0.0
-	for _, cell := range cells {
-		res, err := results.Read(o.CellDir(int(cell.outcomes[0].cell)))
-		if err != nil || ctx.Err() != nil {
-			return nil, errors.Join(err, ctx.Err())
-		}
-		floor = max(floor, res.Summary.Optimum.Floor)
-		runs := analysis.Arrange(res)
-		for _, out := range cell.outcomes {
-			if c := o.curves[out.curve]; opts.Chooses(c.run, c.order) {
-				courses[out.curve].add(runs, c)
-			}
-		}
+	courses, floor, err := o.readCourses(ctx, cells, opts, pool)
+	if err != nil {
+		return nil, err
 	}
 
 	var figures []plotting.Figure
@@ -64,6 +56,34 @@ func (o *Overview) courses(ctx context.Context, f facet, opts plotting.Options) 
 		o.draw(&figures[at], o.curves[i], c.band())
 	}
 	return figures, nil
+}
+
+// readCourses gives a course for each curve, and the highest floor of the gap. The order of the cells does not matter to either.
+func (o *Overview) readCourses(ctx context.Context, cells []group, opts plotting.Options, pool *parallel.Pool) (courses []course, floor float64, err error) {
+	courses = make([]course, len(o.curves))
+	errs := make([]error, len(cells))
+	var adding sync.Mutex
+	pool.Do(len(cells), func(i int) {
+		if errs[i] = ctx.Err(); errs[i] != nil {
+			return
+		}
+		res, err := results.Read(o.CellDir(int(cells[i].outcomes[0].cell)))
+		if errs[i] = err; err != nil {
+			return
+		}
+		runs := analysis.Arrange(res)
+		adding.Lock()
+		defer adding.Unlock()
+		for _, run := range runs {
+			floor = max(floor, run.Floor(analysis.Gap))
+		}
+		for _, out := range cells[i].outcomes {
+			if c := o.curves[out.curve]; opts.Chooses(c.run, c.order) {
+				courses[out.curve].add(runs, c)
+			}
+		}
+	})
+	return courses, floor, cmp.Or(errs...)
 }
 
 func (c *course) add(runs []*analysis.Run, of curve) {

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"richex/internal/parallel"
 	"richex/internal/plotting"
 )
 
@@ -54,7 +55,7 @@ func asNumber(value string) (x float64, unit string, ok bool) {
 	return x, value[len(factor):], err == nil && !math.IsNaN(x) && !math.IsInf(x, 0)
 }
 
-func (o *Overview) figures(ctx context.Context, opts plotting.Options) (figures []plotting.Figure, err error) {
+func (o *Overview) figures(ctx context.Context, opts plotting.Options, pool *parallel.Pool) (figures []plotting.Figure, err error) {
 	var runs []string
 	var orders []int
 	for _, c := range o.curves {
@@ -77,7 +78,7 @@ func (o *Overview) figures(ctx context.Context, opts plotting.Options) (figures 
 	}
 	if facets, pooled := o.facets(slices.Concat(o.axes...)); o.seeds != nil && !pooled {
 		for _, f := range facets {
-			courses, err := o.courses(ctx, f, opts)
+			courses, err := o.courses(ctx, f, opts, pool)
 			if err != nil {
 				return nil, err
 			}

@@ -31,7 +31,7 @@ func (o *Overview) warning() string {
 // Files gives sweep.csv, the figures and the report. Figures in a style of the user's come alone.
 func (o *Overview) Files(ctx context.Context, opts plotting.Options, pool *parallel.Pool) ([]results.File, error) {
 	table := results.File{Name: TableFile, Data: o.csv.Bytes()}
-	figures, err := o.figures(ctx, opts)
+	figures, err := o.figures(ctx, opts, pool)
 	if err != nil {
 		return []results.File{table}, err
 	}

@@ -111,7 +111,7 @@ func TestFiguresShowTheCellsMedians(t *testing.T) {
 	equal(t, plan.Run(t.Context(), silent(4)), Tally{Computed: 15})
 	overview, err := plan.Gather(t.Context(), nil)
 	equal(t, err, nil)
-	figures, err := overview.figures(t.Context(), plotting.Options{})
+	figures, err := overview.figures(t.Context(), plotting.Options{}, nil)
 	equal(t, err, nil)
 	var names []string
 	for _, figure := range figures {
