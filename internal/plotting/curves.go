@@ -21,7 +21,7 @@ func (p panel) figure() Figure {
 		Subtitle: p.subtitle(),
 		Warning:  warning(all),
 		X:        Axis{Label: Math(p.xLabel(p.subjects[0])), Log: !p.linear},
-		Y:        Axis{Label: Math(yLabels[p.y]), Log: p.y != analysis.TestAccuracy},
+		Y:        Axis{Label: Label(p.y), Log: p.y != analysis.TestAccuracy},
 	}
 	// Against the parameter, k is fixed.
 	if lastK := p.subjects[0].LastK; p.x == analysis.Parameter && lastK > 0 {

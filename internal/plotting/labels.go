@@ -21,6 +21,9 @@ var yLabels = map[analysis.Quantity]string{
 	analysis.Risk:         "risk = squared bias + variance",
 }
 
+// Label names a quantity on an axis.
+func Label(q analysis.Quantity) string { return Math(yLabels[q]) }
+
 func (v view) xLabel(r run) string {
 	switch {
 	case v.x == analysis.K:

@@ -46,7 +46,7 @@ func (o *Overview) courses(ctx context.Context, f facet, opts plotting.Options, 
 		if at < 0 {
 			at, figures = len(figures), append(figures, plotting.Figure{
 				Name: name, Subtitle: strings.TrimPrefix(f.subtitle+"; "+subtitle, "; "),
-				X: plotting.Axis{Label: label, Log: true}, Y: plotting.Axis{Label: quantityNames[by], Log: true},
+				X: plotting.Axis{Label: label, Log: true}, Y: plotting.Axis{Label: plotting.Label(analysis.Quantity(by)), Log: true},
 				Caption: "A run with several values of lambda or step shows the best at each iteration. Infeasible estimates are left out.",
 			})
 		}

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"richex/internal/analysis"
 	"richex/internal/parallel"
 	"richex/internal/plotting"
 )
@@ -95,8 +96,6 @@ func (o *Overview) figures(ctx context.Context, opts plotting.Options, pool *par
 	return figures, nil
 }
 
-var quantityNames = map[string]string{"gap": plotting.Math("gap $f(x) - f^{*}$"), "risk": "risk", "test_loss": "held-out loss"}
-
 // criteria are the quantities by which the curves are judged.
 func (o *Overview) criteria() (all []string) {
 	for _, c := range o.curves {
@@ -111,7 +110,7 @@ const gain = "gain"
 
 // against draws each curve's gain, or its final value of one of the criteria, against the values of an axis.
 func (o *Overview) against(axis []int, y string, f facet, opts plotting.Options) plotting.Figure {
-	label, shows, of := "final "+quantityNames[y], func(c curve) bool { return c.by == y }, finalOf
+	label, shows, of := "final "+plotting.Label(analysis.Quantity(y)), func(c curve) bool { return c.by == y }, finalOf
 	if y == gain {
 		label, shows, of = "gain over the plain estimate", func(c curve) bool { return c.order > 0 }, gainOf
 	}
