@@ -42,12 +42,17 @@ func TestSchema(t *testing.T) {
 }
 
 func TestManualHasEveryKey(t *testing.T) {
-	manual, err := os.ReadFile("../../docs/configs.md")
-	equal(t, err, nil)
-	for _, section := range []any{Config{}, Data{}, Synthetic{}, Problem{}, Constraint{}, Run{}, Extrapolate{}, Claim{}, Curve{}} {
-		for _, key := range keysOf(fieldsOf(reflect.TypeOf(section))) {
-			if !strings.Contains(string(manual), "`"+key+"`") {
-				t.Errorf("docs/configs.md lacks %s", key)
+	for page, sections := range map[string][]any{
+		"configs.md": {Config{}, Data{}, Synthetic{}, Problem{}, Constraint{}, Run{}, Extrapolate{}},
+		"claims.md":  {Claim{}, Curve{}},
+	} {
+		manual, err := os.ReadFile("../../docs/" + page)
+		equal(t, err, nil)
+		for _, section := range sections {
+			for _, key := range keysOf(fieldsOf(reflect.TypeOf(section))) {
+				if !strings.Contains(string(manual), "`"+key+"`") {
+					t.Errorf("docs/%s lacks %s", page, key)
+				}
 			}
 		}
 	}
