@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -118,4 +119,13 @@ func FuzzOpen(f *testing.F) {
 			t.Fatal(rows, whole, err)
 		}
 	})
+}
+
+func TestANumberIsNotWrittenAsAnInfinity(t *testing.T) {
+	for kind, largest := range map[Type]float64{Float16: 65504, Float32: math.MaxFloat32} {
+		var file bytes.Buffer
+		if fits, beyond := kind.Write(&file, []float64{largest}), kind.Write(&file, []float64{-1.001 * largest}); fits != nil || beyond == nil {
+			t.Errorf("%s: the largest gives %v, and a larger one %v", kind, fits, beyond)
+		}
+	}
 }

@@ -3,6 +3,7 @@ package npy
 import (
 	"fmt"
 	"io"
+	"math"
 	"slices"
 )
 
@@ -24,8 +25,16 @@ func WriteAs(w io.Writer, t Type, shape []int, data []float64) error {
 	return t.Write(w, data)
 }
 
-// Write writes elements, without a header.
+// overflows holds, for each narrow float, the least size that rounds to infinity in it.
+var overflows = map[Type]float64{"f2": 65520 - 0x1p-9, "f4": 0x1p128 - 0x1p103} // f2 is rounded by way of f4
+
+// Write writes elements, without a header. It refuses a number that would turn into an infinity.
 func (t Type) Write(w io.Writer, data []float64) error {
+	if limit, narrow := overflows[t[1:]]; narrow {
+		if i := slices.IndexFunc(data, func(v float64) bool { return math.Abs(v) >= limit && !math.IsInf(v, 0) }); i >= 0 {
+			return fmt.Errorf("%g is too large for a float of %d bits", data[i], 8*t.Size())
+		}
+	}
 	var scratch []float64
 	for block := range slices.Chunk(data, blockLen) {
 		scratch = append(scratch[:0], block...)
