@@ -45,7 +45,7 @@ func check(ctx context.Context, args []string, format string) error {
 	defer pool.Close()
 	var claims, unmet int
 	err = printTables(ctx, folders, format, func(folder saved) (tabulate.Table, error) {
-		if sweep.Holds(folder.dir) {
+		if results.IsSweep(folder.dir) {
 			overview, err := folder.overview(ctx, pool)
 			if err != nil {
 				return tabulate.Table{}, err

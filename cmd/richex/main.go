@@ -29,7 +29,11 @@ var root = &cobra.Command{
 
 func main() {
 	machine.TuneCollector()
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		signals = append(signals, syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), signals...)
 	// A later signal kills, but not one that comes at once: timeout and schedulers signal both the process and its group.
 	context.AfterFunc(ctx, func() { time.AfterFunc(2*time.Second, stop) })
 	err := root.ExecuteContext(ctx)

@@ -18,7 +18,6 @@ import (
 	"richex/internal/parallel"
 	"richex/internal/plotting"
 	"richex/internal/results"
-	"richex/internal/sweep"
 	"richex/internal/tabulate"
 )
 
@@ -132,7 +131,7 @@ func (p *plotter) redraw(ctx context.Context, folder saved, out string) error {
 }
 
 func (p *plotter) render(ctx context.Context, folder saved) ([]results.File, error) {
-	if sweep.Holds(folder.dir) {
+	if results.IsSweep(folder.dir) {
 		overview, err := folder.overview(ctx, p.pool)
 		if err != nil {
 			return nil, err
@@ -189,7 +188,7 @@ func (p *plotter) printSummaries(ctx context.Context, folders []saved) error {
 }
 
 func (p *plotter) summaryOf(ctx context.Context, folder saved) (tabulate.Table, error) {
-	if sweep.Holds(folder.dir) {
+	if results.IsSweep(folder.dir) {
 		overview, err := folder.overview(ctx, p.pool)
 		if err != nil {
 			return tabulate.Table{}, err

@@ -54,7 +54,7 @@ func savedUnder(root string, cells bool) (dirs []string, err error) {
 		return nil, err
 	}
 	for _, dir := range found {
-		if !cells || !sweep.Holds(dir) {
+		if !cells || !results.IsSweep(dir) {
 			dirs = append(dirs, dir)
 			continue
 		}

@@ -37,10 +37,10 @@ func printPlan(ctx context.Context, job runner.Job) error {
 		}
 	}
 	table.Notes = slices.Concat(e.Notes(), []string{
-		fmt.Sprintf("In all: %d trajectories, and %s of memory out of %s.", plan.Trajectories, machine.Size(plan.Bytes), machine.Size(machine.Memory())),
+		fmt.Sprintf("Trajectories in all: %d. Memory at the peak: %s, out of %s.", plan.Trajectories, machine.Size(plan.Bytes), machine.Size(machine.Memory())),
 		outputs + plotting.ReportName + " and the figures.",
 	})
-	return exit.Failure(tabulate.Write(os.Stdout, tabulate.Text, table))
+	return tabulate.Write(os.Stdout, tabulate.Text, table)
 }
 
 // printOutcome prints the closing table, and returns an error if a run diverged.

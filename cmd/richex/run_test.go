@@ -159,7 +159,7 @@ func TestLimitsAreRefusedBeforeAnyWork(t *testing.T) {
 func TestADryRunOnlyPrintsThePlan(t *testing.T) {
 	w := newWorkspace(t)
 	w.write("all.yaml", everyMethod)
-	mentions(t, w.run(0, "run", "all.yaml", "--dry-run").stdout, "22 trajectories", "memory", "curves.csv")
+	mentions(t, w.run(0, "run", "all.yaml", "--dry-run").stdout, "Trajectories in all: 22", "memory", "curves.csv")
 	if written, _ := filepath.Glob(w.path("results*")); written != nil {
 		t.Error("a dry run wrote", written)
 	}

@@ -86,7 +86,7 @@ func listCells(ctx context.Context, plan *sweep.Plan, pool *parallel.Pool) error
 		fmt.Sprintf("In all: %d cells, up to %d at a time. %s", len(cells), plan.Workers(pool.Workers()), first),
 		fmt.Sprintf("Outputs: a results folder for each under cells/, %s, %s and the figures.", sweep.TableFile, plotting.ReportName),
 	}
-	return exit.Failure(tabulate.Write(os.Stdout, tabulate.Text, table))
+	return tabulate.Write(os.Stdout, tabulate.Text, table)
 }
 
 // gather writes a sweep's own files, and prints its closing table.
@@ -106,7 +106,7 @@ func printOverview(overview *sweep.Overview, stdout io.Writer) error {
 	if len(overview.Scores) > 0 {
 		tables = append(tables, sweep.ScoresTable("Claims", overview.Scores))
 	}
-	return exit.Failure(tabulate.Write(stdout, tabulate.Text, tables...))
+	return tabulate.Write(stdout, tabulate.Text, tables...)
 }
 
 // unlessAllDone is the failure of a study that has cells without sound results.

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"richex/internal/parallel"
+	"richex/internal/results"
 	"richex/internal/sweep"
 )
 
@@ -20,7 +21,7 @@ It is the last step of a sweep that ran in shards, and exits 1 unless every cell
 		Example: "  richex gather results/study",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if !sweep.Holds(args[0]) {
+			if !results.IsSweep(args[0]) {
 				return fmt.Errorf("%s holds no sweep: name the folder that has config.yaml and cells/", args[0])
 			}
 			study, err := sweep.Open(args[0])

@@ -18,7 +18,7 @@ var accelerated = &Method{
 		return acceleratedStepper{d, append(kernel.Make(len(d.x))[:0], d.x...)}
 	}),
 	SharedBytes: gramBytes,
-	Vectors:     4,
+	Vectors:     2,
 }
 
 type acceleratedStepper struct {

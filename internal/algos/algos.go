@@ -22,7 +22,7 @@ type Method struct {
 	config.Method
 	// Start sets trajectories at x₀, cut in order into batches.
 	Start func(env *Env, run *config.Run, trajectories []Trajectory) []Batch
-	// Vectors is how many d-vectors a trajectory holds, when it is not averaged.
+	// Vectors is how many d-vectors a trajectory holds, besides the sums of a full-gradient method.
 	Vectors int
 	// SharedBytes, if set, is the memory that it needs whatever the number of trajectories.
 	SharedBytes func(*problems.Problem) float64

@@ -137,7 +137,7 @@ func TestStateRestoresABatchExactlyOnOtherWorkers(t *testing.T) {
 
 func fullGradient(p *problems.Problem, x []float64) []float64 {
 	g := make([]float64, features)
-	p.NewOracle(problems.OracleOptions{Width: 1}).Gradient(nil, g, x)
+	p.NewOracle(problems.OracleOptions{Width: 1}).Gradient(nil, g, x, slices.Clone(x))
 	return g
 }
 

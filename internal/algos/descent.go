@@ -2,6 +2,7 @@ package algos
 
 import (
 	"slices"
+	"sync"
 
 	"richex/internal/config"
 	"richex/internal/kernel"
@@ -11,24 +12,29 @@ import (
 
 // A descent is what the gradient methods share: the iterate, and a step down from a point.
 type descent struct {
-	problem  *problems.Problem
-	oracle   *problems.Oracle
-	width    int
-	down     kernel.Lanes // −γ
-	proximal bool         // an l1 term is met by a proximal step, not by its derivative
-	x, next  []float64
-	scratch  []float64
+	problem    *problems.Problem
+	oracle     *problems.Oracle
+	width      int
+	down       kernel.Lanes // −γ
+	proximal   bool         // an l1 term is met by a proximal step, not by its derivative
+	x          []float64
+	*workspace // held only while it advances
+	workspaces *sync.Pool
 }
+
+// A workspace is shared by a run's descents of one width, so that there are only as many as there are workers.
+type workspace struct{ next, scratch []float64 }
 
 // startDescents is Method.Start for a method built on a descent. If it is proximal, it is so unless the run smooths.
 func startDescents(proximal bool, wrap func(*descent) stepper) func(*Env, *config.Run, []Trajectory) []Batch {
 	return func(env *Env, run *config.Run, trajectories []Trajectory) (batches []Batch) {
 		opts := problems.OracleOptions{Smoothing: problems.SmoothingNamed(run.Smoothing), SkipL1: proximal && run.Smoothing == ""}
 		env.standIn(&opts, len(trajectories))
+		var workspaces [kernel.Width + 1]sync.Pool // by width
 		for group := range slices.Chunk(trajectories, kernel.Width) {
 			opts.Width = kernel.WidthFor(len(group))
 			for members := range slices.Chunk(group, opts.Width) {
-				var batch Batch = newLockstep(wrap(newDescent(env.Problem, opts, members)), len(members), opts.Width, run.Average)
+				var batch Batch = newLockstep(wrap(newDescent(env.Problem, opts, members, &workspaces[opts.Width])), len(members), opts.Width, run.Average)
 				if opts.RowGram != nil {
 					batch = inRowSpace{batch, env.Problem}
 				}
@@ -39,16 +45,12 @@ func startDescents(proximal bool, wrap func(*descent) stepper) func(*Env, *confi
 	}
 }
 
-func newDescent(p *problems.Problem, opts problems.OracleOptions, members []Trajectory) *descent {
+func newDescent(p *problems.Problem, opts problems.OracleOptions, members []Trajectory, workspaces *sync.Pool) *descent {
 	start := p.Start()
 	if opts.RowGram != nil {
 		start = make([]float64, len(p.B))
 	}
-	size := len(start) * opts.Width
-	d := &descent{problem: p, width: opts.Width, proximal: opts.SkipL1 && p.L1 > 0, x: kernel.Make(size), next: kernel.Make(size)}
-	if d.proximal || p.Set != nil {
-		d.scratch = kernel.Make(size)
-	}
+	d := &descent{problem: p, width: opts.Width, proximal: opts.SkipL1 && p.L1 > 0, x: kernel.Make(len(start) * opts.Width), workspaces: workspaces}
 	for t := range kernel.Width {
 		member := members[min(t, len(members)-1)] // spare lanes repeat the last
 		d.down[t], opts.Lambda[t] = -member.Step, member.Lambda
@@ -62,7 +64,7 @@ func newDescent(p *problems.Problem, opts problems.OracleOptions, members []Traj
 
 // descend sets next = from + down·gradient, then applies the l1 term's prox or the projection.
 func (d *descent) descend(pool *parallel.Pool, from []float64, down *kernel.Lanes) {
-	d.oracle.Gradient(pool, d.next, from)
+	d.oracle.Gradient(pool, d.next, from, d.scratch)
 	kernel.Combine(d.next, down, d.next, kernel.One, from)
 	if d.proximal {
 		softThreshold(d.next, d.scratch, kernel.Scaled(-d.problem.L1, down))
@@ -75,6 +77,17 @@ func (d *descent) descend(pool *parallel.Pool, from []float64, down *kernel.Lane
 			kernel.SetLane(d.next, d.width, t, point)
 		}
 	}
+}
+
+func (d *descent) borrow() {
+	if d.workspace, _ = d.workspaces.Get().(*workspace); d.workspace == nil {
+		d.workspace = &workspace{kernel.Make(len(d.x)), kernel.Make(len(d.x))}
+	}
+}
+
+func (d *descent) giveBack() {
+	d.workspaces.Put(d.workspace)
+	d.workspace = nil
 }
 
 // accept makes next the iterate.

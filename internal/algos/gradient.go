@@ -12,7 +12,7 @@ var gradient = &Method{
 	Method:      config.Method{Name: "gradient", Keys: smoothingKeys, DefaultStep: "1/L", L1: true, Set: true},
 	Start:       startDescents(true, func(d *descent) stepper { return gradientStepper{d} }),
 	SharedBytes: gramBytes,
-	Vectors:     3,
+	Vectors:     1,
 }
 
 var smoothingKeys = []string{"step", "average", "smoothing", "lambda", "schedule"}

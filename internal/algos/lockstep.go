@@ -14,6 +14,12 @@ type stepper interface {
 	current() []float64
 }
 
+// A borrower is a stepper that holds some memory only while it advances.
+type borrower interface {
+	borrow()
+	giveBack()
+}
+
 // lockstep makes a Batch of a stepper, and sums its iterates if asked.
 type lockstep struct {
 	stepper
@@ -33,6 +39,10 @@ func (b *lockstep) Size() int { return b.size }
 
 func (b *lockstep) Advance(pool *parallel.Pool, from, to int) {
 	const carryEvery = 64
+	if s, ok := b.stepper.(borrower); ok {
+		s.borrow()
+		defer s.giveBack()
+	}
 	for k := from + 1; k <= to; k++ {
 		if b.sum != nil {
 			kernel.Add(b.sum.recent, kernel.One, b.current())

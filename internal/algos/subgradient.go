@@ -14,7 +14,7 @@ var subgradient = &Method{
 	Method:      config.Method{Name: "subgradient", Keys: []string{"step", "average"}, DefaultStep: "1/L", Kinks: true, L1: true, Set: true},
 	Start:       startDescents(false, func(d *descent) stepper { return subgradientStepper{d} }),
 	SharedBytes: gramBytes,
-	Vectors:     3,
+	Vectors:     1,
 }
 
 type subgradientStepper struct{ *descent }

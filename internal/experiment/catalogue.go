@@ -9,11 +9,9 @@ import (
 	"richex/internal/problems"
 )
 
-const richardson = "richardson"
-
 // Catalogue lists what configs may name.
 func Catalogue() config.Catalogue {
-	cat := config.Catalogue{Estimators: []string{richardson}}
+	cat := config.Catalogue{Estimators: []string{extrap.Richardson}}
 	for _, loss := range problems.Losses {
 		_, smooth := loss.(problems.Smooth)
 		cat.Losses = append(cat.Losses, config.Loss{Name: loss.Name(), Smooth: smooth})

@@ -2,6 +2,7 @@ package experiment
 
 import (
 	"cmp"
+	"context"
 
 	"richex/internal/config"
 	"richex/internal/extrap"
@@ -76,7 +77,7 @@ func (t *track) exponents(pool *parallel.Pool) [2]config.Exponent {
 		for i, node := range t.nodes {
 			knobs[i] = node.parameter
 		}
-		found := extrap.DiagnoseToZero(knobs, t.points(pool))
+		found := extrap.DiagnoseToZero(knobs, t.points(context.Background(), pool))
 		p, q = found.Exponent, found.ExponentStep
 	} else if len(t.nodes) == 1 && t.Diagnosis != nil {
 		p, q = t.Diagnosis.Exponent, t.Diagnosis.ExponentStep

@@ -24,7 +24,7 @@ func (t *track) hint(r *reading) string {
 	if step == 0 {
 		return "the data or the set is too large for float64: scale the data, or take a smaller radius"
 	}
-	hint := fmt.Sprintf("the step %.3g is too large: try a fraction of %s, or data.scale: standard", step, t.method.DefaultStep)
+	hint := fmt.Sprintf("the step %.3g is too large: try a smaller one, such as a fraction of 1/L", step)
 	if r.hidden && t.knob == overStep {
 		hint += " (extrapolation over step also runs multiples of the step)"
 	}

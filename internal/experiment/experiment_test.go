@@ -15,6 +15,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"richex/internal/config"
+	"richex/internal/extrap"
 	"richex/internal/parallel"
 	"richex/internal/results"
 )
@@ -80,7 +81,7 @@ runs:
 				_, x := find(t, r, name, results.Last, 0, i)
 				floats.AddScaled(tail, 1/float64(k-k/2), x)
 			}
-			if _, x := find(t, r, name, richardson, 1, k); !floats.EqualApprox(x, tail, 1e-13) {
+			if _, x := find(t, r, name, extrap.Richardson, 1, k); !floats.EqualApprox(x, tail, 1e-13) {
 				t.Fatalf("%s at %d: %v, but the tail's average is %v", name, k, x, tail)
 			}
 		}
@@ -115,7 +116,7 @@ runs:
   - {method: gradient, extrapolate: {over: iterations, orders: 2}}
   - {method: accelerated, smoothing: quadratic, lambda: 0.1, extrapolate: {orders: 2}}`)
 	for name, want := range map[string]float64{"sgd": 3 * 40 * 4 / 80.0, "gradient": 40, "accelerated": 120} {
-		if row, _ := find(t, r, name, richardson, 2, 40); row.Gradients != want {
+		if row, _ := find(t, r, name, extrap.Richardson, 2, 40); row.Gradients != want {
 			t.Errorf("%s costs %v passes, want %v", name, row.Gradients, want)
 		}
 	}
@@ -196,4 +197,36 @@ runs:
 		}
 		encode(r)
 	}
+}
+
+// A countdown is a context that ends after it has been asked so many times.
+type countdown struct {
+	context.Context
+	left int
+}
+
+func (c *countdown) Err() error {
+	if c.left--; c.left < 0 {
+		return context.Canceled
+	}
+	return nil
+}
+
+func TestAnInterruptAtAnyMomentChangesNothing(t *testing.T) {
+	e := load(t, smallData+`problem: {loss: logistic, l2: 0.1}
+iterations: 5
+runs: [{method: accelerated, step: {from: 0.1, to: 1, points: 20}, extrapolate: iterations}]`)
+	e.cache = &Cache{Size: 1} // so that the moments do not go to the optimum
+	unbroken, err := e.Run(t.Context(), Options{})
+	for moment := 0; err == nil; moment++ {
+		var state bytes.Buffer
+		if _, err := e.Run(&countdown{t.Context(), moment}, Options{Save: func(write func(io.Writer) error) error { return write(&state) }}); err == nil {
+			return
+		}
+		var resumed *results.Results
+		if resumed, err = e.Run(t.Context(), Options{Resume: &state}); err == nil && fmt.Sprint(resumed.Rows) != fmt.Sprint(unbroken.Rows) {
+			t.Fatalf("an interrupt at moment %d changed the rows", moment)
+		}
+	}
+	t.Fatal(err)
 }

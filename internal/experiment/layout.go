@@ -59,13 +59,7 @@ func over(run *config.Run) string {
 
 // multiples returns the factors of the step or λ at which an order is evaluated.
 func multiples(rule *config.Extrapolate, order int) []float64 {
-	factors := make([]float64, order+1)
-	for i := range factors {
-		if factors[i] = float64(i + 1); rule.Nodes == "doubling" {
-			factors[i] = math.Ldexp(1, i)
-		}
-	}
-	return factors
+	return extrap.Multiples(order, rule.Nodes == "doubling")
 }
 
 func newLayout(run *config.Run, scale scale) *layout {

@@ -1,6 +1,7 @@
 package experiment
 
 import (
+	"context"
 	"math"
 	"slices"
 
@@ -32,7 +33,7 @@ func (t *track) recipeFor(e *estimate) *recipe {
 		return nil
 	case e.order == 0:
 		r.weights = []float64{1}
-	case e.estimator == richardson:
+	case e.estimator == extrap.Richardson:
 		rule := t.run.Extrapolate
 		knobs := multiples(rule, e.order)
 		if rule.Over == overIterations {
@@ -92,16 +93,23 @@ func (t *track) form(dst []float64, r *reading) {
 	}
 }
 
-// measure adds the rows of the current checkpoint. Those that are not finite are left out.
-func (t *track) measure(pool *parallel.Pool) {
-	const widestPanel = 1 << 16 // features; beyond it a panel falls out of cache
+// measure adds the rows of the current checkpoint, but for those that are not finite. If ctx ends first it adds none.
+func (t *track) measure(ctx context.Context, pool *parallel.Pool) (done bool) {
+	const widestPanel = 1 << 19 // features; beyond it a panel takes much memory, and saves no time
 	readings, d := t.readings(), t.in.features()
 	width := kernel.WidthFor(len(readings))
 	if d > widestPanel {
 		width = 1
 	}
 	groups := slices.Collect(slices.Chunk(readings, width))
-	pool.Do(len(groups), func(i int) { t.evaluate(pool, groups[i], width) })
+	pool.Do(len(groups), func(i int) {
+		if ctx.Err() == nil {
+			t.evaluate(pool, groups[i], width)
+		}
+	})
+	if ctx.Err() != nil {
+		return false
+	}
 	t.noticeDivergence(readings)
 	t.Finished = !slices.ContainsFunc(readings, func(r reading) bool { return finite(r.row.Objective) })
 	readings = slices.DeleteFunc(readings, func(r reading) bool { return r.hidden || !finite(r.row.Objective) })
@@ -113,6 +121,7 @@ func (t *track) measure(pool *parallel.Pool) {
 		}
 	}
 	t.chooseSolutions(readings)
+	return true
 }
 
 // evaluate fills in the rows of up to width readings, with one pass over the data.

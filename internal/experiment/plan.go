@@ -1,11 +1,15 @@
 package experiment
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 
 	"richex/internal/algos"
+	"richex/internal/config"
 	"richex/internal/kernel"
 	"richex/internal/machine"
+	"richex/internal/matrix"
 	"richex/internal/optimum"
 )
 
@@ -14,6 +18,7 @@ type Plan struct {
 	Runs         []RunPlan
 	Trajectories int
 	Bytes        float64 // at the peak, the data included
+	DiskBytes    float64 // about the least that its numbers take as files
 	Iterates     bool    // whether estimates are saved
 }
 
@@ -25,8 +30,10 @@ type RunPlan struct {
 }
 
 const (
-	baseBytes = 40e6 // the executable, fonts and figures
-	rowBytes  = 700  // a row as it is collected, analysed and written
+	baseBytes    = 60e6 // the executable, fonts and figures
+	rowBytes     = 700  // a row as it is collected, analysed and written
+	rowTextBytes = 70
+	garbage      = 1.15 // the heap's peak over what is live
 )
 
 func (e *Experiment) makePlan(workers int) Plan {
@@ -36,43 +43,54 @@ func (e *Experiment) makePlan(workers int) Plan {
 	if in.Test != nil {
 		data += float64(in.Test.A.Bytes())
 	}
-	plan := Plan{Iterates: savesIterates(cfg, in)}
-	checkpoints, running, shared := cfg.CheckpointList(), 0.0, map[*algos.Method]float64{}
-	for i := range cfg.Runs {
-		run, method := &cfg.Runs[i], methodNamed(cfg.Runs[i].Method)
-		l := newLayout(run, func(string, float64) float64 { return 1 })
-		s := newSchedule(run, l, checkpoints)
-		repeats, draws := repeatsOf(cfg, run), 1
-		if method.Direct {
-			draws = e.draws()
-		}
-		share := RunPlan{Name: run.Name, Trajectories: repeats * draws * len(l.nodes), Rows: repeats * draws * l.listedEstimates() * len(s.checkpoints)}
-		vectors := method.Vectors + s.mostKept()
-		if run.Average {
-			vectors += 3
-		}
-		lanes := repeats * len(l.nodes)
-		if kernel.WidthFor(lanes) > 1 && !method.Samples {
-			lanes = kernel.Padded(lanes)
-		}
-		share.Bytes = float64(lanes)*(float64(vectors)*(vector+24)+512*float64(method.Vectors)+32*float64(run.Batch)) + float64(share.Rows)*rowBytes
-		if plan.Iterates {
-			share.Bytes += 3 * float64(share.Rows) * vector
-		}
-		if method.SharedBytes != nil {
-			shared[method] = method.SharedBytes(in.problem)
-		}
-		running += share.Bytes + 8*vector // and its solution, also as text
-		plan.Runs, plan.Trajectories = append(plan.Runs, share), plan.Trajectories+share.Trajectories
-	}
-	for _, bytes := range shared {
-		running += bytes
-	}
 	if e.draws() > 1 {
 		data *= 2
 	}
-	plan.Bytes = baseBytes + data + max(optimum.Bytes(in.problem), running+3*vector*float64(workers))
+	plan := Plan{Iterates: savesIterates(cfg, in)}
+	checkpoints, running, scratch, counted := cfg.CheckpointList(), 0.0, 0.0, map[*algos.Method]bool{}
+	for i := range cfg.Runs {
+		run, method := &cfg.Runs[i], methodNamed(cfg.Runs[i].Method)
+		share, lanes := e.planRun(run, checkpoints)
+		if method.SharedBytes != nil && !counted[method] {
+			share.Bytes, counted[method] = share.Bytes+method.SharedBytes(in.problem), true
+		}
+		if plan.DiskBytes += rowTextBytes * float64(share.Rows); plan.Iterates {
+			plan.DiskBytes += vector * float64(share.Rows)
+			share.Bytes += 3 * vector * float64(share.Rows)
+		}
+		// Each worker borrows two panels to step, and parts of a product.
+		width := float64(kernel.WidthFor(lanes))
+		scratch = max(scratch, float64(min(workers, lanes))*width*(3*vector+min(matrix.MaxParts*vector, data/16)))
+		running += share.Bytes
+		plan.Runs, plan.Trajectories = append(plan.Runs, share), plan.Trajectories+share.Trajectories
+	}
+	plan.Bytes = baseBytes + garbage*(data+max(optimum.Bytes(in.problem), running+scratch))
 	return plan
+}
+
+// planRun returns a run's own share, and how many of its trajectories are held at once.
+func (e *Experiment) planRun(run *config.Run, checkpoints []int) (share RunPlan, lanes int) {
+	method, vector := methodNamed(run.Method), 8*float64(e.first.features())
+	l := newLayout(run, func(string, float64) float64 { return 1 })
+	s := newSchedule(run, l, checkpoints)
+	repeats, draws := repeatsOf(e.config, run), 1
+	if method.Direct {
+		draws = e.draws()
+	}
+	lanes = repeats * len(l.nodes)
+	share = RunPlan{Name: run.Name, Trajectories: lanes * draws, Rows: repeats * draws * l.listedEstimates() * len(s.checkpoints)}
+	vectors, held := method.Vectors+s.mostKept(), lanes
+	if method.Samples {
+		share.Bytes = 32 * float64(run.Batch) * float64(kernel.Padded(lanes)) // the draws
+	} else {
+		held = (lanes + kernel.WidthFor(lanes) - 1) / kernel.WidthFor(lanes) * kernel.WidthFor(lanes)
+		if run.Average {
+			vectors += 3
+		}
+	}
+	const overhead, solution = 1024, 8 // bytes a trajectory; vectors, with its text
+	share.Bytes += float64(held)*(float64(vectors)*vector+overhead) + float64(share.Rows)*rowBytes + solution*vector
+	return share, lanes
 }
 
 func (p Plan) fits() error {
@@ -80,12 +98,7 @@ func (p Plan) fits() error {
 	if err == nil {
 		return nil
 	}
-	largest := p.Runs[0]
-	for _, run := range p.Runs {
-		if run.Bytes > largest.Bytes {
-			largest = run
-		}
-	}
-	return fmt.Errorf("%w; run %q takes %s for %d trajectories and %d rows: ask for fewer values, orders, repeats or checkpoints, or use fewer features",
+	largest := slices.MaxFunc(p.Runs, func(a, b RunPlan) int { return cmp.Compare(a.Bytes, b.Bytes) })
+	return fmt.Errorf("%w; run %q takes %s (trajectories: %d, rows: %d): use fewer features or another method, or ask for fewer values, orders, repeats or checkpoints",
 		err, largest.Name, machine.Size(largest.Bytes), largest.Trajectories, largest.Rows)
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 	"maps"
+	"runtime/debug"
 	"slices"
 	"time"
 
@@ -102,6 +103,9 @@ func (s *session) startStage(ctx context.Context) (err error) {
 		}
 		s.Optima = append(s.Optima, best)
 		s.Times.Optimum += time.Since(began).Seconds()
+		if in.A.Bytes() > 64e6 {
+			debug.FreeOSMemory() // the reader's and the solver's, before the runs take theirs
+		}
 	}
 	in.optimum = s.Optima[in.repeat]
 	env := &algos.Env{Context: ctx, Pool: s.Pool, Problem: in.problem, Truth: in.Truth, Iterations: s.config.Iterations}

@@ -1,6 +1,9 @@
 package experiment
 
 import (
+	"bufio"
+	"cmp"
+	"encoding/binary"
 	"encoding/gob"
 	"errors"
 	"fmt"
@@ -13,8 +16,8 @@ import (
 // ErrState means that a saved state cannot be read.
 var ErrState = errors.New("the saved state is damaged")
 
-// A saved state is gob: the sessionState, the runs that have tracks, and for each its trackState and its batches' vectors.
-// Only the executable that wrote it reads it, so it has no version.
+// A saved state is the sessionState and the runs that have tracks, in gob, and then for each track
+// its trackState and its batches' raw vectors. Only the executable that wrote it reads it, so it has no version.
 
 func (s *session) save() error {
 	if s.Save == nil {
@@ -22,21 +25,15 @@ func (s *session) save() error {
 	}
 	defer func() { s.saved = time.Now() }()
 	return s.Save(func(w io.Writer) error {
-		runs := slices.Sorted(maps.Keys(s.tracks))
-		values := []any{&s.sessionState, runs}
+		encoder, runs := gob.NewEncoder(w), slices.Sorted(maps.Keys(s.tracks))
+		err := errors.Join(encoder.Encode(&s.sessionState), encoder.Encode(runs))
 		for _, i := range runs {
-			values = append(values, &s.tracks[i].trackState)
+			err = cmp.Or(err, encoder.Encode(&s.tracks[i].trackState))
 			for _, vector := range s.tracks[i].vectors() {
-				values = append(values, vector)
+				err = cmp.Or(err, binary.Write(w, binary.NativeEndian, vector))
 			}
 		}
-		encoder := gob.NewEncoder(w)
-		for _, value := range values {
-			if err := encoder.Encode(value); err != nil {
-				return err
-			}
-		}
-		return nil
+		return err
 	})
 }
 
@@ -52,7 +49,8 @@ func (s *session) restore() (restoreTracks func() error, err error) {
 	if s.Resume == nil {
 		return nil, nil
 	}
-	decoder := gob.NewDecoder(s.Resume)
+	source := bufio.NewReader(s.Resume) // from which gob reads no more than it needs
+	decoder := gob.NewDecoder(source)
 	var runs []int
 	if err := errors.Join(decoder.Decode(&s.sessionState), decoder.Decode(&runs)); err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrState, err)
@@ -63,8 +61,7 @@ func (s *session) restore() (restoreTracks func() error, err error) {
 				return ErrState
 			}
 			for _, vector := range s.tracks[i].vectors() {
-				saved := vector[:0:len(vector)] // decoded in place
-				if decoder.Decode(&saved) != nil || len(saved) != len(vector) {
+				if binary.Read(source, binary.NativeEndian, vector) != nil {
 					return ErrState
 				}
 			}

@@ -3,6 +3,7 @@ package experiment
 import (
 	"context"
 	"maps"
+	"slices"
 	"time"
 
 	"richex/internal/algos"
@@ -40,6 +41,8 @@ type member struct {
 // trackState is all that a track needs to resume, besides its batches' state.
 type trackState struct {
 	Outcome
+	Target   int                 // the iteration that the batches in Ahead have reached
+	Ahead    []bool              // nil unless an interrupt fell between batches
 	Stop     int                 // index of the next stop
 	Kept     map[int][][]float64 // by iteration, each trajectory's point of the run's sequence
 	Probes   [][]float64
@@ -81,7 +84,7 @@ func newTrack(env *algos.Env, cfg *config.Config, run *config.Run, in *instance,
 			if run.Sampling == "independent" {
 				stream = append(stream, uint64(i))
 			}
-			node.Stream = random.Source(cfg.Seed, "rows", stream...).Uint64()
+			node.Stream = random.Source(cfg.Seed, "sampling", stream...).Uint64()
 			trajectories = append(trajectories, node.Trajectory)
 		}
 	}
@@ -102,9 +105,8 @@ func savesIterates(cfg *config.Config, in *instance) bool {
 func (t *track) work(ctx context.Context, pool *parallel.Pool, deadline time.Time) {
 	for ctx.Err() == nil && !t.Finished {
 		if stop := t.stops[t.Stop]; t.Reached < stop {
-			t.advance(pool, min(stop, t.Reached+t.stride))
-		} else {
-			t.record(pool)
+			t.advance(ctx, pool, min(stop, t.Reached+t.stride))
+		} else if t.record(ctx, pool) {
 			t.Stop++
 			t.Finished = t.Finished || t.Stop == len(t.stops)
 		}
@@ -115,10 +117,24 @@ func (t *track) work(ctx context.Context, pool *parallel.Pool, deadline time.Tim
 }
 
 // advance also tunes the stride, so that workers meet rarely and an interrupt is still noticed soon.
-func (t *track) advance(pool *parallel.Pool, to int) {
+func (t *track) advance(ctx context.Context, pool *parallel.Pool, to int) {
 	const aim = 10 * time.Millisecond
-	began, steps := time.Now(), to-t.Reached
-	pool.Do(len(t.batches), func(i int) { t.batches[i].Advance(pool, t.Reached, to) })
+	if t.Ahead == nil {
+		t.Ahead, t.Target = make([]bool, len(t.batches)), to
+	}
+	began, to := time.Now(), t.Target
+	steps := to - t.Reached
+	pool.Do(len(t.batches), func(i int) {
+		// One pass for each batch can be long, so an interrupt may fall between them. Sampled steps are short.
+		if !t.Ahead[i] && (ctx.Err() == nil || t.method.Samples) {
+			t.batches[i].Advance(pool, t.Reached, to)
+			t.Ahead[i] = true
+		}
+	})
+	if slices.Contains(t.Ahead, false) {
+		return
+	}
+	t.Ahead = nil
 	took := time.Since(began)
 	t.Reached, t.timed, t.busy = to, t.timed+steps, t.busy+took
 	if took < aim && steps == t.stride {
@@ -136,28 +152,32 @@ func (t *track) secondsLeft() float64 {
 	return t.busy.Seconds() / float64(t.timed) * float64(t.last()-t.Reached)
 }
 
-// record does all that is due at a stop.
-func (t *track) record(pool *parallel.Pool) {
+// record does all that is due at a stop. If ctx ends first it reports false, and can be called again.
+func (t *track) record(ctx context.Context, pool *parallel.Pool) (done bool) {
 	k := t.Reached
 	if _, needed := t.neededUntil[k]; needed {
-		t.Kept[k] = t.points(pool)
+		t.Kept[k] = t.points(ctx, pool)
 	}
+	if ctx.Err() != nil || holds(t.checkpoints, k) && !t.measure(ctx, pool) {
+		delete(t.Kept, k)
+		return false
+	}
+	maps.DeleteFunc(t.Kept, func(i int, _ [][]float64) bool { return t.neededUntil[i] <= k })
 	if holds(t.probes, k) {
 		t.probe()
 	}
-	if holds(t.checkpoints, k) {
-		t.measure(pool)
-		maps.DeleteFunc(t.Kept, func(i int, _ [][]float64) bool { return t.neededUntil[i] <= k })
-	}
+	return true
 }
 
-// points returns each trajectory's current point.
-func (t *track) points(pool *parallel.Pool) [][]float64 {
+// points returns each trajectory's current point, unless ctx ends first.
+func (t *track) points(ctx context.Context, pool *parallel.Pool) [][]float64 {
 	points, d := make([][]float64, len(t.members)), t.in.features()
 	all := make([]float64, len(points)*d)
 	pool.Do(len(points), func(i int) {
 		points[i] = all[i*d:][:d]
-		t.point(points[i], i)
+		if ctx.Err() == nil {
+			t.point(points[i], i)
+		}
 	})
 	return points
 }

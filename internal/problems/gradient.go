@@ -17,13 +17,12 @@ type OracleOptions struct {
 	RowGram   *matrix.Dense
 }
 
-// An Oracle gives gradients of f. It is not safe for concurrent use.
+// An Oracle gives gradients of f.
 type Oracle struct {
 	OracleOptions
 	p         *Problem
 	l1        kernel.Lanes
 	sharpness kernel.Lanes
-	scratch   []float64
 	visit     func(matrix.Block)
 }
 
@@ -37,13 +36,8 @@ func (p *Problem) NewOracle(opts OracleOptions) *Oracle {
 			o.sharpness[t] = min(1/lambda, sharpest[t])
 		}
 	}
-	if _, d := p.A.Dims(); p.L1 > 0 && !opts.SkipL1 {
-		if o.l1 = *kernel.Splat(p.L1); opts.Quadratic == nil {
-			o.scratch = kernel.Make(d * o.Width)
-		}
-	}
-	if opts.RowGram != nil {
-		o.scratch = kernel.Make(len(p.B) * o.Width)
+	if !opts.SkipL1 {
+		o.l1 = *kernel.Splat(p.L1)
 	}
 	o.visit = func(b matrix.Block) { p.Loss.Slopes(b.U, b.U, p.targets(b, o.Width)) }
 	if kinked, ok := p.Loss.(Kinked); ok {
@@ -54,8 +48,8 @@ func (p *Problem) NewOracle(opts OracleOptions) *Oracle {
 	return o
 }
 
-// Gradient sets g to the gradient at x.
-func (o *Oracle) Gradient(pool *parallel.Pool, g, x []float64) {
+// Gradient sets g to the gradient at x. scratch is as long as they are.
+func (o *Oracle) Gradient(pool *parallel.Pool, g, x, scratch []float64) {
 	withL1 := o.l1[0] > 0
 	if q := o.Quadratic; q != nil {
 		if offset := q.offset[o.Width]; withL1 {
@@ -70,13 +64,13 @@ func (o *Oracle) Gradient(pool *parallel.Pool, g, x []float64) {
 	if o.RowGram != nil {
 		clear(g)
 		o.RowGram.AddMul(pool, o.Width, g, x)
-		o.visit(matrix.Block{U: g, Scratch: o.scratch})
+		o.visit(matrix.Block{U: g, Scratch: scratch})
 	} else {
 		o.p.Op.Pass(pool, o.Width, g, x, o.visit)
 	}
 	kernel.Combine(g, kernel.Splat(1/float64(len(o.p.B))), g, kernel.Splat(o.p.L2), x)
 	if withL1 {
-		o.Smoothing.sign(o.scratch, &o.sharpness, x)
-		kernel.Add(g, &o.l1, o.scratch)
+		o.Smoothing.sign(scratch, &o.sharpness, x)
+		kernel.Add(g, &o.l1, scratch)
 	}
 }

@@ -100,7 +100,7 @@ func TestGradientsMatchFiniteDifferencesInEveryLane(t *testing.T) {
 		for _, q := range quadratics {
 			for _, width := range []int{1, kernel.Width} {
 				x, g := normal(rng, d*width), make([]float64, d*width)
-				p.NewOracle(OracleOptions{Width: width, Quadratic: q}).Gradient(nil, g, x)
+				p.NewOracle(OracleOptions{Width: width, Quadratic: q}).Gradient(nil, g, x, slices.Clone(x))
 				for i := range x {
 					want := derivative(func(v float64) float64 {
 						moved := slices.Clone(x)

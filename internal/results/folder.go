@@ -31,7 +31,7 @@ type Folder struct {
 	lock *flock.Flock
 }
 
-// Open creates and locks dir, checks that it can be written, and finishes any write that a kill interrupted.
+// Open creates and locks dir, and finishes any write that a kill interrupted.
 func Open(dir string) (*Folder, error) {
 	f := &Folder{dir: dir}
 	f.lock = flock.New(f.path(lockFile), flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(0o666)) // NFS locks need write access
@@ -43,22 +43,26 @@ func Open(dir string) (*Folder, error) {
 	} else if !locked {
 		return nil, f.failure(ErrBusy)
 	}
-	err := f.finishCommit()
-	if err == nil {
-		err = f.probe()
-	}
-	if err != nil {
+	if err := f.finishCommit(); err != nil {
 		f.Close()
 		return nil, f.failure(err)
 	}
 	return f, nil
 }
 
-// probe finds out, before any work is done, if the folder is read-only or its disk full.
-func (f *Folder) probe() error {
-	probe := f.path(privateDir + "-probe")
-	defer os.Remove(probe)
-	return os.WriteFile(probe, make([]byte, 8192), 0o666)
+// Probe finds out, before any work is done, if the folder is read-only or its disk lacks room for so many bytes.
+// It writes at most 256 MB.
+func (f *Folder) Probe(bytes float64) error {
+	file, err := os.Create(f.path(privateDir + "-probe"))
+	if err != nil {
+		return f.failure(err)
+	}
+	defer os.Remove(file.Name())
+	zeros := make([]byte, int(min(bytes, 1<<20))+1)
+	for written := 0.0; written <= min(bytes, 256e6) && err == nil; written += float64(len(zeros)) {
+		_, err = file.Write(zeros)
+	}
+	return f.failure(errors.Join(err, file.Close()))
 }
 
 // Close releases the folder.

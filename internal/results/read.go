@@ -9,18 +9,20 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"richex/internal/npy"
 )
 
 // Read returns the results saved in dir, or says what is wrong with them.
 func Read(dir string) (*Results, error) {
-	if _, err := os.Stat(filepath.Join(dir, journalFile)); err == nil {
-		folder, err := Open(dir) // finishes the interrupted write
-		if err != nil {
+	// A journal is a write that is under way, and soon done, or else one that a kill interrupted and Open finishes.
+	for patience := time.Now().Add(10 * time.Second); exists(filepath.Join(dir, journalFile)); time.Sleep(10 * time.Millisecond) {
+		if folder, err := Open(dir); err == nil {
+			folder.Close()
+		} else if !errors.Is(err, ErrBusy) || time.Now().After(patience) {
 			return nil, err
 		}
-		defer folder.Close()
 	}
 	return read(os.DirFS(dir), dir)
 }
@@ -133,7 +135,7 @@ func Find(root string) (dirs []string, err error) {
 			return err
 		}
 		dir := filepath.Join(root, name)
-		if exists(filepath.Join(dir, SummaryFile)) || exists(filepath.Join(dir, CellsDir)) && exists(filepath.Join(dir, ConfigFile)) {
+		if exists(filepath.Join(dir, SummaryFile)) || IsSweep(dir) {
 			dirs = append(dirs, dir)
 			return fs.SkipDir
 		}
@@ -143,6 +145,11 @@ func Find(root string) (dirs []string, err error) {
 		return nil, fmt.Errorf("cannot look for results under %s: %w", root, err)
 	}
 	return dirs, nil
+}
+
+// IsSweep reports whether dir is the folder of a sweep.
+func IsSweep(dir string) bool {
+	return exists(filepath.Join(dir, CellsDir)) && exists(filepath.Join(dir, ConfigFile)) && !exists(filepath.Join(dir, SummaryFile))
 }
 
 func exists(path string) bool {

@@ -70,6 +70,9 @@ func RunLoaded(ctx context.Context, job Job, e *experiment.Experiment) (*results
 		}
 	}
 
+	if err := folder.Probe(e.Plan().DiskBytes + job.figureBytes()); err != nil {
+		return nil, err
+	}
 	res, runErr := job.compute(ctx, e, folder, fingerprint)
 	if res == nil {
 		return nil, runErr
@@ -184,4 +187,12 @@ func (job *Job) refresh(folder *results.Folder, res *results.Results) error {
 		return nil
 	}
 	return folder.Add(files)
+}
+
+// figureBytes is about the least that a figure and the report take.
+func (job *Job) figureBytes() float64 {
+	if !job.Figures {
+		return 0
+	}
+	return 200e3
 }

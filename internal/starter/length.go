@@ -48,11 +48,11 @@ func affordable(a matrix.Matrix) float64 {
 // stepsToConverge tries gradient descent until the gap, which goes as the gradient's square, is down to rounding.
 func stepsToConverge(ctx context.Context, problem *problems.Problem, step float64, limit int, pool *parallel.Pool) (k int) {
 	oracle := problem.NewOracle(problems.OracleOptions{Width: 1})
-	x, g := problem.Start(), problem.Start()
-	oracle.Gradient(pool, g, x)
+	x, g, scratch := problem.Start(), problem.Start(), problem.Start()
+	oracle.Gradient(pool, g, x, scratch)
 	for small := 1e-8 * floats.Norm(g, 2); k < limit && floats.Norm(g, 2) > small && ctx.Err() == nil; k++ {
 		floats.AddScaled(x, -step, g)
-		oracle.Gradient(pool, g, x)
+		oracle.Gradient(pool, g, x, scratch)
 	}
 	return k
 }

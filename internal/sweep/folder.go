@@ -23,7 +23,7 @@ func (s Study) Prepare(ctx context.Context) (history string, err error) {
 	}
 	prepared := func() bool {
 		saved, _ := os.ReadFile(filepath.Join(s.Dir, results.ConfigFile))
-		return bytes.Equal(saved, text) && Holds(s.Dir)
+		return bytes.Equal(saved, text) && results.IsSweep(s.Dir)
 	}
 	if prepared() {
 		return "", nil

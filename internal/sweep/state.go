@@ -100,7 +100,7 @@ func (s Study) inspect(i int, cfg *config.Config) Cell {
 		cell.State, cell.Detail = Running, "on "+last.Host
 		return cell
 	}
-	if !exists(filepath.Join(dir, results.SummaryFile)) {
+	if _, err := os.Lstat(filepath.Join(dir, results.SummaryFile)); err != nil {
 		if last.Config != "" {
 			cell.Detail = "stopped"
 		}

@@ -6,7 +6,6 @@ package sweep
 import (
 	"crypto/sha256"
 	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -23,11 +22,6 @@ type Study struct {
 	Dir    string
 }
 
-// Holds reports whether dir is the folder of a sweep.
-func Holds(dir string) bool {
-	return exists(filepath.Join(dir, results.CellsDir)) && exists(filepath.Join(dir, results.ConfigFile)) && !exists(filepath.Join(dir, results.SummaryFile))
-}
-
 // Open returns the study that was last run or submitted in dir.
 func Open(dir string) (Study, error) {
 	cfg, err := savedConfig(dir)
@@ -36,11 +30,6 @@ func Open(dir string) (Study, error) {
 
 func savedConfig(dir string) (*config.Config, error) {
 	return config.Load(filepath.Join(dir, results.ConfigFile), nil, experiment.Catalogue())
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }
 
 // Len is the number of cells.

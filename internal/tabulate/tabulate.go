@@ -9,6 +9,8 @@ import (
 	"strings"
 	"unicode"
 
+	"richex/internal/exit"
+
 	"github.com/rivo/uniseg"
 )
 
@@ -45,7 +47,7 @@ func Write(w io.Writer, format string, tables ...Table) error {
 	if format == JSON {
 		encoder := json.NewEncoder(w)
 		encoder.SetIndent("", "  ")
-		return encoder.Encode(append([]Table{}, tables...))
+		return exit.Failure(encoder.Encode(append([]Table{}, tables...)))
 	}
 	write := map[string]func(Table) []string{Text: Table.text, Markdown: Table.markdown, LaTeX: Table.latex}[format]
 	if write == nil {
@@ -56,7 +58,7 @@ func Write(w io.Writer, format string, tables ...Table) error {
 		blocks[i] = strings.Join(write(t.Trimmed()), "\n") + "\n"
 	}
 	_, err := io.WriteString(w, strings.Join(blocks, "\n"))
-	return err
+	return exit.Failure(err)
 }
 
 // Trimmed is the table without the optional columns that are empty.
