@@ -36,10 +36,10 @@ func (p *progressBar) Write(text []byte) (int, error) {
 func (p *progressBar) set(done float64) {
 	if file, ok := p.out.(*os.File); p.bar == nil && done < 1 && ok && term.IsTerminal(int(file.Fd())) {
 		output := mpb.WithOutput(file)
-		if columns, _, _ := term.GetSize(int(file.Fd())); columns == 0 { // mpb would draw in no room
+		if columns, rows, _ := term.GetSize(int(file.Fd())); columns == 0 || rows < 2 { // mpb would draw in no room
 			output = mpb.WithOutput(struct{ io.Writer }{file})
 		}
-		p.display = mpb.New(output, mpb.WithAutoRefresh(), mpb.WithWidth(70))
+		p.display = mpb.New(output, mpb.ForceTTY(), mpb.WithWidth(70))
 		p.bar = p.display.AddBar(progressSteps+1, // it is removed by close, not by filling up
 			mpb.PrependDecorators(decor.Name(tabulate.OneLine(p.name))),
 			mpb.AppendDecorators(decor.Percentage(), decor.Name("  "), decor.AverageETA(decor.ET_STYLE_GO), decor.Name(" left")))

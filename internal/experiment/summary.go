@@ -1,8 +1,6 @@
 package experiment
 
 import (
-	"slices"
-
 	"richex/internal/config"
 	"richex/internal/kernel"
 	"richex/internal/machine"
@@ -35,7 +33,6 @@ func (s *session) results() *results.Results {
 	if s.plan.Iterates {
 		r.Iterates = map[string][]float64{}
 	}
-	var rows [][]results.Row
 	for i := range s.Earlier {
 		outcome, run := &s.Earlier[i], s.resolved(i)
 		described := describeRun(run, outcome)
@@ -45,12 +42,15 @@ func (s *session) results() *results.Results {
 			described.Status, summary.Status = results.Diverged, results.Diverged
 		}
 		summary.Runs = append(summary.Runs, described)
-		rows, r.Solutions = append(rows, outcome.Rows), append(r.Solutions, outcome.Solutions...)
+		if r.Solutions = append(r.Solutions, outcome.Solutions...); i == 0 {
+			r.Rows = outcome.Rows // there may be millions, so not a copy
+		} else {
+			r.Rows = append(r.Rows, outcome.Rows...)
+		}
 		if s.plan.Iterates {
 			r.Iterates[run.Name] = outcome.Iterates
 		}
 	}
-	r.Rows = slices.Concat(rows...)
 	if s.Stage <= s.draws() {
 		summary.Status = results.Partial
 	}

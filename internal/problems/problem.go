@@ -58,8 +58,10 @@ func (p *Problem) Means(pool *parallel.Pool, width int, x []float64, score func(
 		// Short plain sums, carried in a compensated one, are as accurate as compensating every term.
 		for chunk := range slices.Chunk(block.U, 8*kernel.Width) {
 			var short kernel.Lanes
-			for i, v := range chunk {
-				short[i%kernel.Width] += v
+			lines := len(chunk) / kernel.Width
+			kernel.AddRows(short[:], chunk, kernel.Width, ones[:lines])
+			for t, v := range chunk[lines*kernel.Width:] {
+				short[t] += v
 			}
 			for t, v := range short {
 				sums[block.Part][t].Add(v)
@@ -69,7 +71,9 @@ func (p *Problem) Means(pool *parallel.Pool, width int, x []float64, score func(
 	var totals [kernel.Width]kernel.Sum
 	for part := range sums {
 		for t, sum := range sums[part] {
-			totals[t%width].Add(sum.Value())
+			if sum != (kernel.Sum{}) { // most parts are not used
+				totals[t%width].Add(sum.Value())
+			}
 		}
 	}
 	for t := range width {
