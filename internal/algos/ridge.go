@@ -11,16 +11,10 @@ import (
 )
 
 var ridge = &Method{
-	Method:  config.Method{Name: "ridge", Keys: []string{"lambda"}, OnlyLoss: problems.Squared{}.Name(), Direct: true},
-	Start:   startRidge,
-	Vectors: 1,
-	SharedBytes: func(p *problems.Problem) float64 {
-		n, d := p.A.Dims()
-		if d > n {
-			return spectrum.FactorBytes(n, d) + float64(p.A.Bytes())
-		}
-		return spectrum.FactorBytes(n, d)
-	},
+	Method:      config.Method{Name: "ridge", Keys: []string{"lambda"}, OnlyLoss: problems.Squared{}.Name(), Direct: true},
+	Start:       startRidge,
+	Vectors:     1,
+	SharedBytes: func(p *problems.Problem) float64 { return spectrum.FactorBytes(p.A) },
 }
 
 type ridgeBatch struct {

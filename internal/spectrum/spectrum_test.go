@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"math/big"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -114,34 +115,82 @@ func TestRidgeAgreesWithSVD(t *testing.T) {
 	}
 }
 
-// A column in huge units must not hide the others. Each equation of the gradient is checked at its own scale.
-func TestRidgeWithUnscaledColumns(t *testing.T) {
-	rng := rand.New(rand.NewPCG(7, 8))
-	for _, shape := range [][2]int{{200, 30}, {20, 45}} {
-		n, d := shape[0], shape[1]
-		a, b := &matrix.Dense{Rows: n, Cols: d, Data: normals(rng, n*d)}, normals(rng, n)
-		unit := func(j int) float64 { return math.Pow(1000, float64(j/2%5-1)) }
-		for k := range a.Data {
-			if a.Data[k] *= unit(k % d); k%d == 9 {
-				a.Data[k] = a.Data[k-1]
+// exactRidge solves the normal equations in 400 bits.
+func exactRidge(a *matrix.Dense, b []float64, lambda float64) []float64 {
+	number := func(v float64) *big.Float { return big.NewFloat(v).SetPrec(400) }
+	d, term := a.Cols, number(0)
+	system := make([][]*big.Float, d)
+	for j := range d {
+		for k := range d + 1 {
+			sum := number(0)
+			for i := range b {
+				sum.Add(sum, term.Mul(number(a.Data[i*d+j]), number(append(a.Data[i*d:][:d:d], b[i])[k])))
+			}
+			system[j] = append(system[j], sum)
+		}
+		system[j][j].Add(system[j][j], number(lambda*float64(a.Rows)))
+	}
+	for j, pivot := range system {
+		for i, row := range system {
+			share := number(0).Quo(row[j], pivot[j])
+			for k := j; k <= d && i != j; k++ {
+				row[k].Sub(row[k], term.Mul(share, pivot[k]))
 			}
 		}
-		op, residual, gradient := matrix.NewOperator(nil, a), make([]float64, n), make([]float64, d)
-		path := Factor(t.Context(), nil, a, op).Path(b)
-		for _, lambda := range []float64{1e-20, 1e-3, 10, 1e8} {
-			x := path.At(lambda)[0]
-			op.Mul(nil, residual, x)
-			floats.Sub(residual, b)
-			op.MulTransposed(nil, gradient, residual)
-			for j, g := range gradient {
-				if g = (g/float64(n) + lambda*x[j]) / unit(j); !(math.Abs(g) < 1e-10) {
-					t.Fatalf("%v, λ = %v: gradient %d is %v", shape, lambda, j, g)
+	}
+	x := make([]float64, d)
+	for j, row := range system {
+		x[j], _ = term.Quo(row[d], row[j]).Float64()
+	}
+	return x
+}
+
+// On all of these, the Gram matrix loses eigenvalues to rounding. Where a tolerance is above 1e-9, an SVD errs about as much.
+func TestRidgeOnIllConditionedData(t *testing.T) {
+	for name, c := range map[string]struct {
+		entry     func(row []float64, j int) float64
+		tolerance float64
+	}{
+		"offset":     {func(row []float64, j int) float64 { return row[j] + 1e8 }, 1e-5},
+		"one column": {func(row []float64, j int) float64 { return row[j] * math.Pow(1e8, float64(1-min(j, 1))) }, 1e-9},
+		"polynomial": {func(row []float64, j int) float64 { return math.Pow(row[0]/3, float64(j)) }, 1e-5},
+		"units and twins": {func(row []float64, j int) float64 {
+			return row[j-j%10/9] * math.Pow(1000, float64(j/2%5-1))
+		}, 1e-9},
+		"stamps, one-hot and empty": {func(row []float64, j int) float64 {
+			hot := max(math.Copysign(1, row[2]), 0)
+			return append([]float64{1e7 + row[0], 1e7 + row[1], hot, 1 - hot, 1, 0}, row[6:]...)[j]
+		}, 1e-6},
+	} {
+		for _, shape := range [][2]int{{80, 14}, {12, 25}} {
+			n, d, rng := shape[0], shape[1], rand.New(rand.NewPCG(7, 8))
+			a, b := matrix.NewDense(n, d), normals(rng, n)
+			for i := range n {
+				row := normals(rng, d)
+				for j := range d {
+					a.Data[i*d+j] = c.entry(row, j)
 				}
 			}
-			if math.Abs(x[8]-x[9]) > 1e-9*math.Abs(x[8]) {
-				t.Errorf("%v, λ = %v: equal columns have weights %v and %v", shape, lambda, x[8], x[9])
+			op, misfit := matrix.NewOperator(nil, a), make([]float64, n)
+			path := Factor(t.Context(), nil, a, op).Path(b)
+			for _, lambda := range []float64{1e-20, 1e-8, 1e-3, 10, 1e8} {
+				x, want := path.At(lambda)[0], exactRidge(a, b, lambda)
+				floats.Sub(x, want)
+				op.Mul(nil, misfit, x)
+				if off, fit := floats.Norm(x, 2)/floats.Norm(want, 2), floats.Norm(misfit, 2)/floats.Norm(b, 2); !(max(off, fit) <= c.tolerance) {
+					t.Errorf("%s %v, λ = %v: x is off by %v, and A·x by %v", name, shape, lambda, off, fit)
+				}
 			}
 		}
+	}
+}
+
+func TestRidgeFindsDurationInTimestamps(t *testing.T) {
+	a := &matrix.Dense{Rows: 5, Cols: 2, Data: []float64{0, 10, 100, 130, 200, 220, 300, 390, 400, 400}}
+	floats.AddConst(1.7e9, a.Data)
+	x := Factor(t.Context(), nil, a, matrix.NewOperator(nil, a)).Path([]float64{1, 3, 2, 9, 0}).At(1e-3)[0]
+	if want := []float64{-0.0999998, 0.0999998}; !floats.EqualApprox(x, want, 1e-8) {
+		t.Errorf("got %v, want %v", x, want)
 	}
 }
 
@@ -166,7 +215,7 @@ func TestCoordinatesGiveTheBias(t *testing.T) {
 func TestWorkersDoNotChangeTheBytes(t *testing.T) {
 	pool := parallel.New(3)
 	defer pool.Close()
-	a, b := withSpectrum(600, 530, spectra["harmonic"]), normals(rand.New(rand.NewPCG(5, 6)), 600)
+	a, b := withSpectrum(600, 530, func(i int) float64 { return math.Pow(0.96, float64(i)) }), normals(rand.New(rand.NewPCG(5, 6)), 600)
 	op := matrix.NewOperator(nil, a)
 	results := func(pool *parallel.Pool) []float64 {
 		return append(Factor(t.Context(), pool, a, op).Path(b).At(0.1)[0], Top(t.Context(), pool, a, op))
