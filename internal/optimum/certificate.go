@@ -13,6 +13,7 @@ const maxExcess = 4
 type candidate struct {
 	x          []float64
 	value, gap float64
+	strict     float64 // a gap that assumes nothing
 	rounding   float64 // in value
 	blur       float64 // in gap
 	excess     float64 // the residual of the optimality conditions, in units of its noise
@@ -20,7 +21,7 @@ type candidate struct {
 }
 
 // bound is a lower bound on f*.
-func (c candidate) bound() float64 { return max(c.value-c.gap-4*c.rounding, 0) }
+func (c candidate) bound() float64 { return max(c.value-c.strict-4*c.rounding, 0) }
 
 // assess certifies x with the latest multipliers. It leaves the solver at x, with that residual as its gradient.
 func (s *solver) assess(x []float64) candidate {
@@ -48,16 +49,15 @@ func (s *solver) assess(x []float64) candidate {
 		}
 	}
 	c.blur += 8 * c.rounding
-	c.gap = s.dualityGap(x)
+	if c.strict = max(s.dualityGap(x), 0); !(c.strict < c.value) { // no loss is negative
+		c.strict = c.value
+	}
+	c.gap = c.strict
 	if c.excess <= maxExcess {
 		// The multipliers are exact for a problem tilted by the residual, which is rounding. The strict gap
 		// would charge that tilt over the whole set or, without a penalty, over all of space.
-		c.gap = min(c.gap, l.gap(1)+leftover)
+		c.gap = min(c.gap, max(l.gap(1)+leftover, 0))
 	}
-	if !(c.gap < c.value) { // no loss is negative
-		c.gap = c.value
-	}
-	c.gap = max(c.gap, 0)
 	return c
 }
 

@@ -60,27 +60,27 @@ const (
 	firm = 1e-5
 )
 
-// isolation reports whether c is the only minimiser and, if so, how far from the true one rounding may have left it.
+// isolation returns how far rounding may have left c from the only minimiser, or +Inf if there may be others.
+// It also estimates the least curvature at c as a share of the typical one, or else returns 0.
 //
 // It shakes the optimality conditions by their noise, with the active kinks and constraints held, and sees
 // how far the solution moves. A free direction takes over that response, and shows in its low curvature.
-func (s *solver) isolation(c candidate) (unique bool, distance float64) {
+func (s *solver) isolation(c candidate) (distance, curvature float64) {
 	l2, size := s.p.L2, floats.Norm(c.x, 2)
 	distance = math.Inf(1)
 	if l2 > 0 {
 		distance = math.Sqrt(2 * max(c.gap, c.rounding) / l2)
 	}
 	if c.converged {
-		distance = min(distance, s.response(c))
+		var moved float64
+		moved, curvature = s.response(c)
+		distance = min(distance, moved)
 	}
-	if math.IsInf(distance, 1) || math.IsNaN(distance) {
-		return false, 0
-	}
-	return true, distance + 4*eps*size
+	return distance + 4*eps*size, curvature
 }
 
-// response is how far noise moves the converged candidate c, or +Inf if some direction is free.
-func (s *solver) response(c candidate) float64 {
+// response is how far noise moves the converged candidate c, or +Inf if some direction is free, and the curvature that way.
+func (s *solver) response(c candidate) (moved, curvature float64) {
 	l, h, shake := s.loss, s.hessian, s.gradient
 	slip := 0.0 // the slope that the active kinks would gain, were they met exactly
 	for i := range l.anchor {
@@ -92,7 +92,7 @@ func (s *solver) response(c candidate) float64 {
 		s.noise[j] += math.Abs(g) + slip*math.Sqrt(s.columns[j])
 	}
 	if s.plain() && s.p.L2 > firm*l.level*floats.Sum(s.columns) {
-		return floats.Norm(s.noise, 2) / s.p.L2
+		return floats.Norm(s.noise, 2) / s.p.L2, firm
 	}
 	s.holdActive(c.x)
 	h.update(l.curvatures, l.level*flat/10)
@@ -103,20 +103,24 @@ func (s *solver) response(c candidate) float64 {
 		}
 	}
 	if free > len(h.rows)+1 {
-		return math.Inf(1)
+		return math.Inf(1), 0
 	}
-	rng, farthest := rand.New(random.Source(0, "shake")), 0.0
+	rng, curvature := rand.New(random.Source(0, "shake")), 1.0
 	for range min(1+300/s.d, 4) { // in few dimensions, one shake may happen to be gentle
 		for j, noise := range s.noise {
 			shake[j] = noise * rng.NormFloat64()
 		}
 		solved := h.solve(s.step, shake, 1e-3/math.Sqrt(float64(s.d)))
-		if reach := s.reach(s.step); !solved || kernel.Dot(s.step, shake) < flat*l.level*reach*reach {
-			return math.Inf(1)
+		reach := s.reach(s.step)
+		if work := kernel.Dot(s.step, shake); work < curvature*l.level*reach*reach {
+			curvature = work / (l.level * reach * reach)
 		}
-		farthest = max(farthest, floats.Norm(s.step, 2))
+		if !solved || curvature < flat {
+			return math.Inf(1), 0
+		}
+		moved = max(moved, floats.Norm(s.step, 2))
 	}
-	return 4 * farthest
+	return 4 * moved, curvature
 }
 
 // holdActive gives a curvature to each kink and constraint at x whose multiplier is clear of its limits, and none to the rest.

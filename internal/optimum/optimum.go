@@ -3,12 +3,13 @@
 // One method serves every problem. The method of multipliers (this file) rounds off the kinks of the loss (loss.go)
 // and of the l1 term or the set (envelope.go). Newton's method (newton.go) minimises what results, by
 // conjugate gradients (hessian.go) that turn to a Cholesky factor when it pays (precondition.go).
-// The certificate (certificate.go) judges the result without trusting the method.
+// The certificate (certificate.go) judges the result without trusting the method. Nearly dependent columns get a second solve (collinear.go).
 package optimum
 
 import (
 	"context"
 	"errors"
+	"math"
 	"slices"
 
 	"richex/internal/parallel"
@@ -37,7 +38,11 @@ func Bytes(p *problems.Problem) float64 {
 		bytes += float64(p.A.Bytes()) / 2
 	}
 	size := float64(min(n+n/2, d, maxFactorSize(p.A)) + 2*width)
-	return bytes + 8*(11*float64(n)+28*float64(d)) + 4*size*size + 8e6
+	solver := 8*(11*float64(n)+28*float64(d)) + 4*size*size
+	if turned := turnedBytes(p); turned > 0 {
+		bytes += turned + solver
+	}
+	return bytes + solver + spectrumBytes(p) + 8e6
 }
 
 // Solve minimises p. The work is bounded, and the result does not depend on the clock or on the number of workers.
@@ -65,17 +70,30 @@ func solve(ctx context.Context, pool *parallel.Pool, p *problems.Problem) (*Opti
 		best = s.sift(best)
 	}
 	best = s.improve(best)
-	o := &Optimum{X: best.x, Value: best.value, Certificate: best.gap, Attained: true}
-	o.Unique, o.DistanceFloor = s.isolation(best)
-	if s.plain() && p.L2 == 0 && p.Loss.Classifies() && s.recedes(best.x) {
-		// Along an exponential tail, Newton's model sees half of what is left.
-		o = &Optimum{X: best.x, Value: best.value, Certificate: min(2*best.gap, best.value)}
+	o, doubtful := s.conclude(best)
+	if doubtful {
+		o = s.reconsider(o, best)
 	}
-	o.Floor = max(o.Certificate, best.rounding)
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
 	return o, nil
+}
+
+// conclude describes the candidate that improve returned, and reports whether a flat direction puts its certificate in doubt.
+func (s *solver) conclude(best candidate) (o *Optimum, doubtful bool) {
+	o = &Optimum{X: best.x, Value: best.value, Certificate: best.gap, Attained: true}
+	doubtful = best.strict > best.rounding && !s.loss.vanished()
+	distance, curvature := s.isolation(best)
+	if distance < math.Inf(1) {
+		o.Unique, o.DistanceFloor = true, distance
+	}
+	if s.plain() && s.p.L2 == 0 && s.p.Loss.Classifies() && s.recedes(best.x) {
+		// Along an exponential tail, Newton's model sees half of what is left.
+		o = &Optimum{X: best.x, Value: best.value, Certificate: min(2*best.gap, best.value)}
+	}
+	o.Floor = max(o.Certificate, best.rounding)
+	return o, doubtful && curvature < 1/(maxCancellation*maxCancellation)
 }
 
 const (
@@ -99,7 +117,7 @@ func (s *solver) improve(best candidate) candidate {
 			next.gap = s.sharpen(next)
 		}
 		if s.loss.vanished() {
-			next.gap = next.value
+			next.gap, next.strict = next.value, next.value
 			return next
 		}
 		stalled := next.gap >= last.gap/4
@@ -118,6 +136,7 @@ func (s *solver) improve(best candidate) candidate {
 		}
 		last, s.stiffness = next, min(10*s.stiffness, maxStiffness)
 	}
-	best.gap = min(best.gap, max(best.value-lowest, 0))
+	best.strict = min(best.strict, max(best.value-lowest, 0))
+	best.gap = best.strict
 	return best
 }

@@ -215,6 +215,54 @@ func TestCertificateHoldsWhenWorkRunsOut(t *testing.T) {
 	}
 }
 
+// offset returns a problem on the columns z₀ + c, z₁ + c, … and the same problem on z₀/c + 1, z₁ − z₀, …, which is well conditioned.
+func offset(n, d int, c float64, loss problems.Loss) (raw, tame *problems.Problem) {
+	rng := rand.New(rand.NewPCG(uint64(d), uint64(c)))
+	a, differences := gaussian(rng, n, d, 0), matrix.NewDense(n, d)
+	floats.AddConst(c, a.Data)
+	for k, v := range a.Data {
+		if differences.Data[k] = v - a.Data[k-k%d]; k%d == 0 {
+			differences.Data[k] = v / c
+		}
+	}
+	tame = planted(rng, differences, loss, 2)
+	return pose(a, tame.B, loss), tame
+}
+
+func TestOffsetsDoNotHideTheOptimum(t *testing.T) {
+	for _, loss := range problems.Losses {
+		for c := 1e2; c <= 1e10; c *= 10 {
+			raw, tame := offset(200, 5, c, loss)
+			o, want := mustSolve(t, raw), mustSolve(t, tame)
+			if math.Abs(o.Value-want.Value) > o.Floor || o.Floor > max(1e-14*c, 1e-10) || !o.Unique || !o.Attained {
+				t.Errorf("%s, offset %g: got %+v, want %v", loss.Name(), c, o, want.Value)
+			}
+		}
+	}
+	wide, _ := offset(20, 1500, 1e9, squared)
+	floats.AddConst(1e9, wide.B)
+	if o := mustSolve(t, wide); o.Value > o.Floor || o.Floor > 1e-9 || o.Unique {
+		t.Errorf("wide: got %v within %v, want 0", o.Value, o.Floor)
+	}
+}
+
+// These cannot be solved on the singular vectors, so the solver may stop short. It must then say so.
+func TestCertificateHoldsWithOffsets(t *testing.T) {
+	for _, loss := range problems.Losses {
+		for c := 1e4; c <= 1e10; c *= 100 {
+			raw, tame := offset(200, 5, c, loss)
+			x := mustSolve(t, tame).X
+			x[0] = x[0]/c - floats.Sum(x[1:])
+			for _, penalty := range []problems.Problem{{L1: 1e-4}, {Set: problems.Box{Radius: 100}}, {Set: problems.L1Ball{Radius: 100}}, {L2: 1e-6}} {
+				p := with(raw, penalty.L1, penalty.L2, penalty.Set)
+				if o := mustSolve(t, p); o.Value-p.Value(nil, x) > o.Floor {
+					t.Errorf("%s, offset %g, %+v: got %v within %v, but %v is feasible", loss.Name(), c, penalty, o.Value, o.Floor, p.Value(nil, x))
+				}
+			}
+		}
+	}
+}
+
 func TestEmptyColumnsAreLeftOut(t *testing.T) {
 	a := &matrix.Sparse{Rows: 2, Cols: 5_000_000, Starts: []int{0, 1, 2}, Columns: []int32{7, 4_999_999}, Values: []float64{1, 1}}
 	p := pose(a, []float64{3, -1}, squared)
