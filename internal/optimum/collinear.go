@@ -54,16 +54,15 @@ func (s *solver) reconsider(o *Optimum, best candidate) *Optimum {
 	return strict
 }
 
-// hasOffsets reports whether two columns are nearly constant.
+// hasOffsets reports whether some column, other than one of ones, varies by less than a thousandth of its size.
 func (s *solver) hasOffsets() bool {
 	s.p.Op.MulTransposed(s.pool, s.step, slices.Repeat([]float64{1 / float64(s.n)}, s.n))
-	count := 0
 	for j, mean := range s.step {
-		if s.columns[j]-mean*mean < s.columns[j]/(maxCancellation*maxCancellation) {
-			count++
+		if s.columns[j]-mean*mean < 1e-6*s.columns[j] && math.Abs(mean-1) > 1e-9 {
+			return true
 		}
 	}
-	return count > 1
+	return false
 }
 
 // solveOn solves for the coordinates of x along the rows of axes.

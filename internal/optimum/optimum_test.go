@@ -263,6 +263,21 @@ func TestCertificateHoldsWithOffsets(t *testing.T) {
 	}
 }
 
+func TestCertificateHoldsWithOffsetsInLargeData(t *testing.T) {
+	const n = 1200 // too many rows and columns for the singular vectors
+	a, b, x := &matrix.Sparse{Rows: n, Cols: n, Starts: []int{0}}, make([]float64, n), make([]float64, n)
+	for i := range n {
+		start, duration := 1.7e9+float64(i), float64(i*i%7)
+		a.Columns, a.Values = append(a.Columns, 0, 1), append(a.Values, start, start+duration)
+		a.Starts, b[i] = append(a.Starts, len(a.Values)), start+2*duration+float64(i%2)
+	}
+	x[0], x[1] = -1, 2
+	p := pose(a, b, squared)
+	if o := mustSolve(t, p); o.Value-p.Value(nil, x) > o.Floor {
+		t.Errorf("got %v within %v, but %v is feasible", o.Value, o.Floor, p.Value(nil, x))
+	}
+}
+
 func TestEmptyColumnsAreLeftOut(t *testing.T) {
 	a := &matrix.Sparse{Rows: 2, Cols: 5_000_000, Starts: []int{0, 1, 2}, Columns: []int32{7, 4_999_999}, Values: []float64{1, 1}}
 	p := pose(a, []float64{3, -1}, squared)
