@@ -18,7 +18,7 @@ type descent struct {
 	down       kernel.Lanes // −γ
 	proximal   bool         // an l1 term is met by a proximal step, not by its derivative
 	x          []float64
-	*workspace // held only while it advances
+	workspace  // held only while it advances
 	workspaces *sync.Pool
 }
 
@@ -80,14 +80,16 @@ func (d *descent) descend(pool *parallel.Pool, from []float64, down *kernel.Lane
 }
 
 func (d *descent) borrow() {
-	if d.workspace, _ = d.workspaces.Get().(*workspace); d.workspace == nil {
-		d.workspace = &workspace{kernel.Make(len(d.x)), kernel.Make(len(d.x))}
+	if spare, ok := d.workspaces.Get().(*workspace); ok {
+		d.workspace = *spare
+	} else {
+		d.workspace = workspace{kernel.Make(len(d.x)), kernel.Make(len(d.x))}
 	}
 }
 
 func (d *descent) giveBack() {
-	d.workspaces.Put(d.workspace)
-	d.workspace = nil
+	d.workspaces.Put(&workspace{d.next, d.scratch})
+	d.workspace = workspace{}
 }
 
 // accept makes next the iterate.

@@ -118,7 +118,10 @@ func (t *track) work(ctx context.Context, pool *parallel.Pool, deadline time.Tim
 
 // advance also tunes the stride, so that workers meet rarely and an interrupt is still noticed soon.
 func (t *track) advance(ctx context.Context, pool *parallel.Pool, to int) {
-	const aim = 10 * time.Millisecond
+	aim := 10 * time.Millisecond
+	if len(t.batches) > 2*pool.Workers() {
+		aim *= 5 // workers idle at the end of each stride, and interrupts can fall between batches
+	}
 	if t.Ahead == nil {
 		t.Ahead, t.Target = make([]bool, len(t.batches)), to
 	}
@@ -139,7 +142,7 @@ func (t *track) advance(ctx context.Context, pool *parallel.Pool, to int) {
 	t.Reached, t.timed, t.busy = to, t.timed+steps, t.busy+took
 	if took < aim && steps == t.stride {
 		t.stride *= 2
-	} else if took > 4*aim {
+	} else if took > 3*aim {
 		t.stride = max(t.stride/2, 1)
 	}
 }
