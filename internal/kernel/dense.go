@@ -98,6 +98,14 @@ func addProductGo(dst, a []float64, rowStride, colStride int, x []float64) {
 	}
 }
 
+// AddSymmetricProduct is AddProduct for a symmetric M, of which it reads about half.
+func AddSymmetricProduct(dst, a, x []float64) {
+	n := len(x) / Width
+	addSymmetricProduct(dst[:n*Width], a[:n*n], x[:n*Width])
+}
+
+func addSymmetricProductGo(dst, a, x []float64) { addProductGo(dst, a, len(x)/Width, 1, x) }
+
 // Prefetch starts to load the first few cache lines of the listed rows of a.
 func Prefetch(a []float64, rows []int, cols int) {
 	prefetch((*byte)(unsafe.Pointer(unsafe.SliceData(a))), rows, 8*cols)

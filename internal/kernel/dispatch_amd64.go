@@ -130,6 +130,17 @@ func addProduct(dst, a []float64, rowStride, colStride int, x []float64) {
 	}
 }
 
+func addSymmetricProduct(dst, a, x []float64) {
+	switch path {
+	case avx512:
+		addSymmetricProductAVX512(dst, a, x)
+	case avx2:
+		addSymmetricProductAVX2(dst, a, x)
+	default:
+		addSymmetricProductGo(dst, a, x)
+	}
+}
+
 func addBundles(dst []float64, index [][8]uint16, values [][8]float64, c float64, x []float64) {
 	switch path {
 	case avx512:

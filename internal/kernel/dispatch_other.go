@@ -53,6 +53,10 @@ func addProduct(dst, a []float64, rowStride, colStride int, x []float64) {
 	addProductGo(dst, a, rowStride, colStride, x)
 }
 
+func addSymmetricProduct(dst, a, x []float64) {
+	addSymmetricProductGo(dst, a, x)
+}
+
 func addBundles(dst []float64, index [][8]uint16, values [][8]float64, c float64, x []float64) {
 	addBundlesGo(dst, index, values, c, x)
 }

@@ -74,6 +74,11 @@ func TestDensePathsAgree(t *testing.T) {
 			panel, tall := normal(rng, cols*Width), normal(rng, rows*Width)
 			onEachPath(t, "DotRows", slack, c, func(dst []float64) { DotRows(dst, a, picks, x) })
 			onEachPath(t, "AddRows", slack, x, func(dst []float64) { AddRows(dst, a, cols, c) })
+			symmetric := make([]float64, cols*cols)
+			for i := range symmetric {
+				symmetric[i] = a[i/cols] * a[i%cols]
+			}
+			onEachPath(t, "AddSymmetricProduct", slack, panel, func(dst []float64) { AddSymmetricProduct(dst, symmetric, panel) })
 			onEachPath(t, "AddProduct", slack, tall, func(dst []float64) { AddProduct(dst, a, cols, 1, panel) })
 			onEachPath(t, "AddProduct transposed", slack, panel, func(dst []float64) { AddProduct(dst, a, 1, cols, tall) })
 		}

@@ -89,6 +89,12 @@ func addProductAVX2(dst []float64, a []float64, rowStride int, colStride int, x 
 func addProductAVX512(dst []float64, a []float64, rowStride int, colStride int, x []float64)
 
 //go:noescape
+func addSymmetricProductAVX2(dst []float64, a []float64, x []float64)
+
+//go:noescape
+func addSymmetricProductAVX512(dst []float64, a []float64, x []float64)
+
+//go:noescape
 func addBundlesAVX2(dst []float64, index [][8]uint16, values [][8]float64, c float64, x []float64)
 
 //go:noescape

@@ -78,16 +78,19 @@ func (a *Dense) addTransposed(g []float64, first int, u []float64, width int) {
 	}
 }
 
-// AddMul sets dst += A·x, for vectors or panels of the given widta. It has less overhead than a Pass.
-func (a *Dense) AddMul(pool *parallel.Pool, width int, dst, x []float64) {
+// AddSymmetric sets dst += A·x for a symmetric A, and vectors or panels of the given width. It has less overhead than a Pass.
+func (a *Dense) AddSymmetric(pool *parallel.Pool, width int, dst, x []float64) {
 	const taskEntries = 50_000
-	if tasks := min(len(a.Data)/taskEntries, a.Rows/40) &^ 1; tasks < 2 {
-		a.addMul(width, dst, 0, x)
-	} else {
+	switch tasks := min(len(a.Data)/taskEntries, a.Rows/40) &^ 1; {
+	case tasks > 0:
 		pool.Do(tasks, func(i int) {
 			first, end := i*a.Rows/tasks, (i+1)*a.Rows/tasks
 			a.addMul(width, dst[first*width:end*width], first, x)
 		})
+	case width > 1:
+		kernel.AddSymmetricProduct(dst, a.Data, x)
+	default:
+		a.addMul(width, dst, 0, x)
 	}
 }
 

@@ -58,12 +58,12 @@ func (o *Oracle) Gradient(pool *parallel.Pool, g, x, scratch []float64) {
 		} else {
 			copy(g, offset)
 		}
-		q.hessian.AddMul(pool, o.Width, g, x)
+		q.hessian.AddSymmetric(pool, o.Width, g, x)
 		return
 	}
 	if o.RowGram != nil {
 		clear(g)
-		o.RowGram.AddMul(pool, o.Width, g, x)
+		o.RowGram.AddSymmetric(pool, o.Width, g, x)
 		o.visit(matrix.Block{U: g, Scratch: scratch})
 	} else {
 		o.p.Op.Pass(pool, o.Width, g, x, o.visit)

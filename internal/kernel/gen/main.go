@@ -32,6 +32,7 @@ var kernels = []kernel{
 	{"prefetch", "a *byte, rows []int, rowBytes int", isa.prefetch},
 	{"addRows", "dst, a []float64, stride int, c []float64", isa.addRows},
 	{"addProduct", "dst, a []float64, rowStride, colStride int, x []float64", isa.addProduct},
+	{"addSymmetricProduct", "dst, a, x []float64", isa.addSymmetricProduct},
 	{"addBundles", "dst []float64, index [][8]uint16, values [][8]float64, c float64, x []float64", isa.addBundles},
 	{"sparseProduct", sparseParams, func(s isa) { s.sparseProduct(false) }},
 	{"addSparseTransposed", sparseParams, func(s isa) { s.sparseProduct(true) }},

@@ -38,11 +38,7 @@ func (s isa) addProduct() {
 	dst, a, left := base("dst"), base("a"), length("dst")
 	stride, colStride := newStrided(inBytes(value("rowStride"))), inBytes(value("colStride"))
 	SHRQ(U8(3), left)
-	var sizes []int
-	for n := map[isa]int{avx2: 6, avx512: 20}[s]; n > 0; n-- {
-		sizes = append(sizes, n)
-	}
-	inBlocks(left, sizes, func(n int) {
+	inBlocks(left, downFrom(map[isa]int{avx2: 6, avx512: 20}[s]), func(n int) {
 		rows, pointers := stride.rows(a, n)
 		sums := make([][]VecVirtual, n)
 		for i := range sums {
@@ -65,6 +61,60 @@ func (s isa) addProduct() {
 		advance(n*lineBytes, dst)
 		stride.skip(a, n)
 	})
+}
+
+func downFrom(n int) (sizes []int) {
+	for ; n > 0; n-- {
+		sizes = append(sizes, n)
+	}
+	return sizes
+}
+
+// addSymmetricProduct keeps a block of both dst and x in registers, one part of the panel at a time.
+// Each entry above the block's diagonal square then serves two products.
+func (s isa) addSymmetricProduct() {
+	rowBytes := length("x") // a panel has width values a row, and a double as many bytes
+	for part := range s.parts() {
+		left, first := length("x"), GP64()
+		SHRQ(U8(3), left)
+		XORQ(first, first)
+		inBlocks(left, downFrom(map[isa]int{avx2: 6, avx512: 12}[s]), func(n int) {
+			a, dst, x, offset := base("a"), base("dst"), base("x"), clone(first)
+			LEAQ(Mem{Base: a, Index: first, Scale: 8}, a)
+			advance(part*s.bytes(), dst, x)
+			SHLQ(U8(6), offset)
+			var sums, xs []VecVirtual
+			for i := range n {
+				sums = append(sums, s.load(Mem{Base: dst, Index: offset, Scale: 1, Disp: i * lineBytes}, nil))
+				xs = append(xs, s.load(Mem{Base: x, Index: offset, Scale: 1, Disp: i * lineBytes}, nil))
+			}
+			consume(clone(first), 1, func() {
+				v, mirrored := s.load(Mem{Base: x}, nil), s.load(Mem{Base: dst}, nil)
+				for i := range n {
+					entry := s.broadcast(Mem{Base: a, Disp: 8 * i})
+					fma(sums[i], entry, v)
+					fma(mirrored, entry, xs[i])
+				}
+				s.store(mirrored, Mem{Base: dst}, nil)
+				advance(lineBytes, dst, x)
+				ADDQ(rowBytes, a)
+			})
+			square := GP64()
+			MOVQ(U32(n), square)
+			consume(square, 1, func() {
+				v := s.load(Mem{Base: x}, nil)
+				for i := range n {
+					fma(sums[i], s.broadcast(Mem{Base: a, Disp: 8 * i}), v)
+				}
+				advance(lineBytes, x)
+				ADDQ(rowBytes, a)
+			})
+			for i, sum := range sums {
+				s.store(sum, Mem{Base: dst, Disp: i * lineBytes}, nil)
+			}
+			advance(n, first)
+		})
+	}
 }
 
 // sparseProduct is u = M·x, or x += Mᵀ·u if transposed.
