@@ -110,7 +110,7 @@ func (op *Operator) blockRows(width int) int {
 	rows, _ := op.a.Dims()
 	perRow := op.a.Entries()/rows + 1
 	if width == 1 {
-		return min(max(2000/perRow/4*4, 4), 48) // more at once would overflow the queue of prefetches
+		return min(max(2700/perRow/4*4, 4), 48) // more at once would overflow the queue of prefetches
 	}
 	return min(max(30_000/perRow/30*30, 30), 60) // whole blocks of kernel.AddProduct
 }
