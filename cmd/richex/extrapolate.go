@@ -100,7 +100,10 @@ func (f *extrapolateFlags) run(cmd *cobra.Command, paths []string) error {
 		err = errors.Join(err, fmt.Errorf("%s: the sequence is divergent", s.Name))
 	}
 	for path, write := range outputs {
-		err = errors.Join(err, sequence.WriteFile(path, func(w io.Writer) error { return write(w, report) }))
+		kept, failure := sequence.WriteFile(path, func(w io.Writer) error { return write(w, report) })
+		if err = errors.Join(err, failure); kept != "" {
+			cmd.PrintErrf("The earlier %s is kept as %s.\n", path, kept)
+		}
 	}
 	return exit.Failure(err)
 }

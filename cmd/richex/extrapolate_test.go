@@ -149,3 +149,20 @@ func TestExtrapolateRefusals(t *testing.T) {
 		t.Error("the input has changed")
 	}
 }
+
+func TestExtrapolateKeepsFilesInItsWay(t *testing.T) {
+	w := newWorkspace(t)
+	w.write("q.csv", "2\n2\n2\n")
+	kept := map[string]string{"mine.csv": "mine.2.csv", "mine.1.csv": "mine.1.csv", "mine.svg": "mine.1.svg"}
+	for name := range kept {
+		w.write(name, "my "+name)
+	}
+	args := []string{"extrapolate", "q.csv", "--out", "mine.csv", "--plot", "mine.svg"}
+	mentions(t, w.run(0, args...).stderr, "mine.csv is kept as mine.2.csv", "mine.svg is kept as mine.1.svg")
+	if again := w.run(0, args...).stderr; again != "" || w.read("mine.csv") != "2\n" {
+		t.Errorf("the same command again says %q, and leaves %q", again, w.read("mine.csv"))
+	}
+	for name, now := range kept {
+		mentions(t, w.read(now), "my "+name)
+	}
+}

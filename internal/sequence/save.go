@@ -2,7 +2,9 @@ package sequence
 
 import (
 	"bufio"
+	"bytes"
 	"crypto/rand"
+	"crypto/sha256"
 	"encoding/csv"
 	"errors"
 	"fmt"
@@ -70,20 +72,53 @@ func (s *Sequence) CheckOutput(path string) error {
 	return nil
 }
 
-// WriteFile writes path whole or not at all.
-func WriteFile(path string, write func(io.Writer) error) error {
+// WriteFile writes path whole or not at all. A file of that name with other contents is first moved, to the path kept.
+func WriteFile(path string, write func(io.Writer) error) (kept string, err error) {
 	temporary := filepath.Join(filepath.Dir(path), ".richex-"+rand.Text())
 	file, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	digest := sha256.New()
 	if err == nil {
-		buffered := bufio.NewWriter(file)
+		buffered := bufio.NewWriter(io.MultiWriter(file, digest))
 		err = errors.Join(write(buffered), buffered.Flush(), file.Sync(), file.Close())
+	}
+	if err == nil && wouldLose(path, digest.Sum(nil)) {
+		kept, err = moveAside(path)
 	}
 	if err == nil {
 		err = os.Rename(temporary, path)
 	}
 	if err != nil {
 		_ = os.Remove(temporary) // it may never have been made
-		return fmt.Errorf("cannot write %s: %w", path, err)
+		return kept, fmt.Errorf("cannot write %s: %w", path, err)
 	}
-	return nil
+	return kept, nil
+}
+
+// wouldLose says whether path exists, and cannot be shown to have that SHA-256 sum.
+func wouldLose(path string, sum []byte) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return !errors.Is(err, fs.ErrNotExist)
+	}
+	defer file.Close()
+	digest := sha256.New()
+	_, err = io.Copy(digest, file)
+	return err != nil || !bytes.Equal(digest.Sum(nil), sum)
+}
+
+// moveAside renames a.csv to the first of a.1.csv, a.2.csv, … that is free.
+func moveAside(path string) (string, error) {
+	extension := filepath.Ext(path)
+	for n := 1; ; n++ {
+		kept := fmt.Sprintf("%s.%d%s", strings.TrimSuffix(path, extension), n, extension)
+		_, err := os.Lstat(kept)
+		if errors.Is(err, fs.ErrNotExist) {
+			if err = os.Rename(path, kept); err == nil {
+				return kept, nil
+			}
+		}
+		if err != nil {
+			return "", err
+		}
+	}
 }

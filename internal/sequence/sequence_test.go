@@ -230,7 +230,7 @@ func TestRefusals(t *testing.T) {
 func TestFailedWriteLeavesTheOldFile(t *testing.T) {
 	t.Chdir(t.TempDir())
 	must(t, os.WriteFile("limit.csv", []byte("old"), 0o666))
-	err := WriteFile("limit.csv", func(w io.Writer) error {
+	_, err := WriteFile("limit.csv", func(w io.Writer) error {
 		return errors.Join(floatCodecs["F64"].Write(w, slices.Repeat([]float64{math.Pi}, 1e4)), io.ErrShortWrite)
 	})
 	old, _ := os.ReadFile("limit.csv")
