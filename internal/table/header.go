@@ -39,7 +39,7 @@ func (s *sample) namesColumns(r row, below []row) bool {
 		}
 	}
 	if misplaced == 0 {
-		return s.countsColumns(r, below)
+		return s.countsColumns(r, below) || s.countsOn(r, below)
 	}
 	headerFollows := below[0].count[textual] == s.width
 	if headerFollows || r.count[textual] >= r.numbers() && (misplaced > 1 || r.filled() < s.width) {
@@ -68,9 +68,52 @@ func (s *sample) countsColumns(r row, below []row) bool {
 	for n < len(cells) && cells[n] == strconv.Itoa(n) {
 		n++
 	}
-	fractional := func(cell string) bool { v, _ := Value(cell); return v != math.Trunc(v) }
 	return n == r.numbers() && n+r.count[textual] == len(cells) &&
 		(indexed || n > 2 && slices.ContainsFunc(s.cells(below[0].start), fractional))
+}
+
+func fractional(cell string) bool { v, _ := Value(cell); return v != math.Trunc(v) }
+
+// wholeRun returns the least and the greatest of a row of two or more whole numbers that rise or fall, which could be names or data.
+func (s *sample) wholeRun(r row) (first, last int, ok bool) {
+	if len(r.cells) < 2 || r.count[numeric] != len(r.cells) {
+		return 0, 0, false
+	}
+	var run []int
+	for _, cell := range s.cells(r.start) {
+		n, err := strconv.Atoi(cell)
+		if err != nil || len(run) > 0 && n == run[len(run)-1] {
+			return 0, 0, false
+		}
+		run = append(run, n)
+	}
+	if run[0] > run[1] {
+		slices.Reverse(run)
+	}
+	return run[0], run[len(run)-1], slices.IsSorted(run)
+}
+
+// countsOn recognises consecutive whole numbers, such as years, that are unlike every row below: they stand above
+// fractions in each column, or far from all the numbers. A few small ones stay data, since an iteration may start at 1, 2, 3.
+func (s *sample) countsOn(r row, below []row) bool {
+	first, last, ok := s.wholeRun(r)
+	if !ok || last-first != s.width-1 {
+		return false
+	}
+	large := first >= 1000
+	far, fractions := large, make([]bool, s.width)
+	for _, other := range below {
+		if from, to, ok := s.wholeRun(other); ok && to-from == last-first {
+			return false
+		}
+		for j, cell := range s.cells(other.start) {
+			if v, kind := s.interpret([]byte(cell)); kind == numeric && j < s.width {
+				far = far && (v < float64(first)/2 || v > 2*float64(last))
+				fractions[j] = fractions[j] || v != math.Trunc(v)
+			}
+		}
+	}
+	return far || (large || s.width > 3) && !slices.Contains(fractions, false)
 }
 
 var wideGap = regexp.MustCompile(`\s*\t\s*|\s{2,}`)

@@ -59,6 +59,9 @@ func NewReader(f *File) (*Reader, error) {
 	if err != nil {
 		return nil, err
 	}
+	if _, _, couldBeNames := s.wholeRun(s.rows[first]); couldBeNames && !r.HasHeader {
+		r.Notes = append(r.Notes, fmt.Sprintf("No header was found, so line %d is data; if it holds names, start it with #.", s.line(s.rows[first].start)))
+	}
 	r.findColumns(s, first, names)
 	if len(r.Columns) == 0 {
 		return nil, f.Errorf(0, "it holds row names and no data")

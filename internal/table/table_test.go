@@ -232,3 +232,22 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
+
+func TestFirstRowOfWholeNumbers(t *testing.T) {
+	const header, data = "Line 1 is taken as the header", "No header was found, so line 1 is data"
+	for text, want := range map[string]string{
+		"2019,2020,2021,2022\n0.5,1.5,2.5,1\n0.1,3,2,0\n": header,
+		"2019;2020\n1990,5;2100,25\n":                     header,
+		"2021,2020,2019\n5,7,9\n":                         header,
+		"1,2,3,4\n0.5,1.5,2.5,1\n1,2,2,0.1\n":             header,
+		"2019,2020\n2020,2022\n":                          data,
+		"1990,2000,2010\n0.5,1.5,2.5\n":                   data,
+		"1,2,3\n0.5,1.5,2.5\n":                            data,
+		"1,2,3,4\n2,1.5,2.5,3.5\n":                        data,
+		"1,2,3,4\n0.5,1.5,2.5,3.5\n2,3,4,5\n":             data,
+	} {
+		if got, err := readText(text, nil); err != nil || !strings.Contains(strings.Join(got.Notes, " "), want) || (got.Names != nil) != (want == header) {
+			t.Errorf("%q gives %+v, %v; want %q", text, got, err, want)
+		}
+	}
+}
