@@ -6,8 +6,20 @@ import (
 	"strconv"
 	"strings"
 
+	"richex/internal/analysis"
 	"richex/internal/plotting"
 )
+
+// normaliseNames ignores case, and accepts the parameter under the names that it has in the figures' files.
+func (p *plotter) normaliseNames() {
+	p.X, p.Y, p.table = strings.ToLower(p.X), strings.ToLower(p.Y), strings.ToLower(p.table)
+	for i, format := range p.Formats {
+		p.Formats[i] = strings.ToLower(format)
+	}
+	if p.X == "lambda" || p.X == "step" {
+		p.X = analysis.Parameter
+	}
+}
 
 // A rangeFlag reads MIN:MAX.
 type rangeFlag struct{ ends *plotting.Range }

@@ -101,6 +101,8 @@ func TestPlotRefusals(t *testing.T) {
 		"--runs averagd":        `"averaged"`,
 		"--orders 7":            "[0 1 2]",
 		"--x-range 5:1":         "below",
+		"--x-range 1e9:":        "beyond all the data",
+		"--y-range 1e9:":        "beyond all the data",
 		"--y-range 0:1":         "logarithmic",
 		"--width 1200":          "inches",
 		"--width 3ft":           "8.5cm",
@@ -131,4 +133,23 @@ func TestPlotAndCheckReadFormat1(t *testing.T) {
 	}
 	mentions(t, w.run(0, "plot", "kept").stdout, "gap-vs-k.png", "report.html")
 	mentions(t, w.run(0, "check", "kept").stdout, "Averaging gives 1/k^2", "holds")
+}
+
+func TestPlotTakesNamesAsTheyAreTyped(t *testing.T) {
+	w := newWorkspace(t)
+	w.write("rows.svm", "1 1:1 3:1\n2 2:1\n-1 1:1 2:1 3:-1\n3 3:2\n")
+	w.write("ridge.yaml", `
+data: {file: rows.svm}
+problem: {loss: squared}
+runs:
+  - {name: path, method: ridge, lambda: [0.001, 0.01, 0.1, 1], extrapolate: {over: lambda, orders: [1]}}
+`)
+	w.run(0, "run", "ridge.yaml")
+	for _, x := range []string{"Lambda", "step", "PARAMETER"} {
+		mentions(t, w.run(0, "plot", "--x", x, "--y", "Gap", "--format", "PDF").stdout, "gap-vs-lambda.pdf")
+	}
+	mentions(t, w.run(0, "plot", "--table", "Text").stdout, "ridge: the gain", "ridge: the slope")
+	if plain := w.run(0, "plot", "--table", "text", "--orders", "0").stdout; strings.Contains(plain, "the gain") {
+		t.Error("a note explains a column that is not there:", plain)
+	}
 }

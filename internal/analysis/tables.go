@@ -86,8 +86,10 @@ func notes(curves []results.Curve) (notes []string) {
 			func(c results.Curve) bool { return c.Gain != nil && c.K > 0 }},
 		{"overtakes at: the passes over the data from which it stays ahead at equal cost.",
 			func(c results.Curve) bool { return c.OvertakesAt != nil }},
-		{"ridge: the gain is in risk or test loss where known; the slope is of the gap against lambda.",
-			func(c results.Curve) bool { return c.K == 0 && c.Final != nil }},
+		{"ridge: the gain is in risk or test loss where known.",
+			func(c results.Curve) bool { return c.K == 0 && c.Gain != nil }},
+		{"ridge: the slope is of the gap against lambda.",
+			func(c results.Curve) bool { return c.K == 0 && c.Slope != nil }},
 	} {
 		if slices.ContainsFunc(curves, note.applies) {
 			notes = append(notes, note.text)

@@ -97,6 +97,7 @@ func chosen[T comparable](choice []T, value T) bool {
 }
 
 // Apply gives a figure the size, the ranges and the lack of a title that the options ask for.
+// If those ranges miss all its data, the error is ErrNothingToDraw.
 func (o Options) Apply(f *Figure) error {
 	f.Size = o.Size
 	if o.NoTitle {
@@ -110,5 +111,18 @@ func (o Options) Apply(f *Figure) error {
 		}
 		axis.Range = Range{cmp.Or(wanted.Min, axis.Range.Min), cmp.Or(wanted.Max, axis.Range.Max)}
 	}
+	shown := func(s Series) bool { return o.XRange.meets(f.X, s.X) && o.YRange.meets(f.Y, s.Y) }
+	if len(f.Series) > 0 && !slices.ContainsFunc(f.Series, shown) {
+		return fmt.Errorf("%w: the range lies beyond all the data of %s", ErrNothingToDraw, f.Name)
+	}
 	return nil
+}
+
+// meets reports whether the range overlaps the span of the values that the axis can draw.
+func (r Range) meets(a Axis, values []float64) bool {
+	s := newScale(a)
+	for _, value := range values {
+		s.include(a.position(value))
+	}
+	return !(s.high < s.end(r.Min) || s.low > s.end(r.Max))
 }
