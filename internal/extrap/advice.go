@@ -13,6 +13,20 @@ func (v verdict) advice(toZero bool) string {
 	if v.behaviour == Divergent {
 		return v.whyDivergent()
 	}
+	change := fmt.Sprintf("The terms change abruptly at k = %.7g", v.change)
+	if toZero {
+		change = fmt.Sprintf("The terms change abruptly at t = %.7g", 1/v.change)
+	}
+	switch {
+	case v.unsettled:
+		return change + ", and those since do not show where they settle, so extrapolation cannot help: keep the last one."
+	case v.change > 0:
+		return change + ", so only those since count. " + v.regimeAdvice(toZero)
+	}
+	return v.regimeAdvice(toZero)
+}
+
+func (v verdict) regimeAdvice(toZero bool) string {
 	if v.moving(equalWithin) == 0 {
 		return "The terms are constant, to rounding, so extrapolation has nothing to add."
 	}

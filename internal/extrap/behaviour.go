@@ -51,7 +51,7 @@ func (v verdict) diverges() bool {
 	case v.len() < FewestTerms:
 		return false
 	case t.runsOn():
-		return !t.maySettle() && (!staysPut || v.gain(c) < 1)
+		return !t.maySettle(v.len()) && (!staysPut || v.gain(c) < 1)
 	case v.explodes() && !t.lawful():
 		return !staysPut || v.gain(c) < modestGain || v.approach(c.limit) >= 1
 	}

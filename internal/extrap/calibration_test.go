@@ -40,16 +40,15 @@ func count(yes bool) int {
 
 func percent(part, whole int) float64 { return 100 * float64(part) / float64(whole) }
 
-func calibrate(t *testing.T, s setting, draws int) (y tally) {
+func calibrate(t *testing.T, s setting, families []family, draws int) (y tally) {
 	for i, f := range families {
 		for j := range draws {
 			d := newDraw(*calibrationSeed<<32|uint64(i<<16|j), f, s)
 			y.add(f, d, extrapolate(t, d.k, d.terms, Options{}))
 		}
 	}
-	t.Logf("%s: of %d with a limit, %.1f%% within 10 estimates, %.1f%% within 3 of the last term, %.0f%% named; of %d without, %.0f%% caught",
-		s.name, y.withLimit, percent(y.covered, y.withLimit), percent(y.harmless, y.withLimit), percent(y.named, y.withLimit),
-		y.withoutLimit, percent(y.caught, y.withoutLimit))
+	t.Logf("%s: of %d with a limit, %.1f%% within 10 estimates, %.1f%% within 3 of the last term",
+		s.name, y.withLimit, percent(y.covered, y.withLimit), percent(y.harmless, y.withLimit))
 	return y
 }
 
@@ -62,7 +61,8 @@ func TestCalibration(t *testing.T) {
 			if i == 0 {
 				draws, least = 60, 99
 			}
-			y := calibrate(t, s, max(draws, *calibrationDraws))
+			y := calibrate(t, s, families, max(draws, *calibrationDraws))
+			t.Logf("%.0f%% named; of %d without a limit, %.0f%% caught", percent(y.named, y.withLimit), y.withoutLimit, percent(y.caught, y.withoutLimit))
 			if percent(min(y.covered, y.harmless), y.withLimit) < least {
 				t.Errorf("a rate is below %v%%", least)
 			}
@@ -70,5 +70,13 @@ func TestCalibration(t *testing.T) {
 				t.Error("too many behaviours are misnamed")
 			}
 		})
+	}
+}
+
+func TestCalibrationAfterAChange(t *testing.T) {
+	t.Parallel()
+	y := calibrate(t, setting{"changes of regime", usualLength, exactly}, changingFamilies, max(60, *calibrationDraws))
+	if percent(min(y.covered, y.harmless), y.withLimit) < 98 {
+		t.Error("a rate is below 98%")
 	}
 }

@@ -43,7 +43,7 @@ func (s *series) try(m method, order int, windows []*window, slowest float64) *c
 		return nil
 	}
 	c := &candidate{method: m, view: windows[0].view, order: order, nodes: nodes, error: math.Inf(1), residue: 1}
-	if c.limit, c.exponent = m.apply(nodes); !finite(c.limit) || m.linear && !regular(nodes) {
+	if c.limit, c.exponent = m.apply(nodes); !finite(c.limit) || m.linear && !regular(nodes) || s.hasLeft(c.limit) {
 		return c
 	}
 	var ages, moved, termMoved []float64

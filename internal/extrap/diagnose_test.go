@@ -54,6 +54,15 @@ func TestRecommendations(t *testing.T) {
 	}
 }
 
+func TestFrankWolfeOnOtherProblems(t *testing.T) {
+	for seed := range uint64(40) {
+		terms := newRegression(seed, 100, 10+int(seed)/2, float64(seed%3)/2).frankWolfe(200 + 40*int(seed))
+		if r := extrapolate(t, upTo(len(terms)), terms, Options{}); r.Behaviour != Power || !strings.Contains(r.Advice, "only a modest gain") {
+			t.Errorf("seed %d: %+v", seed, r.Diagnosis)
+		}
+	}
+}
+
 func TestAveragedSGDIsNoisy(t *testing.T) {
 	for seed := range uint64(5) {
 		terms := newRegression(seed, 80, 20, 0).sgd(50000)
@@ -81,7 +90,7 @@ func TestDescentThatConvergedLongAgo(t *testing.T) {
 
 func TestSlowDescentIsNotDivergent(t *testing.T) {
 	p := newRegression(1, 100, 40, 2)
-	for _, terms := range [][][]float64{p.descent(300), p.averaged(1000)} {
+	for _, terms := range [][][]float64{p.descent(300), p.averaged(1000), p.averaged(20)} {
 		if r := extrapolate(t, upTo(len(terms)), terms, Options{}); r.Limit == nil || distance(r.Limit, p.solution) > 10*r.Error {
 			t.Errorf("%+v with the error %v", r.Diagnosis, r.Error)
 		}

@@ -144,6 +144,70 @@ var families = []family{
 	{"lasting wave", Divergent, func(d *draw) { d.addWave(1, 0) }},
 }
 
+// change replaces the terms from some point in the later half by after(m, term, before), coordinate by coordinate:
+// m counts from 1, and before is the last term that stays. Those that stay are first moved by a random multiple of level.
+func (d *draw) change(level float64, after func(m, term, before float64) float64) {
+	at := int(float64(len(d.k)) * d.between(0.5, 1))
+	for j := range d.limit {
+		shift := level * d.NormFloat64()
+		for i, term := range d.terms {
+			if i < at {
+				term[j] += shift
+			} else {
+				term[j] = after(float64(i-at+1), term[j], d.terms[at-1][j])
+			}
+		}
+	}
+}
+
+// changing makes a family of a power law or a rate that undergoes a change. Half have noise.
+func changing(name string, change func(d *draw, rate float64)) family {
+	return family{name: name, fill: func(d *draw) {
+		if d.IntN(2) == 0 {
+			d.addPower(d.exponent())
+		} else {
+			d.addRate(1 - d.logBetween(0.01, 0.5))
+		}
+		change(d, d.between(0.3, 0.95))
+		d.addNoise(d.among(0, d.logBetween(1e-6, 1e-2)), 0, 0)
+	}}
+}
+
+func decaying(rate float64) func(m, _, before float64) float64 {
+	return func(m, _, before float64) float64 { return before * math.Pow(rate, m) }
+}
+
+var changingFamilies = []family{
+	changing("new level", func(d *draw, _ float64) { d.change(1, func(_, term, _ float64) float64 { return term }) }),
+	changing("new rate", func(d *draw, rate float64) { d.change(0, decaying(rate)) }),
+	changing("drop from a plateau", func(d *draw, rate float64) { d.change(1, decaying(rate)) }),
+	changing("restart", func(d *draw, _ float64) {
+		d.change(1, func(m, _, before float64) float64 { return before / (1 + m/3) })
+	}),
+	changing("spike", func(d *draw, rate float64) {
+		height, rate := d.NormFloat64(), d.among(0, rate)
+		d.change(0, func(m, term, _ float64) float64 { return term + height*math.Pow(rate, m-1) })
+	}),
+	changing("warm-up", func(d *draw, _ float64) {
+		end := d.k[len(d.k)-1] * d.between(0.05, 0.4)
+		d.add(func(k float64) float64 { return max(0, 1-k*k/(end*end)) })
+	}),
+	{name: "sgd with a step drop", fill: func(d *draw) {
+		step, noise, drop := d.logBetween(0.05, 0.5), d.logBetween(0.01, 1), d.among(0.1, 0.2, 0.5)
+		at := int(float64(len(d.k)) * d.between(0.5, 1))
+		for j := range d.limit {
+			x, step := d.NormFloat64(), step
+			for i, term := range d.terms {
+				if i == at {
+					step *= drop
+				}
+				x -= step * (x + noise*d.NormFloat64())
+				term[j] = x
+			}
+		}
+	}},
+}
+
 // A setting is how a sequence was sampled and saved.
 type setting struct {
 	name    string

@@ -66,7 +66,7 @@ func Extrapolate(ctx context.Context, indices []float64, terms Terms, o Options)
 	if err != nil {
 		return nil, err
 	}
-	v := newSearch(ctx, s).judge()
+	v := judgeLastRegime(ctx, s)
 	if err := v.obey(o); err != nil {
 		return nil, err
 	}
@@ -77,7 +77,7 @@ func Extrapolate(ctx context.Context, indices []float64, terms Terms, o Options)
 	if v.behaviour == Divergent {
 		return r, ctx.Err()
 	}
-	if r.Limit, err = s.inFull(ctx, c); err != nil {
+	if r.Limit, err = v.inFull(ctx, c); err != nil {
 		return nil, err
 	}
 	if !finite(r.Limit) {

@@ -43,12 +43,12 @@ func (s *series) logK(i int) float64 { return math.Log(s.k[i]) }
 // rounding is the length of term i's rounding error.
 func (s *series) rounding(i int) float64 { return s.roundings[(s.skipped+i)/s.stretch] }
 
-// head is the series of the first n terms.
-func (s *series) head(n int) *series {
-	h := *s
-	h.k = s.k[:n]
-	h.noise = h.measureNoise()
-	return &h
+// part is the series of the terms from first up to end.
+func (s *series) part(first, end int) *series {
+	p := *s
+	p.k, p.cells, p.skipped = s.k[first:end], s.cells[first*s.width:], s.skipped+first
+	p.noise = p.measureNoise()
+	return &p
 }
 
 // nearest is the term whose index is closest to k; of two, the earlier.

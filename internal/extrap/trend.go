@@ -44,9 +44,10 @@ func (t trend) runsOn() bool {
 }
 
 // maySettle says whether moves that do not shrink yet look like the start of a slow convergence.
-func (t trend) maySettle() bool {
+func (t trend) maySettle(terms int) bool {
+	turning := t.steadiness < 0.98 || terms < 64 && t.straight() && t.steadiness < 0.9995
 	likeRate := t.exponent > -0.998 && 1+t.eventual > 1.5*(1+t.exponent) // for ρ^k, 1 + exponent grows like k
-	likeManyRates := t.steadiness < 0.98 && t.exponent > -0.7            // the direction turns as one after another dies
+	likeManyRates := turning && t.exponent > -0.7                        // the direction turns as one after another dies
 	return t.straight() && (t.eventual > 0.1 || likeRate) || likeManyRates
 }
 
@@ -89,7 +90,7 @@ func (s *series) winding(ratio float64) float64 {
 	from := min(s.nearest(s.k[last]/ratio), max(last-3, 0))
 	path := 0.0
 	for i := from; i < last; i++ {
-		path += max(0, distance(s.term(i+1), s.term(i))-2*s.rounding(i))
+		path += max(0, s.stride(i+1)-2*s.rounding(i))
 	}
 	// Sparse indices hide the path, but close ones at the end show its speed.
 	if n := s.evenTail(); n > 3 && n <= last-from {
@@ -102,16 +103,41 @@ func (s *series) winding(ratio float64) float64 {
 // zigzag recognises a vector that scatters about a power law, with a scatter that falls too, as Frank-Wolfe's does.
 // One move says little then, so the exponent is the whole number nearest the mean of all.
 func (s *series) zigzag(t trend) float64 {
+	if s.noise.rough && s.width > 1 && t.winding > 3 && s.herds() {
+		return 1
+	}
 	known := slices.DeleteFunc([]float64{t.exponent, t.earlier, t.earliest}, math.IsNaN)
 	p := floats.Sum(known) / float64(len(known))
 	if !(s.noise.rough && s.noise.size < 2*t.move && s.width > 1 && t.winding > 3 && t.steadiness > 0.4 && p > 0.6 && p < 2.5) {
 		return 0
 	}
 	stepsAreKnown := s.evenTail() >= s.len()*3/4
-	if stepsAreKnown && rootMeanSquare(s.head(s.len()/2+1).lateSteps(1)) < 1.5*rootMeanSquare(s.lateSteps(1)) {
+	if stepsAreKnown && rootMeanSquare(s.part(0, s.len()/2+1).lateSteps(1)) < 1.5*rootMeanSquare(s.lateSteps(1)) {
 		return 0
 	}
 	return math.Round(p)
+}
+
+// herds says whether the steps shrink like 1/k and make up for one another, so that the scatter shrinks like 1/k too.
+// Independent steps of that size, as in a Monte Carlo mean, add up like a random walk, and leave 1/√k.
+func (s *series) herds() bool {
+	n := s.len()
+	if n < 24 || s.evenTail() < n*7/8 {
+		return false
+	}
+	// bend is the typical second difference at that lag, times k, in the doubling of k that ends with term end.
+	bend := func(end, lag int) float64 {
+		var bends [][]float64
+		for i := end - lag; i > end/2; i -= end/256 + 1 {
+			b := difference(s.term(i+lag), s.term(i))
+			floats.Sub(b, difference(s.term(i), s.term(i-lag)))
+			bends = append(bends, floats.ScaleTo(b, s.k[i], b))
+		}
+		return rootMeanSquare(bends)
+	}
+	lag := min(n/4, int(2*math.Sqrt(float64(n))))
+	late, early := bend(n-1, 1), bend(n/2, 1)
+	return late < 1.25*early && early < 1.25*late && bend(n-1, lag) < 0.7*math.Sqrt(float64(lag))*late
 }
 
 // exponentOf solves ‖x₁ − x₀‖/‖x₂ − x₁‖ = (k₀^−p − k₁^−p)/(k₁^−p − k₂^−p) for p, by bisection.
@@ -162,7 +188,7 @@ func (s *series) explodes() bool {
 	n := s.len()
 	var early, late, longest, recent float64
 	for i := 1; i < n; i++ {
-		step, reach := distance(s.term(i), s.term(i-1)), distance(s.term(i), s.term(0))
+		step, reach := s.stride(i), distance(s.term(i), s.term(0))
 		if longest = max(longest, step); i >= n-2-n/10 {
 			recent = max(recent, step)
 		}

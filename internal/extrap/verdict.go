@@ -8,6 +8,8 @@ type verdict struct {
 	behaviour      string
 	exponent, step float64    // of a power law
 	settled        bool       // the last terms are equal to rounding
+	change         float64    // the k of the last abrupt change, or 0
+	unsettled      bool       // the terms since then do not show where they go
 	final          *candidate // the last term
 	power          *candidate // Richardson's best, or nil
 	rival          *candidate // the best that is not the last term, or nil
@@ -22,7 +24,7 @@ func (r *search) judge() verdict {
 	if r.moving(equalWithin) <= r.len()-3 {
 		v.settled, v.behaviour, v.exponent = true, Geometric, 0
 		if moving := r.moving(clearBeyond); moving > FewestTerms {
-			if before := newSearch(r.ctx, r.head(moving)).weigh(); before.behaviour == Power || before.behaviour == Oscillating {
+			if before := newSearch(r.ctx, r.part(0, moving)).weigh(); before.behaviour == Power || before.behaviour == Oscillating {
 				v.behaviour, v.exponent, v.step = before.behaviour, before.exponent, before.step
 			}
 		}
@@ -50,6 +52,11 @@ func (r *search) weigh() verdict {
 	v.choose()
 	if v.behaviour = v.classify(); v.behaviour == Power {
 		v.exponent, v.step = v.powerLaw()
+	}
+	// Terms that slow down all at once have had their step size cut, and may have as far to go as before.
+	if i := r.lastBraking(); i > 0 && v.gain(v.choice) < modestGain {
+		travel := distance(r.term(i), r.term(r.nearest(r.k[i]/2)))
+		v.choice.error, v.final.error = max(v.choice.error, travel), max(v.final.error, travel)
 	}
 	return v
 }
