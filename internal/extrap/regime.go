@@ -21,13 +21,18 @@ func judgeLastRegime(ctx context.Context, s *series) verdict {
 	before, runsOff := newSearch(ctx, s.part(0, change)).judge(), false
 	if after := s.len() - change - 1; after >= fewestInRegime {
 		v := newSearch(ctx, s.part(change+1, s.len())).judge()
-		// A short pause, as in a best value so far, does not show that the terms have stopped.
-		if v.behaviour != Divergent && (v.moving(equalWithin) > 0 || after > change) {
-			// If the terms come back to where they were, a slow drift may go on behind the disturbance.
-			if apart := distance(v.choice.limit, before.choice.limit); apart < abrupt*before.final.error {
+		apart := distance(v.choice.limit, before.choice.limit)
+		sameLimit := apart < abrupt*before.final.error
+		// Neither a short pause, as in a best value so far, nor one tooth of a saw shows a new limit.
+		pauses := v.moving(equalWithin) == 0 && after <= change
+		undone := distance(s.last(), s.term(change-1)) < s.stride(change)
+		saws := undone && (before.lastChange() > 0 || !sameLimit && apart > s.stride(change))
+		if v.behaviour != Divergent && !pauses && !saws {
+			v.change = s.k[change]
+			v.choice.error *= safety // it was tested over a short range of k
+			if sameLimit {           // a slow drift may go on behind the disturbance
 				v.choice.error = max(v.choice.error, apart-before.choice.error)
 			}
-			v.change = s.k[change]
 			return v
 		}
 		runsOff = v.behaviour == Divergent && after >= 3*fewestInRegime

@@ -56,3 +56,20 @@ func TestLateBlowUpIsDivergent(t *testing.T) {
 		}
 	}
 }
+
+// Frank-Wolfe heads for one vertex, exactly like 1/k, between its rare steps to another.
+func TestRareVertexIsNoNewRegime(t *testing.T) {
+	x, limit := []float64{0, 0}, []float64{0.98, 0.02}
+	var terms [][]float64
+	for _, k := range upTo(250) {
+		j := count(x[1]-limit[1] < x[0]-limit[0])
+		x = []float64{x[0] * (1 - 1/k), x[1] * (1 - 1/k)}
+		x[j] += 1 / k
+		if terms = append(terms, x); k < 110 || int(k)%7 > 0 {
+			continue
+		}
+		if r := extrapolate(t, upTo(len(terms)), terms, Options{}); r.Limit == nil || distance(r.Limit, limit) > 10*r.Error {
+			t.Errorf("%v terms: %v ± %v. %s", k, r.Limit, r.Error, r.Advice)
+		}
+	}
+}

@@ -39,7 +39,7 @@ func (r *search) weigh() verdict {
 		v.rival = nil
 	}
 	// Without a steady direction there is no power law, unless cancelling one plainly works.
-	if v.power != nil && (r.trend.steady() || v.gain(v.power) > 30) {
+	if v.power != nil && (r.trend.steady() && r.trend.exponent < greatestExponent || v.gain(v.power) > 30) {
 		v.rival = preferring(v.power, v.rival, 3)
 	}
 	v.rival = preferring(r.bestMean(), v.rival, 2)
