@@ -29,18 +29,18 @@ type Options struct {
 	Progress func(done float64)
 }
 
-// A session is one call of Run. It goes through stages: stage 0 is the pilots that find
+// A driver is one call of Run. It goes through stages: stage 0 is the pilots that find
 // automatic exponents, and stage 1 + r is the runs on draw r of the data.
-type session struct {
+type driver struct {
 	*Experiment
 	Options
-	sessionState
+	driverState
 	tracks map[int]*track // of this stage, by run
 	saved  time.Time
 }
 
-// sessionState is all that a session needs to resume, besides its tracks' state.
-type sessionState struct {
+// driverState is all that a driver needs to resume, besides its tracks' state.
+type driverState struct {
 	Stage     int
 	Optima    []*optimum.Optimum         // by draw
 	Exponents map[int][2]config.Exponent // by run
@@ -50,7 +50,7 @@ type sessionState struct {
 
 // Run does the experiment. If ctx ends first, it returns ctx's error, and what it has reached if there is anything.
 func (e *Experiment) Run(ctx context.Context, opts Options) (*results.Results, error) {
-	s := &session{Experiment: e, Options: opts, saved: time.Now()}
+	s := &driver{Experiment: e, Options: opts, saved: time.Now()}
 	s.Exponents, s.Earlier, s.Times.Data = map[int][2]config.Exponent{}, make([]Outcome, len(e.config.Runs)), e.loadSeconds
 	restoreTracks, err := s.restore()
 	if err != nil {
@@ -77,7 +77,7 @@ func (e *Experiment) Run(ctx context.Context, opts Options) (*results.Results, e
 	return s.results(), nil
 }
 
-func (s *session) interrupted(cause error) (*results.Results, error) {
+func (s *driver) interrupted(cause error) (*results.Results, error) {
 	if err := s.save(); err != nil {
 		return nil, err
 	}
@@ -88,7 +88,7 @@ func (s *session) interrupted(cause error) (*results.Results, error) {
 }
 
 // startStage finds the stage's optimum, and sets its tracks at the start.
-func (s *session) startStage(ctx context.Context) (err error) {
+func (s *driver) startStage(ctx context.Context) (err error) {
 	in := s.first
 	if s.Stage > 1 {
 		if in, err = loadInstance(ctx, s.Pool, nil, s.config, s.Stage-1); err != nil {
@@ -122,7 +122,7 @@ func (s *session) startStage(ctx context.Context) (err error) {
 }
 
 // stageRun returns what run i does in this stage, if anything, and the config to do it under.
-func (s *session) stageRun(i int) (*config.Config, *config.Run) {
+func (s *driver) stageRun(i int) (*config.Config, *config.Run) {
 	run := s.resolved(i)
 	switch {
 	case s.Stage == 0 && run.Extrapolate != nil && run.Extrapolate.Exponent == config.Auto:
@@ -136,7 +136,7 @@ func (s *session) stageRun(i int) (*config.Config, *config.Run) {
 }
 
 // resolved returns run i with the exponents that its pilot found.
-func (s *session) resolved(i int) *config.Run {
+func (s *driver) resolved(i int) *config.Run {
 	run := s.config.Runs[i]
 	if found, ok := s.Exponents[i]; ok {
 		rule := *run.Extrapolate
@@ -150,7 +150,7 @@ func (s *session) resolved(i int) *config.Run {
 var round = 250 * time.Millisecond
 
 // drive works on the tracks in rounds. Between rounds, they can be saved.
-func (s *session) drive(ctx context.Context) error {
+func (s *driver) drive(ctx context.Context) error {
 	for {
 		tracks := slices.DeleteFunc(slices.Collect(maps.Values(s.tracks)), func(t *track) bool { return t.Finished })
 		if len(tracks) == 0 {
@@ -174,7 +174,7 @@ func (s *session) drive(ctx context.Context) error {
 	}
 }
 
-func (s *session) report() {
+func (s *driver) report() {
 	if s.Progress == nil {
 		return
 	}
@@ -194,7 +194,7 @@ func (s *session) report() {
 }
 
 // endStage keeps what the tracks found, and lets them go.
-func (s *session) endStage() {
+func (s *driver) endStage() {
 	for i, t := range s.tracks {
 		switch earlier := &s.Earlier[i]; s.Stage {
 		case 0:

@@ -9,7 +9,7 @@ import (
 )
 
 // results gathers the finished stages' outcomes.
-func (s *session) results() *results.Results {
+func (s *driver) results() *results.Results {
 	cfg, in := s.config, s.first
 	r := &results.Results{Features: in.Features, Summary: results.Summary{
 		Format: results.Format, Title: cfg.Title, Status: results.Complete,

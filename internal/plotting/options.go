@@ -2,6 +2,7 @@ package plotting
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -96,9 +97,23 @@ func chosen[T comparable](choice []T, value T) bool {
 	return len(choice) == 0 || slices.Contains(choice, value)
 }
 
-// Apply gives a figure the size, the ranges and the lack of a title that the options ask for.
-// If those ranges miss all its data, the error is ErrNothingToDraw.
-func (o Options) Apply(f *Figure) error {
+// Apply gives figures the size, the ranges and the lack of a title that the options ask for, and
+// leaves out those whose data the ranges miss. If they miss all, the error is ErrNothingToDraw.
+func (o Options) Apply(figures []Figure) (inRange []Figure, err error) {
+	for _, f := range figures {
+		if err = o.apply(&f); err == nil {
+			inRange = append(inRange, f)
+		} else if !errors.Is(err, ErrNothingToDraw) {
+			return nil, err
+		}
+	}
+	if len(inRange) == 0 {
+		return nil, err
+	}
+	return inRange, nil
+}
+
+func (o Options) apply(f *Figure) error {
 	f.Size = o.Size
 	if o.NoTitle {
 		f.Title, f.Subtitle = "", ""

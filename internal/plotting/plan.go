@@ -2,7 +2,6 @@ package plotting
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -62,7 +61,6 @@ func Figures(sources []Source, opts Options) ([]Figure, error) {
 		title = ""
 	}
 	taken := map[string]bool{}
-	var inRange []Figure
 	for i := range figures {
 		f := &figures[i]
 		f.Title = title
@@ -71,16 +69,8 @@ func Figures(sources []Source, opts Options) ([]Figure, error) {
 			f.Name = fmt.Sprintf("%s-%d", base, n)
 		}
 		taken[strings.ToLower(f.Name)] = true
-		if err = opts.Apply(f); err == nil {
-			inRange = append(inRange, *f)
-		} else if !errors.Is(err, ErrNothingToDraw) {
-			return nil, err
-		}
 	}
-	if len(inRange) == 0 {
-		return nil, err
-	}
-	return inRange, nil
+	return opts.Apply(figures)
 }
 
 // choose keeps the runs and orders that the options name.

@@ -89,11 +89,8 @@ func (o *Overview) figures(ctx context.Context, opts plotting.Options, pool *par
 	figures = slices.DeleteFunc(figures, func(f plotting.Figure) bool { return len(f.Series) == 0 })
 	for i := range figures {
 		figures[i].Title, figures[i].Warning = o.Config.Title, o.warning()
-		if err := opts.Apply(&figures[i]); err != nil {
-			return nil, err
-		}
 	}
-	return figures, nil
+	return opts.Apply(figures)
 }
 
 // criteria are the quantities by which the curves are judged.
