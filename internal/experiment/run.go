@@ -159,7 +159,7 @@ func (s *driver) drive(ctx context.Context) error {
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
-		// The longest go first, so that the cores run out of work together. Helpers take tasks from the back.
+		// The longest go first, so that the cores run out of work together. Other workers take tasks from the back.
 		slices.SortFunc(tracks, func(a, b *track) int { return cmp.Compare(b.secondsLeft(), a.secondsLeft()) })
 		slices.Reverse(tracks[1:])
 		began := time.Now()
