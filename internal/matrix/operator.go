@@ -1,6 +1,7 @@
 package matrix
 
 import (
+	"context"
 	"math"
 	"sync"
 
@@ -89,6 +90,28 @@ func (op *Operator) Mul(pool *parallel.Pool, u, x []float64) {
 // MulTransposed sets g = Aᵀ·u for a vector u.
 func (op *Operator) MulTransposed(pool *parallel.Pool, g, u []float64) {
 	op.Pass(pool, 1, g, nil, func(b Block) { copy(b.U, u[b.First:]) })
+}
+
+// MulRows returns A·Mᵀ: the products of A with each row of m. If ctx ends first, the result is unfinished.
+func (op *Operator) MulRows(ctx context.Context, pool *parallel.Pool, m Matrix) *Dense {
+	const w = kernel.Width
+	rows, cols := op.a.Dims()
+	count, _ := m.Dims()
+	products, row, panel := NewDense(rows, count), make([]float64, cols), kernel.Make(cols*w)
+	for first := 0; first < count && ctx.Err() == nil; first += w {
+		lanes := min(w, count-first)
+		for t := range lanes {
+			clear(row)
+			m.AddRow(row, 1, first+t)
+			kernel.SetLane(panel, w, t, row)
+		}
+		op.Pass(pool, w, nil, panel, func(b Block) {
+			for i := range len(b.U) / w {
+				copy(products.Data[(b.First+i)*count+first:], b.U[i*w:][:lanes])
+			}
+		})
+	}
+	return products
 }
 
 // parts is the largest power of two that leaves each part some microseconds of work, and many more entries

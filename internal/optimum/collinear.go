@@ -67,18 +67,7 @@ func (s *solver) hasOffsets() bool {
 
 // solveOn solves for the coordinates of x along the rows of axes.
 func (s *solver) solveOn(axes *matrix.Dense, cancellation float64, attained bool) *Optimum {
-	turned, a := *s.p, matrix.NewDense(s.n, axes.Rows)
-	for first := 0; first < a.Cols && s.ctx.Err() == nil; first += width {
-		panel, count := kernel.Make(s.d*width), min(width, a.Cols-first)
-		for t := range count {
-			kernel.SetLane(panel, width, t, axes.Data[(first+t)*s.d:][:s.d])
-		}
-		s.p.Op.Pass(s.pool, width, nil, panel, func(b matrix.Block) {
-			for i := range len(b.U) / width {
-				copy(a.Data[(b.First+i)*a.Cols+first:][:count], b.U[i*width:])
-			}
-		})
-	}
+	turned, a := *s.p, s.p.Op.MulRows(s.ctx, s.pool, axes)
 	turned.A, turned.Op = a, matrix.NewOperator(s.pool, a)
 	inner := newSolver(s.ctx, s.pool, &turned)
 	o, _ := inner.conclude(inner.improve(inner.assess(turned.Start())))

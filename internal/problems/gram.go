@@ -51,21 +51,5 @@ func (p *Problem) RowGramPays(gradients float64) bool {
 // RowGram forms AAᵀ. Without an l1 term or a set, gradient methods stay among the points x = Aᵀα,
 // and can step in α instead: the margins are AAᵀα, so a gradient costs n², where the data's costs 2nd.
 func (p *Problem) RowGram(ctx context.Context, pool *parallel.Pool) *matrix.Dense {
-	const w = kernel.Width
-	n, d := p.A.Dims()
-	gram, row, panel := matrix.NewDense(n, n), make([]float64, d), kernel.Make(d*w)
-	for first := 0; first < n && ctx.Err() == nil; first += w {
-		lanes := min(w, n-first)
-		for t := range lanes {
-			clear(row)
-			p.A.AddRow(row, 1, first+t)
-			kernel.SetLane(panel, w, t, row)
-		}
-		p.Op.Pass(pool, w, nil, panel, func(b matrix.Block) {
-			for i := range len(b.U) / w {
-				copy(gram.Data[(b.First+i)*n+first:], b.U[i*w:][:lanes])
-			}
-		})
-	}
-	return gram
+	return p.Op.MulRows(ctx, pool, p.A)
 }
