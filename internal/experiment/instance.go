@@ -9,6 +9,7 @@ import (
 
 	"richex/internal/config"
 	"richex/internal/dataset"
+	"richex/internal/kernel"
 	"richex/internal/matrix"
 	"richex/internal/optimum"
 	"richex/internal/parallel"
@@ -65,8 +66,7 @@ func prepareData(ctx context.Context, spec config.Data, opts dataset.Options) (*
 		return nil, err
 	}
 	prepared := &preparedData{Dataset: data, op: matrix.NewOperator(opts.Pool, data.A), r2: matrix.MeanSquaredNorm(data.A)}
-	targets := matrix.MeanSquaredNorm(&matrix.Dense{Rows: 1, Cols: len(data.B), Data: data.B})
-	if size := max(prepared.r2, targets); !(size < 1e150) || prepared.r2 > 0 && prepared.r2 < 1e-150 {
+	if size := max(prepared.r2, kernel.Dot(data.B, data.B)); !(size < 1e150) || prepared.r2 > 0 && prepared.r2 < 1e-150 {
 		return nil, fmt.Errorf("%s has numbers so large or so small that their products leave the range of float64: rescale them, or set data.scale", dataName(spec))
 	}
 	if data.Test != nil {

@@ -60,10 +60,10 @@ func RunLoaded(ctx context.Context, job Job, e *experiment.Experiment) (*results
 	if err := folder.Reserve(job.iterateFiles(e)...); err != nil {
 		return nil, err
 	}
-	fingerprint := Fingerprint(job.Config, e)
+	fingerprint := fingerprintOf(job.Config, e)
 	earlier, _ := results.ReadSummary(job.Dir)
 	same := earlier != nil && earlier.Fingerprint == fingerprint
-	if Finished(job, e) {
+	if job.finishedBy(earlier, fingerprint) {
 		if res, err := folder.Results(); err == nil && folder.Untouched() {
 			job.note("These results are already in " + job.Dir + "; --force computes them again.")
 			return res, job.refresh(folder, res)
@@ -88,16 +88,21 @@ func RunLoaded(ctx context.Context, job Job, e *experiment.Experiment) (*results
 	return res, runErr
 }
 
-// Fingerprint identifies a computation by its config, its data and the executable.
-func Fingerprint(cfg *config.Config, e *experiment.Experiment) string {
+// fingerprintOf identifies a computation by its config, its data and the executable.
+func fingerprintOf(cfg *config.Config, e *experiment.Experiment) string {
 	executable := cmp.Or(machine.Executable(), rand.Text()) // an unknown one matches nothing
 	return fmt.Sprintf("%.16x", sha256.Sum256(fmt.Append(nil, cfg.Fingerprint(), e.DataHash(), executable)))
 }
 
 // Finished reports whether Run would find its work done.
 func Finished(job Job, e *experiment.Experiment) bool {
-	saved, err := results.ReadSummary(job.Dir)
-	return err == nil && !job.Force && saved.Status != results.Partial && saved.Fingerprint == Fingerprint(job.Config, e)
+	saved, _ := results.ReadSummary(job.Dir)
+	return job.finishedBy(saved, fingerprintOf(job.Config, e))
+}
+
+// finishedBy reports whether a saved summary, which may be nil, is of this very work, and may be reused.
+func (job *Job) finishedBy(saved *results.Summary, fingerprint string) bool {
+	return saved != nil && !job.Force && saved.Status != results.Partial && saved.Fingerprint == fingerprint
 }
 
 func (job *Job) note(text string) {
