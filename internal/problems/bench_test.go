@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"richex/internal/numeric/kernel"
+	"richex/internal/numeric/matrix"
+	"richex/internal/system/pages"
 	"richex/internal/system/parallel"
 )
 
@@ -34,6 +36,28 @@ func BenchmarkMulticlassGradient(b *testing.B) {
 			name = fmt.Sprint(name, " ", c.smoothing.Name)
 		}
 		b.Run(name, func(b *testing.B) {
+			pool := parallel.New(runtime.GOMAXPROCS(0))
+			defer pool.Close()
+			for b.Loop() {
+				oracle.Gradient(pool, g, x, scratch)
+			}
+		})
+	}
+}
+
+func BenchmarkLogisticGradient(b *testing.B) {
+	for _, c := range []struct{ n, d, width int }{
+		{2000, 100, kernel.Width}, {2000, 50, kernel.Width}, {200, 20, kernel.Width}, {200_000, 60, kernel.Width},
+		{4000, 400, 1}, {1_000_000, 20, 1}, {2_000_000, 7, 1}, {200_000, 100, 1}, {10_000, 2000, 1},
+	} {
+		b.Run(fmt.Sprintf("%dx%d width %d", c.n, c.d, c.width), func(b *testing.B) {
+			rng := rand.New(rand.NewPCG(1, 1))
+			p := randomProblem(rng, Logistic{}, c.n, c.d)
+			a := p.A.(*matrix.Dense)
+			a.Data = append(pages.Make[float64](0, len(a.Data)), a.Data...) // as the readers allocate it
+			x, g, scratch := kernel.Make(c.d*c.width), kernel.Make(c.d*c.width), kernel.Make(c.d*c.width)
+			kernel.Add(x, kernel.Splat(0.02), normal(rng, len(x)))
+			oracle := p.NewOracle(OracleOptions{Width: c.width, SkipL1: true})
 			pool := parallel.New(runtime.GOMAXPROCS(0))
 			defer pool.Close()
 			for b.Loop() {

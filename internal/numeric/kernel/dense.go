@@ -87,14 +87,28 @@ func fillLanesGo(dst, x []float64) {
 	}
 }
 
-// AddProduct sets dst += M·x for panels dst and x, where M[i][k] = a[i*rowStride + k*colStride].
-func AddProduct(dst, a []float64, rowStride, colStride int, x []float64) {
-	if rows, cols := len(dst)/Width, len(x)/Width; rows > 0 && cols > 0 {
-		addProduct(dst, a[:(rows-1)*rowStride+(cols-1)*colStride+1], rowStride, colStride, x)
-	}
+// Product sets dst = M·x for panels dst and x, where M[i][k] = a[i*rowStride + k*colStride].
+func Product(dst, a []float64, rowStride, colStride int, x []float64) {
+	checkedProduct(dst, a, rowStride, colStride, x, 0)
 }
 
-func addProductGo(dst, a []float64, rowStride, colStride int, x []float64) {
+// AddProduct is Product for dst += M·x.
+func AddProduct(dst, a []float64, rowStride, colStride int, x []float64) {
+	checkedProduct(dst, a, rowStride, colStride, x, 1)
+}
+
+func checkedProduct(dst, a []float64, rowStride, colStride int, x []float64, keep int) {
+	if rows, cols := len(dst)/Width, len(x)/Width; rows > 0 && cols > 0 {
+		a = a[:(rows-1)*rowStride+(cols-1)*colStride+1]
+	}
+	addProduct(dst, a, rowStride, colStride, x, keep)
+}
+
+// addProductGo starts from zeros if keep is 0.
+func addProductGo(dst, a []float64, rowStride, colStride int, x []float64, keep int) {
+	if keep == 0 {
+		clear(dst)
+	}
 	for i := range len(dst) / Width {
 		s := dst[i*Width:][:Width]
 		s0, s1, s2, s3, s4, s5, s6, s7 := s[0], s[1], s[2], s[3], s[4], s[5], s[6], s[7]
@@ -113,7 +127,7 @@ func AddSymmetricProduct(dst, a, x []float64) {
 	addSymmetricProduct(dst[:n*Width], a[:n*n], x[:n*Width])
 }
 
-func addSymmetricProductGo(dst, a, x []float64) { addProductGo(dst, a, len(x)/Width, 1, x) }
+func addSymmetricProductGo(dst, a, x []float64) { addProductGo(dst, a, len(x)/Width, 1, x, 1) }
 
 // Prefetch starts to load the first few cache lines of the listed rows of a.
 func Prefetch(a []float64, rows []int, cols int) {

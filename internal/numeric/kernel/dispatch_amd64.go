@@ -228,14 +228,14 @@ func fillLanes(dst, x []float64) {
 	}
 }
 
-func addProduct(dst, a []float64, rowStride, colStride int, x []float64) {
+func addProduct(dst, a []float64, rowStride, colStride int, x []float64, keep int) {
 	switch path {
 	case avx512:
-		addProductAVX512(dst, a, rowStride, colStride, x)
+		addProductAVX512(dst, a, rowStride, colStride, x, keep)
 	case avx2:
-		addProductAVX2(dst, a, rowStride, colStride, x)
+		addProductAVX2(dst, a, rowStride, colStride, x, keep)
 	default:
-		addProductGo(dst, a, rowStride, colStride, x)
+		addProductGo(dst, a, rowStride, colStride, x, keep)
 	}
 }
 

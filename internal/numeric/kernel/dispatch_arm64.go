@@ -171,11 +171,11 @@ func fillLanes(dst, x []float64) {
 	}
 }
 
-func addProduct(dst, a []float64, rowStride, colStride int, x []float64) {
+func addProduct(dst, a []float64, rowStride, colStride int, x []float64, keep int) {
 	if path == neon {
-		addProductNEON(dst, a, rowStride, colStride, x)
+		addProductNEON(dst, a, rowStride, colStride, x, keep)
 	} else {
-		addProductGo(dst, a, rowStride, colStride, x)
+		addProductGo(dst, a, rowStride, colStride, x, keep)
 	}
 }
 

@@ -118,6 +118,7 @@ func TestDensePathsAgree(t *testing.T) {
 			onEachPath(t, "AddSymmetricProduct", slack, panel, func(dst []float64) {
 				AddSymmetricProduct(dst, symmetric, panel)
 			})
+			onEachPath(t, "Product", slack, tall, func(dst []float64) { Product(dst, a, cols, 1, panel) })
 			onEachPath(t, "AddProduct", slack, tall, func(dst []float64) { AddProduct(dst, a, cols, 1, panel) })
 			onEachPath(t, "AddProduct transposed", slack, panel, func(dst []float64) { AddProduct(dst, a, 1, cols, tall) })
 		}

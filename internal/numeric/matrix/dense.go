@@ -69,8 +69,7 @@ func (a *Dense) product(u []float64, first int, x []float64, width int) {
 		kernel.DotRows(u, block, consecutive[:], x[:a.Cols])
 		return
 	}
-	clear(u)
-	kernel.AddProduct(u, block, a.Cols, 1, x[:a.Cols*width])
+	kernel.Product(u, block, a.Cols, 1, x[:a.Cols*width])
 	if a.Bytes() > cachedBytes { // the next block then arrives while the caller works on this one
 		kernel.Prefetch(a.Data[first*a.Cols+len(block):], consecutive[:len(u)/width], a.Cols)
 	}

@@ -168,6 +168,8 @@ func (s arm64) constant(value float64) Register {
 	return s.load(Mem{Base: s.constantTable(), Disp: 16 * slices.Index(s.constants, pattern)}, nil)
 }
 
+func (arm64) holdingConstants(body func()) { body() }
+
 func (s arm64) zero() Register {
 	v := s.XMM()
 	s.emit("VMOVI $0, V%d.B16", v)

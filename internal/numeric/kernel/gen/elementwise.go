@@ -34,16 +34,18 @@ func (s isa) elementwise(slices, lanes []string, f func(v ...Register) Register)
 		}
 		s.store(f(args...), at(dst), mask)
 	}
-	s.consume(left, width, func() {
-		for part := range s.parts() {
-			compute(part, nil)
-		}
-		s.advance(lineBytes, i)
-	})
-	s.when(left, unequal, 0, func() {
-		for part := range s.parts() {
-			s.partly(left, part, func(mask Register) { compute(part, mask) })
-		}
+	s.holdingConstants(func() {
+		s.consume(left, width, func() {
+			for part := range s.parts() {
+				compute(part, nil)
+			}
+			s.advance(lineBytes, i)
+		})
+		s.when(left, unequal, 0, func() {
+			for part := range s.parts() {
+				s.partly(left, part, func(mask Register) { compute(part, mask) })
+			}
+		})
 	})
 }
 
@@ -104,7 +106,13 @@ func (s isa) exp() {
 	s.elementwise([]string{"x"}, []string{"a"}, func(v ...Register) Register {
 		const overflows = 710
 		t := s.clamp(s.apply(mul, v[0], v[1]), s.constant(-exponentLimit), s.constant(overflows))
-		scale, rest := s.splitExp(t)
+		scale, r := s.reduce(t)
+		// (exp(r) − 1 − r)/r² by Taylor's series: |r| ≤ 0.35 leaves 4e-18 after r¹³.
+		taylor := []float64{0.5}
+		for i := 3; i <= 13; i++ {
+			taylor = append(taylor, taylor[len(taylor)-1]/float64(i))
+		}
+		rest := s.fma(r, s.polynomial(r, taylor), s.apply(mul, r, r))
 		// The scale may be 2¹⁰²⁴, which is infinite, so it is halved on its bits.
 		half := s.apply(subBits, scale, s.constant(0x1p-1022))
 		half = s.fma(half, half, rest)
@@ -142,21 +150,22 @@ func (s isa) twiceAtanh(z Register, terms int) Register {
 	return s.apply(mul, z, s.polynomial(s.apply(mul, z, z), series))
 }
 
-// tanh(t) = m/(m + 2), where m = exp(2t) − 1 is formed without cancellation.
+// tanh(t) = (e − 1)/(e + 1) with e = exp(2t). Near 0 the scale is 1, and nothing cancels.
 func (s isa) tanh() {
 	s.elementwise([]string{"x"}, []string{"a"}, func(v ...Register) Register {
 		t := s.clamp(s.apply(mul, v[0], v[1]), s.constant(-20), s.constant(20)) // tanh(20) rounds to 1
-		scale, rest := s.splitExp(s.apply(add, t, t))
-		m := s.fma(s.apply(sub, scale, s.constant(1)), scale, rest)
-		return s.apply(div, m, s.apply(add, m, s.constant(2)))
+		scale, even, odd := s.rationalExp(s.apply(add, t, t))
+		less, more := s.apply(sub, scale, s.constant(1)), s.apply(add, scale, s.constant(1))
+		return s.apply(div, s.fma(s.apply(mul, more, odd), less, even), s.fma(s.apply(mul, less, odd), more, even))
 	})
 }
 
 func (s isa) logisticSlope() {
 	s.elementwise([]string{"u", "b"}, nil, func(v ...Register) Register {
 		u, b := v[0], v[1]
-		scale, rest := s.splitExp(s.clamp(s.apply(mul, u, b), s.constant(-exponentLimit), s.constant(exponentLimit)))
-		return s.apply(div, b, s.fms(s.apply(sub, s.constant(-1), scale), scale, rest))
+		scale, even, odd := s.rationalExp(s.clamp(s.apply(mul, u, b), s.constant(-exponentLimit), s.constant(exponentLimit)))
+		numerator := s.apply(mul, b, s.apply(sub, odd, even))
+		return s.apply(div, numerator, s.fma(s.apply(sub, even, odd), scale, s.apply(add, even, odd)))
 	})
 }
 
@@ -165,28 +174,41 @@ func (s isa) logisticLoss() {
 	s.elementwise([]string{"u", "b"}, nil, func(v ...Register) Register {
 		t := s.apply(mul, v[0], v[1])
 		negative := s.apply(orBits, t, s.constant(math.Copysign(0, -1)))
-		scale, rest := s.splitExp(s.apply(greater, s.constant(-exponentLimit), negative))
-		e := s.fma(scale, scale, rest)
-		z := s.apply(div, e, s.apply(add, e, s.constant(2)))
+		scale, even, odd := s.rationalExp(s.apply(greater, s.constant(-exponentLimit), negative))
+		above, below := s.apply(mul, scale, s.apply(add, even, odd)), s.apply(sub, even, odd) // e is their ratio
+		z := s.apply(div, above, s.apply(add, above, s.apply(add, below, below)))
 		return s.apply(sub, s.twiceAtanh(z, 17), s.apply(lesser, s.constant(0), t))
 	})
 }
 
-// splitExp splits exp(x) into scale·(1 + rest), with scale = 2ⁿ and rest = exp(r) − 1 for r = x − n·ln 2.
-// It overwrites x.
-func (s isa) splitExp(x Register) (scale, rest Register) {
+// reduce splits exp(x) into scale·exp(r), with scale = 2ⁿ and r = x − n·ln 2. It overwrites x.
+func (s isa) reduce(x Register) (scale, r Register) {
 	const ln2High = 0x1.62e42fefa39efp-1
 	shifted := s.fma(s.constant(shifter), x, s.constant(math.Log2E))
 	n := s.apply(sub, shifted, s.constant(shifter))
-	r := s.fma(s.fma(x, n, s.constant(-ln2High)), n, s.constant(ln2High-math.Ln2))
+	r = s.fma(s.fma(x, n, s.constant(-ln2High)), n, s.constant(ln2High-math.Ln2))
+	return s.shift(shifted, 52), r
+}
 
-	// (exp(r) − 1 − r)/r² by Taylor's series: |r| ≤ 0.35 leaves 4e-18 after r¹³.
-	taylor := []float64{0.5}
-	for i := 3; i <= 13; i++ {
-		taylor = append(taylor, taylor[len(taylor)-1]/float64(i))
+// rationalExp gives exp(x) as scale·(even + odd)/(even − odd), for a caller that must divide anyway. It overwrites x.
+func (s isa) rationalExp(x Register) (scale, even, odd Register) {
+	scale, r := s.reduce(x)
+	even, odd = s.pade(r, 1)
+	return scale, even, s.apply(mul, r, odd)
+}
+
+// pade returns the two parts of P(r) = even + r·odd, for which exp(rate·r) = P(r)/P(−r).
+// With degree 6 that is right to 2e-19 where |rate·r| ≤ 0.35.
+func (s isa) pade(r Register, rate float64) (even, odd Register) {
+	const degree = 6
+	c := []float64{1}
+	for i := range degree {
+		c = append(c, c[i]*rate*float64(degree-i)/float64((2*degree-i)*(i+1)))
 	}
-	rest = s.fma(r, s.polynomial(r, taylor), s.apply(mul, r, r))
-	return s.shift(shifted, 52), rest
+	square := s.apply(mul, r, r)
+	fourth := s.apply(mul, square, square)
+	linear := func(i int) Register { return s.fma(s.constant(c[i]), square, s.constant(c[i+2])) }
+	return s.fma(linear(0), fourth, linear(4)), s.fma(linear(1), fourth, s.constant(c[5]))
 }
 
 // polynomial returns Σ c[i]·xⁱ. Even and odd powers are summed apart, which halves the latency.
@@ -196,7 +218,7 @@ func (s isa) polynomial(x Register, c []float64) Register {
 	for i := len(c) - 1; i >= 0; i-- {
 		term := s.constant(c[i])
 		if sums[i%2] != nil {
-			s.fma(term, sums[i%2], square)
+			term = s.fma(term, sums[i%2], square)
 		}
 		sums[i%2] = term
 	}

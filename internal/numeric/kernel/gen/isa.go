@@ -67,13 +67,15 @@ type vectors interface {
 	// factor is broadcast for a value that is used so many times, as the last operand of fma.
 	factor(m Mem, uses int) Op
 	broadcast(m Mem) Register
+	// constant must not be the dst of into. holdingConstants runs body with them kept in registers, if there are enough.
 	constant(value float64) Register
+	holdingConstants(body func())
 	zero() Register
 	copy(v Register) Register
 
 	apply(op vectorOp, x Register, y Op) Register
 	into(dst Register, op vectorOp, x Register, y Op) Register
-	// fma adds x·y to sum, and returns it. fms subtracts.
+	// fma returns sum + x·y, in sum's register unless that is a constant. fms subtracts.
 	fma(sum, x Register, y Op) Register
 	fms(sum, x, y Register) Register
 	sqrt(x Register) Register

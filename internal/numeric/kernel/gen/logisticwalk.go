@@ -57,23 +57,13 @@ func (s isa) walkLogistic() {
 	})
 }
 
-// logisticInBase2 returns 1/(1 + 2ᵗ) with half the latency of logisticSlope. With t = n + r and |r| ≤ ½,
-// Padé's 2ʳ = P(r)/P(−r) of degree 6 is right to 2e-19, and shares its division with the rest.
+// logisticInBase2 returns 1/(1 + 2ᵗ) with less latency than logisticSlope: t = n + r splits exactly.
 func (s isa) logisticInBase2(t Register) Register {
-	const degree, limit = 6, 433 // exponentLimit in base 2
+	const limit = 433 // exponentLimit in base 2
 	shifted := s.apply(add, t, s.constant(shifter))
 	r := s.apply(sub, t, s.apply(sub, shifted, s.constant(shifter)))
 	scale := s.shift(s.clamp(shifted, s.constant(shifter-limit), s.constant(shifter+limit)), 52)
-
-	c := []float64{1}
-	for i := range degree {
-		c = append(c, c[i]*math.Ln2*float64(degree-i)/float64((2*degree-i)*(i+1)))
-	}
-	square := s.apply(mul, r, r)
-	fourth := s.apply(mul, square, square)
-	linear := func(i int) Register { return s.fma(s.constant(c[i]), square, s.constant(c[i+2])) }
-	even := s.fma(linear(0), fourth, linear(4))
-	odd := s.fma(linear(1), fourth, s.constant(c[5])) // still to be multiplied by r
+	even, odd := s.pade(r, math.Ln2)
 
 	// P(−r) + scale·P(r) = (scale + 1)·even + (scale − 1)·r·odd
 	denominator := s.apply(mul, s.apply(add, scale, s.constant(1)), even)

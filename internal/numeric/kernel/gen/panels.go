@@ -47,8 +47,15 @@ func (s isa) addProduct() {
 		rows, pointers := s.rows(a, rowStride, n)
 		sums := make([][]Register, n)
 		for i := range sums {
-			sums[i] = s.loadLine(Mem{Base: dst, Disp: i * lineBytes})
+			sums[i] = s.zeros(s.parts())
 		}
+		s.when(s.value("keep"), unequal, 0, func() {
+			for i, sum := range sums {
+				for part, v := range sum {
+					s.into(v, add, v, s.operand(Mem{Base: dst, Disp: i*lineBytes + part*s.bytes()}, nil))
+				}
+			}
+		})
 		x := s.base("x")
 		s.consume(s.length("x"), width, func() {
 			line := s.loadLine(Mem{Base: x})

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	. "github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/gotypes"
@@ -31,6 +32,36 @@ func (x86) function(name, params string, body func()) {
 	body()
 	VZEROUPPER()
 	RET()
+}
+
+// held are the constants that stay in registers during the current call of holdingConstants, or nil outside one.
+var held *[]heldConstant
+
+type heldConstant struct {
+	bits uint64
+	Register
+}
+
+// holdingConstants loads them in a prologue that follows body, since only then are they known.
+func (s x86) holdingConstants(body func()) {
+	if s != zmm { // the others have only 16 registers
+		body()
+		return
+	}
+	prologue, start, end := newLabel(), newLabel(), newLabel()
+	var constants []heldConstant
+	s.jump(prologue)
+	s.label(start)
+	held = &constants
+	body()
+	held = nil
+	s.jump(end)
+	s.label(prologue)
+	for _, c := range constants {
+		VBROADCASTSD(x86Constant(c.bits), c.Register)
+	}
+	s.jump(start)
+	s.label(end)
 }
 
 func (x86) param(name string) gotypes.Component { return Param(name) }
@@ -217,12 +248,34 @@ func (s x86) spread(pair Register, lane int) Register {
 
 var x86Constants = map[uint64]Mem{}
 
-func (s x86) constant(value float64) Register {
-	bits := math.Float64bits(value)
+func x86Constant(bits uint64) Mem {
 	if _, ok := x86Constants[bits]; !ok {
 		x86Constants[bits] = ConstData(fmt.Sprintf("c%016x", bits), U64(bits))
 	}
-	return s.broadcast(x86Constants[bits])
+	return x86Constants[bits]
+}
+
+func (s x86) constant(value float64) Register {
+	const mostHeld = 16 // of 32 registers
+	bits := math.Float64bits(value)
+	if held != nil {
+		if i := slices.IndexFunc(*held, func(c heldConstant) bool { return c.bits == bits }); i >= 0 {
+			return (*held)[i].Register
+		}
+		if len(*held) < mostHeld {
+			*held = append(*held, heldConstant{bits, s.vec()})
+			return s.constant(value)
+		}
+	}
+	return s.broadcast(x86Constant(bits))
+}
+
+// writable returns v, or a copy of it if it is a held constant.
+func (s x86) writable(v Register) Register {
+	if held != nil && slices.ContainsFunc(*held, func(c heldConstant) bool { return c.Register == v }) {
+		return s.copy(v)
+	}
+	return v
 }
 
 func (s x86) zero() Register {
@@ -252,6 +305,7 @@ func (s x86) into(v Register, op vectorOp, x Register, y Op) Register {
 }
 
 func (s x86) fma(sum, x Register, y Op) Register {
+	sum = s.writable(sum)
 	switch embedded, ok := y.(embeddedBroadcast); {
 	case ok:
 		VFMADD231PD_BCST(embedded.Mem, x, sum)
@@ -263,7 +317,8 @@ func (s x86) fma(sum, x Register, y Op) Register {
 	return sum
 }
 
-func (x86) fms(sum, x, y Register) Register {
+func (s x86) fms(sum, x, y Register) Register {
+	sum = s.writable(sum)
 	VFNMADD231PD(y, x, sum)
 	return sum
 }
