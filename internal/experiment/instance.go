@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
-	"sync"
 
 	"richex/internal/config"
 	"richex/internal/data/dataset"
@@ -31,8 +30,6 @@ type instance struct {
 type preparedData struct {
 	*dataset.Dataset
 	op, testOp *matrix.Operator
-	r2         float64
-	longestRow func() float64 // its squared norm
 }
 
 func loadInstance(
@@ -77,12 +74,10 @@ func prepareData(ctx context.Context, spec config.Data, opts dataset.Options) (*
 	if err != nil {
 		return nil, err
 	}
-	prepared := &preparedData{
-		Dataset: data, op: matrix.NewOperator(opts.Pool, data.A), r2: matrix.MeanSquaredNorm(data.A),
-		longestRow: sync.OnceValue(func() float64 { return matrix.MaxSquaredNorm(data.A) }),
-	}
-	tooLarge := !(max(prepared.r2, kernel.Dot(data.B, data.B)) < widestRange)
-	if tooLarge || prepared.r2 > 0 && prepared.r2 < 1/widestRange {
+	prepared := &preparedData{Dataset: data, op: matrix.NewOperator(opts.Pool, data.A)}
+	r2 := prepared.op.MeanRowSquare
+	tooLarge := !(max(r2, kernel.Dot(data.B, data.B)) < widestRange)
+	if tooLarge || r2 > 0 && r2 < 1/widestRange {
 		return nil, fmt.Errorf("%s has numbers so large or so small that their products "+
 			"leave the range of float64: rescale them, or set data.scale",
 			cmp.Or(spec.File, "data.synthetic"))
@@ -102,12 +97,12 @@ func (in *instance) problemName() string {
 // constants returns the function that gives L, R2 and Lmax. sigma is the top eigenvalue of AᵀA/n.
 func (in *instance) constants(sigma func() float64) func(unit, smoothing string, lambda float64) float64 {
 	return func(unit, smoothing string, lambda float64) float64 {
-		value := in.r2
+		value := in.op.MeanRowSquare
 		switch unit {
 		case config.UnitL:
 			value = in.problem.Smoothness(sigma(), problems.SmoothingNamed(smoothing), lambda)
 		case config.UnitLmax:
-			value = in.problem.Smoothness(in.longestRow(), problems.SmoothingNamed(smoothing), lambda)
+			value = in.problem.Smoothness(in.op.MaxRowSquare, problems.SmoothingNamed(smoothing), lambda)
 		}
 		if value == 0 || math.IsNaN(value) { // f is flat, and any step will do
 			return 1

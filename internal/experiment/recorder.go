@@ -86,11 +86,11 @@ const widestPanel = 1 << 19
 func (rec *recorder) measure(ctx context.Context, pool *parallel.Pool, readings []reading) error {
 	in, d := rec.in, rec.in.problem.Dim()
 	setting := &measure.Setting{Pool: pool, Problem: in.problem, Test: in.test, Optimum: in.optimum}
-	width := kernel.WidthFor(len(readings))
+	together := kernel.Width
 	if d > widestPanel {
-		width = 1
+		together = 1
 	}
-	groups := slices.Collect(slices.Chunk(readings, width))
+	groups := slices.Collect(slices.Chunk(readings, together))
 	pool.Do(len(groups), func(i int) {
 		if ctx.Err() != nil {
 			return
@@ -101,7 +101,7 @@ func (rec *recorder) measure(ctx context.Context, pool *parallel.Pool, readings 
 			rec.form(x, r)
 			estimates[lane] = measure.Estimate{X: x, Amplification: max(extrap.Amplification(r.Weights), 1), Values: &r.row.Values}
 		}
-		setting.Fill(estimates, width)
+		setting.Fill(estimates, points)
 	})
 	return ctx.Err()
 }

@@ -15,7 +15,7 @@ import (
 )
 
 // A Problem is an objective on data. Its methods are safe for concurrent use.
-// Those with a width take one point if it is 1, and a panel of points if it is kernel.Width.
+// Those with a width take a vector if it is 1, and a panel of points if it is kernel.Width.
 type Problem struct {
 	A       matrix.Matrix
 	Op      *matrix.Operator // of A
@@ -78,18 +78,19 @@ func (p *Problem) Start() []float64 {
 // Value returns f(x), whether or not x is feasible.
 func (p *Problem) Value(pool *parallel.Pool, x []float64) float64 { return p.Values(pool, 1, x)[0] }
 
-// Values returns f at each point.
+// Values returns f at each point, with x as in Means.
 func (p *Problem) Values(pool *parallel.Pool, width int, x []float64) kernel.Lanes {
 	values := p.Means(pool, width, x, p.Loss.Values)
-	l1 := p.L1()
+	l1, size := p.L1(), p.Dim()*width
 	if l1 == 0 && p.L2 == 0 {
 		return values
 	}
-	for t := range width {
+	for t := range len(x) / p.Dim() {
 		var penalty kernel.Sum
-		for s := range p.spans(len(x), width) {
-			for j := s.from + t; j < s.to; j += width {
-				if size := math.Abs(x[j]); size != 0 { // wide data leaves most coordinates at 0
+		member := x[t/width*size:][:size]
+		for s := range p.spans(size, width) {
+			for j := s.from + t%width; j < s.to; j += width {
+				if size := math.Abs(member[j]); size != 0 { // wide data leaves most coordinates at 0
 					penalty.Add(size * (l1 + p.L2/2*size))
 				}
 			}
@@ -100,41 +101,51 @@ func (p *Problem) Values(pool *parallel.Pool, width int, x []float64) kernel.Lan
 }
 
 // Means returns, for each point, the mean over the rows of score(aᵢ·x, bᵢ), which is laid out as Loss.Values.
+// x is one panel, or up to kernel.Width vectors one after another. They share one reading of the data.
 func (p *Problem) Means(
 	pool *parallel.Pool, width int, x []float64, score func(dst, u, b []float64),
 ) (means kernel.Lanes) {
+	points := len(x) / p.Dim()
 	sums := make([][kernel.Width]kernel.Sum, matrix.MaxParts)
-	p.Stack().Pass(pool, width, nil, x, func(block matrix.Block) {
-		score(block.U, block.U, p.targets(block, width))
-		// Short plain sums, carried in a compensated one, are as accurate as compensating every term.
-		for chunk := range slices.Chunk(block.U[:block.Rows*width], 8*kernel.Width) {
-			var short kernel.Lanes
-			kernel.AddLanes(&short, chunk)
-			for t, v := range chunk[len(chunk)&^(kernel.Width-1):] {
-				short[t] += v
-			}
-			for t, v := range short {
-				sums[block.Part][t].Add(v)
-			}
+	p.Op.Stack(points/width*p.Scores()).Pass(pool, width, nil, x, func(block matrix.Block) {
+		targets, size := p.targets(block, width), block.Rows*width*p.Scores()
+		for first := 0; first < points; first += width {
+			u := block.U[first/width*size:][:size]
+			score(u, u, targets)
+			addByLane(sums[block.Part][first:][:width], u[:len(targets)])
 		}
 	})
-	var totals [kernel.Width]kernel.Sum
-	for part := range sums {
-		for t, sum := range sums[part] {
-			if sum != (kernel.Sum{}) { // most parts are not used
-				totals[t%width].Add(sum.Value())
+	for t := range points {
+		var total kernel.Sum
+		for part := range sums {
+			if sum := sums[part][t]; sum != (kernel.Sum{}) { // most parts are not used
+				total.Add(sum.Value())
 			}
 		}
-	}
-	for t := range width {
-		means[t] = totals[t].Value() / float64(len(p.B))
+		means[t] = total.Value() / float64(len(p.B))
 	}
 	return means
 }
 
+// addByLane adds up a vector into one sum, or a panel into kernel.Width of them.
+// Short plain sums, carried in a compensated one, are as accurate as compensating every term.
+func addByLane(sums []kernel.Sum, terms []float64) {
+	for chunk := range slices.Chunk(terms, 8*kernel.Width) {
+		if len(sums) == 1 {
+			sums[0].Add(kernel.Total(chunk))
+			continue
+		}
+		var short kernel.Lanes
+		kernel.AddLanes(&short, chunk)
+		for t, v := range short {
+			sums[t].Add(v)
+		}
+	}
+}
+
 // targets returns the block's b, laid out like one class's part of its u.
 func (p *Problem) targets(block matrix.Block, width int) []float64 {
-	b := p.B[block.First:][:block.Rows]
+	b := block.Of(p.B)
 	if width == 1 {
 		return b
 	}

@@ -12,7 +12,7 @@ var firstRow = []int{0}
 // Dot returns x·y.
 func Dot(x, y []float64) float64 {
 	var dst [1]float64
-	dotRows(dst[:], y[:len(x)], firstRow, x)
+	dotRows(dst[:], y[:len(x)], firstRow, x, 0)
 	return dst[0]
 }
 
@@ -32,11 +32,12 @@ func Distance(x, y []float64) float64 {
 }
 
 // DotRows sets dst[i] = x·(row rows[i] of a), where a has len(x) columns.
-func DotRows(dst, a []float64, rows []int, x []float64) {
-	dotRows(dst, a, rows[:len(dst)], x)
+// Unless ahead is 0, it prefetches what lies so many entries after each one that it reads.
+func DotRows(dst, a []float64, rows []int, x []float64, ahead int) {
+	dotRows(dst, a, rows[:len(dst)], x, ahead)
 }
 
-func dotRowsGo(dst, a []float64, rows []int, x []float64) {
+func dotRowsGo(dst, a []float64, rows []int, x []float64, _ int) {
 	for i, row := range rows {
 		dst[i] = dotGo(a[row*len(x):][:len(x)], x)
 	}
@@ -133,5 +134,8 @@ func addSymmetricProductGo(dst, a, x []float64) { addProductGo(dst, a, len(x)/Wi
 func Prefetch(a []float64, rows []int, cols int) {
 	prefetch((*byte)(unsafe.Pointer(unsafe.SliceData(a))), rows, 8*cols)
 }
+
+// PrefetchVector starts to load the first few cache lines of x.
+func PrefetchVector(x []float64) { Prefetch(x, firstRow, len(x)) }
 
 func prefetchGo(*byte, []int, int) {}

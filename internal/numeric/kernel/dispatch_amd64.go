@@ -136,14 +136,14 @@ func logisticSlope(dst, u, b []float64) {
 	}
 }
 
-func dotRows(dst, a []float64, rows []int, x []float64) {
+func dotRows(dst, a []float64, rows []int, x []float64, ahead int) {
 	switch path {
 	case avx512:
-		dotRowsAVX512(dst, a, rows, x)
+		dotRowsAVX512(dst, a, rows, x, ahead)
 	case avx2:
-		dotRowsAVX2(dst, a, rows, x)
+		dotRowsAVX2(dst, a, rows, x, ahead)
 	default:
-		dotRowsGo(dst, a, rows, x)
+		dotRowsGo(dst, a, rows, x, ahead)
 	}
 }
 

@@ -100,11 +100,11 @@ func logisticSlope(dst, u, b []float64) {
 	}
 }
 
-func dotRows(dst, a []float64, rows []int, x []float64) {
+func dotRows(dst, a []float64, rows []int, x []float64, ahead int) {
 	if path == neon {
-		dotRowsNEON(dst, a, rows, x)
+		dotRowsNEON(dst, a, rows, x, ahead)
 	} else {
-		dotRowsGo(dst, a, rows, x)
+		dotRowsGo(dst, a, rows, x, ahead)
 	}
 }
 

@@ -52,8 +52,8 @@ func logisticSlope(dst, u, b []float64) {
 	logisticSlopeGo(dst, u, b)
 }
 
-func dotRows(dst, a []float64, rows []int, x []float64) {
-	dotRowsGo(dst, a, rows, x)
+func dotRows(dst, a []float64, rows []int, x []float64, ahead int) {
+	dotRowsGo(dst, a, rows, x, ahead)
 }
 
 func walk(w *struct {

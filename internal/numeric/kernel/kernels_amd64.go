@@ -77,10 +77,10 @@ func logisticSlopeAVX2(dst []float64, u []float64, b []float64)
 func logisticSlopeAVX512(dst []float64, u []float64, b []float64)
 
 //go:noescape
-func dotRowsAVX2(dst []float64, a []float64, rows []int, x []float64)
+func dotRowsAVX2(dst []float64, a []float64, rows []int, x []float64, ahead int)
 
 //go:noescape
-func dotRowsAVX512(dst []float64, a []float64, rows []int, x []float64)
+func dotRowsAVX512(dst []float64, a []float64, rows []int, x []float64, ahead int)
 
 //go:noescape
 func walkAVX2(w *struct {

@@ -2839,16 +2839,218 @@ l3:
 	VZEROUPPER
 	RET
 
-// func dotRowsAVX2(dst []float64, a []float64, rows []int, x []float64)
-// Requires: AVX, FMA3
-TEXT ·dotRowsAVX2(SB), NOSPLIT, $0-96
+// func dotRowsAVX2(dst []float64, a []float64, rows []int, x []float64, ahead int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·dotRowsAVX2(SB), NOSPLIT, $0-104
+	MOVQ ahead+96(FP), AX
+	CMPQ AX, $0x00000000
+	JE   l2
 	MOVQ dst_base+0(FP), AX
 	MOVQ rows_base+48(FP), CX
 	MOVQ dst_len+8(FP), DX
 	CMPQ DX, $0x00000004
-	JL   l1
+	JL   l3
+
+l4:
+	MOVQ   x_base+72(FP), BX
+	MOVQ   x_len+80(FP), SI
+	MOVQ   (CX), DI
+	IMULQ  SI, DI
+	MOVQ   a_base+24(FP), R8
+	LEAQ   (R8)(DI*8), DI
+	MOVQ   8(CX), R8
+	IMULQ  SI, R8
+	MOVQ   a_base+24(FP), R9
+	LEAQ   (R9)(R8*8), R8
+	MOVQ   16(CX), R9
+	IMULQ  SI, R9
+	MOVQ   a_base+24(FP), R10
+	LEAQ   (R10)(R9*8), R9
+	MOVQ   24(CX), R10
+	IMULQ  SI, R10
+	MOVQ   a_base+24(FP), R11
+	LEAQ   (R11)(R10*8), R10
+	MOVQ   ahead+96(FP), R11
+	SHLQ   $0x03, R11
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	CMPQ   SI, $0x00000008
+	JL     l5
+
+l6:
+	VMOVUPD     (BX), Y8
+	VFMADD231PD (DI), Y8, Y0
+	PREFETCHT0  (DI)(R11*1)
+	VFMADD231PD (R8), Y8, Y2
+	PREFETCHT0  (R8)(R11*1)
+	VFMADD231PD (R9), Y8, Y4
+	PREFETCHT0  (R9)(R11*1)
+	VFMADD231PD (R10), Y8, Y6
+	PREFETCHT0  (R10)(R11*1)
+	VMOVUPD     32(BX), Y8
+	VFMADD231PD 32(DI), Y8, Y1
+	VFMADD231PD 32(R8), Y8, Y3
+	VFMADD231PD 32(R9), Y8, Y5
+	VFMADD231PD 32(R10), Y8, Y7
+	ADDQ        $0x00000040, DI
+	ADDQ        $0x00000040, R8
+	ADDQ        $0x00000040, R9
+	ADDQ        $0x00000040, R10
+	ADDQ        $0x00000040, BX
+	SUBQ        $0x00000008, SI
+	CMPQ        SI, $0x00000008
+	JGE         l6
+
+l5:
+	CMPQ SI, $0x00000004
+	JL   l7
+
+l8:
+	VMOVUPD     (BX), Y8
+	VFMADD231PD (DI), Y8, Y0
+	PREFETCHT0  (DI)(R11*1)
+	VFMADD231PD (R8), Y8, Y2
+	PREFETCHT0  (R8)(R11*1)
+	VFMADD231PD (R9), Y8, Y4
+	PREFETCHT0  (R9)(R11*1)
+	VFMADD231PD (R10), Y8, Y6
+	PREFETCHT0  (R10)(R11*1)
+	ADDQ        $0x00000020, DI
+	ADDQ        $0x00000020, R8
+	ADDQ        $0x00000020, R9
+	ADDQ        $0x00000020, R10
+	ADDQ        $0x00000020, BX
+	SUBQ        $0x00000004, SI
+	CMPQ        SI, $0x00000004
+	JGE         l8
+
+l7:
+	CMPQ        SI, $0x00000000
+	JE          l9
+	NEGQ        SI
+	LEAQ        masks<>+0(SB), R12
+	VMOVUPD     64(R12)(SI*8), Y8
+	VMASKMOVPD  (BX), Y8, Y9
+	VMASKMOVPD  (DI), Y8, Y10
+	VFMADD231PD Y10, Y9, Y0
+	PREFETCHT0  (DI)(R11*1)
+	VMASKMOVPD  (R8), Y8, Y10
+	VFMADD231PD Y10, Y9, Y2
+	PREFETCHT0  (R8)(R11*1)
+	VMASKMOVPD  (R9), Y8, Y10
+	VFMADD231PD Y10, Y9, Y4
+	PREFETCHT0  (R9)(R11*1)
+	VMASKMOVPD  (R10), Y8, Y8
+	VFMADD231PD Y8, Y9, Y6
+	PREFETCHT0  (R10)(R11*1)
+
+l9:
+	VADDPD     Y1, Y0, Y0
+	VADDPD     Y3, Y2, Y1
+	VADDPD     Y5, Y4, Y2
+	VADDPD     Y7, Y6, Y3
+	VUNPCKLPD  Y1, Y0, Y4
+	VUNPCKHPD  Y1, Y0, Y0
+	VADDPD     Y0, Y4, Y4
+	VUNPCKLPD  Y3, Y2, Y0
+	VUNPCKHPD  Y3, Y2, Y1
+	VADDPD     Y1, Y0, Y0
+	VPERM2F128 $0x20, Y0, Y4, Y1
+	VPERM2F128 $0x31, Y0, Y4, Y0
+	VADDPD     Y0, Y1, Y0
+	VMOVUPD    Y0, (AX)
+	ADDQ       $0x00000020, AX
+	ADDQ       $0x00000020, CX
+	SUBQ       $0x00000004, DX
+	CMPQ       DX, $0x00000004
+	JGE        l4
+
+l3:
+	CMPQ DX, $0x00000001
+	JL   l10
+
+l11:
+	MOVQ   x_base+72(FP), BX
+	MOVQ   x_len+80(FP), SI
+	MOVQ   (CX), DI
+	IMULQ  SI, DI
+	MOVQ   a_base+24(FP), R8
+	LEAQ   (R8)(DI*8), DI
+	MOVQ   ahead+96(FP), R8
+	SHLQ   $0x03, R8
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	CMPQ   SI, $0x00000008
+	JL     l12
+
+l13:
+	VMOVUPD     (BX), Y2
+	VFMADD231PD (DI), Y2, Y0
+	PREFETCHT0  (DI)(R8*1)
+	VMOVUPD     32(BX), Y2
+	VFMADD231PD 32(DI), Y2, Y1
+	ADDQ        $0x00000040, DI
+	ADDQ        $0x00000040, BX
+	SUBQ        $0x00000008, SI
+	CMPQ        SI, $0x00000008
+	JGE         l13
+
+l12:
+	CMPQ SI, $0x00000004
+	JL   l14
+
+l15:
+	VMOVUPD     (BX), Y2
+	VFMADD231PD (DI), Y2, Y0
+	PREFETCHT0  (DI)(R8*1)
+	ADDQ        $0x00000020, DI
+	ADDQ        $0x00000020, BX
+	SUBQ        $0x00000004, SI
+	CMPQ        SI, $0x00000004
+	JGE         l15
+
+l14:
+	CMPQ        SI, $0x00000000
+	JE          l16
+	NEGQ        SI
+	LEAQ        masks<>+0(SB), R9
+	VMOVUPD     64(R9)(SI*8), Y2
+	VMASKMOVPD  (BX), Y2, Y3
+	VMASKMOVPD  (DI), Y2, Y2
+	VFMADD231PD Y2, Y3, Y0
+	PREFETCHT0  (DI)(R8*1)
+
+l16:
+	VADDPD       Y1, Y0, Y0
+	VUNPCKLPD    Y0, Y0, Y1
+	VUNPCKHPD    Y0, Y0, Y0
+	VADDPD       Y0, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X0
+	VADDPD       X0, X1, X0
+	VMOVSD       X0, (AX)
+	ADDQ         $0x00000008, AX
+	ADDQ         $0x00000008, CX
+	SUBQ         $0x00000001, DX
+	CMPQ         DX, $0x00000001
+	JGE          l11
+
+l10:
+	JMP l1
 
 l2:
+	MOVQ dst_base+0(FP), AX
+	MOVQ rows_base+48(FP), CX
+	MOVQ dst_len+8(FP), DX
+	CMPQ DX, $0x00000004
+	JL   l17
+
+l18:
 	MOVQ   x_base+72(FP), BX
 	MOVQ   x_len+80(FP), SI
 	MOVQ   (CX), DI
@@ -2876,9 +3078,9 @@ l2:
 	VXORPD Y6, Y6, Y6
 	VXORPD Y7, Y7, Y7
 	CMPQ   SI, $0x00000008
-	JL     l3
+	JL     l19
 
-l4:
+l20:
 	VMOVUPD     (BX), Y8
 	VFMADD231PD (DI), Y8, Y0
 	VFMADD231PD (R8), Y8, Y2
@@ -2896,13 +3098,13 @@ l4:
 	ADDQ        $0x00000040, BX
 	SUBQ        $0x00000008, SI
 	CMPQ        SI, $0x00000008
-	JGE         l4
+	JGE         l20
 
-l3:
+l19:
 	CMPQ SI, $0x00000004
-	JL   l5
+	JL   l21
 
-l6:
+l22:
 	VMOVUPD     (BX), Y8
 	VFMADD231PD (DI), Y8, Y0
 	VFMADD231PD (R8), Y8, Y2
@@ -2915,11 +3117,11 @@ l6:
 	ADDQ        $0x00000020, BX
 	SUBQ        $0x00000004, SI
 	CMPQ        SI, $0x00000004
-	JGE         l6
+	JGE         l22
 
-l5:
+l21:
 	CMPQ        SI, $0x00000000
-	JE          l7
+	JE          l23
 	NEGQ        SI
 	LEAQ        masks<>+0(SB), R11
 	VMOVUPD     64(R11)(SI*8), Y8
@@ -2933,7 +3135,7 @@ l5:
 	VMASKMOVPD  (R10), Y8, Y8
 	VFMADD231PD Y8, Y9, Y6
 
-l7:
+l23:
 	VADDPD     Y1, Y0, Y0
 	VADDPD     Y3, Y2, Y1
 	VADDPD     Y5, Y4, Y2
@@ -2952,13 +3154,13 @@ l7:
 	ADDQ       $0x00000020, CX
 	SUBQ       $0x00000004, DX
 	CMPQ       DX, $0x00000004
-	JGE        l2
+	JGE        l18
 
-l1:
+l17:
 	CMPQ DX, $0x00000001
-	JL   l8
+	JL   l24
 
-l9:
+l25:
 	MOVQ   x_base+72(FP), BX
 	MOVQ   x_len+80(FP), SI
 	MOVQ   (CX), DI
@@ -2968,9 +3170,9 @@ l9:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	CMPQ   SI, $0x00000008
-	JL     l10
+	JL     l26
 
-l11:
+l27:
 	VMOVUPD     (BX), Y2
 	VFMADD231PD (DI), Y2, Y0
 	VMOVUPD     32(BX), Y2
@@ -2979,24 +3181,24 @@ l11:
 	ADDQ        $0x00000040, BX
 	SUBQ        $0x00000008, SI
 	CMPQ        SI, $0x00000008
-	JGE         l11
+	JGE         l27
 
-l10:
+l26:
 	CMPQ SI, $0x00000004
-	JL   l12
+	JL   l28
 
-l13:
+l29:
 	VMOVUPD     (BX), Y2
 	VFMADD231PD (DI), Y2, Y0
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, BX
 	SUBQ        $0x00000004, SI
 	CMPQ        SI, $0x00000004
-	JGE         l13
+	JGE         l29
 
-l12:
+l28:
 	CMPQ        SI, $0x00000000
-	JE          l14
+	JE          l30
 	NEGQ        SI
 	LEAQ        masks<>+0(SB), R8
 	VMOVUPD     64(R8)(SI*8), Y2
@@ -3004,7 +3206,7 @@ l12:
 	VMASKMOVPD  (DI), Y2, Y2
 	VFMADD231PD Y2, Y3, Y0
 
-l14:
+l30:
 	VADDPD       Y1, Y0, Y0
 	VUNPCKLPD    Y0, Y0, Y1
 	VUNPCKHPD    Y0, Y0, Y0
@@ -3016,22 +3218,236 @@ l14:
 	ADDQ         $0x00000008, CX
 	SUBQ         $0x00000001, DX
 	CMPQ         DX, $0x00000001
-	JGE          l9
+	JGE          l25
 
-l8:
+l24:
+l1:
 	VZEROUPPER
 	RET
 
-// func dotRowsAVX512(dst []float64, a []float64, rows []int, x []float64)
-// Requires: AVX, AVX512DQ, AVX512F, BMI2
-TEXT ·dotRowsAVX512(SB), NOSPLIT, $0-96
+// func dotRowsAVX512(dst []float64, a []float64, rows []int, x []float64, ahead int)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2, MMX+
+TEXT ·dotRowsAVX512(SB), NOSPLIT, $0-104
+	MOVQ ahead+96(FP), AX
+	CMPQ AX, $0x00000000
+	JE   l2
 	MOVQ dst_base+0(FP), AX
 	MOVQ rows_base+48(FP), CX
 	MOVQ dst_len+8(FP), DX
 	CMPQ DX, $0x00000004
-	JL   l1
+	JL   l3
+
+l4:
+	MOVQ   x_base+72(FP), BX
+	MOVQ   x_len+80(FP), SI
+	MOVQ   (CX), DI
+	IMULQ  SI, DI
+	MOVQ   a_base+24(FP), R8
+	LEAQ   (R8)(DI*8), DI
+	MOVQ   8(CX), R8
+	IMULQ  SI, R8
+	MOVQ   a_base+24(FP), R9
+	LEAQ   (R9)(R8*8), R8
+	MOVQ   16(CX), R9
+	IMULQ  SI, R9
+	MOVQ   a_base+24(FP), R10
+	LEAQ   (R10)(R9*8), R9
+	MOVQ   24(CX), R10
+	IMULQ  SI, R10
+	MOVQ   a_base+24(FP), R11
+	LEAQ   (R11)(R10*8), R10
+	MOVQ   ahead+96(FP), R11
+	SHLQ   $0x03, R11
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	VXORPD Z7, Z7, Z7
+	CMPQ   SI, $0x00000010
+	JL     l5
+
+l6:
+	VMOVUPD     (BX), Z8
+	VFMADD231PD (DI), Z8, Z0
+	PREFETCHT0  (DI)(R11*1)
+	VFMADD231PD (R8), Z8, Z2
+	PREFETCHT0  (R8)(R11*1)
+	VFMADD231PD (R9), Z8, Z4
+	PREFETCHT0  (R9)(R11*1)
+	VFMADD231PD (R10), Z8, Z6
+	PREFETCHT0  (R10)(R11*1)
+	VMOVUPD     64(BX), Z8
+	VFMADD231PD 64(DI), Z8, Z1
+	PREFETCHT0  64(DI)(R11*1)
+	VFMADD231PD 64(R8), Z8, Z3
+	PREFETCHT0  64(R8)(R11*1)
+	VFMADD231PD 64(R9), Z8, Z5
+	PREFETCHT0  64(R9)(R11*1)
+	VFMADD231PD 64(R10), Z8, Z7
+	PREFETCHT0  64(R10)(R11*1)
+	ADDQ        $0x00000080, DI
+	ADDQ        $0x00000080, R8
+	ADDQ        $0x00000080, R9
+	ADDQ        $0x00000080, R10
+	ADDQ        $0x00000080, BX
+	SUBQ        $0x00000010, SI
+	CMPQ        SI, $0x00000010
+	JGE         l6
+
+l5:
+	CMPQ SI, $0x00000008
+	JL   l7
+
+l8:
+	VMOVUPD     (BX), Z8
+	VFMADD231PD (DI), Z8, Z0
+	PREFETCHT0  (DI)(R11*1)
+	VFMADD231PD (R8), Z8, Z2
+	PREFETCHT0  (R8)(R11*1)
+	VFMADD231PD (R9), Z8, Z4
+	PREFETCHT0  (R9)(R11*1)
+	VFMADD231PD (R10), Z8, Z6
+	PREFETCHT0  (R10)(R11*1)
+	ADDQ        $0x00000040, DI
+	ADDQ        $0x00000040, R8
+	ADDQ        $0x00000040, R9
+	ADDQ        $0x00000040, R10
+	ADDQ        $0x00000040, BX
+	SUBQ        $0x00000008, SI
+	CMPQ        SI, $0x00000008
+	JGE         l8
+
+l7:
+	CMPQ        SI, $0x00000000
+	JE          l9
+	MOVQ        $-1, R12
+	BZHIQ       SI, R12, R12
+	KMOVW       R12, K1
+	VMOVUPD.Z   (BX), K1, Z8
+	VMOVUPD.Z   (DI), K1, Z9
+	VFMADD231PD Z9, Z8, Z0
+	PREFETCHT0  (DI)(R11*1)
+	VMOVUPD.Z   (R8), K1, Z9
+	VFMADD231PD Z9, Z8, Z2
+	PREFETCHT0  (R8)(R11*1)
+	VMOVUPD.Z   (R9), K1, Z9
+	VFMADD231PD Z9, Z8, Z4
+	PREFETCHT0  (R9)(R11*1)
+	VMOVUPD.Z   (R10), K1, Z9
+	VFMADD231PD Z9, Z8, Z6
+	PREFETCHT0  (R10)(R11*1)
+
+l9:
+	VADDPD        Z1, Z0, Z0
+	VADDPD        Z3, Z2, Z1
+	VADDPD        Z5, Z4, Z2
+	VADDPD        Z7, Z6, Z3
+	VUNPCKLPD     Z1, Z0, Z4
+	VUNPCKHPD     Z1, Z0, Z0
+	VADDPD        Z0, Z4, Z4
+	VEXTRACTF64X4 $0x01, Z4, Y0
+	VADDPD        Y0, Y4, Y0
+	VUNPCKLPD     Z3, Z2, Z1
+	VUNPCKHPD     Z3, Z2, Z2
+	VADDPD        Z2, Z1, Z1
+	VEXTRACTF64X4 $0x01, Z1, Y2
+	VADDPD        Y2, Y1, Y2
+	VPERM2F128    $0x20, Y2, Y0, Y1
+	VPERM2F128    $0x31, Y2, Y0, Y0
+	VADDPD        Y0, Y1, Y0
+	VMOVUPD       Y0, (AX)
+	ADDQ          $0x00000020, AX
+	ADDQ          $0x00000020, CX
+	SUBQ          $0x00000004, DX
+	CMPQ          DX, $0x00000004
+	JGE           l4
+
+l3:
+	CMPQ DX, $0x00000001
+	JL   l10
+
+l11:
+	MOVQ   x_base+72(FP), BX
+	MOVQ   x_len+80(FP), SI
+	MOVQ   (CX), DI
+	IMULQ  SI, DI
+	MOVQ   a_base+24(FP), R8
+	LEAQ   (R8)(DI*8), DI
+	MOVQ   ahead+96(FP), R8
+	SHLQ   $0x03, R8
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	CMPQ   SI, $0x00000010
+	JL     l12
+
+l13:
+	VMOVUPD     (BX), Z2
+	VFMADD231PD (DI), Z2, Z0
+	PREFETCHT0  (DI)(R8*1)
+	VMOVUPD     64(BX), Z2
+	VFMADD231PD 64(DI), Z2, Z1
+	PREFETCHT0  64(DI)(R8*1)
+	ADDQ        $0x00000080, DI
+	ADDQ        $0x00000080, BX
+	SUBQ        $0x00000010, SI
+	CMPQ        SI, $0x00000010
+	JGE         l13
+
+l12:
+	CMPQ SI, $0x00000008
+	JL   l14
+
+l15:
+	VMOVUPD     (BX), Z2
+	VFMADD231PD (DI), Z2, Z0
+	PREFETCHT0  (DI)(R8*1)
+	ADDQ        $0x00000040, DI
+	ADDQ        $0x00000040, BX
+	SUBQ        $0x00000008, SI
+	CMPQ        SI, $0x00000008
+	JGE         l15
+
+l14:
+	CMPQ        SI, $0x00000000
+	JE          l16
+	MOVQ        $-1, R9
+	BZHIQ       SI, R9, R9
+	KMOVW       R9, K1
+	VMOVUPD.Z   (BX), K1, Z2
+	VMOVUPD.Z   (DI), K1, Z3
+	VFMADD231PD Z3, Z2, Z0
+	PREFETCHT0  (DI)(R8*1)
+
+l16:
+	VADDPD        Z1, Z0, Z0
+	VUNPCKLPD     Z0, Z0, Z1
+	VUNPCKHPD     Z0, Z0, Z0
+	VADDPD        Z0, Z1, Z1
+	VEXTRACTF64X4 $0x01, Z1, Y0
+	VADDPD        Y0, Y1, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPD        X1, X0, X0
+	VMOVSD        X0, (AX)
+	ADDQ          $0x00000008, AX
+	ADDQ          $0x00000008, CX
+	SUBQ          $0x00000001, DX
+	CMPQ          DX, $0x00000001
+	JGE           l11
+
+l10:
+	JMP l1
 
 l2:
+	MOVQ dst_base+0(FP), AX
+	MOVQ rows_base+48(FP), CX
+	MOVQ dst_len+8(FP), DX
+	CMPQ DX, $0x00000004
+	JL   l17
+
+l18:
 	MOVQ   x_base+72(FP), BX
 	MOVQ   x_len+80(FP), SI
 	MOVQ   (CX), DI
@@ -3059,9 +3475,9 @@ l2:
 	VXORPD Z6, Z6, Z6
 	VXORPD Z7, Z7, Z7
 	CMPQ   SI, $0x00000010
-	JL     l3
+	JL     l19
 
-l4:
+l20:
 	VMOVUPD     (BX), Z8
 	VFMADD231PD (DI), Z8, Z0
 	VFMADD231PD (R8), Z8, Z2
@@ -3079,13 +3495,13 @@ l4:
 	ADDQ        $0x00000080, BX
 	SUBQ        $0x00000010, SI
 	CMPQ        SI, $0x00000010
-	JGE         l4
+	JGE         l20
 
-l3:
+l19:
 	CMPQ SI, $0x00000008
-	JL   l5
+	JL   l21
 
-l6:
+l22:
 	VMOVUPD     (BX), Z8
 	VFMADD231PD (DI), Z8, Z0
 	VFMADD231PD (R8), Z8, Z2
@@ -3098,11 +3514,11 @@ l6:
 	ADDQ        $0x00000040, BX
 	SUBQ        $0x00000008, SI
 	CMPQ        SI, $0x00000008
-	JGE         l6
+	JGE         l22
 
-l5:
+l21:
 	CMPQ        SI, $0x00000000
-	JE          l7
+	JE          l23
 	MOVQ        $-1, R11
 	BZHIQ       SI, R11, R11
 	KMOVW       R11, K1
@@ -3116,7 +3532,7 @@ l5:
 	VMOVUPD.Z   (R10), K1, Z9
 	VFMADD231PD Z9, Z8, Z6
 
-l7:
+l23:
 	VADDPD        Z1, Z0, Z0
 	VADDPD        Z3, Z2, Z1
 	VADDPD        Z5, Z4, Z2
@@ -3139,13 +3555,13 @@ l7:
 	ADDQ          $0x00000020, CX
 	SUBQ          $0x00000004, DX
 	CMPQ          DX, $0x00000004
-	JGE           l2
+	JGE           l18
 
-l1:
+l17:
 	CMPQ DX, $0x00000001
-	JL   l8
+	JL   l24
 
-l9:
+l25:
 	MOVQ   x_base+72(FP), BX
 	MOVQ   x_len+80(FP), SI
 	MOVQ   (CX), DI
@@ -3155,9 +3571,9 @@ l9:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	CMPQ   SI, $0x00000010
-	JL     l10
+	JL     l26
 
-l11:
+l27:
 	VMOVUPD     (BX), Z2
 	VFMADD231PD (DI), Z2, Z0
 	VMOVUPD     64(BX), Z2
@@ -3166,24 +3582,24 @@ l11:
 	ADDQ        $0x00000080, BX
 	SUBQ        $0x00000010, SI
 	CMPQ        SI, $0x00000010
-	JGE         l11
+	JGE         l27
 
-l10:
+l26:
 	CMPQ SI, $0x00000008
-	JL   l12
+	JL   l28
 
-l13:
+l29:
 	VMOVUPD     (BX), Z2
 	VFMADD231PD (DI), Z2, Z0
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, BX
 	SUBQ        $0x00000008, SI
 	CMPQ        SI, $0x00000008
-	JGE         l13
+	JGE         l29
 
-l12:
+l28:
 	CMPQ        SI, $0x00000000
-	JE          l14
+	JE          l30
 	MOVQ        $-1, R8
 	BZHIQ       SI, R8, R8
 	KMOVW       R8, K1
@@ -3191,7 +3607,7 @@ l12:
 	VMOVUPD.Z   (DI), K1, Z3
 	VFMADD231PD Z3, Z2, Z0
 
-l14:
+l30:
 	VADDPD        Z1, Z0, Z0
 	VUNPCKLPD     Z0, Z0, Z1
 	VUNPCKHPD     Z0, Z0, Z0
@@ -3205,9 +3621,10 @@ l14:
 	ADDQ          $0x00000008, CX
 	SUBQ          $0x00000001, DX
 	CMPQ          DX, $0x00000001
-	JGE           l9
+	JGE           l25
 
-l8:
+l24:
+l1:
 	VZEROUPPER
 	RET
 

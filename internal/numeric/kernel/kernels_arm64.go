@@ -41,7 +41,7 @@ func logisticLossNEON(dst, u, b []float64)
 func logisticSlopeNEON(dst, u, b []float64)
 
 //go:noescape
-func dotRowsNEON(dst, a []float64, rows []int, x []float64)
+func dotRowsNEON(dst, a []float64, rows []int, x []float64, ahead int)
 
 //go:noescape
 func walkNEON(w *struct {

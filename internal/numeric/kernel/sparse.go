@@ -30,7 +30,7 @@ func SparseAdd(dst []float64, c float64, columns []int32, values []float64) {
 // PrefetchSparse starts to load the first few cache lines of a row.
 func PrefetchSparse(columns []int32, values []float64) {
 	prefetch((*byte)(unsafe.Pointer(unsafe.SliceData(columns))), firstRow, 4*len(columns))
-	Prefetch(values, firstRow, len(values))
+	PrefetchVector(values)
 }
 
 // SparseProduct sets dst = M·x for panels dst and x. Row i of M is at starts[i]:starts[i+1] of columns and values.

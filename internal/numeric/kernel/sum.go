@@ -40,6 +40,9 @@ func twoSum(a, b float64) (sum, err float64) {
 
 var ones = slices.Repeat([]float64{1}, 256)
 
+// Total returns the plain sum of at most 256 terms.
+func Total(terms []float64) float64 { return Dot(terms, ones) }
+
 // AddLanes adds the sum of each vector of a panel to its lane.
 func AddLanes(sums *Lanes, panel []float64) {
 	for len(panel) >= Width {

@@ -27,14 +27,3 @@ type Matrix interface {
 	product(u []float64, first int, x []float64, width int)
 	addTransposed(g []float64, first int, u []float64, width int)
 }
-
-// MeanSquaredNorm is the mean of ‖aᵢ‖² over the rows: R2.
-func MeanSquaredNorm(a Matrix) float64 {
-	rows, _ := a.Dims()
-	var sum kernel.Sum
-	for i := range rows {
-		_, values := a.Row(i)
-		sum.Add(kernel.Dot(values, values))
-	}
-	return sum.Value() / float64(rows)
-}

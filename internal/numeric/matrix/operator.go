@@ -14,6 +14,9 @@ import (
 // Work is cut by the matrix's size alone and summed in a fixed order, so the bytes
 // of a product do not depend on the number of workers.
 type Operator struct {
+	// The mean and the largest of ‖aᵢ‖² over the rows. The mean is R2.
+	MeanRowSquare, MaxRowSquare float64
+
 	a       Matrix
 	ellpack *ellpackPair // for single vectors, if a is sparse and the copies are affordable
 	scratch sync.Pool
@@ -23,6 +26,7 @@ type Operator struct {
 // NewOperator prepares products with a.
 func NewOperator(pool *parallel.Pool, a Matrix) *Operator {
 	op := &Operator{a: a}
+	op.MeanRowSquare, op.MaxRowSquare = rowSquares(pool, a)
 	if sparse, ok := a.(*Sparse); ok {
 		op.ellpack = newEllpackPair(pool, sparse)
 	}
@@ -36,6 +40,16 @@ type Block struct {
 	Rows    int
 	U       []float64 // width values a row, for one member of the Stack after another
 	Scratch []float64 // at least width values a row
+}
+
+// Of returns the block's part of a vector that has a value for each row, and prefetches a later part.
+// The processor's own prefetcher falls behind while the matrix takes all its attention.
+func (b Block) Of(v []float64) []float64 {
+	const ahead, longVector = 256, 1 << 14 // rows
+	if later := b.First + ahead; len(v) > longVector && later+b.Rows <= len(v) {
+		kernel.PrefetchVector(v[later:][:b.Rows])
+	}
+	return v[b.First:][:b.Rows]
 }
 
 // MaxParts bounds Block.Part.

@@ -1,6 +1,13 @@
 package matrix
 
-import "richex/internal/numeric/kernel"
+import (
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"richex/internal/numeric/kernel"
+	"richex/internal/system/parallel"
+)
 
 // RowsTimesPanel sets the panel u to the rows of A·x from first on.
 func (op *Operator) RowsTimesPanel(u []float64, first int, x []float64) {
@@ -12,12 +19,22 @@ func (op *Operator) AddRowsToPanel(g []float64, first int, u []float64) {
 	op.a.addTransposed(g, first, u, kernel.Width)
 }
 
-// MaxSquaredNorm is the largest ‖aᵢ‖² over the rows.
-func MaxSquaredNorm(a Matrix) (largest float64) {
+// rowSquares returns the mean and the largest of ‖aᵢ‖² over the rows.
+func rowSquares(pool *parallel.Pool, a Matrix) (mean, largest float64) {
+	const partEntries = 100_000
 	rows, _ := a.Dims()
-	for i := range rows {
-		_, values := a.Row(i)
-		largest = max(largest, kernel.Dot(values, values))
-	}
-	return largest
+	parts := min(a.Entries()/partEntries+1, MaxParts)
+	sums, maxima := make([]float64, parts), make([]float64, parts)
+	pool.Do(parts, func(part int) {
+		var sum kernel.Sum
+		most := 0.0
+		for i := part * rows / parts; i < (part+1)*rows/parts; i++ {
+			_, values := a.Row(i)
+			square := kernel.Dot(values, values)
+			sum.Add(square)
+			most = max(most, square)
+		}
+		sums[part], maxima[part] = sum.Value(), most
+	})
+	return floats.SumCompensated(sums) / float64(rows), slices.Max(maxima)
 }

@@ -38,7 +38,7 @@ func (s Stack) Mul(pool *parallel.Pool, u, x []float64) {
 	rows, _ := s.op.a.Dims()
 	s.Pass(pool, 1, nil, x, func(b Block) {
 		for c := range s.count {
-			copy(u[c*rows+b.First:], b.U[c*b.Rows:][:b.Rows])
+			copy(b.Of(u[c*rows:][:rows]), b.U[c*b.Rows:][:b.Rows])
 		}
 	})
 }
@@ -48,7 +48,7 @@ func (s Stack) MulTransposed(pool *parallel.Pool, g, u []float64) {
 	rows, _ := s.op.a.Dims()
 	s.Pass(pool, 1, g, nil, func(b Block) {
 		for c := range s.count {
-			copy(b.U[c*b.Rows:][:b.Rows], u[c*rows+b.First:])
+			copy(b.U[c*b.Rows:][:b.Rows], b.Of(u[c*rows:][:rows]))
 		}
 	})
 }

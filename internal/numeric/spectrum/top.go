@@ -26,7 +26,7 @@ const (
 // If ctx ends first, the result is too low.
 func Top(ctx context.Context, pool *parallel.Pool, a matrix.Matrix, op *matrix.Operator) float64 {
 	n, d := a.Dims()
-	scale := entryScale(a)
+	scale := entryScale(a, op)
 	if scale == 0 {
 		return 0
 	}
@@ -48,14 +48,9 @@ func Top(ctx context.Context, pool *parallel.Pool, a matrix.Matrix, op *matrix.O
 }
 
 // entryScale is a power of two near the largest entry, or 0 if all are 0.
-func entryScale(a matrix.Matrix) float64 {
+func entryScale(a matrix.Matrix, op *matrix.Operator) float64 {
 	n, _ := a.Dims()
-	squares := 0.0
-	for i := range n {
-		_, values := a.Row(i)
-		squares = max(squares, kernel.Dot(values, values))
-	}
-	largest := math.Sqrt(squares)
+	largest := math.Sqrt(op.MaxRowSquare)
 	if largest == 0 || math.IsInf(largest, 0) {
 		largest = 0
 		for i := range n {

@@ -26,7 +26,7 @@ type Values struct {
 // Quantities lists them in the order in which they are measured and written.
 var Quantities = []Quantity{
 	{Name: "gradients", Field: func(v *Values) *float64 { return &v.Gradients }},
-	{Name: "objective", Field: func(v *Values) *float64 { return &v.Objective }, OfPanel: objective},
+	{Name: "objective", Field: func(v *Values) *float64 { return &v.Objective }, OfPoints: objective},
 	{Name: "gap", Label: "gap $f(x) - f^{*}$", Field: func(v *Values) *float64 { return &v.Gap }, OfPoint: gap, ChoosesItself: true},
 	{
 		Name:          "distance",
@@ -36,13 +36,13 @@ var Quantities = []Quantity{
 		ChoosesItself: true,
 	},
 	{Name: "violation", Label: "distance to the feasible set", Field: func(v *Values) *float64 { return &v.Violation }, OfPoint: violation},
-	{Name: "test_loss", Label: "held-out loss", Field: func(v *Values) *float64 { return &v.TestLoss }, OfPanel: testLoss},
+	{Name: "test_loss", Label: "held-out loss", Field: func(v *Values) *float64 { return &v.TestLoss }, OfPoints: testLoss},
 	{
-		Name:    "test_accuracy",
-		Label:   "held-out accuracy",
-		Field:   func(v *Values) *float64 { return &v.TestAccuracy },
-		OfPanel: testAccuracy,
-		Linear:  true,
+		Name:     "test_accuracy",
+		Label:    "held-out accuracy",
+		Field:    func(v *Values) *float64 { return &v.TestAccuracy },
+		OfPoints: testAccuracy,
+		Linear:   true,
 	},
 	{Name: "bias", Label: "squared bias", Field: func(v *Values) *float64 { return &v.Bias }},
 	{Name: "variance", Label: "variance", Field: func(v *Values) *float64 { return &v.Variance }},
@@ -63,9 +63,9 @@ type Quantity struct {
 	Field  func(*Values) *float64
 	Derive func(*Values) float64
 
-	// One of these measures it, unless the source of the iterates does. OfPanel is for one that reads the data.
-	OfPoint func(*Setting, *Estimate) float64
-	OfPanel func(s *Setting, width int, panel []float64) kernel.Lanes
+	// One of these measures it, unless the source of the iterates does. OfPoints is for one that reads the data.
+	OfPoint  func(*Setting, *Estimate) float64
+	OfPoints func(s *Setting, points []float64) kernel.Lanes
 }
 
 // Find returns the quantity of that name, or nil.
@@ -130,23 +130,16 @@ type Estimate struct {
 	*Values
 }
 
-// Fill measures some estimates with one pass over the data. They make a panel of that width.
+// Fill measures up to kernel.Width estimates with one pass over the data. points holds their X, one after another.
 // A value that is not finite becomes NaN.
-func (s *Setting) Fill(estimates []Estimate, width int) {
-	panel := estimates[0].X
-	if width > 1 {
-		panel = kernel.Make(len(panel) * width)
-		for lane, e := range estimates {
-			kernel.SetLane(panel, width, lane, e.X)
-		}
-	}
+func (s *Setting) Fill(estimates []Estimate, points []float64) {
 	for _, q := range Quantities {
-		if q.OfPanel == nil && q.OfPoint == nil {
+		if q.OfPoints == nil && q.OfPoint == nil {
 			continue
 		}
 		var lanes kernel.Lanes
-		if q.OfPanel != nil {
-			lanes = q.OfPanel(s, width, panel)
+		if q.OfPoints != nil {
+			lanes = q.OfPoints(s, points)
 		}
 		for lane := range estimates {
 			if q.OfPoint != nil {
@@ -162,8 +155,8 @@ func (s *Setting) Fill(estimates []Estimate, width int) {
 
 var unknownLanes = *kernel.Splat(math.NaN())
 
-func objective(s *Setting, width int, panel []float64) kernel.Lanes {
-	return s.Problem.Values(s.Pool, width, panel)
+func objective(s *Setting, points []float64) kernel.Lanes {
+	return s.Problem.Values(s.Pool, 1, points)
 }
 
 // gap is NaN for a point that is not finite, even where no row of the data reads the coordinate.
@@ -189,16 +182,16 @@ func violation(s *Setting, e *Estimate) float64 {
 	return s.Problem.Violation(e.X, e.Amplification)
 }
 
-func testLoss(s *Setting, width int, panel []float64) kernel.Lanes {
+func testLoss(s *Setting, points []float64) kernel.Lanes {
 	if s.Test == nil {
 		return unknownLanes
 	}
-	return s.Test.Means(s.Pool, width, panel, s.Test.Loss.Values)
+	return s.Test.Means(s.Pool, 1, points, s.Test.Loss.Values)
 }
 
-func testAccuracy(s *Setting, width int, panel []float64) kernel.Lanes {
+func testAccuracy(s *Setting, points []float64) kernel.Lanes {
 	if s.Test == nil || !s.Test.Loss.Classifies() {
 		return unknownLanes
 	}
-	return s.Test.Means(s.Pool, width, panel, problems.Correct)
+	return s.Test.Means(s.Pool, 1, points, problems.Correct)
 }

@@ -101,6 +101,7 @@ func (h *hessian) multiplyData(dst, v []float64) {
 	} else {
 		means := kernel.Splat(1 / float64(s.n))
 		s.p.Stack().Pass(s.pool, 1, dst, v, func(b matrix.Block) {
+			b.Of(h.weights) // for its prefetch
 			packed(b.U, b.Rows, s.classes).weigh(s.rowsOf(h.weights, b.First, b.First+b.Rows), means)
 		})
 	}

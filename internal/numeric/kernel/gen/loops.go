@@ -74,15 +74,20 @@ func (s isa) when(x Register, c comparison, y int, body func()) {
 	s.label(end)
 }
 
-// ifEmpty runs one of two bodies, by whether the slice of that name is empty.
-func (s isa) ifEmpty(param string, empty, otherwise func()) {
+// ifZero runs one of two bodies.
+func (s isa) ifZero(x Register, zero, otherwise func()) {
 	end := newLabel()
-	s.when(s.length(param), unequal, 0, func() {
+	s.when(x, unequal, 0, func() {
 		otherwise()
 		s.jump(end)
 	})
-	empty()
+	zero()
 	s.label(end)
+}
+
+// ifEmpty chooses by whether the slice of that name is empty.
+func (s isa) ifEmpty(param string, empty, otherwise func()) {
+	s.ifZero(s.length(param), empty, otherwise)
 }
 
 // consume runs body, and takes step from left, for as long as left is at least step.

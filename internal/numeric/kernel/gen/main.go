@@ -37,7 +37,7 @@ var kernels = []kernel{
 	{"log", "dst, x []float64", isa.log},
 	{"logisticLoss", "dst, u, b []float64", isa.logisticLoss},
 	{"logisticSlope", "dst, u, b []float64", isa.logisticSlope},
-	{"dotRows", "dst, a []float64, rows []int, x []float64", isa.dotRows},
+	{"dotRows", "dst, a []float64, rows []int, x []float64, ahead int", isa.dotRows},
 	{"walk", walkers + "a []float64, cols int, from, to []int", isa.walk},
 	{"walkSparse", walkers + "starts []int, columns []int32, values []float64, from, to []int", isa.walkSparse},
 	{"walkLogistic", walkers + "a []float64, cols int, rows []int, labels, scales, rates []float64", isa.walkLogistic},

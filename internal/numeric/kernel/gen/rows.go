@@ -13,6 +13,10 @@ func (s isa) pickRow(number Mem, cols Register) Register {
 }
 
 func (s isa) dotRows() {
+	s.ifZero(s.value("ahead"), func() { s.dotPickedRows(false) }, func() { s.dotPickedRows(true) })
+}
+
+func (s isa) dotPickedRows(prefetching bool) {
 	dst, rows := s.base("dst"), s.base("rows")
 	s.inBlocks(s.length("dst"), []int{4, 1}, func(n int) {
 		x, left := s.base("x"), s.length("x")
@@ -20,11 +24,18 @@ func (s isa) dotRows() {
 		for i := range n {
 			picked = append(picked, s.pickRow(Mem{Base: rows, Disp: 8 * i}, left))
 		}
+		var ahead Register
+		if prefetching {
+			ahead = s.inBytes(s.value("ahead"))
+		}
 		sums := s.newChains(n, s.dotChains)
 		s.along(left, s.dotChains, append(picked, x), func(slot int, mask Register) {
 			common := s.load(Mem{Base: x, Disp: slot * s.bytes()}, mask)
 			for i, row := range picked {
 				s.fma(sums[i][slot], common, s.operand(Mem{Base: row, Disp: slot * s.bytes()}, mask))
+				if at := slot * s.bytes(); prefetching && at%lineBytes == 0 {
+					s.prefetch(Mem{Base: row, Index: ahead, Scale: 1, Disp: at})
+				}
 			}
 		})
 		s.storeTotals(Mem{Base: dst}, s.joined(sums))
