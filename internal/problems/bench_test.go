@@ -47,7 +47,7 @@ func BenchmarkMulticlassGradient(b *testing.B) {
 
 func BenchmarkLogisticGradient(b *testing.B) {
 	for _, c := range []struct{ n, d, width int }{
-		{2000, 100, kernel.Width}, {2000, 50, kernel.Width}, {200, 20, kernel.Width}, {200_000, 60, kernel.Width},
+		{2000, 100, kernel.Width}, {2000, 50, kernel.Width}, {2000, 512, kernel.Width}, {200, 20, kernel.Width}, {200_000, 60, kernel.Width},
 		{4000, 400, 1}, {1_000_000, 20, 1}, {2_000_000, 7, 1}, {200_000, 100, 1}, {10_000, 2000, 1},
 	} {
 		b.Run(fmt.Sprintf("%dx%d width %d", c.n, c.d, c.width), func(b *testing.B) {

@@ -28,7 +28,7 @@ func (p *Problem) gramPays(side int, gradients float64) bool {
 // Quadratic forms H = AᵀA/n + l2·I and m = Aᵀb/n.
 func (p *Problem) Quadratic(ctx context.Context, pool *parallel.Pool) *Quadratic {
 	n, d := p.A.Dims()
-	h := matrix.Gram(ctx, pool, p.A, nil)
+	h := matrix.Gram(ctx, pool, p.A)
 	for i := range h.Data {
 		h.Data[i] /= float64(n)
 	}

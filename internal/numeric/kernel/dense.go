@@ -88,48 +88,6 @@ func fillLanesGo(dst, x []float64) {
 	}
 }
 
-// Product sets dst = M·x for panels dst and x, where M[i][k] = a[i*rowStride + k*colStride].
-func Product(dst, a []float64, rowStride, colStride int, x []float64) {
-	checkedProduct(dst, a, rowStride, colStride, x, 0)
-}
-
-// AddProduct is Product for dst += M·x.
-func AddProduct(dst, a []float64, rowStride, colStride int, x []float64) {
-	checkedProduct(dst, a, rowStride, colStride, x, 1)
-}
-
-func checkedProduct(dst, a []float64, rowStride, colStride int, x []float64, keep int) {
-	if rows, cols := len(dst)/Width, len(x)/Width; rows > 0 && cols > 0 {
-		a = a[:(rows-1)*rowStride+(cols-1)*colStride+1]
-	}
-	addProduct(dst, a, rowStride, colStride, x, keep)
-}
-
-// addProductGo starts from zeros if keep is 0.
-func addProductGo(dst, a []float64, rowStride, colStride int, x []float64, keep int) {
-	if keep == 0 {
-		clear(dst)
-	}
-	for i := range len(dst) / Width {
-		s := dst[i*Width:][:Width]
-		s0, s1, s2, s3, s4, s5, s6, s7 := s[0], s[1], s[2], s[3], s[4], s[5], s[6], s[7]
-		for k := range len(x) / Width {
-			m, v := a[i*rowStride+k*colStride], x[k*Width:][:Width]
-			s0, s1, s2, s3 = s0+m*v[0], s1+m*v[1], s2+m*v[2], s3+m*v[3]
-			s4, s5, s6, s7 = s4+m*v[4], s5+m*v[5], s6+m*v[6], s7+m*v[7]
-		}
-		s[0], s[1], s[2], s[3], s[4], s[5], s[6], s[7] = s0, s1, s2, s3, s4, s5, s6, s7
-	}
-}
-
-// AddSymmetricProduct is AddProduct for a symmetric M, of which it reads about half.
-func AddSymmetricProduct(dst, a, x []float64) {
-	n := len(x) / Width
-	addSymmetricProduct(dst[:n*Width], a[:n*n], x[:n*Width])
-}
-
-func addSymmetricProductGo(dst, a, x []float64) { addProductGo(dst, a, len(x)/Width, 1, x, 1) }
-
 // Prefetch starts to load the first few cache lines of the listed rows of a.
 func Prefetch(a []float64, rows []int, cols int) {
 	prefetch((*byte)(unsafe.Pointer(unsafe.SliceData(a))), rows, 8*cols)

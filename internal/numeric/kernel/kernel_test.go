@@ -125,6 +125,28 @@ func TestDensePathsAgree(t *testing.T) {
 	}
 }
 
+func TestTiledProductsGiveTheBytesOfPlainOnes(t *testing.T) {
+	const rows, cols = 2*maxTileRows + 3, 2*tileCols + 5
+	rng := rand.New(rand.NewPCG(9, 9))
+	for _, strides := range [][2]int{{cols, 1}, {2 * collideSideBySide, 1}, {1, rows}, {1, collideInTurn}} {
+		a := normal(rng, rows*strides[0]+cols*strides[1])
+		var got, want, x [][]float64
+		for p := range 51 {
+			x = append(x, normal(rng, cols*Width))
+			got = append(got, normal(rng, min(1+5*p, rows)*Width))
+			want = append(want, slices.Clone(got[p]))
+			addProduct(want[p], a, strides[0], strides[1], x[p], 1)
+		}
+		if AddProducts(got, a, strides[0], strides[1], x); !slices.EqualFunc(got, want, slices.Equal) {
+			t.Errorf("strides %v: AddProducts differs", strides)
+		}
+		Product(got[50], a, strides[0], strides[1], x[0])
+		if addProduct(want[50], a, strides[0], strides[1], x[0], 0); !slices.Equal(got[50], want[50]) {
+			t.Errorf("strides %v: Product differs", strides)
+		}
+	}
+}
+
 func TestWalkersAgreeAcrossPathsAndWhenTheirMovesAreApart(t *testing.T) {
 	const rows, walkers = 5, 17
 	rng := rand.New(rand.NewPCG(5, 5))

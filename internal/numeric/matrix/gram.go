@@ -7,21 +7,15 @@ import (
 	"richex/internal/system/parallel"
 )
 
-// Gram returns Aᵀ·diag(weights)·A; nil weights are ones. If ctx ends first, the result is unfinished.
-func Gram(ctx context.Context, pool *parallel.Pool, a Matrix, weights []float64) *Dense {
-	weight := func(i int) float64 {
-		if weights == nil {
-			return 1
-		}
-		return weights[i]
-	}
+// Gram returns Aᵀ·A. If ctx ends first, the result is unfinished.
+func Gram(ctx context.Context, pool *parallel.Pool, a Matrix) *Dense {
 	_, cols := a.Dims()
 	gram := NewDense(cols, cols)
 	switch a := a.(type) {
 	case *Dense:
-		addDenseGram(ctx, pool, gram, a, weight)
+		addDenseGram(ctx, pool, gram, a)
 	case *Sparse:
-		addSparseGram(ctx, pool, gram, a, weight)
+		addSparseGram(ctx, pool, gram, a)
 	}
 	for i := range cols {
 		for j := range i {
@@ -32,26 +26,29 @@ func Gram(ctx context.Context, pool *parallel.Pool, a Matrix, weights []float64)
 }
 
 // addDenseGram fills the lower triangle, kernel.Width rows of it at a time, from blocks of A that stay in cache.
-func addDenseGram(ctx context.Context, pool *parallel.Pool, gram, a *Dense, weight func(int) float64) {
-	const w, depth = kernel.Width, 64
+func addDenseGram(ctx context.Context, pool *parallel.Pool, gram, a *Dense) {
+	const w, depth = kernel.Width, 128
+	const fewestTasks, mostPanels = 16, 12 // the panels of a task share each reading of a block
 	d := a.Cols
 	panels := make([][]float64, kernel.Padded(d)/w)
 	for p := range panels {
 		panels[p] = kernel.Make(min((p+1)*w, d) * w)
 	}
+	together := min(max(len(panels)/fewestTasks, 1), mostPanels)
+	packed := kernel.Panels(len(panels), depth)
 	blockRows := max(65536/d/depth, 1) * depth
 	for start := 0; start < a.Rows && ctx.Err() == nil; start += blockRows {
-		pool.Do(len(panels), func(p int) {
-			var packed [depth * w]float64
+		pool.Do((len(panels)+together-1)/together, func(task int) {
+			from, to := task*together, min((task+1)*together, len(panels))
 			for first, end := start, min(start+blockRows, a.Rows); first < end; first += depth {
 				rows := min(depth, end-first)
-				for k := range rows {
-					c := weight(first + k)
-					for t, v := range a.Data[(first+k)*d:][p*w : min((p+1)*w, d)] {
-						packed[k*w+t] = c * v
+				for p := from; p < to; p++ {
+					packed[p] = packed[p][:rows*w]
+					for k := range rows {
+						copy(packed[p][k*w:], a.Data[(first+k)*d:][p*w:min((p+1)*w, d)])
 					}
 				}
-				kernel.AddProduct(panels[p], a.Data[first*d:], 1, d, packed[:rows*w])
+				kernel.AddProducts(panels[from:to], a.Data[first*d:], 1, d, packed[from:to])
 			}
 		})
 	}
@@ -63,14 +60,14 @@ func addDenseGram(ctx context.Context, pool *parallel.Pool, gram, a *Dense, weig
 }
 
 // addSparseGram fills the lower triangle. Each worker owns some of its rows, so the order of additions is fixed.
-func addSparseGram(ctx context.Context, pool *parallel.Pool, gram *Dense, a *Sparse, weight func(int) float64) {
+func addSparseGram(ctx context.Context, pool *parallel.Pool, gram *Dense, a *Sparse) {
 	owners := pool.Workers()
 	pool.Do(owners, func(owner int) {
 		for i := 0; i < a.Rows && (i%64 > 0 || ctx.Err() == nil); i++ {
 			columns, values := a.Row(i)
 			for e, j := range columns {
 				if int(j)%owners == owner {
-					kernel.SparseAdd(gram.Data[int(j)*a.Cols:], weight(i)*values[e], columns[:e+1], values)
+					kernel.SparseAdd(gram.Data[int(j)*a.Cols:], values[e], columns[:e+1], values)
 				}
 			}
 		}

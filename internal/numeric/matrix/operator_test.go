@@ -110,21 +110,20 @@ func TestTransposeAndGram(t *testing.T) {
 	defer pool.Close()
 	for _, a := range examples(rng) {
 		rows, cols := a.Dims()
-		op, x, weights := NewOperator(pool, a), normal(rng, cols), normal(rng, rows)
+		op, x := NewOperator(pool, a), normal(rng, cols)
 		u, viaTranspose := make([]float64, rows), make([]float64, rows)
 		op.Mul(pool, u, x)
 		NewOperator(pool, a.Transpose()).MulTransposed(pool, viaTranspose, x)
 		requireClose(t, "(Aᵀ)ᵀx", viaTranspose, u)
-		if cols > 100 {
+		if cols > 600 {
 			continue
 		}
 		got, want := make([]float64, cols), make([]float64, cols)
-		kernel.Multiply(u, kernel.One, u, weights)
 		op.MulTransposed(pool, want, u)
-		gram := Gram(t.Context(), pool, a, weights)
+		gram := Gram(t.Context(), pool, a)
 		NewOperator(pool, gram).Mul(pool, got, x)
 		requireClose(t, "Gram·x", got, want)
-		if !slices.Equal(gram.Data, Gram(t.Context(), nil, a, weights).Data) {
+		if !slices.Equal(gram.Data, Gram(t.Context(), nil, a).Data) {
 			t.Errorf("%d × %d: the Gram matrix depends on the workers", rows, cols)
 		}
 	}

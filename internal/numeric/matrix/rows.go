@@ -14,6 +14,17 @@ func (op *Operator) RowsTimesPanel(u []float64, first int, x []float64) {
 	op.a.product(u, first, x, kernel.Width)
 }
 
+// RowsTimesPanels is RowsTimesPanel for several panels u, which must hold zeros.
+func (op *Operator) RowsTimesPanels(u [][]float64, first int, x [][]float64) {
+	if dense, ok := op.a.(*Dense); ok {
+		kernel.AddProducts(u, dense.Data[first*dense.Cols:], dense.Cols, 1, x)
+		return
+	}
+	for p := range u {
+		op.RowsTimesPanel(u[p], first, x[p])
+	}
+}
+
 // AddRowsToPanel sets the panel g += Aᵀ·u, for the rows from first on.
 func (op *Operator) AddRowsToPanel(g []float64, first int, u []float64) {
 	op.a.addTransposed(g, first, u, kernel.Width)

@@ -55,8 +55,9 @@ func decompose(ctx context.Context, pool *parallel.Pool, g *matrix.Dense, n int)
 }
 
 func (e eigenvectors) analyse(panel []float64) {
-	e.q.apply(panel, true)
-	e.tree.analyse(panel, e.tree.space())
+	panels := [][]float64{panel}
+	e.q.apply(panels, true)
+	e.tree.analyse(panels, 0, e.tree.space(1))
 }
 
 // Factor decomposes a. If ctx ends first, the result means nothing.
@@ -66,7 +67,7 @@ func Factor(ctx context.Context, pool *parallel.Pool, a matrix.Matrix, op *matri
 	if r.byRows {
 		a = a.Transpose()
 	}
-	gram := matrix.Gram(ctx, pool, a, nil)
+	gram := matrix.Gram(ctx, pool, a)
 	size := gram.Rows
 	units, least := make([]float64, size), math.Inf(1)
 	for j := range units {
@@ -89,12 +90,8 @@ func Factor(ctx context.Context, pool *parallel.Pool, a matrix.Matrix, op *matri
 		return r
 	}
 	vectors := kernel.Make(len(small) * size)
-	r.inPanels(ctx, len(small), func(first, end int) {
-		panel := kernel.Make(size * width)
-		for t, i := range small[first:end] {
-			panel[i*width+t] = 1
-		}
-		unpack(vectors, first, end, r.synthesise(panel))
+	r.inSheaves(ctx, len(small), func(first, end int) {
+		unpack(vectors, first, end, r.synthesise(unitPanels(size, small[first:end])...)...)
 	})
 	r.small, r.vectors = small, vectors
 	for j := range units {

@@ -16,13 +16,14 @@ const (
 	width     = kernel.Width
 	minScale  = 1e-50 // of a block, below which all of it deflates
 	minShared = 64    // rows of a block that is worth sharing among workers
+	maxLeaf   = 60    // rows of a block whose factors are faster multiplied out
 )
 
-// A tree is the eigenvectors of a tridiagonal matrix, by Cuppen's divide and conquer (1981). Its factors are
-// never multiplied out, so building it and applying it both cost the square of the size.
+// A tree is the eigenvectors of a tridiagonal matrix, by Cuppen's divide and conquer (1981). Only its smallest
+// factors are multiplied out, so building it and applying it both cost the square of the size.
 type tree struct {
 	size      int
-	halves    []*tree // none for a single row
+	halves    []*tree // none for a leaf
 	rotations []rotation
 	mixed     []int     // the coordinates that joining the halves changes
 	vectors   []float64 // by rows, the eigenvectors among those
@@ -72,8 +73,27 @@ func divide(ctx context.Context, pool *parallel.Pool, diagonal, off, ends []floa
 	for k, i := range t.mixed {
 		diagonal[i] = roots[k]
 	}
-	t.join(ends, t.space())
+	t.join([][]float64{ends}, 0, t.space(1))
+	if t.size > maxLeaf {
+		for _, half := range t.halves {
+			if half.size <= maxLeaf {
+				half.multiplyOut()
+			}
+		}
+	}
 	return t
+}
+
+// multiplyOut turns the tree into a leaf.
+func (t *tree) multiplyOut() {
+	leaf := tree{size: t.size, vectors: make([]float64, t.size*t.size)}
+	for i := range t.size {
+		leaf.mixed = append(leaf.mixed, i)
+	}
+	panels := unitPanels(t.size, leaf.mixed)
+	t.synthesise(panels, 0, t.space(len(panels)))
+	unpack(leaf.vectors, 0, t.size, panels...)
+	*t = leaf
 }
 
 // deflate leaves out of t.mixed each coordinate where z is negligible,
@@ -107,55 +127,72 @@ func ascending(values []float64) []int {
 	return order
 }
 
-// space returns the scratch that applying the tree needs.
-func (t *tree) space() []float64 { return make([]float64, 2*t.size*width) }
+// space returns the scratch that applying the tree to so many panels needs.
+func (t *tree) space(panels int) []float64 { return kernel.Make(2 * panels * t.size * width) }
 
-// analyse takes a panel to its coordinates along the eigenvectors.
-func (t *tree) analyse(panel, space []float64) {
+// analyse takes the panels' rows from first on to their coordinates along the eigenvectors.
+func (t *tree) analyse(panels [][]float64, first int, space []float64) {
 	for h, half := range t.halves {
-		half.analyse(panel[h*(t.size/2)*width:], space)
+		half.analyse(panels, first+h*(t.size/2), space)
 	}
-	t.join(panel, space)
+	t.join(panels, first, space)
 }
 
-// join takes a panel from the halves' eigenvectors to those of the whole.
-func (t *tree) join(panel, space []float64) {
-	for _, r := range t.rotations {
-		rotate(panel, r.i, r.j, r.c, r.s)
+// join takes panels from the halves' eigenvectors to those of the whole.
+func (t *tree) join(panels [][]float64, first int, space []float64) {
+	for _, panel := range panels {
+		for _, r := range t.rotations {
+			rotate(panel, first+r.i, first+r.j, r.c, r.s)
+		}
 	}
-	t.mix(panel, space, len(t.mixed), 1)
+	t.mix(panels, first, space, len(t.mixed), 1)
 }
 
 // synthesise undoes analyse.
-func (t *tree) synthesise(panel, space []float64) {
-	t.mix(panel, space, 1, len(t.mixed))
-	for _, r := range slices.Backward(t.rotations) {
-		rotate(panel, r.i, r.j, r.c, -r.s)
+func (t *tree) synthesise(panels [][]float64, first int, space []float64) {
+	t.mix(panels, first, space, 1, len(t.mixed))
+	for _, panel := range panels {
+		for _, r := range slices.Backward(t.rotations) {
+			rotate(panel, first+r.i, first+r.j, r.c, -r.s)
+		}
 	}
 	for h, half := range t.halves {
-		half.synthesise(panel[h*(t.size/2)*width:], space)
+		half.synthesise(panels, first+h*(t.size/2), space)
 	}
 }
 
 // mix multiplies the mixed coordinates by t.vectors or, with the strides swapped, by its transpose.
-func (t *tree) mix(panel, space []float64, rowStride, colStride int) {
-	const depth = 16 // rows of a transposed matrix that the processor can stream at once
-	k := len(t.mixed)
-	from, to := space[:k*width], space[k*width:][:k*width]
-	clear(to)
-	for m, i := range t.mixed {
-		copy(from[m*width:], panel[i*width:][:width])
-	}
-	for first := 0; first < k; first += depth {
-		rows := from[first*width : min(first+depth, k)*width]
-		if slices.ContainsFunc(rows, func(v float64) bool { return v != 0 }) { // unit vectors have mostly zeros
-			kernel.AddProduct(to, t.vectors[first*colStride:], rowStride, colStride, rows)
+func (t *tree) mix(panels [][]float64, first int, space []float64, rowStride, colStride int) {
+	const fewRows = 4 * width // that are not 0, as in a panel of unit vectors. They are taken one by one
+	size := len(t.mixed) * width
+	results := space[len(panels)*size:][:len(panels)*size]
+	clear(results)
+	var sources, targets [][]float64
+	for p, panel := range panels {
+		from, to := space[p*size:][:size], results[p*size:][:size]
+		filled := make([]int, 0, fewRows+1)
+		for m, i := range t.mixed {
+			if *row(from, m) = *row(panel, first+i); len(filled) <= fewRows && *row(from, m) != *kernel.Zero {
+				filled = append(filled, m)
+			}
+		}
+		if len(filled) > min(fewRows, len(t.mixed)/width) {
+			sources, targets = append(sources, from), append(targets, to)
+			continue
+		}
+		for _, m := range filled {
+			kernel.AddProduct(to, t.vectors[m*colStride:], rowStride, colStride, row(from, m)[:])
 		}
 	}
-	for m, i := range t.mixed {
-		copy(panel[i*width:][:width], to[m*width:])
+	kernel.AddProducts(targets, t.vectors, rowStride, colStride, sources)
+	for p, panel := range panels {
+		for m, i := range t.mixed {
+			*row(panel, first+i) = *row(results[p*size:], m)
+		}
 	}
 }
+
+func row(panel []float64, i int) *kernel.Lanes { return (*kernel.Lanes)(panel[i*width:]) }
 
 func rotate(panel []float64, i, j int, c, s float64) {
 	x, y := panel[i*width:][:width], panel[j*width:][:width]

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"sync"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -28,7 +29,7 @@ const (
 )
 
 const (
-	blockRows = 120 // of U at a time: whole blocks of kernel.AddProduct
+	blockRows = 240 // of U at a time: whole blocks of kernel.AddProduct
 	// A row is interpolated if less than this of it lies outside the span of the columns. The rest is then rounding.
 	interpolated = 1e-9
 )
@@ -49,19 +50,19 @@ func (p *Path) LeaveOneOut(
 	}
 	blocks := (r.n + blockRows - 1) / blockRows
 	parts := make([][]float64, min(blocks, matrix.MaxParts))
+	spare := sync.Pool{New: func() any { return v.newRowBlock() }}
 	r.pool.Do(len(parts), func(part int) {
 		parts[part] = make([]float64, len(mixtures))
-		u, errors := kernel.Make(blockRows*v.rank), make([]float64, len(penalties)*blockRows)
-		mixed, terms := make([]float64, blockRows), make([]float64, len(errors))
+		b, mixed := spare.Get().(*rowBlock), make([]float64, blockRows)
+		defer spare.Put(b)
 		for block := part * blocks / len(parts); block < (part+1)*blocks/len(parts) && ctx.Err() == nil; block++ {
-			first := block * blockRows
-			rows := min(blockRows, r.n-first)
-			v.leftVectors(u, first, rows)
-			v.errors(errors, terms, u[:rows*v.rank], first, rows)
+			b.first, b.rows = block*blockRows, min(blockRows, r.n-block*blockRows)
+			v.leftVectors(b)
+			v.errors(b)
 			for i, mixture := range mixtures {
 				clear(mixed)
 				for j, penalty := range mixture.Of {
-					floats.AddScaled(mixed[:rows], mixture.Weights[j], errors[penalty*blockRows:][:rows])
+					floats.AddScaled(mixed[:b.rows], mixture.Weights[j], b.errors[penalty*blockRows:][:b.rows])
 				}
 				parts[part][i] += kernel.Dot(mixed, mixed) / float64(r.n)
 			}
@@ -88,20 +89,16 @@ type validation struct {
 }
 
 func newValidation(ctx context.Context, p *Path, penalties []float64) *validation {
-	r, n := p.r, float64(p.r.n)
+	r := p.r
 	places := slices.Concat(r.tiers...)
 	v := &validation{Ridge: r, penalties: penalties, rank: len(places), projection: p.projection()}
 	v.axes = make([][]float64, kernel.Padded(v.rank)/width)
-	r.inPanels(ctx, v.rank, func(first, end int) {
-		panel := kernel.Make(len(r.values) * width)
+	r.inSheaves(ctx, v.rank, func(first, end int) {
+		panels := unitPanels(len(r.values), places[first:end])
 		for t, i := range places[first:end] {
-			length := 1.0
-			if !r.byRows {
-				length = 1 / math.Sqrt(n*r.values[i])
-			}
-			panel[i*width+t] = length
+			row(panels[t/width], i)[t%width] = r.axisLength(i)
 		}
-		v.axes[first/width] = r.synthesise(panel)
+		copy(v.axes[first/width:], r.synthesise(panels...))
 	})
 	for group := range slices.Chunk(penalties, width) {
 		dropped, residuals := kernel.Make(v.rank*width), kernel.Make(v.rank*width)
@@ -120,13 +117,17 @@ func newValidation(ctx context.Context, p *Path, penalties []float64) *validatio
 func (p *Path) projection() (projection []float64) {
 	r, n := p.r, float64(p.r.n)
 	for _, i := range slices.Concat(r.tiers...) {
-		length := 1.0
-		if !r.byRows {
-			length = 1 / math.Sqrt(n*r.values[i])
-		}
-		projection = append(projection, n*p.along[i*width]*length)
+		projection = append(projection, n*p.along[i*width]*r.axisLength(i))
 	}
 	return projection
+}
+
+// axisLength scales eigenvector i into a column of validation.axes.
+func (r *Ridge) axisLength(i int) float64 {
+	if r.byRows {
+		return 1
+	}
+	return 1 / math.Sqrt(float64(r.n)*r.values[i])
 }
 
 // freeOnes takes the intercept's term out of the residuals, and keeps it for the leverages.
@@ -150,31 +151,63 @@ func (v *validation) freeOnes() {
 	}
 }
 
-// leftVectors sets u to some rows of U.
-func (v *validation) leftVectors(u []float64, first, rows int) {
-	var product [blockRows * width]float64
-	for panel, axes := range v.axes {
-		columns := product[:rows*width]
-		if v.byRows {
-			columns = axes[first*width:]
-		} else {
-			v.op.RowsTimesPanel(columns, first, axes)
+// A rowBlock is a worker's room for some rows of U, and for what follows from them.
+type rowBlock struct {
+	first, rows   int
+	u             []float64
+	products      [][]float64 // panels
+	errors, terms []float64   // a stretch of blockRows for each penalty
+}
+
+func (v *validation) newRowBlock() *rowBlock {
+	const together = 48 // that share each reading of the rows
+	size := len(v.penalties) * blockRows
+	return &rowBlock{
+		u: kernel.Make(blockRows * v.rank), products: kernel.Panels(together, blockRows),
+		errors: make([]float64, size), terms: make([]float64, size),
+	}
+}
+
+// eachProduct has multiply fill b.products for some panels at a time, and hands each product to use.
+func (b *rowBlock) eachProduct(panels [][]float64, multiply func(dst, x [][]float64), use func(panel int, product []float64)) {
+	for first := 0; first < len(panels); first += len(b.products) {
+		products := b.products[:min(len(b.products), len(panels)-first)]
+		for p := range products {
+			products[p] = products[p][:b.rows*width]
+			clear(products[p])
 		}
-		count := min(width, v.rank-panel*width)
-		for i := range rows {
-			copy(u[i*v.rank+panel*width:][:count], columns[i*width:])
+		multiply(products, panels[first:][:len(products)])
+		for p, product := range products {
+			use(first+p, product)
 		}
 	}
 }
 
-// errors sets dst, a stretch of blockRows for each penalty, to the errors on some rows. It overwrites their u.
-// terms is scratch, as long as dst.
-func (v *validation) errors(dst, terms, u []float64, first, rows int) {
+// leftVectors sets b.u to its rows of U.
+func (v *validation) leftVectors(b *rowBlock) {
+	place := func(panel int, columns []float64) {
+		count := min(width, v.rank-panel*width)
+		for i := range b.rows {
+			copy(b.u[i*v.rank+panel*width:][:count], columns[i*width:])
+		}
+	}
+	if !v.byRows {
+		b.eachProduct(v.axes, func(dst, x [][]float64) { v.op.RowsTimesPanels(dst, b.first, x) }, place)
+		return
+	}
+	for panel, axes := range v.axes {
+		place(panel, axes[b.first*width:])
+	}
+}
+
+// errors sets b.errors from b.u, which it overwrites.
+func (v *validation) errors(b *rowBlock) {
+	dst, terms, u, first, rows := b.errors, b.terms, b.u[:b.rows*v.rank], b.first, b.rows
 	var unfitted, outside [blockRows]float64 // b − UUᵀb, and 1 − ‖Uᵢ‖²
 	mean := 1 / float64(v.n)                 // the leverage of an intercept
 	for i := range rows {
 		row := u[i*v.rank:][:v.rank]
-		unfitted[i], outside[i] = v.targets[first+i]-floats.Dot(row, v.projection), 1-floats.Dot(row, row)
+		unfitted[i], outside[i] = v.targets[first+i]-kernel.Dot(row, v.projection), 1-kernel.Dot(row, row)
 		if v.intercept == ByCentring {
 			outside[i] -= mean
 		}
@@ -183,16 +216,14 @@ func (v *validation) errors(dst, terms, u []float64, first, rows int) {
 		}
 	}
 	eachPenalty := func(panels [][]float64, use func(penalty, row int, product float64)) {
-		var products [blockRows * width]float64
-		for group, panel := range panels {
-			clear(products[:])
-			kernel.AddProduct(products[:rows*width], u, v.rank, 1, panel)
+		timesU := func(dst, x [][]float64) { kernel.AddProducts(dst, u, v.rank, 1, x) }
+		b.eachProduct(panels, timesU, func(group int, products []float64) {
 			for t := range min(width, len(v.penalties)-group*width) {
 				for i := range rows {
 					use(group*width+t, i, products[i*width+t])
 				}
 			}
-		}
+		})
 	}
 	eachPenalty(v.residuals, func(penalty, i int, product float64) { dst[penalty*blockRows+i] = unfitted[i] + product })
 	clear(terms)

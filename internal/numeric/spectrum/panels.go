@@ -2,6 +2,7 @@ package spectrum
 
 import (
 	"context"
+	"slices"
 
 	"richex/internal/numeric/kernel"
 	"richex/internal/numeric/matrix"
@@ -9,11 +10,34 @@ import (
 
 // inPanels cuts count things into tasks of a panel each.
 func (r *Ridge) inPanels(ctx context.Context, count int, task func(first, end int)) {
-	r.pool.Do(kernel.Padded(count)/width, func(i int) {
+	r.inTasks(ctx, count, width, task)
+}
+
+// inSheaves cuts them into tasks of several panels, which share each reading of the factors.
+func (r *Ridge) inSheaves(ctx context.Context, count int, task func(first, end int)) {
+	const mostPanels, tasksPerWorker = 6, 4
+	panels := kernel.Padded(count) / width / (tasksPerWorker * r.pool.Workers())
+	r.inTasks(ctx, count, min(max(panels, 1), mostPanels)*width, task)
+}
+
+func (r *Ridge) inTasks(ctx context.Context, count, each int, task func(first, end int)) {
+	r.pool.Do((count+each-1)/each, func(i int) {
 		if ctx.Err() == nil {
-			task(i*width, min(i*width+width, count))
+			task(i*each, min(i*each+each, count))
 		}
 	})
+}
+
+// unitPanels returns the unit vectors of that size at the given places.
+func unitPanels(size int, places []int) (panels [][]float64) {
+	for group := range slices.Chunk(places, width) {
+		panel := kernel.Make(size * width)
+		for t, i := range group {
+			panel[i*width+t] = 1
+		}
+		panels = append(panels, panel)
+	}
+	return panels
 }
 
 // panel returns some rows of r.vectors.
@@ -25,11 +49,11 @@ func (r *Ridge) panel(first, end int) []float64 {
 	return panel
 }
 
-// unpack copies a panel's vectors to some rows of a matrix.
-func unpack(rows []float64, first, end int, panel []float64) {
-	size := len(panel) / width
+// unpack copies the vectors of some panels to some rows of a matrix.
+func unpack(rows []float64, first, end int, panels ...[]float64) {
+	size := len(panels[0]) / width
 	for t := range end - first {
-		kernel.Lane(rows[(first+t)*size:][:size], panel, width, t)
+		kernel.Lane(rows[(first+t)*size:][:size], panels[t/width], width, t%width)
 	}
 }
 
@@ -68,26 +92,33 @@ func (r *Ridge) analyse(panel []float64) []float64 {
 	return panel
 }
 
-// synthesise undoes analyse.
-func (r *Ridge) synthesise(panel []float64) []float64 {
-	small := kernel.Make(len(r.small) * width)
-	for k, i := range r.small {
-		copy(small[k*width:], panel[i*width:][:width])
-		clear(panel[i*width:][:width])
+// synthesise undoes analyse, for each panel.
+func (r *Ridge) synthesise(panels ...[]float64) [][]float64 {
+	small := make([][]float64, len(panels))
+	for p, panel := range panels {
+		small[p] = kernel.Make(len(r.small) * width)
+		for k, i := range r.small {
+			*row(small[p], k), *row(panel, i) = *row(panel, i), *kernel.Zero
+		}
 	}
-	r.first.tree.synthesise(panel, r.first.tree.space())
-	r.first.q.apply(panel, false)
-	kernel.AddProduct(panel, r.vectors, 1, len(r.values), small)
-	return panel
+	r.first.tree.synthesise(panels, 0, r.first.tree.space(len(panels)))
+	r.first.q.apply(panels, false)
+	kernel.AddProducts(panels, r.vectors, 1, len(r.values), small)
+	return panels
 }
 
 // solve returns the panel Σ vᵢ·alongᵢ/(eᵢ + λ), over the eigenpairs at the given places.
 func (r *Ridge) solve(along []float64, places []int, lambdas *kernel.Lanes) []float64 {
+	return r.synthesise(r.filter(along, places, lambdas))[0]
+}
+
+// filter returns the coordinates of that panel along the eigenvectors.
+func (r *Ridge) filter(along []float64, places []int, lambdas *kernel.Lanes) []float64 {
 	panel := kernel.Make(len(along))
 	for _, i := range places {
 		for t, lambda := range lambdas {
 			panel[i*width+t] = along[i*width+t] / (r.values[i] + lambda)
 		}
 	}
-	return r.synthesise(panel)
+	return panel
 }

@@ -47,27 +47,34 @@ func (q reflectors) rows(block int) (first, end int) {
 	return block * q.block, min((block+1)*q.block, q.v.Rows)
 }
 
-// apply multiplies a panel by Q, or by its transpose, which has the reflections from the last to the first.
-func (q reflectors) apply(panel []float64, transposed bool) {
-	nth := func(i, count int) int {
-		if transposed {
-			return count - 1 - i
-		}
-		return i
-	}
-	var space [reflectorBlock * width]float64
+// apply multiplies panels by Q, or by its transpose, which has the reflections from the last to the first.
+func (q reflectors) apply(panels [][]float64, transposed bool) {
 	for b := range q.blocks() {
-		first, end := q.rows(nth(b, q.blocks()))
-		vectors, touched, along := q.v.Data[first*q.v.Cols:], panel[:(end-1)*width], space[:(end-first)*width]
-		clear(along)
-		kernel.AddProduct(along, vectors, q.v.Cols, 1, touched)
-		for done := range end - first {
-			i := nth(done, end-first)
-			earlier := min(nth(0, end-first), i+1)
-			own := along[i*width:][:width]
-			kernel.AddProduct(own, q.overlaps[(first+i)*q.block+earlier:], 0, 1, along[earlier*width:][:done*width])
-			floats.Scale(-1, own)
+		for _, panel := range panels {
+			q.applyBlock(panel, nth(b, q.blocks(), transposed), transposed)
 		}
-		kernel.AddProduct(touched, vectors, 1, q.v.Cols, along)
 	}
+}
+
+func (q reflectors) applyBlock(panel []float64, block int, transposed bool) {
+	var space [reflectorBlock * width]float64
+	first, end := q.rows(block)
+	vectors, touched, along := q.v.Data[first*q.v.Cols:], panel[:(end-1)*width], space[:(end-first)*width]
+	kernel.Product(along, vectors, q.v.Cols, 1, touched)
+	for done := range end - first {
+		i := nth(done, end-first, transposed)
+		earlier := min(nth(0, end-first, transposed), i+1)
+		own := along[i*width:][:width]
+		kernel.AddProduct(own, q.overlaps[(first+i)*q.block+earlier:], 0, 1, along[earlier*width:][:done*width])
+		floats.Scale(-1, own)
+	}
+	kernel.AddProduct(touched, vectors, 1, q.v.Cols, along)
+}
+
+// nth is the place of the ith of so many things, counted from the end if backwards.
+func nth(i, count int, backwards bool) int {
+	if backwards {
+		return count - 1 - i
+	}
+	return i
 }

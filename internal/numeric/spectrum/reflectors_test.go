@@ -16,7 +16,7 @@ func TestRidgeSolvesItsEquationsWithBlockedReflectors(t *testing.T) {
 	op := matrix.NewOperator(nil, a)
 	x := Factor(t.Context(), nil, a, op).Path(b).At(lambda)[0]
 	gradient := make([]float64, d)
-	op.Pass(nil, 1, gradient, x, func(block matrix.Block) { floats.Sub(block.U, b[block.First:][:block.Rows]) })
+	op.Pass(nil, 1, gradient, x, func(block matrix.Block) { floats.Sub(block.U, block.Of(b)) })
 	floats.AddScaled(gradient, n*lambda, x)
 	if size := floats.Norm(gradient, 2) / n; !(size < 1e-12) {
 		t.Errorf("the gradient at the solution has norm %g", size)

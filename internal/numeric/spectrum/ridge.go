@@ -84,22 +84,34 @@ func (p *Path) Coordinates() []float64 {
 // kernel.Width of them cost as much as one, and more are shared among the workers.
 func (p *Path) At(lambdas ...float64) [][]float64 {
 	solutions := make([][]float64, len(lambdas))
-	p.r.inPanels(context.Background(), len(lambdas), func(first, end int) {
-		var mine kernel.Lanes
-		copy(mine[:], lambdas[first:end])
-		panel := p.panel(&mine)
+	p.r.inSheaves(context.Background(), len(lambdas), func(first, end int) {
+		panels := p.panels(lambdas[first:end])
 		for t := range end - first {
-			solutions[first+t] = lane(panel, t)
+			solutions[first+t] = lane(panels[t/width], t%width)
 		}
 	})
 	return solutions
 }
 
-func (p *Path) panel(lambdas *kernel.Lanes) (x []float64) {
+// panels returns the solutions for some λs.
+func (p *Path) panels(lambdas []float64) (panels [][]float64) {
 	r := p.r
-	if !r.byRows {
-		return r.solve(p.along, slices.Concat(r.tiers...), lambdas)
+	for group := range slices.Chunk(lambdas, width) {
+		var lanes kernel.Lanes
+		if copy(lanes[:], group); r.byRows {
+			panels = append(panels, p.panelByRows(&lanes))
+		} else {
+			panels = append(panels, r.filter(p.along, slices.Concat(r.tiers...), &lanes))
+		}
 	}
+	if r.byRows {
+		return panels
+	}
+	return r.synthesise(panels...)
+}
+
+func (p *Path) panelByRows(lambdas *kernel.Lanes) (x []float64) {
+	r := p.r
 	// The product with Aᵀ spills a tier's rounding into the larger ones, so they come later and make up for it.
 	last := len(r.tiers) - 1
 	x = r.transposedTimes(r.solve(p.along, r.tiers[last], lambdas))
@@ -121,7 +133,7 @@ func (r *Ridge) Axes(ctx context.Context) *matrix.Dense {
 				p.along[i*width+t] = math.Sqrt(r.values[i] / float64(r.n))
 			}
 		}
-		unpack(axes.Data, first, end, p.panel(kernel.Zero))
+		unpack(axes.Data, first, end, p.panels(kernel.Zero[:])...)
 	})
 	return axes
 }

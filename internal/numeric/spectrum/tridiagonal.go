@@ -25,6 +25,7 @@ type reduction struct {
 
 const (
 	maxParts      = 8
+	updateRows    = 32     // of a task
 	negligibleRow = 1e-100 // a row of lower norm needs no reflection, and its square could underflow
 )
 
@@ -36,7 +37,7 @@ func tridiagonalise(ctx context.Context, pool *parallel.Pool, g *matrix.Dense) (
 	r.pending, r.partial = kernel.Make(pendingRank*stride), kernel.Make(maxParts*stride)
 	diagonal, off = make([]float64, size), make([]float64, size)
 	for i := size - 1; i >= 0 && ctx.Err() == nil; i-- {
-		r.update(i)
+		r.update(i, i+1)
 		v := g.Data[i*size:][:i]
 		diagonal[i] = g.Data[i*size+i]
 		if norm := kernel.Norm(v); norm > negligibleRow {
@@ -49,24 +50,27 @@ func tridiagonalise(ctx context.Context, pool *parallel.Pool, g *matrix.Dense) (
 		}
 		clear(g.Data[i*size:][i:size])
 		if r.rank == pendingRank {
-			pool.Do((i+15)/16, func(task int) {
-				for row := 16 * task; row < min(16*task+16, i); row++ {
-					r.update(row)
-				}
-			})
+			pool.Do((i+updateRows-1)/updateRows, func(task int) { r.update(task*updateRows, min((task+1)*updateRows, i)) })
 			r.rank = 0
 		}
 	}
 	return newReflectors(pool, g), diagonal, off
 }
 
-// update applies the pending pairs to row i.
-func (r *reduction) update(i int) {
-	var c [pendingRank]float64
-	for k := range r.rank {
-		c[k^1] = -r.pending[k*r.stride+i]
+// update applies the pending pairs to up to updateRows rows.
+func (r *reduction) update(first, end int) {
+	const span = 96 // columns, whose part of the pairs stays in the first-level cache
+	var c [updateRows][pendingRank]float64
+	for i := first; i < end; i++ {
+		for k := range r.rank {
+			c[i-first][k^1] = -r.pending[k*r.stride+i]
+		}
 	}
-	kernel.AddRows(r.g.Data[i*r.g.Cols:][:i+1], r.pending, r.stride, c[:r.rank])
+	for j := 0; j < end; j += span {
+		for i := max(first, j); i < end; i++ {
+			kernel.AddRows(r.g.Data[i*r.g.Cols:][j:min(j+span, i+1)], r.pending[j:], r.stride, c[i-first][:r.rank])
+		}
+	}
 }
 
 // push adds the pair that reflects both sides of the matrix in v: w = G·v − (vᵀG·v/2)·v.
