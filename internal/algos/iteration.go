@@ -152,7 +152,8 @@ func (c *formulaCalls) Gradient(pool *parallel.Pool, g, y, scratch []float64, k 
 }
 
 func (c *formulaCalls) Values(pool *parallel.Pool, y []float64) (values kernel.Lanes, rows int) {
-	return c.problem.Values(pool, c.oracle.Width, y), len(c.problem.B)
+	copy(values[:], c.problem.Values(pool, c.oracle.Width, y))
+	return values, len(c.problem.B)
 }
 
 func (c *formulaCalls) Prox(y []float64, step *kernel.Lanes, scratch []float64) {

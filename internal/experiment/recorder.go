@@ -9,6 +9,7 @@ import (
 	"richex/internal/config"
 	"richex/internal/extrap"
 	"richex/internal/numeric/kernel"
+	"richex/internal/problems"
 	"richex/internal/problems/measure"
 	"richex/internal/results"
 	"richex/internal/system/parallel"
@@ -79,18 +80,21 @@ func (rec *recorder) combine(dst []float64, r *reading, points map[int][][]float
 	r.Estimate(dst, terms)
 }
 
-// widestPanel is the most coordinates for which a panel saves time. Beyond it, one only takes memory.
-const widestPanel = 1 << 19
+// measuredTogether is how many points share a reading of the data.
+func measuredTogether(p *problems.Problem) int {
+	const widestPanel = 1 << 19 // coordinates. Beyond it, a panel only takes memory
+	const mostPanels, cachedCoordinates = 4, 1 << 13
+	if p.Dim() > widestPanel {
+		return 1
+	}
+	return kernel.Width * min(max(cachedCoordinates/p.Dim(), 1), mostPanels)
+}
 
 // measure fills in the readings' rows, unless ctx ends first.
 func (rec *recorder) measure(ctx context.Context, pool *parallel.Pool, readings []reading) error {
 	in, d := rec.in, rec.in.problem.Dim()
 	setting := &measure.Setting{Pool: pool, Problem: in.problem, Test: in.test, Optimum: in.optimum}
-	together := kernel.Width
-	if d > widestPanel {
-		together = 1
-	}
-	groups := slices.Collect(slices.Chunk(readings, together))
+	groups := slices.Collect(slices.Chunk(readings, measuredTogether(in.problem)))
 	pool.Do(len(groups), func(i int) {
 		if ctx.Err() != nil {
 			return

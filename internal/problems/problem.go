@@ -79,7 +79,7 @@ func (p *Problem) Start() []float64 {
 func (p *Problem) Value(pool *parallel.Pool, x []float64) float64 { return p.Values(pool, 1, x)[0] }
 
 // Values returns f at each point, with x as in Means.
-func (p *Problem) Values(pool *parallel.Pool, width int, x []float64) kernel.Lanes {
+func (p *Problem) Values(pool *parallel.Pool, width int, x []float64) []float64 {
 	values := p.Means(pool, width, x, p.Loss.Values)
 	l1, size := p.L1(), p.Dim()*width
 	if l1 == 0 && p.L2 == 0 {
@@ -101,24 +101,25 @@ func (p *Problem) Values(pool *parallel.Pool, width int, x []float64) kernel.Lan
 }
 
 // Means returns, for each point, the mean over the rows of score(aᵢ·x, bᵢ), which is laid out as Loss.Values.
-// x is one panel, or up to kernel.Width vectors one after another. They share one reading of the data.
+// x is one panel, or vectors one after another. They share one reading of the data.
 func (p *Problem) Means(
 	pool *parallel.Pool, width int, x []float64, score func(dst, u, b []float64),
-) (means kernel.Lanes) {
+) []float64 {
 	points := len(x) / p.Dim()
-	sums := make([][kernel.Width]kernel.Sum, matrix.MaxParts)
+	stride := kernel.Padded(points) // keeps the parts' sums on cache lines of their own
+	means, sums := make([]float64, points), make([]kernel.Sum, matrix.MaxParts*stride)
 	p.Op.Stack(points/width*p.Scores()).Pass(pool, width, nil, x, func(block matrix.Block) {
 		targets, size := p.targets(block, width), block.Rows*width*p.Scores()
 		for first := 0; first < points; first += width {
 			u := block.U[first/width*size:][:size]
 			score(u, u, targets)
-			addByLane(sums[block.Part][first:][:width], u[:len(targets)])
+			addByLane(sums[block.Part*stride+first:][:width], u[:len(targets)])
 		}
 	})
 	for t := range points {
 		var total kernel.Sum
-		for part := range sums {
-			if sum := sums[part][t]; sum != (kernel.Sum{}) { // most parts are not used
+		for part := range matrix.MaxParts {
+			if sum := sums[part*stride+t]; sum != (kernel.Sum{}) { // most parts are not used
 				total.Add(sum.Value())
 			}
 		}

@@ -10,6 +10,8 @@ package kernel
 
 //go:generate go run -C gen . -out ../kernels_amd64.s -stubs ../kernels_amd64.go -pkg kernel
 
+import "richex/internal/system/pages"
+
 // Width is the number of vectors in a panel.
 const Width = 8
 
@@ -63,7 +65,7 @@ func Padded(n int) int { return (n + Width - 1) / Width * Width }
 // Make returns n zeros that start on a cache line, where vector loads are fastest.
 func Make(n int) []float64 {
 	// Go aligns an allocation whose size is a multiple of 512 bytes.
-	return make([]float64, (n+63)/64*64)[:n]
+	return pages.Make[float64](n, (n+63)/64*64)
 }
 
 type instructionSet int

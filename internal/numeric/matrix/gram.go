@@ -17,11 +17,14 @@ func Gram(ctx context.Context, pool *parallel.Pool, a Matrix) *Dense {
 	case *Sparse:
 		addSparseGram(ctx, pool, gram, a)
 	}
-	for i := range cols {
-		for j := range i {
-			gram.Data[j*cols+i] = gram.Data[i*cols+j]
+	const tile = 32
+	pool.Do((cols+tile-1)/tile, func(task int) {
+		for j := range min((task+1)*tile, cols) {
+			for i := max(task*tile, j+1); i < min((task+1)*tile, cols); i++ {
+				gram.Data[j*cols+i] = gram.Data[i*cols+j]
+			}
 		}
-	}
+	})
 	return gram
 }
 
@@ -44,19 +47,22 @@ func addDenseGram(ctx context.Context, pool *parallel.Pool, gram, a *Dense) {
 				rows := min(depth, end-first)
 				for p := from; p < to; p++ {
 					packed[p] = packed[p][:rows*w]
-					for k := range rows {
-						copy(packed[p][k*w:], a.Data[(first+k)*d:][p*w:min((p+1)*w, d)])
+				}
+				for k := range rows {
+					row := a.Data[(first+k)*d:][:d]
+					for p := from; p < to; p++ {
+						copy(packed[p][k*w:][:w], row[p*w:])
 					}
 				}
 				kernel.AddProducts(panels[from:to], a.Data[first*d:], 1, d, packed[from:to])
 			}
 		})
 	}
-	for i := range d {
-		for j := range i + 1 {
-			gram.Data[i*d+j] = panels[i/w][j*w+i%w]
+	pool.Do(len(panels), func(p int) {
+		for i := p * w; i < min((p+1)*w, d); i++ {
+			kernel.Lane(gram.Data[i*d:][:i+1], panels[p], w, i%w)
 		}
-	}
+	})
 }
 
 // addSparseGram fills the lower triangle. Each worker owns some of its rows, so the order of additions is fixed.

@@ -63,9 +63,10 @@ type Quantity struct {
 	Field  func(*Values) *float64
 	Derive func(*Values) float64
 
-	// One of these measures it, unless the source of the iterates does. OfPoints is for one that reads the data.
+	// One of these measures it, unless the source of the iterates does. OfPoints is for one that reads the data,
+	// and returns nil if it does not apply.
 	OfPoint  func(*Setting, *Estimate) float64
-	OfPoints func(s *Setting, points []float64) kernel.Lanes
+	OfPoints func(s *Setting, points []float64) []float64
 }
 
 // Find returns the quantity of that name, or nil.
@@ -130,32 +131,33 @@ type Estimate struct {
 	*Values
 }
 
-// Fill measures up to kernel.Width estimates with one pass over the data. points holds their X, one after another.
+// Fill measures some estimates with one pass over the data. points holds their X, one after another.
 // A value that is not finite becomes NaN.
 func (s *Setting) Fill(estimates []Estimate, points []float64) {
 	for _, q := range Quantities {
 		if q.OfPoints == nil && q.OfPoint == nil {
 			continue
 		}
-		var lanes kernel.Lanes
+		var values []float64
 		if q.OfPoints != nil {
-			lanes = q.OfPoints(s, points)
+			values = q.OfPoints(s, points)
 		}
-		for lane := range estimates {
+		for i := range estimates {
+			value := math.NaN()
 			if q.OfPoint != nil {
-				lanes[lane] = q.OfPoint(s, &estimates[lane])
+				value = q.OfPoint(s, &estimates[i])
+			} else if values != nil {
+				value = values[i]
 			}
-			if math.IsInf(lanes[lane], 0) {
-				lanes[lane] = math.NaN()
+			if math.IsInf(value, 0) {
+				value = math.NaN()
 			}
-			*q.Field(estimates[lane].Values) = lanes[lane]
+			*q.Field(estimates[i].Values) = value
 		}
 	}
 }
 
-var unknownLanes = *kernel.Splat(math.NaN())
-
-func objective(s *Setting, points []float64) kernel.Lanes {
+func objective(s *Setting, points []float64) []float64 {
 	return s.Problem.Values(s.Pool, 1, points)
 }
 
@@ -182,16 +184,16 @@ func violation(s *Setting, e *Estimate) float64 {
 	return s.Problem.Violation(e.X, e.Amplification)
 }
 
-func testLoss(s *Setting, points []float64) kernel.Lanes {
+func testLoss(s *Setting, points []float64) []float64 {
 	if s.Test == nil {
-		return unknownLanes
+		return nil
 	}
 	return s.Test.Means(s.Pool, 1, points, s.Test.Loss.Values)
 }
 
-func testAccuracy(s *Setting, points []float64) kernel.Lanes {
+func testAccuracy(s *Setting, points []float64) []float64 {
 	if s.Test == nil || !s.Test.Loss.Classifies() {
-		return unknownLanes
+		return nil
 	}
 	return s.Test.Means(s.Pool, 1, points, problems.Correct)
 }
