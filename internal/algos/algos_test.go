@@ -289,3 +289,33 @@ func TestGramMatricesGiveTheSameIterates(t *testing.T) {
 		}
 	}
 }
+
+func TestRunsThatScreenTheirRowsResumeWithTheSameBytes(t *testing.T) {
+	const middle, last = 333, 600
+	p := made(5, 1200, 10, problems.Problem{Loss: problems.Hinge{}, L2: 0.01})[0]
+	run := config.Run{Smoothing: "quadratic", Step: config.Steps{{Factor: 1, Unit: config.UnitL}}}
+	trajectories := slices.Repeat([]Trajectory{{Step: 0.002, Lambda: 0.01, Order: 1}}, 9)
+	for _, m := range []*Method{accelerated, continuation} {
+		begin := func() []Batch {
+			env := newEnv(t, p, nil)
+			env.Constant = func(_, _ string, lambda float64) float64 { return 1 / lambda }
+			return startIn(t, env, m, run, trajectories)
+		}
+		advance := func(batches []Batch, from, to int) []float64 {
+			for _, b := range batches {
+				if err := b.Advance(t.Context(), nil, from, to); err != nil {
+					t.Fatal(err)
+				}
+			}
+			return slices.Concat(stateOf(batches)...)
+		}
+		before, after := begin(), begin()
+		saved := advance(before, 0, middle)
+		for _, part := range stateOf(after) {
+			saved = saved[copy(part, saved):]
+		}
+		if !p.Screens() || !slices.Equal(advance(after, middle, last), advance(begin(), 0, last)) {
+			t.Errorf("%q: the resumed run differs, or screens nothing", m.Name)
+		}
+	}
+}

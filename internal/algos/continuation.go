@@ -25,7 +25,8 @@ var continuation = &Method{
 	Start:  startContinuation,
 	Memory: func(p *problems.Problem, run *config.Run, trajectories int) Memory {
 		highest := slices.Max(append([]int{0}, run.Orders()...))
-		return Memory{Own: vectorBytes(p, trajectories*(6+highest)), Shared: gramBytes(p, false)}
+		own := vectorBytes(p, trajectories*(6+highest)) + float64(trajectories)*p.RowScreenBytes(1)
+		return Memory{Own: own, Shared: gramBytes(p, false)}
 	},
 }
 
@@ -71,6 +72,7 @@ func startContinuation(env *Env, job Job) (batches []Batch, err error) {
 	env.useGram(&opts, 1, false) // so that an order's bytes do not depend on the other orders
 	first := firstLambda(env)
 	for _, t := range job.Trajectories {
+		opts.Screen = p.NewRowScreen(1)
 		b := &path{
 			problem: p, opts: opts, order: t.Order,
 			lambdaAt: func(stage float64) float64 { return first * math.Pow(lambdaRatio, -min(stage, lastStage)) },
@@ -110,7 +112,7 @@ func (b *path) Size() int                 { return 1 }
 func (b *path) RowsRead(_, k int) float64 { return float64(k) * float64(len(b.problem.B)) }
 
 func (b *path) State() [][]float64 {
-	return append([][]float64{b.counters[:], b.x, b.z, b.best}, b.ends...)
+	return slices.Concat([][]float64{b.counters[:], b.x, b.z, b.best}, b.ends, b.opts.Screen.State())
 }
 
 // Advance counts each pass over the data as an iteration, whether it gives a gradient or judges an estimate.

@@ -41,6 +41,7 @@ func (it iteration) memory(p *problems.Problem, run *config.Run, trajectories in
 	if run.Batch > 0 {
 		memory.Own += drawBytes(p, run, trajectories)
 	} else {
+		memory.Own += float64(lanes/width) * p.RowScreenBytes(width)
 		memory.Shared = gramBytes(p, it.inRowSpace)
 	}
 	return memory
@@ -88,6 +89,9 @@ func (it iteration) newStepper(
 			given[name] = values
 		}
 	}
+	if opts.RowGram == nil && run.Batch == 0 {
+		opts.Screen = p.NewRowScreen(opts.Width)
+	}
 	calls := &formulaCalls{problem: p, oracle: p.NewOracle(opts)}
 	if opts.SkipL1 || p.Set() != nil {
 		calls.proximal = p.Penalty != nil
@@ -107,7 +111,7 @@ func (it iteration) newStepper(
 	for t := range opts.Width {
 		kernel.SetLane(panel, opts.Width, t, start)
 	}
-	return formulaStepper{it.NewMachine(env.Pool, calls, opts.Width, panel, given, spare)}
+	return formulaStepper{it.NewMachine(env.Pool, calls, opts.Width, panel, given, spare), opts.Screen}
 }
 
 // given holds the scalars that a trajectory's formula reads.
@@ -123,11 +127,14 @@ func (it iteration) given(env *Env, run *config.Run, t Trajectory) map[string]fl
 	return given
 }
 
-type formulaStepper struct{ *formula.Machine }
+type formulaStepper struct {
+	*formula.Machine
+	screen *problems.RowScreen
+}
 
 func (s formulaStepper) step(_ *parallel.Pool, k int) { s.Step(k) }
 func (s formulaStepper) current() []float64           { return s.X() }
-func (s formulaStepper) state() [][]float64           { return s.State() }
+func (s formulaStepper) state() [][]float64           { return append(s.State(), s.screen.State()...) }
 func (s formulaStepper) rowsRead(t, _ int) float64    { return s.RowsRead(t) }
 
 // formulaCalls is the problem as a formula sees it.

@@ -11,7 +11,8 @@ type OracleOptions struct {
 	Width     int        // 1 for a point, kernel.Width for a panel
 	Smoothing *Smoothing // nil gives subgradients, with sign(0) = 0
 	Lambda    kernel.Lanes
-	SkipL1    bool // the caller meets the l1 term itself
+	SkipL1    bool       // the caller meets the l1 term itself
+	Screen    *RowScreen // of that width, or nil. A RowGram leaves it unused
 	// At most one of these is set, and then stands in for the data. With RowGram, points and gradients are in α.
 	Quadratic *Quadratic
 	RowGram   *matrix.Dense
@@ -50,7 +51,7 @@ func (p *Problem) NewOracle(opts OracleOptions) *Oracle {
 	if kinked, ok := p.Loss.(Smoothable); ok && opts.Smoothing != nil {
 		o.slopes = func(u, b []float64) { kinked.SmoothedSlopes(u, u, b, o.Smoothing, &o.sharpness) }
 	}
-	o.visit = func(b matrix.Block) { o.slopes(b.U, p.targets(b, o.Width)) }
+	o.visit = func(b matrix.Block) { o.slopes(b.U, spread(b, p.B, o.Width)) }
 	// A subgradient compares scores for ties, which only the same arithmetic for every class keeps exact.
 	if _, curved := p.Loss.(Curved); p.Classes > 0 && (curved || opts.Smoothing != nil) {
 		o.visitRelative = func(b matrix.Block) {
@@ -86,6 +87,8 @@ func (o *Oracle) Gradient(pool *parallel.Pool, g, x, scratch []float64) {
 			o.RowGram.AddSymmetric(pool, o.Width, g[from:][:size], x[from:][:size])
 		}
 		o.visit(matrix.Block{Rows: len(o.p.B), U: g, Scratch: scratch})
+	case o.Screen != nil:
+		o.Screen.pass(pool, o, g, x, scratch)
 	case o.visitRelative != nil:
 		o.relativePass(pool, g, x, scratch)
 	default:

@@ -109,7 +109,7 @@ func (p *Problem) Means(
 	stride := kernel.Padded(points) // keeps the parts' sums on cache lines of their own
 	means, sums := make([]float64, points), make([]kernel.Sum, matrix.MaxParts*stride)
 	p.Op.Stack(points/width*p.Scores()).Pass(pool, width, nil, x, func(block matrix.Block) {
-		targets, size := p.targets(block, width), block.Rows*width*p.Scores()
+		targets, size := spread(block, p.B, width), block.Rows*width*p.Scores()
 		for first := 0; first < points; first += width {
 			u := block.U[first/width*size:][:size]
 			score(u, u, targets)
@@ -144,9 +144,9 @@ func addByLane(sums []kernel.Sum, terms []float64) {
 	}
 }
 
-// targets returns the block's b, laid out like one class's part of its u.
-func (p *Problem) targets(block matrix.Block, width int) []float64 {
-	b := block.Of(p.B)
+// spread returns the block's part of a vector with a value for each row, laid out like one class's part of its u.
+func spread(block matrix.Block, byRow []float64, width int) []float64 {
+	b := block.Of(byRow)
 	if width == 1 {
 		return b
 	}

@@ -60,6 +60,18 @@ func (a *Dense) Walk(w *kernel.Walkers, from, to []int) { kernel.Walk(w, a.Data,
 // Prefetch implements Matrix.
 func (a *Dense) Prefetch(rows []int) { kernel.Prefetch(a.Data, rows, a.Cols) }
 
+func (a *Dense) pick(rows []int, earlier Matrix) Matrix {
+	picked, _ := earlier.(*Dense)
+	if picked == nil || cap(picked.Data) < len(rows)*a.Cols {
+		picked = NewDense(len(rows), a.Cols)
+	}
+	picked.Rows, picked.Data = len(rows), picked.Data[:len(rows)*a.Cols]
+	for k, i := range rows {
+		copy(picked.Data[k*a.Cols:], a.Data[i*a.Cols:][:a.Cols])
+	}
+	return picked
+}
+
 // About what a core's own cache holds, and what the last level does.
 const nearBytes, cachedBytes = 1 << 20, 32 << 20
 

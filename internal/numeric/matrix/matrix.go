@@ -23,6 +23,8 @@ type Matrix interface {
 	// Prefetch starts to load the rows into cache.
 	Prefetch(rows []int)
 
+	// pick returns a copy of some rows, in the memory of an earlier such copy unless that is nil.
+	pick(rows []int, earlier Matrix) Matrix
 	// product sets u to the rows of A·x from first on; addTransposed sets g += Aᵀ·u for those rows.
 	product(u []float64, first int, x []float64, width int)
 	addTransposed(g []float64, first int, u []float64, width int)

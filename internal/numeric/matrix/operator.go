@@ -21,11 +21,13 @@ type Operator struct {
 	ellpack *ellpackPair // for single vectors, if a is sparse and the copies are affordable
 	scratch sync.Pool
 	copies  sync.Pool // of a Stack's vectors, as panels
+	picks   sync.Pool // of blocks of listed rows
+	norms   func() []float64
 }
 
 // NewOperator prepares products with a.
 func NewOperator(pool *parallel.Pool, a Matrix) *Operator {
-	op := &Operator{a: a}
+	op := &Operator{a: a, norms: sync.OnceValue(func() []float64 { return rowNorms(a) })}
 	op.MeanRowSquare, op.MaxRowSquare = rowSquares(pool, a)
 	if sparse, ok := a.(*Sparse); ok {
 		op.ellpack = newEllpackPair(pool, sparse)
@@ -93,24 +95,35 @@ func (s Stack) blockSpace() int { return (2 + s.count) * maxBlock }
 
 // passPart is pass on one part of the rows. The first part sums into g, and the others into their own space.
 func (s Stack) passPart(part, parts int, space []float64, width int, g, x []float64, visit func(Block)) {
-	rows, _ := s.op.a.Dims()
+	rows, _ := s.size()
 	blockRows, sum := s.blockRows(width), space[s.blockSpace():][:len(g)]
 	if part == 0 {
 		sum = g
 	}
 	clear(sum)
+	var picked Matrix
+	if s.only != nil {
+		picked, _ = s.op.picks.Get().(Matrix)
+		defer func() { s.op.picks.Put(picked) }()
+	}
 	for first, end := part*rows/parts, (part+1)*rows/parts; first < end; first += blockRows {
 		size := min(blockRows, end-first)
 		u, scratch := space[maxBlock:][:size*width*s.count], space[:maxBlock]
+		a, at := s.op.a, first
+		if s.only != nil {
+			picked = a.pick(s.only[first:][:size], picked)
+			a, at = picked, 0
+			s.op.a.Prefetch(s.only[first+size : min(first+2*size, end)])
+		}
 		// A block may be four rows, beside which a stack's bookkeeping would count.
 		if x != nil && s.count == 1 {
-			s.op.a.product(u, first, x, width)
+			a.product(u, at, x, width)
 		} else if x != nil {
 			s.product(Block{part, first, size, u, scratch}, x, width)
 		}
 		visit(Block{part, first, size, u, scratch})
 		if g != nil && s.count == 1 {
-			s.op.a.addTransposed(sum, first, u, width)
+			a.addTransposed(sum, at, u, width)
 		} else if g != nil {
 			s.addTransposed(sum, Block{part, first, size, u, scratch}, width)
 		}
@@ -142,8 +155,9 @@ func (op *Operator) MulRows(ctx context.Context, pool *parallel.Pool, m Matrix) 
 // parts is the largest power of two that leaves each part some microseconds of work, and many more entries
 // than its own share of Aᵀ·u has. Each part starts with a cold cache, so their number grows only like √work.
 func (s Stack) parts(width int) int {
-	rows, cols := s.op.a.Dims()
-	entries, panels := s.op.a.Entries(), kernel.Padded(width*s.count)/kernel.Width
+	_, cols := s.op.a.Dims()
+	rows, entries := s.size()
+	panels := kernel.Padded(width*s.count) / kernel.Width
 	const rowCost = 8 // of a loss, in entries
 	work := (entries + rowCost*rows) * width * s.count
 	entriesPerColumn := max(24/s.count, 6) // several classes do more with each entry

@@ -49,3 +49,16 @@ func rowSquares(pool *parallel.Pool, a Matrix) (mean, largest float64) {
 	})
 	return floats.SumCompensated(sums) / float64(rows), slices.Max(maxima)
 }
+
+// RowNorms returns ‖aᵢ‖ for each row. They must not be changed.
+func (op *Operator) RowNorms() []float64 { return op.norms() }
+
+func rowNorms(a Matrix) []float64 {
+	rows, _ := a.Dims()
+	norms := kernel.Make(rows)
+	for i := range norms {
+		_, values := a.Row(i)
+		norms[i] = kernel.Norm(values)
+	}
+	return norms
+}

@@ -76,6 +76,21 @@ func (a *Sparse) Prefetch(rows []int) {
 	}
 }
 
+func (a *Sparse) pick(rows []int, earlier Matrix) Matrix {
+	picked, _ := earlier.(*Sparse)
+	if picked == nil {
+		picked = &Sparse{Cols: a.Cols, Starts: []int{0}}
+	}
+	starts, columns, values := picked.Starts[:1], picked.Columns[:0], picked.Values[:0]
+	for _, i := range rows {
+		rowColumns, rowValues := a.Row(i)
+		columns, values = append(columns, rowColumns...), append(values, rowValues...)
+		starts = append(starts, len(values))
+	}
+	picked.Rows, picked.Starts, picked.Columns, picked.Values = len(rows), starts, columns, values
+	return picked
+}
+
 func (a *Sparse) product(u []float64, first int, x []float64, width int) {
 	if width > 1 {
 		kernel.SparseProduct(u, a.Starts[first:], a.Columns, a.Values, x[:a.Cols*width])

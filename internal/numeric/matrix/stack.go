@@ -10,14 +10,32 @@ import (
 type Stack struct {
 	op    *Operator
 	count int
-	spare bool // a Block's U has room for one more member
+	spare bool  // a Block's U has room for one more member
+	only  []int // the rows that it reads, or nil for all
 }
 
 // Stack returns the operator for so many vectors or panels at a time.
 func (op *Operator) Stack(count int) Stack { return Stack{op: op, count: count} }
 
 // WithSpare is the Stack whose Blocks have room in U for one more member, which visit may use as it likes.
-func (s Stack) WithSpare() Stack { return Stack{s.op, s.count, true} }
+func (s Stack) WithSpare() Stack {
+	s.spare = true
+	return s
+}
+
+// PassOver is Pass for the matrix of the listed rows, of which there must be some. A Block's First is a place in the list.
+func (op *Operator) PassOver(pool *parallel.Pool, rows []int, width int, g, x []float64, visit func(Block)) {
+	Stack{op: op, count: 1, only: rows}.pass(pool, width, g, x, visit)
+}
+
+// size is the rows that a pass reads, and about their entries.
+func (s Stack) size() (rows, entries int) {
+	all, _ := s.op.a.Dims()
+	if s.only == nil {
+		return all, s.op.a.Entries()
+	}
+	return len(s.only), (s.op.a.Entries()/all + 1) * len(s.only)
+}
 
 // Pass forms u = A·x block by block, lets visit change it, and sets g = Aᵀ·u, all in one reading of A.
 // x and g hold vectors if width is 1, and panels if it is kernel.Width.
