@@ -10817,8 +10817,12 @@ l1:
 	RET
 
 // func sparseProductAVX2(u []float64, starts []int, columns []int32, values []float64, x []float64)
-// Requires: AVX, FMA3
+// Requires: AVX, FMA3, MMX+
 TEXT ·sparseProductAVX2(SB), NOSPLIT, $0-120
+	MOVQ x_len+104(FP), AX
+	SHRQ $0x0f, AX
+	CMPQ AX, $0x00000000
+	JE   l2
 	MOVQ u_base+0(FP), AX
 	MOVQ starts_base+24(FP), CX
 	MOVQ columns_base+48(FP), DX
@@ -10826,18 +10830,28 @@ TEXT ·sparseProductAVX2(SB), NOSPLIT, $0-120
 	MOVQ x_base+96(FP), SI
 	MOVQ u_len+8(FP), DI
 	CMPQ DI, $0x00000008
-	JL   l1
+	JL   l3
 
-l2:
+l4:
 	MOVQ   (CX), R8
 	MOVQ   8(CX), R9
 	SUBQ   R8, R9
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	CMPQ   R9, $0x00000001
-	JL     l3
+	JL     l5
 
-l4:
+l6:
+	MOVQ       columns_len+56(FP), R10
+	SUBQ       R8, R10
+	CMPQ       R10, $0x00000041
+	JL         l7
+	MOVLQSX    256(DX)(R8*4), R10
+	SHLQ       $0x06, R10
+	ADDQ       SI, R10
+	PREFETCHT0 (R10)
+
+l7:
 	MOVLQSX      (DX)(R8*4), R10
 	SHLQ         $0x06, R10
 	ADDQ         SI, R10
@@ -10849,24 +10863,21 @@ l4:
 	ADDQ         $0x00000001, R8
 	SUBQ         $0x00000001, R9
 	CMPQ         R9, $0x00000001
-	JGE          l4
+	JGE          l6
 
-l3:
+l5:
 	VMOVUPD Y0, (AX)
 	VMOVUPD Y1, 32(AX)
 	ADDQ    $0x00000040, AX
 	ADDQ    $0x00000008, CX
 	SUBQ    $0x00000008, DI
 	CMPQ    DI, $0x00000008
-	JGE     l2
+	JGE     l4
 
-l1:
-	VZEROUPPER
-	RET
+l3:
+	JMP l1
 
-// func sparseProductAVX512(u []float64, starts []int, columns []int32, values []float64, x []float64)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·sparseProductAVX512(SB), NOSPLIT, $0-120
+l2:
 	MOVQ u_base+0(FP), AX
 	MOVQ starts_base+24(FP), CX
 	MOVQ columns_base+48(FP), DX
@@ -10874,17 +10885,80 @@ TEXT ·sparseProductAVX512(SB), NOSPLIT, $0-120
 	MOVQ x_base+96(FP), SI
 	MOVQ u_len+8(FP), DI
 	CMPQ DI, $0x00000008
-	JL   l1
+	JL   l8
 
-l2:
+l9:
+	MOVQ   (CX), R8
+	MOVQ   8(CX), R9
+	SUBQ   R8, R9
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	CMPQ   R9, $0x00000001
+	JL     l10
+
+l11:
+	MOVLQSX      (DX)(R8*4), R10
+	SHLQ         $0x06, R10
+	ADDQ         SI, R10
+	VMOVUPD      (R10), Y2
+	VMOVUPD      32(R10), Y3
+	VBROADCASTSD (BX)(R8*8), Y4
+	VFMADD231PD  Y4, Y2, Y0
+	VFMADD231PD  Y4, Y3, Y1
+	ADDQ         $0x00000001, R8
+	SUBQ         $0x00000001, R9
+	CMPQ         R9, $0x00000001
+	JGE          l11
+
+l10:
+	VMOVUPD Y0, (AX)
+	VMOVUPD Y1, 32(AX)
+	ADDQ    $0x00000040, AX
+	ADDQ    $0x00000008, CX
+	SUBQ    $0x00000008, DI
+	CMPQ    DI, $0x00000008
+	JGE     l9
+
+l8:
+l1:
+	VZEROUPPER
+	RET
+
+// func sparseProductAVX512(u []float64, starts []int, columns []int32, values []float64, x []float64)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·sparseProductAVX512(SB), NOSPLIT, $0-120
+	MOVQ x_len+104(FP), AX
+	SHRQ $0x0f, AX
+	CMPQ AX, $0x00000000
+	JE   l2
+	MOVQ u_base+0(FP), AX
+	MOVQ starts_base+24(FP), CX
+	MOVQ columns_base+48(FP), DX
+	MOVQ values_base+72(FP), BX
+	MOVQ x_base+96(FP), SI
+	MOVQ u_len+8(FP), DI
+	CMPQ DI, $0x00000008
+	JL   l3
+
+l4:
 	MOVQ   (CX), R8
 	MOVQ   8(CX), R9
 	SUBQ   R8, R9
 	VXORPD Z0, Z0, Z0
 	CMPQ   R9, $0x00000001
-	JL     l3
+	JL     l5
 
-l4:
+l6:
+	MOVQ       columns_len+56(FP), R10
+	SUBQ       R8, R10
+	CMPQ       R10, $0x00000041
+	JL         l7
+	MOVLQSX    256(DX)(R8*4), R10
+	SHLQ       $0x06, R10
+	ADDQ       SI, R10
+	PREFETCHT0 (R10)
+
+l7:
 	MOVLQSX          (DX)(R8*4), R10
 	SHLQ             $0x06, R10
 	ADDQ             SI, R10
@@ -10893,23 +10967,20 @@ l4:
 	ADDQ             $0x00000001, R8
 	SUBQ             $0x00000001, R9
 	CMPQ             R9, $0x00000001
-	JGE              l4
+	JGE              l6
 
-l3:
+l5:
 	VMOVUPD Z0, (AX)
 	ADDQ    $0x00000040, AX
 	ADDQ    $0x00000008, CX
 	SUBQ    $0x00000008, DI
 	CMPQ    DI, $0x00000008
-	JGE     l2
+	JGE     l4
 
-l1:
-	VZEROUPPER
-	RET
+l3:
+	JMP l1
 
-// func addSparseTransposedAVX2(u []float64, starts []int, columns []int32, values []float64, x []float64)
-// Requires: AVX, FMA3
-TEXT ·addSparseTransposedAVX2(SB), NOSPLIT, $0-120
+l2:
 	MOVQ u_base+0(FP), AX
 	MOVQ starts_base+24(FP), CX
 	MOVQ columns_base+48(FP), DX
@@ -10917,18 +10988,76 @@ TEXT ·addSparseTransposedAVX2(SB), NOSPLIT, $0-120
 	MOVQ x_base+96(FP), SI
 	MOVQ u_len+8(FP), DI
 	CMPQ DI, $0x00000008
-	JL   l1
+	JL   l8
 
-l2:
+l9:
+	MOVQ   (CX), R8
+	MOVQ   8(CX), R9
+	SUBQ   R8, R9
+	VXORPD Z0, Z0, Z0
+	CMPQ   R9, $0x00000001
+	JL     l10
+
+l11:
+	MOVLQSX          (DX)(R8*4), R10
+	SHLQ             $0x06, R10
+	ADDQ             SI, R10
+	VMOVUPD          (R10), Z1
+	VFMADD231PD.BCST (BX)(R8*8), Z1, Z0
+	ADDQ             $0x00000001, R8
+	SUBQ             $0x00000001, R9
+	CMPQ             R9, $0x00000001
+	JGE              l11
+
+l10:
+	VMOVUPD Z0, (AX)
+	ADDQ    $0x00000040, AX
+	ADDQ    $0x00000008, CX
+	SUBQ    $0x00000008, DI
+	CMPQ    DI, $0x00000008
+	JGE     l9
+
+l8:
+l1:
+	VZEROUPPER
+	RET
+
+// func addSparseTransposedAVX2(u []float64, starts []int, columns []int32, values []float64, x []float64)
+// Requires: AVX, FMA3, MMX+
+TEXT ·addSparseTransposedAVX2(SB), NOSPLIT, $0-120
+	MOVQ x_len+104(FP), AX
+	SHRQ $0x0f, AX
+	CMPQ AX, $0x00000000
+	JE   l2
+	MOVQ u_base+0(FP), AX
+	MOVQ starts_base+24(FP), CX
+	MOVQ columns_base+48(FP), DX
+	MOVQ values_base+72(FP), BX
+	MOVQ x_base+96(FP), SI
+	MOVQ u_len+8(FP), DI
+	CMPQ DI, $0x00000008
+	JL   l3
+
+l4:
 	MOVQ    (CX), R8
 	MOVQ    8(CX), R9
 	SUBQ    R8, R9
 	VMOVUPD (AX), Y0
 	VMOVUPD 32(AX), Y1
 	CMPQ    R9, $0x00000001
-	JL      l3
+	JL      l5
 
-l4:
+l6:
+	MOVQ       columns_len+56(FP), R10
+	SUBQ       R8, R10
+	CMPQ       R10, $0x00000041
+	JL         l7
+	MOVLQSX    256(DX)(R8*4), R10
+	SHLQ       $0x06, R10
+	ADDQ       SI, R10
+	PREFETCHT0 (R10)
+
+l7:
 	MOVLQSX      (DX)(R8*4), R10
 	SHLQ         $0x06, R10
 	ADDQ         SI, R10
@@ -10942,22 +11071,19 @@ l4:
 	ADDQ         $0x00000001, R8
 	SUBQ         $0x00000001, R9
 	CMPQ         R9, $0x00000001
-	JGE          l4
+	JGE          l6
 
-l3:
+l5:
 	ADDQ $0x00000040, AX
 	ADDQ $0x00000008, CX
 	SUBQ $0x00000008, DI
 	CMPQ DI, $0x00000008
-	JGE  l2
+	JGE  l4
 
-l1:
-	VZEROUPPER
-	RET
+l3:
+	JMP l1
 
-// func addSparseTransposedAVX512(u []float64, starts []int, columns []int32, values []float64, x []float64)
-// Requires: AVX, AVX512F
-TEXT ·addSparseTransposedAVX512(SB), NOSPLIT, $0-120
+l2:
 	MOVQ u_base+0(FP), AX
 	MOVQ starts_base+24(FP), CX
 	MOVQ columns_base+48(FP), DX
@@ -10965,17 +11091,80 @@ TEXT ·addSparseTransposedAVX512(SB), NOSPLIT, $0-120
 	MOVQ x_base+96(FP), SI
 	MOVQ u_len+8(FP), DI
 	CMPQ DI, $0x00000008
-	JL   l1
+	JL   l8
 
-l2:
+l9:
+	MOVQ    (CX), R8
+	MOVQ    8(CX), R9
+	SUBQ    R8, R9
+	VMOVUPD (AX), Y0
+	VMOVUPD 32(AX), Y1
+	CMPQ    R9, $0x00000001
+	JL      l10
+
+l11:
+	MOVLQSX      (DX)(R8*4), R10
+	SHLQ         $0x06, R10
+	ADDQ         SI, R10
+	VMOVUPD      (R10), Y2
+	VMOVUPD      32(R10), Y3
+	VBROADCASTSD (BX)(R8*8), Y4
+	VFMADD231PD  Y4, Y0, Y2
+	VFMADD231PD  Y4, Y1, Y3
+	VMOVUPD      Y2, (R10)
+	VMOVUPD      Y3, 32(R10)
+	ADDQ         $0x00000001, R8
+	SUBQ         $0x00000001, R9
+	CMPQ         R9, $0x00000001
+	JGE          l11
+
+l10:
+	ADDQ $0x00000040, AX
+	ADDQ $0x00000008, CX
+	SUBQ $0x00000008, DI
+	CMPQ DI, $0x00000008
+	JGE  l9
+
+l8:
+l1:
+	VZEROUPPER
+	RET
+
+// func addSparseTransposedAVX512(u []float64, starts []int, columns []int32, values []float64, x []float64)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·addSparseTransposedAVX512(SB), NOSPLIT, $0-120
+	MOVQ x_len+104(FP), AX
+	SHRQ $0x0f, AX
+	CMPQ AX, $0x00000000
+	JE   l2
+	MOVQ u_base+0(FP), AX
+	MOVQ starts_base+24(FP), CX
+	MOVQ columns_base+48(FP), DX
+	MOVQ values_base+72(FP), BX
+	MOVQ x_base+96(FP), SI
+	MOVQ u_len+8(FP), DI
+	CMPQ DI, $0x00000008
+	JL   l3
+
+l4:
 	MOVQ    (CX), R8
 	MOVQ    8(CX), R9
 	SUBQ    R8, R9
 	VMOVUPD (AX), Z0
 	CMPQ    R9, $0x00000001
-	JL      l3
+	JL      l5
 
-l4:
+l6:
+	MOVQ       columns_len+56(FP), R10
+	SUBQ       R8, R10
+	CMPQ       R10, $0x00000041
+	JL         l7
+	MOVLQSX    256(DX)(R8*4), R10
+	SHLQ       $0x06, R10
+	ADDQ       SI, R10
+	PREFETCHT0 (R10)
+
+l7:
 	MOVLQSX          (DX)(R8*4), R10
 	SHLQ             $0x06, R10
 	ADDQ             SI, R10
@@ -10985,15 +11174,56 @@ l4:
 	ADDQ             $0x00000001, R8
 	SUBQ             $0x00000001, R9
 	CMPQ             R9, $0x00000001
-	JGE              l4
+	JGE              l6
 
-l3:
+l5:
 	ADDQ $0x00000040, AX
 	ADDQ $0x00000008, CX
 	SUBQ $0x00000008, DI
 	CMPQ DI, $0x00000008
-	JGE  l2
+	JGE  l4
 
+l3:
+	JMP l1
+
+l2:
+	MOVQ u_base+0(FP), AX
+	MOVQ starts_base+24(FP), CX
+	MOVQ columns_base+48(FP), DX
+	MOVQ values_base+72(FP), BX
+	MOVQ x_base+96(FP), SI
+	MOVQ u_len+8(FP), DI
+	CMPQ DI, $0x00000008
+	JL   l8
+
+l9:
+	MOVQ    (CX), R8
+	MOVQ    8(CX), R9
+	SUBQ    R8, R9
+	VMOVUPD (AX), Z0
+	CMPQ    R9, $0x00000001
+	JL      l10
+
+l11:
+	MOVLQSX          (DX)(R8*4), R10
+	SHLQ             $0x06, R10
+	ADDQ             SI, R10
+	VMOVUPD          (R10), Z1
+	VFMADD231PD.BCST (BX)(R8*8), Z0, Z1
+	VMOVUPD          Z1, (R10)
+	ADDQ             $0x00000001, R8
+	SUBQ             $0x00000001, R9
+	CMPQ             R9, $0x00000001
+	JGE              l11
+
+l10:
+	ADDQ $0x00000040, AX
+	ADDQ $0x00000008, CX
+	SUBQ $0x00000008, DI
+	CMPQ DI, $0x00000008
+	JGE  l9
+
+l8:
 l1:
 	VZEROUPPER
 	RET

@@ -9515,6 +9515,10 @@ l1:
 	RET
 
 TEXT ·sparseProductNEON(SB), NOSPLIT, $0-120
+	MOVD x_len+104(FP), R0
+	LSR $15, R0
+	CMP $0, R0
+	BEQ l2
 	MOVD u_base+0(FP), R0
 	MOVD starts_base+24(FP), R1
 	MOVD columns_base+48(FP), R2
@@ -9522,8 +9526,8 @@ TEXT ·sparseProductNEON(SB), NOSPLIT, $0-120
 	MOVD x_base+96(FP), R4
 	MOVD u_len+8(FP), R5
 	CMP $8, R5
-	BLT l1
-l2:
+	BLT l3
+l4:
 	MOVD 0(R1), R6
 	MOVD 8(R1), R7
 	SUB R6, R7
@@ -9532,8 +9536,18 @@ l2:
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	CMP $1, R7
-	BLT l3
-l4:
+	BLT l5
+l6:
+	MOVD columns_len+56(FP), R8
+	SUB R6, R8
+	CMP $65, R8
+	BLT l7
+	ADD R6<<2, R2, R8
+	MOVW 256(R8), R9
+	LSL $6, R9
+	ADD R4, R9
+	PRFM 0(R9), PLDL1KEEP
+l7:
 	MOVW (R2)(R6<<2), R8
 	LSL $6, R8
 	ADD R4, R8
@@ -9549,8 +9563,8 @@ l4:
 	ADD $1, R6
 	SUB $1, R7
 	CMP $1, R7
-	BGE l4
-l3:
+	BGE l6
+l5:
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 16(R0)
 	FMOVQ F2, 32(R0)
@@ -9559,11 +9573,10 @@ l3:
 	ADD $8, R1
 	SUB $8, R5
 	CMP $8, R5
-	BGE l2
-l1:
-	RET
-
-TEXT ·addSparseTransposedNEON(SB), NOSPLIT, $0-120
+	BGE l4
+l3:
+	B l1
+l2:
 	MOVD u_base+0(FP), R0
 	MOVD starts_base+24(FP), R1
 	MOVD columns_base+48(FP), R2
@@ -9571,8 +9584,62 @@ TEXT ·addSparseTransposedNEON(SB), NOSPLIT, $0-120
 	MOVD x_base+96(FP), R4
 	MOVD u_len+8(FP), R5
 	CMP $8, R5
-	BLT l1
-l2:
+	BLT l8
+l9:
+	MOVD 0(R1), R6
+	MOVD 8(R1), R7
+	SUB R6, R7
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	CMP $1, R7
+	BLT l10
+l11:
+	MOVW (R2)(R6<<2), R8
+	LSL $6, R8
+	ADD R4, R8
+	FMOVQ 0(R8), F4
+	FMOVQ 16(R8), F5
+	FMOVQ 32(R8), F6
+	FMOVQ 48(R8), F7
+	FMOVD (R3)(R6<<3), F8
+	WORD $0x4fc81080 // fmla v0.2d, v4.2d, v8.d[0]
+	WORD $0x4fc810a1 // fmla v1.2d, v5.2d, v8.d[0]
+	WORD $0x4fc810c2 // fmla v2.2d, v6.2d, v8.d[0]
+	WORD $0x4fc810e3 // fmla v3.2d, v7.2d, v8.d[0]
+	ADD $1, R6
+	SUB $1, R7
+	CMP $1, R7
+	BGE l11
+l10:
+	FMOVQ F0, 0(R0)
+	FMOVQ F1, 16(R0)
+	FMOVQ F2, 32(R0)
+	FMOVQ F3, 48(R0)
+	ADD $64, R0
+	ADD $8, R1
+	SUB $8, R5
+	CMP $8, R5
+	BGE l9
+l8:
+l1:
+	RET
+
+TEXT ·addSparseTransposedNEON(SB), NOSPLIT, $0-120
+	MOVD x_len+104(FP), R0
+	LSR $15, R0
+	CMP $0, R0
+	BEQ l2
+	MOVD u_base+0(FP), R0
+	MOVD starts_base+24(FP), R1
+	MOVD columns_base+48(FP), R2
+	MOVD values_base+72(FP), R3
+	MOVD x_base+96(FP), R4
+	MOVD u_len+8(FP), R5
+	CMP $8, R5
+	BLT l3
+l4:
 	MOVD 0(R1), R6
 	MOVD 8(R1), R7
 	SUB R6, R7
@@ -9581,8 +9648,18 @@ l2:
 	FMOVQ 32(R0), F2
 	FMOVQ 48(R0), F3
 	CMP $1, R7
-	BLT l3
-l4:
+	BLT l5
+l6:
+	MOVD columns_len+56(FP), R8
+	SUB R6, R8
+	CMP $65, R8
+	BLT l7
+	ADD R6<<2, R2, R8
+	MOVW 256(R8), R9
+	LSL $6, R9
+	ADD R4, R9
+	PRFM 0(R9), PLDL1KEEP
+l7:
 	MOVW (R2)(R6<<2), R8
 	LSL $6, R8
 	ADD R4, R8
@@ -9602,13 +9679,62 @@ l4:
 	ADD $1, R6
 	SUB $1, R7
 	CMP $1, R7
-	BGE l4
-l3:
+	BGE l6
+l5:
 	ADD $64, R0
 	ADD $8, R1
 	SUB $8, R5
 	CMP $8, R5
-	BGE l2
+	BGE l4
+l3:
+	B l1
+l2:
+	MOVD u_base+0(FP), R0
+	MOVD starts_base+24(FP), R1
+	MOVD columns_base+48(FP), R2
+	MOVD values_base+72(FP), R3
+	MOVD x_base+96(FP), R4
+	MOVD u_len+8(FP), R5
+	CMP $8, R5
+	BLT l8
+l9:
+	MOVD 0(R1), R6
+	MOVD 8(R1), R7
+	SUB R6, R7
+	FMOVQ 0(R0), F0
+	FMOVQ 16(R0), F1
+	FMOVQ 32(R0), F2
+	FMOVQ 48(R0), F3
+	CMP $1, R7
+	BLT l10
+l11:
+	MOVW (R2)(R6<<2), R8
+	LSL $6, R8
+	ADD R4, R8
+	FMOVQ 0(R8), F4
+	FMOVQ 16(R8), F5
+	FMOVQ 32(R8), F6
+	FMOVQ 48(R8), F7
+	FMOVD (R3)(R6<<3), F8
+	WORD $0x4fc81004 // fmla v4.2d, v0.2d, v8.d[0]
+	WORD $0x4fc81025 // fmla v5.2d, v1.2d, v8.d[0]
+	WORD $0x4fc81046 // fmla v6.2d, v2.2d, v8.d[0]
+	WORD $0x4fc81067 // fmla v7.2d, v3.2d, v8.d[0]
+	FMOVQ F4, 0(R8)
+	FMOVQ F5, 16(R8)
+	FMOVQ F6, 32(R8)
+	FMOVQ F7, 48(R8)
+	ADD $1, R6
+	SUB $1, R7
+	CMP $1, R7
+	BGE l11
+l10:
+	ADD $64, R0
+	ADD $8, R1
+	SUB $8, R5
+	CMP $8, R5
+	BGE l9
+l8:
 l1:
 	RET
 

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"math/bits"
 	"slices"
 
 	. "github.com/mmcloughlin/avo/operand"
@@ -126,7 +127,21 @@ func (s isa) addSymmetricProduct() {
 
 // sparseProduct is u = M·x, or x += Mᵀ·u if transposed.
 func (s isa) sparseProduct(transposed bool) {
+	const longPanel = 1 << 15 // values. A shorter x stays near enough without prefetching
+	panel := s.length("x")
+	s.update(panel, shiftedRight, bits.Len(longPanel-1))
+	s.ifZero(panel, func() { s.sparseRows(transposed, 0) }, func() { s.sparseRows(transposed, 64) })
+}
+
+// sparseRows prefetches the row of x that the entry so far ahead will need, unless that is 0.
+func (s isa) sparseRows(transposed bool, ahead int) {
 	u, starts, columns, values, x := s.base("u"), s.base("starts"), s.base("columns"), s.base("values"), s.base("x")
+	rowOfX := func(e Register, later int) Mem {
+		row := s.index(Mem{Base: columns, Index: e, Scale: 4, Disp: 4 * later}, 4)
+		s.update(row, shiftedLeft, 6)
+		s.advance(x, row)
+		return Mem{Base: row}
+	}
 	s.consume(s.length("u"), width, func() {
 		e, left := s.index(Mem{Base: starts}, 8), s.index(Mem{Base: starts, Disp: 8}, 8)
 		s.update(left, minus, e)
@@ -137,10 +152,12 @@ func (s isa) sparseProduct(transposed bool) {
 			line = s.zeros(s.parts())
 		}
 		s.consume(left, 1, func() {
-			row := s.index(Mem{Base: columns, Index: e, Scale: 4}, 4)
-			s.update(row, shiftedLeft, 6)
-			s.advance(x, row)
-			entry, at := Mem{Base: values, Index: e, Scale: 8}, Mem{Base: row}
+			if ahead > 0 {
+				beyond := s.length("columns")
+				s.update(beyond, minus, e)
+				s.when(beyond, atLeast, ahead+1, func() { s.prefetch(rowOfX(e, ahead)) })
+			}
+			entry, at := Mem{Base: values, Index: e, Scale: 8}, rowOfX(e, 0)
 			if other := s.loadLine(at); transposed {
 				s.addScaled(other, line, entry)
 				s.storeLine(other, at)
