@@ -57,15 +57,9 @@ func (s *sampler) draw(k int) (rows []int, targets []float64) {
 	return s.rows[before*len(s.streams):], s.targets[before*s.lanes:][:s.batch*s.lanes]
 }
 
-// drawUpTo is draw for the iterations from k on that are held, as far as last.
-func (s *sampler) drawUpTo(k, last int) (rows []int, targets []float64) {
-	rows, targets = s.draw(k)
-	return rows, targets[:len(targets)*(min(last+1, s.first+s.span)-k)]
-}
-
 func (s *sampler) refill(k int) {
 	s.first = k
-	s.pick(uint64(k-1) * uint64(s.batch))
+	s.pick(s.rows, uint64(k-1)*uint64(s.batch))
 	b, streamTargets := s.problem.B, s.streamTargets
 	for i, row := range s.rows[:len(streamTargets)] {
 		streamTargets[i] = b[row]
@@ -82,8 +76,8 @@ func (s *sampler) refill(k int) {
 }
 
 // pick draws from a position on: the rows in turn, or by SplitMix64 (Steele, Lea and Flood, 2014) scaled to the rows.
-func (s *sampler) pick(position uint64) {
-	n, rows, step := uint64(len(s.problem.B)), s.rows, len(s.streams)
+func (s *sampler) pick(rows []int, position uint64) {
+	n, step := uint64(len(s.problem.B)), len(s.streams)
 	if s.cyclic {
 		for i, row := 0, position%n; i < len(rows); i += step {
 			for stream := range step {

@@ -26,6 +26,9 @@ var sgd = &Method{
 	Start: startSGD,
 	Memory: func(p *problems.Problem, run *config.Run, trajectories int) Memory {
 		own := vectorBytes(p, 4*trajectories) + drawBytes(p, run, trajectories)
+		if _, sparse := p.A.(*matrix.Sparse); sparse && trajectories <= kernel.Width { // it may be fused
+			own += vectorBytes(p, 2*trajectories)
+		}
 		if isLazy(p) {
 			own += vectorBytes(p, trajectories) + 24*float64(trajectories*carryInterval(p))
 		}
@@ -81,7 +84,7 @@ func startSGD(env *Env, job Job) (batches []Batch, err error) {
 	for i := range count {
 		batch := newSGDBatch(env.Problem, run, trajectories[i*n/count:(i+1)*n/count])
 		if fuses(env.Problem, job) {
-			batch.fuse()
+			batch.fuse(fusedInterval(env.Problem, job))
 		}
 		batches = append(batches, batch)
 	}
@@ -121,7 +124,7 @@ func newSGDBatch(p *problems.Problem, run *config.Run, trajectories []Trajectory
 
 // carryInterval is the iterations between two carries of the sum: so many that their O(d) does not count.
 func carryInterval(p *problems.Problem) int {
-	const shortest, stepsPerSweep = 1024, 16 // the steps between carries read this many times d entries
+	const shortest, stepsPerSweep = 1024, 64 // the steps between carries read this many times d entries
 	n, d := p.A.Dims()
 	interval := stepsPerSweep * d / (p.A.Entries()/n + 1)
 	if isLazy(p) {

@@ -13,34 +13,54 @@ import (
 
 // fuses reports whether the job's steps can go to kernel.WalkLogistic.
 func fuses(p *problems.Problem, job Job) bool {
-	_, dense := p.A.(*matrix.Dense)
-	if !dense || p.Loss != (problems.Logistic{}) || p.Penalty != nil || p.Intercept && p.L2 > 0 {
+	if p.Loss != (problems.Logistic{}) || p.Penalty != nil || p.Intercept && p.L2 > 0 {
 		return false
 	}
 	for _, t := range job.Trajectories {
-		// The kernel cannot stop to settle, so the scale must last from one carry to the next.
-		shrunk := math.Pow(max(1-p.L2*t.Step, 0), float64(carryInterval(p)))
-		if t.Stream != job.Trajectories[0].Stream || shrunk < 2*smallestScale {
+		if t.Stream != job.Trajectories[0].Stream {
 			return false
 		}
 	}
-	return job.Run.Batch == 1 && len(job.Trajectories) <= kernel.Width
+	return job.Run.Batch == 1 && len(job.Trajectories) <= kernel.Width && fusedInterval(p, job) >= fusedSpan
 }
 
-// fusedSteps are the scalars of the steps that the sampler holds, as panels.
-type fusedSteps struct{ scales, rates []float64 }
+// fusedInterval is the iterations between carries. The kernel cannot stop to settle, so every scale must last that long.
+func fusedInterval(p *problems.Problem, job Job) int {
+	interval := float64(carryInterval(p))
+	for _, t := range job.Trajectories {
+		if shrink := min(p.L2*t.Step, 1); shrink > 0 {
+			interval = min(interval, math.Log(2*smallestScale)/math.Log1p(-shrink))
+		}
+	}
+	return int(interval)
+}
 
-func (b *sgdBatch) fuse() {
-	panels := carve[float64](b.sampler.span*kernel.Width, b.sampler.span*kernel.Width)
-	b.fused = &fusedSteps{panels[0], panels[1]}
+// fusedSteps are the next few steps, as the kernel takes them.
+type fusedSteps struct {
+	kernel.LogisticSteps
+	interleaved []float64 // for sparse rows, v and the recent sum while the kernel has them
+}
+
+// fusedSpan is the most steps in one call of the kernel.
+const fusedSpan = 128
+
+func (b *sgdBatch) fuse(carryEvery int) {
+	b.carryEvery = carryEvery
+	panels := carve[float64](fusedSpan*kernel.Width, fusedSpan*kernel.Width)
+	b.fused = &fusedSteps{LogisticSteps: kernel.LogisticSteps{
+		Rows: carve[int](fusedSpan + kernel.WalkAhead)[0], Labels: b.problem.B, Scales: panels[0], Rates: panels[1],
+	}}
+	if _, sparse := b.problem.A.(*matrix.Sparse); sparse {
+		b.fused.interleaved = kernel.Make(2 * b.size * b.columns)
+	}
 	if !b.ratesChange() {
-		b.planSteps(1, b.sampler.span)
+		b.planSteps(1, fusedSpan)
 	}
 }
 
 // planSteps takes the scalars through so many iterations from k on, and notes them for the kernel.
 func (b *sgdBatch) planSteps(k, steps int) {
-	scales, rates := b.fused.scales, b.fused.rates
+	scales, rates := b.fused.Scales, b.fused.Rates
 	for i := range steps {
 		for t, scale := range b.scale[:b.size] {
 			scales[i*kernel.Width+t] = scale
@@ -54,18 +74,40 @@ func (b *sgdBatch) planSteps(k, steps int) {
 
 // stepFused is stepSingly for a batch that is fused. Between calls, slopes holds the next row's products with v.
 func (b *sgdBatch) stepFused(from, to int) {
-	a, w := b.problem.A.(*matrix.Dense), b.turnTo(0)
-	w.Out = b.slopes
-	for done := from; done < to; {
-		rows, labels := b.sampler.drawUpTo(done+1, to)
-		steps := len(labels) / kernel.Width
-		if done == from && from%b.carryEvery == 0 { // v has just been settled
-			a.Walk(w, nil, rows)
+	w := b.turnTo(0)
+	if w.Out = b.slopes; from%b.carryEvery == 0 { // v has just been settled
+		b.sampler.pick(b.fused.Rows[:1], uint64(from))
+		b.problem.A.Walk(w, nil, b.fused.Rows[:1])
+	}
+	switch a := b.problem.A.(type) {
+	case *matrix.Dense:
+		b.inSpans(from, to, func(steps kernel.LogisticSteps) { kernel.WalkLogistic(w, a.Data, a.Cols, steps) })
+	case *matrix.Sparse:
+		sideBySide := *w
+		sideBySide.X, sideBySide.Stride = b.fused.interleaved, 2*b.size
+		for t := range b.size {
+			kernel.SetLane(sideBySide.X, sideBySide.Stride, 2*t, b.of(b.v, t, 0))
+			kernel.SetLane(sideBySide.X, sideBySide.Stride, 2*t+1, b.of(b.sum.recent, t, 0))
 		}
+		b.inSpans(from, to, func(steps kernel.LogisticSteps) {
+			kernel.WalkLogisticSparse(&sideBySide, a.Starts, a.Columns, a.Values, steps)
+		})
+		for t := range b.size {
+			kernel.Lane(b.of(b.v, t, 0), sideBySide.X, sideBySide.Stride, 2*t)
+			kernel.Lane(b.of(b.sum.recent, t, 0), sideBySide.X, sideBySide.Stride, 2*t+1)
+		}
+	}
+}
+
+// inSpans draws and plans iterations from+1, …, to, and hands them to walk a few at a time.
+func (b *sgdBatch) inSpans(from, to int, walk func(kernel.LogisticSteps)) {
+	for done := from; done < to; done += fusedSpan {
+		steps, count := b.fused.LogisticSteps, min(fusedSpan, to-done)
+		b.sampler.pick(steps.Rows[:count+kernel.WalkAhead], uint64(done))
 		if b.ratesChange() {
-			b.planSteps(done+1, steps)
+			b.planSteps(done+1, count)
 		}
-		kernel.WalkLogistic(w, a.Data, a.Cols, rows, labels, b.fused.scales, b.fused.rates)
-		done += steps
+		steps.Scales = steps.Scales[:count*kernel.Width]
+		walk(steps)
 	}
 }

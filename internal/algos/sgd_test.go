@@ -31,7 +31,7 @@ func thinned(seed uint64, template problems.Problem) (dense, sparse *problems.Pr
 	return both[0], both[1]
 }
 
-// SGD on dense rows may be fused, and on sparse rows lazy. Each is held to the plain steps of the other form.
+// SGD may be fused, and on sparse rows lazy. Each is held to single steps on dense rows.
 func TestSGDAgreesOnDenseAndSparseRowsHoweverItIsCut(t *testing.T) {
 	const last = 2500 // past two carries
 	logistic, l1 := problems.Logistic{}, problems.L1(0.002)
@@ -39,6 +39,7 @@ func TestSGDAgreesOnDenseAndSparseRowsHoweverItIsCut(t *testing.T) {
 		{Loss: logistic},
 		{Loss: logistic, Intercept: true},
 		{Loss: logistic, L2: 0.003},
+		{Loss: logistic, L2: 0.05}, // carries early, if fused
 		{Loss: logistic, Penalty: l1},
 		{Loss: logistic, Penalty: l1, L2: 0.1}, // settles between carries
 		{Loss: logistic, Penalty: l1, L2: 0.1, Intercept: true},
@@ -51,7 +52,8 @@ func TestSGDAgreesOnDenseAndSparseRowsHoweverItIsCut(t *testing.T) {
 				fuses(dense, Job{Run: &run, Trajectories: trajectories}) != (plain && run.Batch == 1) {
 				t.Fatalf("problem %d does not take the path that it is to test", i)
 			}
-			var ends [][]float64
+			single := newSGDBatch(dense, &config.Run{Batch: run.Batch, Step: append(run.Step, config.Step{})}, trajectories)
+			want := slices.Concat(finish(t, dense, []Batch{single}, 0, last)...)
 			for _, p := range []*problems.Problem{dense, sparse} {
 				whole := slices.Concat(finish(t, p, start(t, sgd, p, run, 1, trajectories...), 0, last)...)
 				var cut [][]float64
@@ -68,10 +70,9 @@ func TestSGDAgreesOnDenseAndSparseRowsHoweverItIsCut(t *testing.T) {
 				if !slices.Equal(whole, slices.Concat(cut...)) {
 					t.Errorf("problem %d, %T, batch %d: resuming on other cores changes the bytes", i, p.A, run.Batch)
 				}
-				ends = append(ends, whole)
-			}
-			if !floats.EqualApprox(ends[0], ends[1], 1e-9) {
-				t.Errorf("problem %d, batch %d: dense and sparse are %g apart", i, run.Batch, floats.Distance(ends[0], ends[1], 2))
+				if !floats.EqualApprox(whole, want, 1e-9) {
+					t.Errorf("problem %d, %T, batch %d: %g from single steps", i, p.A, run.Batch, floats.Distance(whole, want, 2))
+				}
 			}
 		}
 	}

@@ -112,7 +112,7 @@ func (o *Oracle) relativePass(pool *parallel.Pool, g, x, scratch []float64) {
 	for from := 0; from < last; from += size {
 		kernel.Combine(scratch[from:][:size], kernel.One, x[from:], kernel.MinusOne, x[last:])
 	}
-	o.p.Op.Stack(o.p.Classes-1).WithSpare().Pass(pool, o.Width, g[:last], scratch[:last], o.visitRelative)
+	o.p.Op.Stack(o.p.Classes-1).Pass(pool, o.Width, g[:last], scratch[:last], o.visitRelative)
 	clear(g[last:])
 	for from := 0; from < last; from += size {
 		kernel.Add(g[last:], kernel.MinusOne, g[from:])

@@ -151,7 +151,7 @@ func (s *RowScreen) build(pool *parallel.Pool, o *Oracle, most int) bool {
 	p, width := o.p, s.width
 	norms, inward := p.Op.RowNorms(), kernel.Scaled(-1, &s.radius)
 	var live [matrix.MaxParts][]int
-	p.Stack().WithSpare().Pass(pool, width, s.constant, s.centre, func(b matrix.Block) {
+	p.Stack().Pass(pool, width, s.constant, s.centre, func(b matrix.Block) {
 		low, high := b.U, b.U[len(b.U):][:len(b.U)]
 		reach := spread(b, norms, width)
 		kernel.Combine(high, &s.radius, reach, kernel.One, low)

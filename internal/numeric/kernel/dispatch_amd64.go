@@ -195,6 +195,22 @@ func walkLogistic(w *struct {
 	}
 }
 
+func walkLogisticSparse(w *struct {
+	Groups                []int
+	X, Y                  []float64
+	Stride                int
+	Rate, Weight, In, Out []float64
+}, starts []int, columns []int32, values []float64, rows []int, labels, scales, rates []float64) {
+	switch path {
+	case avx512:
+		walkLogisticSparseAVX512(w, starts, columns, values, rows, labels, scales, rates)
+	case avx2:
+		walkLogisticSparseAVX2(w, starts, columns, values, rows, labels, scales, rates)
+	default:
+		walkLogisticSparseGo(w, starts, columns, values, rows, labels, scales, rates)
+	}
+}
+
 func prefetch(a *byte, rows []int, rowBytes int) {
 	switch path {
 	case avx512:

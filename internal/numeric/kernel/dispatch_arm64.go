@@ -147,6 +147,19 @@ func walkLogistic(w *struct {
 	}
 }
 
+func walkLogisticSparse(w *struct {
+	Groups                []int
+	X, Y                  []float64
+	Stride                int
+	Rate, Weight, In, Out []float64
+}, starts []int, columns []int32, values []float64, rows []int, labels, scales, rates []float64) {
+	if path == neon {
+		walkLogisticSparseNEON(w, starts, columns, values, rows, labels, scales, rates)
+	} else {
+		walkLogisticSparseGo(w, starts, columns, values, rows, labels, scales, rates)
+	}
+}
+
 func prefetch(a *byte, rows []int, rowBytes int) {
 	if path == neon {
 		prefetchNEON(a, rows, rowBytes)

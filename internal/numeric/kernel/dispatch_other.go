@@ -83,6 +83,15 @@ func walkLogistic(w *struct {
 	walkLogisticGo(w, a, cols, rows, labels, scales, rates)
 }
 
+func walkLogisticSparse(w *struct {
+	Groups                []int
+	X, Y                  []float64
+	Stride                int
+	Rate, Weight, In, Out []float64
+}, starts []int, columns []int32, values []float64, rows []int, labels, scales, rates []float64) {
+	walkLogisticSparseGo(w, starts, columns, values, rows, labels, scales, rates)
+}
+
 func prefetch(a *byte, rows []int, rowBytes int) {
 	prefetchGo(a, rows, rowBytes)
 }

@@ -184,13 +184,13 @@ func TestLogisticWalksAgreeAcrossPathsAndHoweverTheyAreCut(t *testing.T) {
 			labels[i], rates[i] = math.Copysign(1, labels[i]), rates[i]/float64(cols)
 		}
 		start[2*size+Width] = []float64{0, 1e-9, 30, -30, 800, -800, 1e17, -1e31, 1e300}[cols%9] // the first product
-		picks := []int{3, 0, 0, 4, 1, 2, 3}
+		picks := append([]int{3, 0, 0, 4, 1, 2, 3}, make([]int, WalkAhead)...)
 		walk := func(state []float64, first, count, from, to int) {
 			w := &Walkers{Groups: []int{count}, Stride: Padded(cols)}
 			w.X, w.Y = state[first*w.Stride:], state[size+first*w.Stride:]
 			w.Weight, w.Out = state[2*size+first:], state[2*size+Width+first:]
 			cut := func(panel []float64) []float64 { return append(panel, Zero[:]...)[from*Width+first : to*Width+first] }
-			WalkLogistic(w, a, cols, picks[from:], cut(labels), cut(scales), cut(rates))
+			WalkLogistic(w, a, cols, LogisticSteps{picks[from:], labels, cut(scales), cut(rates)})
 		}
 		onEachPath(t, "WalkLogistic", 1e-13, start, func(together []float64) {
 			apart := append(slices.Clone(together), 0)
@@ -225,6 +225,18 @@ func TestSparsePathsAgree(t *testing.T) {
 				WalkSparse(w, starts, columns, values, moves[0], moves[1])
 			})
 		}
+		steps := LogisticSteps{nil, normal(rng, rows), normal(rng, 3*Width), normal(rng, 3*Width)}
+		for range 3 + WalkAhead {
+			steps.Rows = append(steps.Rows, rng.IntN(rows))
+		}
+		for i, v := range steps.Labels {
+			steps.Labels[i] = math.Copysign(1, v)
+		}
+		size := 1 + rows%Width
+		onEachPath(t, "WalkLogisticSparse", 1e-12, normal(rng, 2*size*cols+2*Width), func(s []float64) {
+			w := &Walkers{Groups: []int{size}, Weight: s, Out: s[Width:], X: s[2*Width:], Stride: 2 * size}
+			WalkLogisticSparse(w, starts, columns, values, steps)
+		})
 		onEachPath(t, "SparseProduct", 1e-13, u, func(dst []float64) { SparseProduct(dst, starts, columns, values, x) })
 		onEachPath(t, "AddSparseTransposed", 1e-13, x, func(dst []float64) {
 			AddSparseTransposed(dst, starts, columns, values, u)

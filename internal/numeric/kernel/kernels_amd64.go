@@ -155,6 +155,30 @@ func walkLogisticAVX512(w *struct {
 }, a []float64, cols int, rows []int, labels []float64, scales []float64, rates []float64)
 
 //go:noescape
+func walkLogisticSparseAVX2(w *struct {
+	Groups []int
+	X      []float64
+	Y      []float64
+	Stride int
+	Rate   []float64
+	Weight []float64
+	In     []float64
+	Out    []float64
+}, starts []int, columns []int32, values []float64, rows []int, labels []float64, scales []float64, rates []float64)
+
+//go:noescape
+func walkLogisticSparseAVX512(w *struct {
+	Groups []int
+	X      []float64
+	Y      []float64
+	Stride int
+	Rate   []float64
+	Weight []float64
+	In     []float64
+	Out    []float64
+}, starts []int, columns []int32, values []float64, rows []int, labels []float64, scales []float64, rates []float64)
+
+//go:noescape
 func prefetchAVX2(a *byte, rows []int, rowBytes int)
 
 //go:noescape

@@ -5166,7 +5166,7 @@ l3:
 	MOVQ   w+0(FP), BX
 	MOVQ   8(BX), BX
 	MOVQ   to_len+112(FP), SI
-	IMUL3Q $0x00000004, BX, BX
+	IMUL3Q $0x00000006, BX, BX
 	ADDQ   AX, BX
 	SUBQ   BX, SI
 	CMPQ   SI, $0x00000001
@@ -5442,7 +5442,7 @@ l3:
 	MOVQ   w+0(FP), BX
 	MOVQ   8(BX), BX
 	MOVQ   to_len+112(FP), SI
-	IMUL3Q $0x00000004, BX, BX
+	IMUL3Q $0x00000006, BX, BX
 	ADDQ   AX, BX
 	SUBQ   BX, SI
 	CMPQ   SI, $0x00000001
@@ -5483,37 +5483,38 @@ l1:
 	RET
 
 // func walkLogisticAVX2(w *struct{Groups []int; X []float64; Y []float64; Stride int; Rate []float64; Weight []float64; In []float64; Out []float64}, a []float64, cols int, rows []int, labels []float64, scales []float64, rates []float64)
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·walkLogisticAVX2(SB), NOSPLIT, $0-136
 	MOVQ $+0, AX
 	MOVQ w+0(FP), CX
-	MOVQ 72(CX), CX
-	SHLQ $0x03, CX
-	MOVQ w+0(FP), DX
-	MOVQ (DX), DX
-	MOVQ (DX), DX
-	CMPQ DX, $0x00000002
+	MOVQ (CX), CX
+	MOVQ (CX), CX
+	CMPQ CX, $0x00000002
 	JL   l1
 
 l2:
-	MOVQ    w+0(FP), BX
-	MOVQ    152(BX), BX
-	VMOVUPD (BX)(AX*8), X0
-	MOVQ    w+0(FP), BX
-	MOVQ    104(BX), BX
-	VMOVUPD (BX)(AX*8), X1
-	MOVQ    rows_base+40(FP), BX
-	MOVQ    AX, SI
-	MOVQ    labels_len+72(FP), DI
-	SHRQ    $0x03, DI
-	CMPQ    DI, $0x00000001
+	MOVQ    w+0(FP), DX
+	MOVQ    152(DX), DX
+	VMOVUPD (DX)(AX*8), X0
+	MOVQ    w+0(FP), DX
+	MOVQ    104(DX), DX
+	VMOVUPD (DX)(AX*8), X1
+	MOVQ    rows_base+40(FP), DX
+	MOVQ    AX, BX
+	MOVQ    scales_len+96(FP), SI
+	SHRQ    $0x03, SI
+	CMPQ    SI, $0x00000001
 	JL      l3
 
 l4:
+	MOVQ         48(DX), DI
 	MOVQ         labels_base+64(FP), R8
-	VMOVUPD      (R8)(SI*8), X2
-	MOVQ         scales_base+88(FP), R8
-	VMOVUPD      (R8)(SI*8), X3
+	PREFETCHT0   (R8)(DI*8)
+	MOVQ         (DX), DI
+	MOVQ         labels_base+64(FP), R8
+	VMOVDDUP     (R8)(DI*8), X2
+	MOVQ         scales_base+88(FP), DI
+	VMOVUPD      (DI)(BX*8), X3
 	VMULPD       X3, X2, X4
 	VMOVDDUP     c3ff71547652b82fe<>+0(SB), X5
 	VMULPD       X5, X4, X4
@@ -5552,8 +5553,8 @@ l4:
 	VFNMADD231PD X8, X0, X7
 	VDIVPD       X5, X7, X0
 	VXORPD       X4, X4, X4
-	MOVQ         rates_base+112(FP), R8
-	VMOVUPD      (R8)(SI*8), X5
+	MOVQ         rates_base+112(FP), DI
+	VMOVUPD      (DI)(BX*8), X5
 	VFNMADD231PD X5, X2, X4
 	VSUBPD       X3, X1, X1
 	VMULPD       X4, X0, X0
@@ -5564,80 +5565,91 @@ l4:
 	VBROADCASTSD X5, Y5
 	VUNPCKHPD    X2, X2, X2
 	VBROADCASTSD X2, Y2
-	MOVQ         cols+32(FP), R8
-	MOVQ         (BX), R9
+	MOVQ         cols+32(FP), DI
+	MOVQ         w+0(FP), R8
+	MOVQ         72(R8), R8
+	SHLQ         $0x03, R8
+	MOVQ         AX, R9
 	IMULQ        R8, R9
-	MOVQ         a_base+8(FP), R10
-	LEAQ         (R10)(R9*8), R9
-	MOVQ         8(BX), R10
+	MOVQ         w+0(FP), R10
+	MOVQ         24(R10), R10
+	ADDQ         R10, R9
+	MOVQ         AX, R10
 	IMULQ        R8, R10
-	MOVQ         a_base+8(FP), R11
-	LEAQ         (R11)(R10*8), R10
-	MOVQ         AX, R11
-	IMULQ        CX, R11
-	MOVQ         w+0(FP), R12
-	MOVQ         24(R12), R12
-	ADDQ         R12, R11
-	MOVQ         AX, R12
-	IMULQ        CX, R12
-	MOVQ         w+0(FP), R13
-	MOVQ         48(R13), R13
-	ADDQ         R13, R12
+	MOVQ         w+0(FP), R11
+	MOVQ         48(R11), R11
+	ADDQ         R11, R10
+	MOVQ         (DX), R11
+	IMULQ        DI, R11
+	MOVQ         a_base+8(FP), R12
+	LEAQ         (R12)(R11*8), R11
+	MOVQ         8(DX), R12
+	IMULQ        DI, R12
+	MOVQ         a_base+8(FP), R13
+	LEAQ         (R13)(R12*8), R12
+	MOVQ         48(DX), R13
+	IMULQ        DI, R13
+	MOVQ         a_base+8(FP), R14
+	LEAQ         (R14)(R13*8), R13
+	PREFETCHT0   (R13)
 	VXORPD       Y6, Y6, Y6
 	VXORPD       Y7, Y7, Y7
 	VXORPD       Y8, Y8, Y8
-	CMPQ         R8, $0x00000004
+	CMPQ         DI, $0x00000004
 	JL           l5
 
 l6:
-	VMOVUPD     (R9), Y9
-	VMOVUPD     (R10), Y10
+	PREFETCHT0  56(R13)
+	VMOVUPD     (R11), Y9
+	VMOVUPD     (R12), Y10
 	VFMADD231PD Y10, Y9, Y8
-	VMOVUPD     (R11), Y11
+	VMOVUPD     (R9), Y11
 	VFMADD231PD Y10, Y11, Y6
 	VFMADD231PD Y3, Y9, Y11
-	VMOVUPD     Y11, (R11)
-	VMOVUPD     (R12), Y11
+	VMOVUPD     Y11, (R9)
+	VMOVUPD     (R10), Y11
 	VFMADD231PD Y4, Y9, Y11
-	VMOVUPD     Y11, (R12)
-	VMOVUPD     (R11)(CX*1), Y11
+	VMOVUPD     Y11, (R10)
+	VMOVUPD     (R9)(R8*1), Y11
 	VFMADD231PD Y10, Y11, Y7
 	VFMADD231PD Y5, Y9, Y11
-	VMOVUPD     Y11, (R11)(CX*1)
-	VMOVUPD     (R12)(CX*1), Y10
+	VMOVUPD     Y11, (R9)(R8*1)
+	VMOVUPD     (R10)(R8*1), Y10
 	VFMADD231PD Y2, Y9, Y10
-	VMOVUPD     Y10, (R12)(CX*1)
-	ADDQ        $0x00000020, R11
-	ADDQ        $0x00000020, R12
+	VMOVUPD     Y10, (R10)(R8*1)
 	ADDQ        $0x00000020, R9
 	ADDQ        $0x00000020, R10
-	SUBQ        $0x00000004, R8
-	CMPQ        R8, $0x00000004
+	ADDQ        $0x00000020, R11
+	ADDQ        $0x00000020, R12
+	ADDQ        $0x00000020, R13
+	SUBQ        $0x00000004, DI
+	CMPQ        DI, $0x00000004
 	JGE         l6
 
 l5:
-	CMPQ        R8, $0x00000000
+	CMPQ        DI, $0x00000000
 	JE          l7
-	NEGQ        R8
-	LEAQ        masks<>+0(SB), R13
-	VMOVUPD     64(R13)(R8*8), Y9
-	VMASKMOVPD  (R9), Y9, Y10
-	VMASKMOVPD  (R10), Y9, Y9
+	NEGQ        DI
+	LEAQ        masks<>+0(SB), R14
+	VMOVUPD     64(R14)(DI*8), Y9
+	PREFETCHT0  56(R13)
+	VMASKMOVPD  (R11), Y9, Y10
+	VMASKMOVPD  (R12), Y9, Y9
 	VFMADD231PD Y9, Y10, Y8
-	VMOVUPD     (R11), Y11
+	VMOVUPD     (R9), Y11
 	VFMADD231PD Y9, Y11, Y6
 	VFMADD231PD Y3, Y10, Y11
-	VMOVUPD     Y11, (R11)
-	VMOVUPD     (R12), Y3
+	VMOVUPD     Y11, (R9)
+	VMOVUPD     (R10), Y3
 	VFMADD231PD Y4, Y10, Y3
-	VMOVUPD     Y3, (R12)
-	VMOVUPD     (R11)(CX*1), Y3
+	VMOVUPD     Y3, (R10)
+	VMOVUPD     (R9)(R8*1), Y3
 	VFMADD231PD Y9, Y3, Y7
 	VFMADD231PD Y5, Y10, Y3
-	VMOVUPD     Y3, (R11)(CX*1)
-	VMOVUPD     (R12)(CX*1), Y3
+	VMOVUPD     Y3, (R9)(R8*1)
+	VMOVUPD     (R10)(R8*1), Y3
 	VFMADD231PD Y2, Y10, Y3
-	VMOVUPD     Y3, (R12)(CX*1)
+	VMOVUPD     Y3, (R10)(R8*1)
 
 l7:
 	VUNPCKLPD    Y7, Y6, Y2
@@ -5652,47 +5664,52 @@ l7:
 	VADDPD       X4, X3, X3
 	VMULPD       X3, X0, X0
 	VADDPD       X0, X2, X0
+	VMOVAPD      X0, X0
+	ADDQ         $0x00000008, DX
 	ADDQ         $0x00000008, BX
-	ADDQ         $0x00000008, SI
-	SUBQ         $0x00000001, DI
-	CMPQ         DI, $0x00000001
+	SUBQ         $0x00000001, SI
+	CMPQ         SI, $0x00000001
 	JGE          l4
 
 l3:
-	MOVQ    w+0(FP), BX
-	MOVQ    152(BX), BX
-	VMOVUPD X0, (BX)(AX*8)
-	MOVQ    w+0(FP), BX
-	MOVQ    104(BX), BX
-	VMOVUPD X1, (BX)(AX*8)
+	MOVQ    w+0(FP), DX
+	MOVQ    152(DX), DX
+	VMOVUPD X0, (DX)(AX*8)
+	MOVQ    w+0(FP), DX
+	MOVQ    104(DX), DX
+	VMOVUPD X1, (DX)(AX*8)
 	ADDQ    $0x00000002, AX
-	SUBQ    $0x00000002, DX
-	CMPQ    DX, $0x00000002
+	SUBQ    $0x00000002, CX
+	CMPQ    CX, $0x00000002
 	JGE     l2
 
 l1:
-	CMPQ DX, $0x00000001
+	CMPQ CX, $0x00000001
 	JL   l8
 
 l9:
-	MOVQ    w+0(FP), BX
-	MOVQ    152(BX), BX
-	VMOVUPD (BX)(AX*8), X0
-	MOVQ    w+0(FP), BX
-	MOVQ    104(BX), BX
-	VMOVUPD (BX)(AX*8), X1
-	MOVQ    rows_base+40(FP), BX
-	MOVQ    AX, SI
-	MOVQ    labels_len+72(FP), DI
-	SHRQ    $0x03, DI
-	CMPQ    DI, $0x00000001
+	MOVQ    w+0(FP), DX
+	MOVQ    152(DX), DX
+	VMOVUPD (DX)(AX*8), X0
+	MOVQ    w+0(FP), DX
+	MOVQ    104(DX), DX
+	VMOVUPD (DX)(AX*8), X1
+	MOVQ    rows_base+40(FP), DX
+	MOVQ    AX, BX
+	MOVQ    scales_len+96(FP), SI
+	SHRQ    $0x03, SI
+	CMPQ    SI, $0x00000001
 	JL      l10
 
 l11:
+	MOVQ         48(DX), DI
 	MOVQ         labels_base+64(FP), R8
-	VMOVUPD      (R8)(SI*8), X2
-	MOVQ         scales_base+88(FP), R8
-	VMOVUPD      (R8)(SI*8), X3
+	PREFETCHT0   (R8)(DI*8)
+	MOVQ         (DX), DI
+	MOVQ         labels_base+64(FP), R8
+	VMOVDDUP     (R8)(DI*8), X2
+	MOVQ         scales_base+88(FP), DI
+	VMOVUPD      (DI)(BX*8), X3
 	VMULPD       X3, X2, X4
 	VMOVDDUP     c3ff71547652b82fe<>+0(SB), X5
 	VMULPD       X5, X4, X4
@@ -5731,73 +5748,85 @@ l11:
 	VFNMADD231PD X8, X0, X7
 	VDIVPD       X5, X7, X0
 	VXORPD       X4, X4, X4
-	MOVQ         rates_base+112(FP), R8
-	VMOVUPD      (R8)(SI*8), X5
+	MOVQ         rates_base+112(FP), DI
+	VMOVUPD      (DI)(BX*8), X5
 	VFNMADD231PD X5, X2, X4
 	VSUBPD       X3, X1, X1
 	VMULPD       X4, X0, X0
 	VMULPD       X1, X0, X2
 	VBROADCASTSD X0, Y3
 	VBROADCASTSD X2, Y2
-	MOVQ         cols+32(FP), R8
-	MOVQ         (BX), R9
+	MOVQ         cols+32(FP), DI
+	MOVQ         w+0(FP), R8
+	MOVQ         72(R8), R8
+	SHLQ         $0x03, R8
+	MOVQ         AX, R9
 	IMULQ        R8, R9
-	MOVQ         a_base+8(FP), R10
-	LEAQ         (R10)(R9*8), R9
-	MOVQ         8(BX), R10
+	MOVQ         w+0(FP), R10
+	MOVQ         24(R10), R10
+	ADDQ         R10, R9
+	MOVQ         AX, R10
 	IMULQ        R8, R10
+	MOVQ         w+0(FP), R8
+	MOVQ         48(R8), R8
+	ADDQ         R8, R10
+	MOVQ         R10, R8
+	MOVQ         (DX), R10
+	IMULQ        DI, R10
 	MOVQ         a_base+8(FP), R11
 	LEAQ         (R11)(R10*8), R10
-	MOVQ         AX, R11
-	IMULQ        CX, R11
-	MOVQ         w+0(FP), R12
-	MOVQ         24(R12), R12
-	ADDQ         R12, R11
-	MOVQ         AX, R12
-	IMULQ        CX, R12
-	MOVQ         w+0(FP), R13
-	MOVQ         48(R13), R13
-	ADDQ         R13, R12
+	MOVQ         8(DX), R11
+	IMULQ        DI, R11
+	MOVQ         a_base+8(FP), R12
+	LEAQ         (R12)(R11*8), R11
+	MOVQ         48(DX), R12
+	IMULQ        DI, R12
+	MOVQ         a_base+8(FP), R13
+	LEAQ         (R13)(R12*8), R12
+	PREFETCHT0   (R12)
 	VXORPD       Y4, Y4, Y4
 	VXORPD       Y5, Y5, Y5
-	CMPQ         R8, $0x00000004
+	CMPQ         DI, $0x00000004
 	JL           l12
 
 l13:
-	VMOVUPD     (R9), Y6
-	VMOVUPD     (R10), Y7
+	PREFETCHT0  56(R12)
+	VMOVUPD     (R10), Y6
+	VMOVUPD     (R11), Y7
 	VFMADD231PD Y7, Y6, Y5
-	VMOVUPD     (R11), Y8
+	VMOVUPD     (R9), Y8
 	VFMADD231PD Y7, Y8, Y4
 	VFMADD231PD Y3, Y6, Y8
-	VMOVUPD     Y8, (R11)
-	VMOVUPD     (R12), Y7
+	VMOVUPD     Y8, (R9)
+	VMOVUPD     (R8), Y7
 	VFMADD231PD Y2, Y6, Y7
-	VMOVUPD     Y7, (R12)
+	VMOVUPD     Y7, (R8)
+	ADDQ        $0x00000020, R9
+	ADDQ        $0x00000020, R8
+	ADDQ        $0x00000020, R10
 	ADDQ        $0x00000020, R11
 	ADDQ        $0x00000020, R12
-	ADDQ        $0x00000020, R9
-	ADDQ        $0x00000020, R10
-	SUBQ        $0x00000004, R8
-	CMPQ        R8, $0x00000004
+	SUBQ        $0x00000004, DI
+	CMPQ        DI, $0x00000004
 	JGE         l13
 
 l12:
-	CMPQ        R8, $0x00000000
+	CMPQ        DI, $0x00000000
 	JE          l14
-	NEGQ        R8
+	NEGQ        DI
 	LEAQ        masks<>+0(SB), R13
-	VMOVUPD     64(R13)(R8*8), Y6
-	VMASKMOVPD  (R9), Y6, Y7
-	VMASKMOVPD  (R10), Y6, Y6
+	VMOVUPD     64(R13)(DI*8), Y6
+	PREFETCHT0  56(R12)
+	VMASKMOVPD  (R10), Y6, Y7
+	VMASKMOVPD  (R11), Y6, Y6
 	VFMADD231PD Y6, Y7, Y5
-	VMOVUPD     (R11), Y8
+	VMOVUPD     (R9), Y8
 	VFMADD231PD Y6, Y8, Y4
 	VFMADD231PD Y3, Y7, Y8
-	VMOVUPD     Y8, (R11)
-	VMOVUPD     (R12), Y3
+	VMOVUPD     Y8, (R9)
+	VMOVUPD     (R8), Y3
 	VFMADD231PD Y2, Y7, Y3
-	VMOVUPD     Y3, (R12)
+	VMOVUPD     Y3, (R8)
 
 l14:
 	VUNPCKLPD    Y4, Y4, Y2
@@ -5812,22 +5841,23 @@ l14:
 	VADDPD       X4, X3, X3
 	VMULPD       X3, X0, X0
 	VADDPD       X0, X2, X0
+	VMOVAPD      X0, X0
+	ADDQ         $0x00000008, DX
 	ADDQ         $0x00000008, BX
-	ADDQ         $0x00000008, SI
-	SUBQ         $0x00000001, DI
-	CMPQ         DI, $0x00000001
+	SUBQ         $0x00000001, SI
+	CMPQ         SI, $0x00000001
 	JGE          l11
 
 l10:
-	MOVQ   w+0(FP), BX
-	MOVQ   152(BX), BX
-	VMOVSD X0, (BX)(AX*8)
-	MOVQ   w+0(FP), BX
-	MOVQ   104(BX), BX
-	VMOVSD X1, (BX)(AX*8)
+	MOVQ   w+0(FP), DX
+	MOVQ   152(DX), DX
+	VMOVSD X0, (DX)(AX*8)
+	MOVQ   w+0(FP), DX
+	MOVQ   104(DX), DX
+	VMOVSD X1, (DX)(AX*8)
 	ADDQ   $0x00000001, AX
-	SUBQ   $0x00000001, DX
-	CMPQ   DX, $0x00000001
+	SUBQ   $0x00000001, CX
+	CMPQ   CX, $0x00000001
 	JGE    l9
 
 l8:
@@ -5859,37 +5889,38 @@ DATA c3ee52f07aa38a21f<>+0(SB)/8, $0x3ee52f07aa38a21f
 GLOBL c3ee52f07aa38a21f<>(SB), RODATA|NOPTR, $8
 
 // func walkLogisticAVX512(w *struct{Groups []int; X []float64; Y []float64; Stride int; Rate []float64; Weight []float64; In []float64; Out []float64}, a []float64, cols int, rows []int, labels []float64, scales []float64, rates []float64)
-// Requires: AVX, AVX512DQ, AVX512F, BMI2, FMA3
+// Requires: AVX, AVX512DQ, AVX512F, BMI2, FMA3, MMX+
 TEXT ·walkLogisticAVX512(SB), NOSPLIT, $0-136
 	MOVQ $+0, AX
 	MOVQ w+0(FP), CX
-	MOVQ 72(CX), CX
-	SHLQ $0x03, CX
-	MOVQ w+0(FP), DX
-	MOVQ (DX), DX
-	MOVQ (DX), DX
-	CMPQ DX, $0x00000002
+	MOVQ (CX), CX
+	MOVQ (CX), CX
+	CMPQ CX, $0x00000002
 	JL   l1
 
 l2:
-	MOVQ    w+0(FP), BX
-	MOVQ    152(BX), BX
-	VMOVUPD (BX)(AX*8), X0
-	MOVQ    w+0(FP), BX
-	MOVQ    104(BX), BX
-	VMOVUPD (BX)(AX*8), X1
-	MOVQ    rows_base+40(FP), BX
-	MOVQ    AX, SI
-	MOVQ    labels_len+72(FP), DI
-	SHRQ    $0x03, DI
-	CMPQ    DI, $0x00000001
+	MOVQ    w+0(FP), DX
+	MOVQ    152(DX), DX
+	VMOVUPD (DX)(AX*8), X0
+	MOVQ    w+0(FP), DX
+	MOVQ    104(DX), DX
+	VMOVUPD (DX)(AX*8), X1
+	MOVQ    rows_base+40(FP), DX
+	MOVQ    AX, BX
+	MOVQ    scales_len+96(FP), SI
+	SHRQ    $0x03, SI
+	CMPQ    SI, $0x00000001
 	JL      l3
 
 l4:
+	MOVQ         48(DX), DI
 	MOVQ         labels_base+64(FP), R8
-	VMOVUPD      (R8)(SI*8), X2
-	MOVQ         scales_base+88(FP), R8
-	VMOVUPD      (R8)(SI*8), X3
+	PREFETCHT0   (R8)(DI*8)
+	MOVQ         (DX), DI
+	MOVQ         labels_base+64(FP), R8
+	VMOVDDUP     (R8)(DI*8), X2
+	MOVQ         scales_base+88(FP), DI
+	VMOVUPD      (DI)(BX*8), X3
 	VMULPD       X3, X2, X4
 	VMOVDDUP     c3ff71547652b82fe<>+0(SB), X5
 	VMULPD       X5, X4, X4
@@ -5928,8 +5959,8 @@ l4:
 	VFNMADD231PD X8, X0, X7
 	VDIVPD       X5, X7, X0
 	VXORPD       X4, X4, X4
-	MOVQ         rates_base+112(FP), R8
-	VMOVUPD      (R8)(SI*8), X5
+	MOVQ         rates_base+112(FP), DI
+	VMOVUPD      (DI)(BX*8), X5
 	VFNMADD231PD X5, X2, X4
 	VSUBPD       X3, X1, X1
 	VMULPD       X4, X0, X0
@@ -5940,80 +5971,91 @@ l4:
 	VBROADCASTSD X5, Z5
 	VUNPCKHPD    X2, X2, X2
 	VBROADCASTSD X2, Z2
-	MOVQ         cols+32(FP), R8
-	MOVQ         (BX), R9
+	MOVQ         cols+32(FP), DI
+	MOVQ         w+0(FP), R8
+	MOVQ         72(R8), R8
+	SHLQ         $0x03, R8
+	MOVQ         AX, R9
 	IMULQ        R8, R9
-	MOVQ         a_base+8(FP), R10
-	LEAQ         (R10)(R9*8), R9
-	MOVQ         8(BX), R10
+	MOVQ         w+0(FP), R10
+	MOVQ         24(R10), R10
+	ADDQ         R10, R9
+	MOVQ         AX, R10
 	IMULQ        R8, R10
-	MOVQ         a_base+8(FP), R11
-	LEAQ         (R11)(R10*8), R10
-	MOVQ         AX, R11
-	IMULQ        CX, R11
-	MOVQ         w+0(FP), R12
-	MOVQ         24(R12), R12
-	ADDQ         R12, R11
-	MOVQ         AX, R12
-	IMULQ        CX, R12
-	MOVQ         w+0(FP), R13
-	MOVQ         48(R13), R13
-	ADDQ         R13, R12
+	MOVQ         w+0(FP), R11
+	MOVQ         48(R11), R11
+	ADDQ         R11, R10
+	MOVQ         (DX), R11
+	IMULQ        DI, R11
+	MOVQ         a_base+8(FP), R12
+	LEAQ         (R12)(R11*8), R11
+	MOVQ         8(DX), R12
+	IMULQ        DI, R12
+	MOVQ         a_base+8(FP), R13
+	LEAQ         (R13)(R12*8), R12
+	MOVQ         48(DX), R13
+	IMULQ        DI, R13
+	MOVQ         a_base+8(FP), R14
+	LEAQ         (R14)(R13*8), R13
+	PREFETCHT0   (R13)
 	VXORPD       Z6, Z6, Z6
 	VXORPD       Z7, Z7, Z7
 	VXORPD       Z8, Z8, Z8
-	CMPQ         R8, $0x00000008
+	CMPQ         DI, $0x00000008
 	JL           l5
 
 l6:
-	VMOVUPD     (R9), Z9
-	VMOVUPD     (R10), Z10
+	PREFETCHT0  56(R13)
+	VMOVUPD     (R11), Z9
+	VMOVUPD     (R12), Z10
 	VFMADD231PD Z10, Z9, Z8
-	VMOVUPD     (R11), Z11
+	VMOVUPD     (R9), Z11
 	VFMADD231PD Z10, Z11, Z6
 	VFMADD231PD Z3, Z9, Z11
-	VMOVUPD     Z11, (R11)
-	VMOVUPD     (R12), Z11
+	VMOVUPD     Z11, (R9)
+	VMOVUPD     (R10), Z11
 	VFMADD231PD Z4, Z9, Z11
-	VMOVUPD     Z11, (R12)
-	VMOVUPD     (R11)(CX*1), Z11
+	VMOVUPD     Z11, (R10)
+	VMOVUPD     (R9)(R8*1), Z11
 	VFMADD231PD Z10, Z11, Z7
 	VFMADD231PD Z5, Z9, Z11
-	VMOVUPD     Z11, (R11)(CX*1)
-	VMOVUPD     (R12)(CX*1), Z10
+	VMOVUPD     Z11, (R9)(R8*1)
+	VMOVUPD     (R10)(R8*1), Z10
 	VFMADD231PD Z2, Z9, Z10
-	VMOVUPD     Z10, (R12)(CX*1)
-	ADDQ        $0x00000040, R11
-	ADDQ        $0x00000040, R12
+	VMOVUPD     Z10, (R10)(R8*1)
 	ADDQ        $0x00000040, R9
 	ADDQ        $0x00000040, R10
-	SUBQ        $0x00000008, R8
-	CMPQ        R8, $0x00000008
+	ADDQ        $0x00000040, R11
+	ADDQ        $0x00000040, R12
+	ADDQ        $0x00000040, R13
+	SUBQ        $0x00000008, DI
+	CMPQ        DI, $0x00000008
 	JGE         l6
 
 l5:
-	CMPQ        R8, $0x00000000
+	CMPQ        DI, $0x00000000
 	JE          l7
-	MOVQ        $-1, R13
-	BZHIQ       R8, R13, R13
-	KMOVW       R13, K1
-	VMOVUPD.Z   (R9), K1, Z9
-	VMOVUPD.Z   (R10), K1, Z10
+	MOVQ        $-1, R14
+	BZHIQ       DI, R14, R14
+	KMOVW       R14, K1
+	PREFETCHT0  56(R13)
+	VMOVUPD.Z   (R11), K1, Z9
+	VMOVUPD.Z   (R12), K1, Z10
 	VFMADD231PD Z10, Z9, Z8
-	VMOVUPD     (R11), Z11
+	VMOVUPD     (R9), Z11
 	VFMADD231PD Z10, Z11, Z6
 	VFMADD231PD Z3, Z9, Z11
-	VMOVUPD     Z11, (R11)
-	VMOVUPD     (R12), Z3
+	VMOVUPD     Z11, (R9)
+	VMOVUPD     (R10), Z3
 	VFMADD231PD Z4, Z9, Z3
-	VMOVUPD     Z3, (R12)
-	VMOVUPD     (R11)(CX*1), Z3
+	VMOVUPD     Z3, (R10)
+	VMOVUPD     (R9)(R8*1), Z3
 	VFMADD231PD Z10, Z3, Z7
 	VFMADD231PD Z5, Z9, Z3
-	VMOVUPD     Z3, (R11)(CX*1)
-	VMOVUPD     (R12)(CX*1), Z3
+	VMOVUPD     Z3, (R9)(R8*1)
+	VMOVUPD     (R10)(R8*1), Z3
 	VFMADD231PD Z2, Z9, Z3
-	VMOVUPD     Z3, (R12)(CX*1)
+	VMOVUPD     Z3, (R10)(R8*1)
 
 l7:
 	VUNPCKLPD     Z7, Z6, Z2
@@ -6032,47 +6074,52 @@ l7:
 	VADDPD        X3, X4, X3
 	VMULPD        X3, X0, X0
 	VADDPD        X0, X2, X0
+	VMOVAPD       X0, X0
+	ADDQ          $0x00000008, DX
 	ADDQ          $0x00000008, BX
-	ADDQ          $0x00000008, SI
-	SUBQ          $0x00000001, DI
-	CMPQ          DI, $0x00000001
+	SUBQ          $0x00000001, SI
+	CMPQ          SI, $0x00000001
 	JGE           l4
 
 l3:
-	MOVQ    w+0(FP), BX
-	MOVQ    152(BX), BX
-	VMOVUPD X0, (BX)(AX*8)
-	MOVQ    w+0(FP), BX
-	MOVQ    104(BX), BX
-	VMOVUPD X1, (BX)(AX*8)
+	MOVQ    w+0(FP), DX
+	MOVQ    152(DX), DX
+	VMOVUPD X0, (DX)(AX*8)
+	MOVQ    w+0(FP), DX
+	MOVQ    104(DX), DX
+	VMOVUPD X1, (DX)(AX*8)
 	ADDQ    $0x00000002, AX
-	SUBQ    $0x00000002, DX
-	CMPQ    DX, $0x00000002
+	SUBQ    $0x00000002, CX
+	CMPQ    CX, $0x00000002
 	JGE     l2
 
 l1:
-	CMPQ DX, $0x00000001
+	CMPQ CX, $0x00000001
 	JL   l8
 
 l9:
-	MOVQ    w+0(FP), BX
-	MOVQ    152(BX), BX
-	VMOVUPD (BX)(AX*8), X0
-	MOVQ    w+0(FP), BX
-	MOVQ    104(BX), BX
-	VMOVUPD (BX)(AX*8), X1
-	MOVQ    rows_base+40(FP), BX
-	MOVQ    AX, SI
-	MOVQ    labels_len+72(FP), DI
-	SHRQ    $0x03, DI
-	CMPQ    DI, $0x00000001
+	MOVQ    w+0(FP), DX
+	MOVQ    152(DX), DX
+	VMOVUPD (DX)(AX*8), X0
+	MOVQ    w+0(FP), DX
+	MOVQ    104(DX), DX
+	VMOVUPD (DX)(AX*8), X1
+	MOVQ    rows_base+40(FP), DX
+	MOVQ    AX, BX
+	MOVQ    scales_len+96(FP), SI
+	SHRQ    $0x03, SI
+	CMPQ    SI, $0x00000001
 	JL      l10
 
 l11:
+	MOVQ         48(DX), DI
 	MOVQ         labels_base+64(FP), R8
-	VMOVUPD      (R8)(SI*8), X2
-	MOVQ         scales_base+88(FP), R8
-	VMOVUPD      (R8)(SI*8), X3
+	PREFETCHT0   (R8)(DI*8)
+	MOVQ         (DX), DI
+	MOVQ         labels_base+64(FP), R8
+	VMOVDDUP     (R8)(DI*8), X2
+	MOVQ         scales_base+88(FP), DI
+	VMOVUPD      (DI)(BX*8), X3
 	VMULPD       X3, X2, X4
 	VMOVDDUP     c3ff71547652b82fe<>+0(SB), X5
 	VMULPD       X5, X4, X4
@@ -6111,73 +6158,85 @@ l11:
 	VFNMADD231PD X8, X0, X7
 	VDIVPD       X5, X7, X0
 	VXORPD       X4, X4, X4
-	MOVQ         rates_base+112(FP), R8
-	VMOVUPD      (R8)(SI*8), X5
+	MOVQ         rates_base+112(FP), DI
+	VMOVUPD      (DI)(BX*8), X5
 	VFNMADD231PD X5, X2, X4
 	VSUBPD       X3, X1, X1
 	VMULPD       X4, X0, X0
 	VMULPD       X1, X0, X2
 	VBROADCASTSD X0, Z3
 	VBROADCASTSD X2, Z2
-	MOVQ         cols+32(FP), R8
-	MOVQ         (BX), R9
+	MOVQ         cols+32(FP), DI
+	MOVQ         w+0(FP), R8
+	MOVQ         72(R8), R8
+	SHLQ         $0x03, R8
+	MOVQ         AX, R9
 	IMULQ        R8, R9
-	MOVQ         a_base+8(FP), R10
-	LEAQ         (R10)(R9*8), R9
-	MOVQ         8(BX), R10
+	MOVQ         w+0(FP), R10
+	MOVQ         24(R10), R10
+	ADDQ         R10, R9
+	MOVQ         AX, R10
 	IMULQ        R8, R10
+	MOVQ         w+0(FP), R8
+	MOVQ         48(R8), R8
+	ADDQ         R8, R10
+	MOVQ         R10, R8
+	MOVQ         (DX), R10
+	IMULQ        DI, R10
 	MOVQ         a_base+8(FP), R11
 	LEAQ         (R11)(R10*8), R10
-	MOVQ         AX, R11
-	IMULQ        CX, R11
-	MOVQ         w+0(FP), R12
-	MOVQ         24(R12), R12
-	ADDQ         R12, R11
-	MOVQ         AX, R12
-	IMULQ        CX, R12
-	MOVQ         w+0(FP), R13
-	MOVQ         48(R13), R13
-	ADDQ         R13, R12
+	MOVQ         8(DX), R11
+	IMULQ        DI, R11
+	MOVQ         a_base+8(FP), R12
+	LEAQ         (R12)(R11*8), R11
+	MOVQ         48(DX), R12
+	IMULQ        DI, R12
+	MOVQ         a_base+8(FP), R13
+	LEAQ         (R13)(R12*8), R12
+	PREFETCHT0   (R12)
 	VXORPD       Z4, Z4, Z4
 	VXORPD       Z5, Z5, Z5
-	CMPQ         R8, $0x00000008
+	CMPQ         DI, $0x00000008
 	JL           l12
 
 l13:
-	VMOVUPD     (R9), Z6
-	VMOVUPD     (R10), Z7
+	PREFETCHT0  56(R12)
+	VMOVUPD     (R10), Z6
+	VMOVUPD     (R11), Z7
 	VFMADD231PD Z7, Z6, Z5
-	VMOVUPD     (R11), Z8
+	VMOVUPD     (R9), Z8
 	VFMADD231PD Z7, Z8, Z4
 	VFMADD231PD Z3, Z6, Z8
-	VMOVUPD     Z8, (R11)
-	VMOVUPD     (R12), Z7
+	VMOVUPD     Z8, (R9)
+	VMOVUPD     (R8), Z7
 	VFMADD231PD Z2, Z6, Z7
-	VMOVUPD     Z7, (R12)
+	VMOVUPD     Z7, (R8)
+	ADDQ        $0x00000040, R9
+	ADDQ        $0x00000040, R8
+	ADDQ        $0x00000040, R10
 	ADDQ        $0x00000040, R11
 	ADDQ        $0x00000040, R12
-	ADDQ        $0x00000040, R9
-	ADDQ        $0x00000040, R10
-	SUBQ        $0x00000008, R8
-	CMPQ        R8, $0x00000008
+	SUBQ        $0x00000008, DI
+	CMPQ        DI, $0x00000008
 	JGE         l13
 
 l12:
-	CMPQ        R8, $0x00000000
+	CMPQ        DI, $0x00000000
 	JE          l14
 	MOVQ        $-1, R13
-	BZHIQ       R8, R13, R13
+	BZHIQ       DI, R13, R13
 	KMOVW       R13, K1
-	VMOVUPD.Z   (R9), K1, Z6
-	VMOVUPD.Z   (R10), K1, Z7
+	PREFETCHT0  56(R12)
+	VMOVUPD.Z   (R10), K1, Z6
+	VMOVUPD.Z   (R11), K1, Z7
 	VFMADD231PD Z7, Z6, Z5
-	VMOVUPD     (R11), Z8
+	VMOVUPD     (R9), Z8
 	VFMADD231PD Z7, Z8, Z4
 	VFMADD231PD Z3, Z6, Z8
-	VMOVUPD     Z8, (R11)
-	VMOVUPD     (R12), Z3
+	VMOVUPD     Z8, (R9)
+	VMOVUPD     (R8), Z3
 	VFMADD231PD Z2, Z6, Z3
-	VMOVUPD     Z3, (R12)
+	VMOVUPD     Z3, (R8)
 
 l14:
 	VUNPCKLPD     Z4, Z4, Z2
@@ -6196,25 +6255,1104 @@ l14:
 	VADDPD        X3, X4, X3
 	VMULPD        X3, X0, X0
 	VADDPD        X0, X2, X0
+	VMOVAPD       X0, X0
+	ADDQ          $0x00000008, DX
 	ADDQ          $0x00000008, BX
-	ADDQ          $0x00000008, SI
-	SUBQ          $0x00000001, DI
-	CMPQ          DI, $0x00000001
+	SUBQ          $0x00000001, SI
+	CMPQ          SI, $0x00000001
 	JGE           l11
 
 l10:
-	MOVQ   w+0(FP), BX
-	MOVQ   152(BX), BX
-	VMOVSD X0, (BX)(AX*8)
-	MOVQ   w+0(FP), BX
-	MOVQ   104(BX), BX
-	VMOVSD X1, (BX)(AX*8)
+	MOVQ   w+0(FP), DX
+	MOVQ   152(DX), DX
+	VMOVSD X0, (DX)(AX*8)
+	MOVQ   w+0(FP), DX
+	MOVQ   104(DX), DX
+	VMOVSD X1, (DX)(AX*8)
 	ADDQ   $0x00000001, AX
-	SUBQ   $0x00000001, DX
-	CMPQ   DX, $0x00000001
+	SUBQ   $0x00000001, CX
+	CMPQ   CX, $0x00000001
 	JGE    l9
 
 l8:
+	VZEROUPPER
+	RET
+
+// func walkLogisticSparseAVX2(w *struct{Groups []int; X []float64; Y []float64; Stride int; Rate []float64; Weight []float64; In []float64; Out []float64}, starts []int, columns []int32, values []float64, rows []int, labels []float64, scales []float64, rates []float64)
+// Requires: AVX, FMA3, MMX+
+TEXT ·walkLogisticSparseAVX2(SB), NOSPLIT, $0-176
+	MOVQ $+0, AX
+	MOVQ w+0(FP), CX
+	MOVQ (CX), CX
+	MOVQ (CX), CX
+	CMPQ CX, $0x00000002
+	JL   l1
+
+l2:
+	MOVQ    w+0(FP), DX
+	MOVQ    152(DX), DX
+	VMOVUPD (DX)(AX*8), X0
+	MOVQ    w+0(FP), DX
+	MOVQ    104(DX), DX
+	VMOVUPD (DX)(AX*8), X1
+	MOVQ    rows_base+80(FP), DX
+	MOVQ    AX, BX
+	MOVQ    scales_len+136(FP), SI
+	SHRQ    $0x03, SI
+	CMPQ    SI, $0x00000001
+	JL      l3
+
+l4:
+	MOVQ         48(DX), DI
+	MOVQ         labels_base+104(FP), R8
+	PREFETCHT0   (R8)(DI*8)
+	MOVQ         (DX), DI
+	MOVQ         labels_base+104(FP), R8
+	VMOVDDUP     (R8)(DI*8), X2
+	MOVQ         scales_base+128(FP), DI
+	VMOVUPD      (DI)(BX*8), X3
+	VMULPD       X3, X2, X4
+	VMOVDDUP     c3ff71547652b82fe<>+0(SB), X5
+	VMULPD       X5, X4, X4
+	VMULPD       X4, X0, X0
+	VMOVDDUP     c43380000000003ff<>+0(SB), X4
+	VADDPD       X4, X0, X4
+	VMOVDDUP     c43380000000003ff<>+0(SB), X5
+	VSUBPD       X5, X4, X5
+	VSUBPD       X5, X0, X0
+	VMOVDDUP     c433800000000024e<>+0(SB), X5
+	VMOVDDUP     c43380000000005b0<>+0(SB), X6
+	VMAXPD       X4, X5, X4
+	VMINPD       X4, X6, X4
+	VPSLLQ       $0x34, X4, X4
+	VMULPD       X0, X0, X5
+	VMULPD       X5, X5, X6
+	VMOVDDUP     c3ff0000000000000<>+0(SB), X7
+	VMOVDDUP     c3fabf42116d3f96a<>+0(SB), X8
+	VFMADD231PD  X8, X5, X7
+	VMOVDDUP     c3f3319dc8b5f53d8<>+0(SB), X8
+	VMOVDDUP     c3e865fef9515eb86<>+0(SB), X9
+	VFMADD231PD  X9, X5, X8
+	VFMADD231PD  X8, X6, X7
+	VMOVDDUP     c3fd62e42fefa39ef<>+0(SB), X8
+	VMOVDDUP     c3f74aaef28035da2<>+0(SB), X9
+	VFMADD231PD  X9, X5, X8
+	VMOVDDUP     c3ee52f07aa38a21f<>+0(SB), X5
+	VFMADD231PD  X5, X6, X8
+	VMOVDDUP     c3ff0000000000000<>+0(SB), X5
+	VADDPD       X5, X4, X5
+	VMULPD       X7, X5, X5
+	VMOVDDUP     c3ff0000000000000<>+0(SB), X6
+	VSUBPD       X6, X4, X4
+	VMULPD       X0, X4, X4
+	VFMADD231PD  X8, X4, X5
+	VFNMADD231PD X8, X0, X7
+	VDIVPD       X5, X7, X0
+	VXORPD       X4, X4, X4
+	MOVQ         rates_base+152(FP), DI
+	VMOVUPD      (DI)(BX*8), X5
+	VFNMADD231PD X5, X2, X4
+	VSUBPD       X3, X1, X1
+	VMULPD       X4, X0, X0
+	VMULPD       X1, X0, X2
+	MOVQ         48(DX), DI
+	MOVQ         starts_base+8(FP), R8
+	MOVQ         (R8)(DI*8), R9
+	MOVQ         8(R8)(DI*8), DI
+	SUBQ         R9, DI
+	MOVQ         columns_base+32(FP), R8
+	LEAQ         (R8)(R9*4), R8
+	MOVQ         values_base+56(FP), R10
+	LEAQ         (R10)(R9*8), R9
+	ADDQ         $0x00000018, DI
+	CMPQ         DI, $0x00000010
+	JL           l5
+
+l6:
+	PREFETCHT0 (R8)
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	ADDQ       $0x00000040, R8
+	ADDQ       $0x00000080, R9
+	SUBQ       $0x00000010, DI
+	CMPQ       DI, $0x00000010
+	JGE        l6
+
+l5:
+	MOVQ      AX, DI
+	MOVQ      w+0(FP), R8
+	MOVQ      72(R8), R8
+	SHLQ      $0x03, R8
+	IMUL3Q    $0x00000010, DI, DI
+	MOVQ      w+0(FP), R9
+	MOVQ      24(R9), R9
+	ADDQ      R9, DI
+	VUNPCKLPD X2, X0, X3
+	VUNPCKHPD X2, X0, X0
+	MOVQ      (DX), R9
+	MOVQ      starts_base+8(FP), R10
+	MOVQ      (R10)(R9*8), R11
+	MOVQ      8(R10)(R9*8), R9
+	SUBQ      R11, R9
+	MOVQ      columns_base+32(FP), R10
+	LEAQ      (R10)(R11*4), R10
+	MOVQ      values_base+56(FP), R12
+	LEAQ      (R12)(R11*8), R11
+	CMPQ      R9, $0x00000004
+	JL        l7
+
+l8:
+	MOVLQSX     (R10), R12
+	IMULQ       R8, R12
+	VMOVDDUP    (R11), X2
+	VMOVUPD     (DI)(R12*1), X4
+	VFMADD231PD X2, X3, X4
+	VMOVUPD     X4, (DI)(R12*1)
+	VMOVUPD     16(DI)(R12*1), X4
+	VFMADD231PD X2, X0, X4
+	VMOVUPD     X4, 16(DI)(R12*1)
+	MOVLQSX     4(R10), R12
+	IMULQ       R8, R12
+	VMOVDDUP    8(R11), X2
+	VMOVUPD     (DI)(R12*1), X4
+	VFMADD231PD X2, X3, X4
+	VMOVUPD     X4, (DI)(R12*1)
+	VMOVUPD     16(DI)(R12*1), X4
+	VFMADD231PD X2, X0, X4
+	VMOVUPD     X4, 16(DI)(R12*1)
+	MOVLQSX     8(R10), R12
+	IMULQ       R8, R12
+	VMOVDDUP    16(R11), X2
+	VMOVUPD     (DI)(R12*1), X4
+	VFMADD231PD X2, X3, X4
+	VMOVUPD     X4, (DI)(R12*1)
+	VMOVUPD     16(DI)(R12*1), X4
+	VFMADD231PD X2, X0, X4
+	VMOVUPD     X4, 16(DI)(R12*1)
+	MOVLQSX     12(R10), R12
+	IMULQ       R8, R12
+	VMOVDDUP    24(R11), X2
+	VMOVUPD     (DI)(R12*1), X4
+	VFMADD231PD X2, X3, X4
+	VMOVUPD     X4, (DI)(R12*1)
+	VMOVUPD     16(DI)(R12*1), X4
+	VFMADD231PD X2, X0, X4
+	VMOVUPD     X4, 16(DI)(R12*1)
+	ADDQ        $0x00000010, R10
+	ADDQ        $0x00000020, R11
+	SUBQ        $0x00000004, R9
+	CMPQ        R9, $0x00000004
+	JGE         l8
+
+l7:
+	CMPQ R9, $0x00000001
+	JL   l9
+
+l10:
+	MOVLQSX     (R10), R12
+	IMULQ       R8, R12
+	VMOVDDUP    (R11), X2
+	VMOVUPD     (DI)(R12*1), X4
+	VFMADD231PD X2, X3, X4
+	VMOVUPD     X4, (DI)(R12*1)
+	VMOVUPD     16(DI)(R12*1), X4
+	VFMADD231PD X2, X0, X4
+	VMOVUPD     X4, 16(DI)(R12*1)
+	ADDQ        $0x00000004, R10
+	ADDQ        $0x00000008, R11
+	SUBQ        $0x00000001, R9
+	CMPQ        R9, $0x00000001
+	JGE         l10
+
+l9:
+	VXORPD X0, X0, X0
+	VXORPD X2, X2, X2
+	VXORPD X3, X3, X3
+	VXORPD X4, X4, X4
+	VXORPD X5, X5, X5
+	VXORPD X6, X6, X6
+	VXORPD X7, X7, X7
+	VXORPD X8, X8, X8
+	MOVQ   8(DX), R9
+	MOVQ   starts_base+8(FP), R10
+	MOVQ   (R10)(R9*8), R11
+	MOVQ   8(R10)(R9*8), R9
+	SUBQ   R11, R9
+	MOVQ   columns_base+32(FP), R10
+	LEAQ   (R10)(R11*4), R10
+	MOVQ   values_base+56(FP), R12
+	LEAQ   (R12)(R11*8), R11
+	CMPQ   R9, $0x00000004
+	JL     l11
+
+l12:
+	MOVLQSX     (R10), R12
+	IMULQ       R8, R12
+	VMOVSD      (R11), X9
+	VMOVSD      (DI)(R12*1), X10
+	VFMADD231SD X9, X10, X0
+	VMOVSD      16(DI)(R12*1), X10
+	VFMADD231SD X9, X10, X5
+	MOVLQSX     4(R10), R12
+	IMULQ       R8, R12
+	VMOVSD      8(R11), X9
+	VMOVSD      (DI)(R12*1), X10
+	VFMADD231SD X9, X10, X2
+	VMOVSD      16(DI)(R12*1), X10
+	VFMADD231SD X9, X10, X6
+	MOVLQSX     8(R10), R12
+	IMULQ       R8, R12
+	VMOVSD      16(R11), X9
+	VMOVSD      (DI)(R12*1), X10
+	VFMADD231SD X9, X10, X3
+	VMOVSD      16(DI)(R12*1), X10
+	VFMADD231SD X9, X10, X7
+	MOVLQSX     12(R10), R12
+	IMULQ       R8, R12
+	VMOVSD      24(R11), X9
+	VMOVSD      (DI)(R12*1), X10
+	VFMADD231SD X9, X10, X4
+	VMOVSD      16(DI)(R12*1), X10
+	VFMADD231SD X9, X10, X8
+	ADDQ        $0x00000010, R10
+	ADDQ        $0x00000020, R11
+	SUBQ        $0x00000004, R9
+	CMPQ        R9, $0x00000004
+	JGE         l12
+
+l11:
+	CMPQ R9, $0x00000001
+	JL   l13
+
+l14:
+	MOVLQSX     (R10), R12
+	IMULQ       R8, R12
+	VMOVSD      (R11), X9
+	VMOVSD      (DI)(R12*1), X10
+	VFMADD231SD X9, X10, X0
+	VMOVSD      16(DI)(R12*1), X10
+	VFMADD231SD X9, X10, X5
+	ADDQ        $0x00000004, R10
+	ADDQ        $0x00000008, R11
+	SUBQ        $0x00000001, R9
+	CMPQ        R9, $0x00000001
+	JGE         l14
+
+l13:
+	VADDSD    X2, X0, X0
+	VADDSD    X3, X0, X0
+	VADDSD    X4, X0, X0
+	VADDSD    X6, X5, X2
+	VADDSD    X7, X2, X2
+	VADDSD    X8, X2, X2
+	VUNPCKLPD X2, X0, X0
+	VMOVAPD   X0, X0
+	ADDQ      $0x00000008, DX
+	ADDQ      $0x00000008, BX
+	SUBQ      $0x00000001, SI
+	CMPQ      SI, $0x00000001
+	JGE       l4
+
+l3:
+	MOVQ    w+0(FP), DX
+	MOVQ    152(DX), DX
+	VMOVUPD X0, (DX)(AX*8)
+	MOVQ    w+0(FP), DX
+	MOVQ    104(DX), DX
+	VMOVUPD X1, (DX)(AX*8)
+	ADDQ    $0x00000002, AX
+	SUBQ    $0x00000002, CX
+	CMPQ    CX, $0x00000002
+	JGE     l2
+
+l1:
+	CMPQ CX, $0x00000001
+	JL   l15
+
+l16:
+	MOVQ    w+0(FP), DX
+	MOVQ    152(DX), DX
+	VMOVUPD (DX)(AX*8), X0
+	MOVQ    w+0(FP), DX
+	MOVQ    104(DX), DX
+	VMOVUPD (DX)(AX*8), X1
+	MOVQ    rows_base+80(FP), DX
+	MOVQ    AX, BX
+	MOVQ    scales_len+136(FP), SI
+	SHRQ    $0x03, SI
+	CMPQ    SI, $0x00000001
+	JL      l17
+
+l18:
+	MOVQ         48(DX), DI
+	MOVQ         labels_base+104(FP), R8
+	PREFETCHT0   (R8)(DI*8)
+	MOVQ         (DX), DI
+	MOVQ         labels_base+104(FP), R8
+	VMOVDDUP     (R8)(DI*8), X2
+	MOVQ         scales_base+128(FP), DI
+	VMOVUPD      (DI)(BX*8), X3
+	VMULPD       X3, X2, X4
+	VMOVDDUP     c3ff71547652b82fe<>+0(SB), X5
+	VMULPD       X5, X4, X4
+	VMULPD       X4, X0, X0
+	VMOVDDUP     c43380000000003ff<>+0(SB), X4
+	VADDPD       X4, X0, X4
+	VMOVDDUP     c43380000000003ff<>+0(SB), X5
+	VSUBPD       X5, X4, X5
+	VSUBPD       X5, X0, X0
+	VMOVDDUP     c433800000000024e<>+0(SB), X5
+	VMOVDDUP     c43380000000005b0<>+0(SB), X6
+	VMAXPD       X4, X5, X4
+	VMINPD       X4, X6, X4
+	VPSLLQ       $0x34, X4, X4
+	VMULPD       X0, X0, X5
+	VMULPD       X5, X5, X6
+	VMOVDDUP     c3ff0000000000000<>+0(SB), X7
+	VMOVDDUP     c3fabf42116d3f96a<>+0(SB), X8
+	VFMADD231PD  X8, X5, X7
+	VMOVDDUP     c3f3319dc8b5f53d8<>+0(SB), X8
+	VMOVDDUP     c3e865fef9515eb86<>+0(SB), X9
+	VFMADD231PD  X9, X5, X8
+	VFMADD231PD  X8, X6, X7
+	VMOVDDUP     c3fd62e42fefa39ef<>+0(SB), X8
+	VMOVDDUP     c3f74aaef28035da2<>+0(SB), X9
+	VFMADD231PD  X9, X5, X8
+	VMOVDDUP     c3ee52f07aa38a21f<>+0(SB), X5
+	VFMADD231PD  X5, X6, X8
+	VMOVDDUP     c3ff0000000000000<>+0(SB), X5
+	VADDPD       X5, X4, X5
+	VMULPD       X7, X5, X5
+	VMOVDDUP     c3ff0000000000000<>+0(SB), X6
+	VSUBPD       X6, X4, X4
+	VMULPD       X0, X4, X4
+	VFMADD231PD  X8, X4, X5
+	VFNMADD231PD X8, X0, X7
+	VDIVPD       X5, X7, X0
+	VXORPD       X4, X4, X4
+	MOVQ         rates_base+152(FP), DI
+	VMOVUPD      (DI)(BX*8), X5
+	VFNMADD231PD X5, X2, X4
+	VSUBPD       X3, X1, X1
+	VMULPD       X4, X0, X0
+	VMULPD       X1, X0, X2
+	MOVQ         48(DX), DI
+	MOVQ         starts_base+8(FP), R8
+	MOVQ         (R8)(DI*8), R9
+	MOVQ         8(R8)(DI*8), DI
+	SUBQ         R9, DI
+	MOVQ         columns_base+32(FP), R8
+	LEAQ         (R8)(R9*4), R8
+	MOVQ         values_base+56(FP), R10
+	LEAQ         (R10)(R9*8), R9
+	ADDQ         $0x00000018, DI
+	CMPQ         DI, $0x00000010
+	JL           l19
+
+l20:
+	PREFETCHT0 (R8)
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	ADDQ       $0x00000040, R8
+	ADDQ       $0x00000080, R9
+	SUBQ       $0x00000010, DI
+	CMPQ       DI, $0x00000010
+	JGE        l20
+
+l19:
+	MOVQ      AX, DI
+	MOVQ      w+0(FP), R8
+	MOVQ      72(R8), R8
+	SHLQ      $0x03, R8
+	IMUL3Q    $0x00000010, DI, DI
+	MOVQ      w+0(FP), R9
+	MOVQ      24(R9), R9
+	ADDQ      R9, DI
+	VUNPCKLPD X2, X0, X0
+	MOVQ      (DX), R9
+	MOVQ      starts_base+8(FP), R10
+	MOVQ      (R10)(R9*8), R11
+	MOVQ      8(R10)(R9*8), R9
+	SUBQ      R11, R9
+	MOVQ      columns_base+32(FP), R10
+	LEAQ      (R10)(R11*4), R10
+	MOVQ      values_base+56(FP), R12
+	LEAQ      (R12)(R11*8), R11
+	CMPQ      R9, $0x00000004
+	JL        l21
+
+l22:
+	MOVLQSX     (R10), R12
+	IMULQ       R8, R12
+	VMOVDDUP    (R11), X2
+	VMOVUPD     (DI)(R12*1), X3
+	VFMADD231PD X2, X0, X3
+	VMOVUPD     X3, (DI)(R12*1)
+	MOVLQSX     4(R10), R12
+	IMULQ       R8, R12
+	VMOVDDUP    8(R11), X2
+	VMOVUPD     (DI)(R12*1), X3
+	VFMADD231PD X2, X0, X3
+	VMOVUPD     X3, (DI)(R12*1)
+	MOVLQSX     8(R10), R12
+	IMULQ       R8, R12
+	VMOVDDUP    16(R11), X2
+	VMOVUPD     (DI)(R12*1), X3
+	VFMADD231PD X2, X0, X3
+	VMOVUPD     X3, (DI)(R12*1)
+	MOVLQSX     12(R10), R12
+	IMULQ       R8, R12
+	VMOVDDUP    24(R11), X2
+	VMOVUPD     (DI)(R12*1), X3
+	VFMADD231PD X2, X0, X3
+	VMOVUPD     X3, (DI)(R12*1)
+	ADDQ        $0x00000010, R10
+	ADDQ        $0x00000020, R11
+	SUBQ        $0x00000004, R9
+	CMPQ        R9, $0x00000004
+	JGE         l22
+
+l21:
+	CMPQ R9, $0x00000001
+	JL   l23
+
+l24:
+	MOVLQSX     (R10), R12
+	IMULQ       R8, R12
+	VMOVDDUP    (R11), X2
+	VMOVUPD     (DI)(R12*1), X3
+	VFMADD231PD X2, X0, X3
+	VMOVUPD     X3, (DI)(R12*1)
+	ADDQ        $0x00000004, R10
+	ADDQ        $0x00000008, R11
+	SUBQ        $0x00000001, R9
+	CMPQ        R9, $0x00000001
+	JGE         l24
+
+l23:
+	VXORPD X0, X0, X0
+	VXORPD X2, X2, X2
+	VXORPD X3, X3, X3
+	VXORPD X4, X4, X4
+	MOVQ   8(DX), R9
+	MOVQ   starts_base+8(FP), R10
+	MOVQ   (R10)(R9*8), R11
+	MOVQ   8(R10)(R9*8), R9
+	SUBQ   R11, R9
+	MOVQ   columns_base+32(FP), R10
+	LEAQ   (R10)(R11*4), R10
+	MOVQ   values_base+56(FP), R12
+	LEAQ   (R12)(R11*8), R11
+	CMPQ   R9, $0x00000004
+	JL     l25
+
+l26:
+	MOVLQSX     (R10), R12
+	IMULQ       R8, R12
+	VMOVSD      (R11), X5
+	VMOVSD      (DI)(R12*1), X6
+	VFMADD231SD X5, X6, X0
+	MOVLQSX     4(R10), R12
+	IMULQ       R8, R12
+	VMOVSD      8(R11), X5
+	VMOVSD      (DI)(R12*1), X6
+	VFMADD231SD X5, X6, X2
+	MOVLQSX     8(R10), R12
+	IMULQ       R8, R12
+	VMOVSD      16(R11), X5
+	VMOVSD      (DI)(R12*1), X6
+	VFMADD231SD X5, X6, X3
+	MOVLQSX     12(R10), R12
+	IMULQ       R8, R12
+	VMOVSD      24(R11), X5
+	VMOVSD      (DI)(R12*1), X6
+	VFMADD231SD X5, X6, X4
+	ADDQ        $0x00000010, R10
+	ADDQ        $0x00000020, R11
+	SUBQ        $0x00000004, R9
+	CMPQ        R9, $0x00000004
+	JGE         l26
+
+l25:
+	CMPQ R9, $0x00000001
+	JL   l27
+
+l28:
+	MOVLQSX     (R10), R12
+	IMULQ       R8, R12
+	VMOVSD      (R11), X5
+	VMOVSD      (DI)(R12*1), X6
+	VFMADD231SD X5, X6, X0
+	ADDQ        $0x00000004, R10
+	ADDQ        $0x00000008, R11
+	SUBQ        $0x00000001, R9
+	CMPQ        R9, $0x00000001
+	JGE         l28
+
+l27:
+	VADDSD    X2, X0, X0
+	VADDSD    X3, X0, X0
+	VADDSD    X4, X0, X0
+	VUNPCKLPD X0, X0, X0
+	VMOVAPD   X0, X0
+	ADDQ      $0x00000008, DX
+	ADDQ      $0x00000008, BX
+	SUBQ      $0x00000001, SI
+	CMPQ      SI, $0x00000001
+	JGE       l18
+
+l17:
+	MOVQ   w+0(FP), DX
+	MOVQ   152(DX), DX
+	VMOVSD X0, (DX)(AX*8)
+	MOVQ   w+0(FP), DX
+	MOVQ   104(DX), DX
+	VMOVSD X1, (DX)(AX*8)
+	ADDQ   $0x00000001, AX
+	SUBQ   $0x00000001, CX
+	CMPQ   CX, $0x00000001
+	JGE    l16
+
+l15:
+	VZEROUPPER
+	RET
+
+// func walkLogisticSparseAVX512(w *struct{Groups []int; X []float64; Y []float64; Stride int; Rate []float64; Weight []float64; In []float64; Out []float64}, starts []int, columns []int32, values []float64, rows []int, labels []float64, scales []float64, rates []float64)
+// Requires: AVX, FMA3, MMX+
+TEXT ·walkLogisticSparseAVX512(SB), NOSPLIT, $0-176
+	MOVQ $+0, AX
+	MOVQ w+0(FP), CX
+	MOVQ (CX), CX
+	MOVQ (CX), CX
+	CMPQ CX, $0x00000002
+	JL   l1
+
+l2:
+	MOVQ    w+0(FP), DX
+	MOVQ    152(DX), DX
+	VMOVUPD (DX)(AX*8), X0
+	MOVQ    w+0(FP), DX
+	MOVQ    104(DX), DX
+	VMOVUPD (DX)(AX*8), X1
+	MOVQ    rows_base+80(FP), DX
+	MOVQ    AX, BX
+	MOVQ    scales_len+136(FP), SI
+	SHRQ    $0x03, SI
+	CMPQ    SI, $0x00000001
+	JL      l3
+
+l4:
+	MOVQ         48(DX), DI
+	MOVQ         labels_base+104(FP), R8
+	PREFETCHT0   (R8)(DI*8)
+	MOVQ         (DX), DI
+	MOVQ         labels_base+104(FP), R8
+	VMOVDDUP     (R8)(DI*8), X2
+	MOVQ         scales_base+128(FP), DI
+	VMOVUPD      (DI)(BX*8), X3
+	VMULPD       X3, X2, X4
+	VMOVDDUP     c3ff71547652b82fe<>+0(SB), X5
+	VMULPD       X5, X4, X4
+	VMULPD       X4, X0, X0
+	VMOVDDUP     c43380000000003ff<>+0(SB), X4
+	VADDPD       X4, X0, X4
+	VMOVDDUP     c43380000000003ff<>+0(SB), X5
+	VSUBPD       X5, X4, X5
+	VSUBPD       X5, X0, X0
+	VMOVDDUP     c433800000000024e<>+0(SB), X5
+	VMOVDDUP     c43380000000005b0<>+0(SB), X6
+	VMAXPD       X4, X5, X4
+	VMINPD       X4, X6, X4
+	VPSLLQ       $0x34, X4, X4
+	VMULPD       X0, X0, X5
+	VMULPD       X5, X5, X6
+	VMOVDDUP     c3ff0000000000000<>+0(SB), X7
+	VMOVDDUP     c3fabf42116d3f96a<>+0(SB), X8
+	VFMADD231PD  X8, X5, X7
+	VMOVDDUP     c3f3319dc8b5f53d8<>+0(SB), X8
+	VMOVDDUP     c3e865fef9515eb86<>+0(SB), X9
+	VFMADD231PD  X9, X5, X8
+	VFMADD231PD  X8, X6, X7
+	VMOVDDUP     c3fd62e42fefa39ef<>+0(SB), X8
+	VMOVDDUP     c3f74aaef28035da2<>+0(SB), X9
+	VFMADD231PD  X9, X5, X8
+	VMOVDDUP     c3ee52f07aa38a21f<>+0(SB), X5
+	VFMADD231PD  X5, X6, X8
+	VMOVDDUP     c3ff0000000000000<>+0(SB), X5
+	VADDPD       X5, X4, X5
+	VMULPD       X7, X5, X5
+	VMOVDDUP     c3ff0000000000000<>+0(SB), X6
+	VSUBPD       X6, X4, X4
+	VMULPD       X0, X4, X4
+	VFMADD231PD  X8, X4, X5
+	VFNMADD231PD X8, X0, X7
+	VDIVPD       X5, X7, X0
+	VXORPD       X4, X4, X4
+	MOVQ         rates_base+152(FP), DI
+	VMOVUPD      (DI)(BX*8), X5
+	VFNMADD231PD X5, X2, X4
+	VSUBPD       X3, X1, X1
+	VMULPD       X4, X0, X0
+	VMULPD       X1, X0, X2
+	MOVQ         48(DX), DI
+	MOVQ         starts_base+8(FP), R8
+	MOVQ         (R8)(DI*8), R9
+	MOVQ         8(R8)(DI*8), DI
+	SUBQ         R9, DI
+	MOVQ         columns_base+32(FP), R8
+	LEAQ         (R8)(R9*4), R8
+	MOVQ         values_base+56(FP), R10
+	LEAQ         (R10)(R9*8), R9
+	ADDQ         $0x00000018, DI
+	CMPQ         DI, $0x00000010
+	JL           l5
+
+l6:
+	PREFETCHT0 (R8)
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	ADDQ       $0x00000040, R8
+	ADDQ       $0x00000080, R9
+	SUBQ       $0x00000010, DI
+	CMPQ       DI, $0x00000010
+	JGE        l6
+
+l5:
+	MOVQ      AX, DI
+	MOVQ      w+0(FP), R8
+	MOVQ      72(R8), R8
+	SHLQ      $0x03, R8
+	IMUL3Q    $0x00000010, DI, DI
+	MOVQ      w+0(FP), R9
+	MOVQ      24(R9), R9
+	ADDQ      R9, DI
+	VUNPCKLPD X2, X0, X3
+	VUNPCKHPD X2, X0, X0
+	MOVQ      (DX), R9
+	MOVQ      starts_base+8(FP), R10
+	MOVQ      (R10)(R9*8), R11
+	MOVQ      8(R10)(R9*8), R9
+	SUBQ      R11, R9
+	MOVQ      columns_base+32(FP), R10
+	LEAQ      (R10)(R11*4), R10
+	MOVQ      values_base+56(FP), R12
+	LEAQ      (R12)(R11*8), R11
+	CMPQ      R9, $0x00000004
+	JL        l7
+
+l8:
+	MOVLQSX     (R10), R12
+	IMULQ       R8, R12
+	VMOVDDUP    (R11), X2
+	VMOVUPD     (DI)(R12*1), X4
+	VFMADD231PD X2, X3, X4
+	VMOVUPD     X4, (DI)(R12*1)
+	VMOVUPD     16(DI)(R12*1), X4
+	VFMADD231PD X2, X0, X4
+	VMOVUPD     X4, 16(DI)(R12*1)
+	MOVLQSX     4(R10), R12
+	IMULQ       R8, R12
+	VMOVDDUP    8(R11), X2
+	VMOVUPD     (DI)(R12*1), X4
+	VFMADD231PD X2, X3, X4
+	VMOVUPD     X4, (DI)(R12*1)
+	VMOVUPD     16(DI)(R12*1), X4
+	VFMADD231PD X2, X0, X4
+	VMOVUPD     X4, 16(DI)(R12*1)
+	MOVLQSX     8(R10), R12
+	IMULQ       R8, R12
+	VMOVDDUP    16(R11), X2
+	VMOVUPD     (DI)(R12*1), X4
+	VFMADD231PD X2, X3, X4
+	VMOVUPD     X4, (DI)(R12*1)
+	VMOVUPD     16(DI)(R12*1), X4
+	VFMADD231PD X2, X0, X4
+	VMOVUPD     X4, 16(DI)(R12*1)
+	MOVLQSX     12(R10), R12
+	IMULQ       R8, R12
+	VMOVDDUP    24(R11), X2
+	VMOVUPD     (DI)(R12*1), X4
+	VFMADD231PD X2, X3, X4
+	VMOVUPD     X4, (DI)(R12*1)
+	VMOVUPD     16(DI)(R12*1), X4
+	VFMADD231PD X2, X0, X4
+	VMOVUPD     X4, 16(DI)(R12*1)
+	ADDQ        $0x00000010, R10
+	ADDQ        $0x00000020, R11
+	SUBQ        $0x00000004, R9
+	CMPQ        R9, $0x00000004
+	JGE         l8
+
+l7:
+	CMPQ R9, $0x00000001
+	JL   l9
+
+l10:
+	MOVLQSX     (R10), R12
+	IMULQ       R8, R12
+	VMOVDDUP    (R11), X2
+	VMOVUPD     (DI)(R12*1), X4
+	VFMADD231PD X2, X3, X4
+	VMOVUPD     X4, (DI)(R12*1)
+	VMOVUPD     16(DI)(R12*1), X4
+	VFMADD231PD X2, X0, X4
+	VMOVUPD     X4, 16(DI)(R12*1)
+	ADDQ        $0x00000004, R10
+	ADDQ        $0x00000008, R11
+	SUBQ        $0x00000001, R9
+	CMPQ        R9, $0x00000001
+	JGE         l10
+
+l9:
+	VXORPD X0, X0, X0
+	VXORPD X2, X2, X2
+	VXORPD X3, X3, X3
+	VXORPD X4, X4, X4
+	VXORPD X5, X5, X5
+	VXORPD X6, X6, X6
+	VXORPD X7, X7, X7
+	VXORPD X8, X8, X8
+	MOVQ   8(DX), R9
+	MOVQ   starts_base+8(FP), R10
+	MOVQ   (R10)(R9*8), R11
+	MOVQ   8(R10)(R9*8), R9
+	SUBQ   R11, R9
+	MOVQ   columns_base+32(FP), R10
+	LEAQ   (R10)(R11*4), R10
+	MOVQ   values_base+56(FP), R12
+	LEAQ   (R12)(R11*8), R11
+	CMPQ   R9, $0x00000004
+	JL     l11
+
+l12:
+	MOVLQSX     (R10), R12
+	IMULQ       R8, R12
+	VMOVSD      (R11), X9
+	VMOVSD      (DI)(R12*1), X10
+	VFMADD231SD X9, X10, X0
+	VMOVSD      16(DI)(R12*1), X10
+	VFMADD231SD X9, X10, X5
+	MOVLQSX     4(R10), R12
+	IMULQ       R8, R12
+	VMOVSD      8(R11), X9
+	VMOVSD      (DI)(R12*1), X10
+	VFMADD231SD X9, X10, X2
+	VMOVSD      16(DI)(R12*1), X10
+	VFMADD231SD X9, X10, X6
+	MOVLQSX     8(R10), R12
+	IMULQ       R8, R12
+	VMOVSD      16(R11), X9
+	VMOVSD      (DI)(R12*1), X10
+	VFMADD231SD X9, X10, X3
+	VMOVSD      16(DI)(R12*1), X10
+	VFMADD231SD X9, X10, X7
+	MOVLQSX     12(R10), R12
+	IMULQ       R8, R12
+	VMOVSD      24(R11), X9
+	VMOVSD      (DI)(R12*1), X10
+	VFMADD231SD X9, X10, X4
+	VMOVSD      16(DI)(R12*1), X10
+	VFMADD231SD X9, X10, X8
+	ADDQ        $0x00000010, R10
+	ADDQ        $0x00000020, R11
+	SUBQ        $0x00000004, R9
+	CMPQ        R9, $0x00000004
+	JGE         l12
+
+l11:
+	CMPQ R9, $0x00000001
+	JL   l13
+
+l14:
+	MOVLQSX     (R10), R12
+	IMULQ       R8, R12
+	VMOVSD      (R11), X9
+	VMOVSD      (DI)(R12*1), X10
+	VFMADD231SD X9, X10, X0
+	VMOVSD      16(DI)(R12*1), X10
+	VFMADD231SD X9, X10, X5
+	ADDQ        $0x00000004, R10
+	ADDQ        $0x00000008, R11
+	SUBQ        $0x00000001, R9
+	CMPQ        R9, $0x00000001
+	JGE         l14
+
+l13:
+	VADDSD    X2, X0, X0
+	VADDSD    X3, X0, X0
+	VADDSD    X4, X0, X0
+	VADDSD    X6, X5, X2
+	VADDSD    X7, X2, X2
+	VADDSD    X8, X2, X2
+	VUNPCKLPD X2, X0, X0
+	VMOVAPD   X0, X0
+	ADDQ      $0x00000008, DX
+	ADDQ      $0x00000008, BX
+	SUBQ      $0x00000001, SI
+	CMPQ      SI, $0x00000001
+	JGE       l4
+
+l3:
+	MOVQ    w+0(FP), DX
+	MOVQ    152(DX), DX
+	VMOVUPD X0, (DX)(AX*8)
+	MOVQ    w+0(FP), DX
+	MOVQ    104(DX), DX
+	VMOVUPD X1, (DX)(AX*8)
+	ADDQ    $0x00000002, AX
+	SUBQ    $0x00000002, CX
+	CMPQ    CX, $0x00000002
+	JGE     l2
+
+l1:
+	CMPQ CX, $0x00000001
+	JL   l15
+
+l16:
+	MOVQ    w+0(FP), DX
+	MOVQ    152(DX), DX
+	VMOVUPD (DX)(AX*8), X0
+	MOVQ    w+0(FP), DX
+	MOVQ    104(DX), DX
+	VMOVUPD (DX)(AX*8), X1
+	MOVQ    rows_base+80(FP), DX
+	MOVQ    AX, BX
+	MOVQ    scales_len+136(FP), SI
+	SHRQ    $0x03, SI
+	CMPQ    SI, $0x00000001
+	JL      l17
+
+l18:
+	MOVQ         48(DX), DI
+	MOVQ         labels_base+104(FP), R8
+	PREFETCHT0   (R8)(DI*8)
+	MOVQ         (DX), DI
+	MOVQ         labels_base+104(FP), R8
+	VMOVDDUP     (R8)(DI*8), X2
+	MOVQ         scales_base+128(FP), DI
+	VMOVUPD      (DI)(BX*8), X3
+	VMULPD       X3, X2, X4
+	VMOVDDUP     c3ff71547652b82fe<>+0(SB), X5
+	VMULPD       X5, X4, X4
+	VMULPD       X4, X0, X0
+	VMOVDDUP     c43380000000003ff<>+0(SB), X4
+	VADDPD       X4, X0, X4
+	VMOVDDUP     c43380000000003ff<>+0(SB), X5
+	VSUBPD       X5, X4, X5
+	VSUBPD       X5, X0, X0
+	VMOVDDUP     c433800000000024e<>+0(SB), X5
+	VMOVDDUP     c43380000000005b0<>+0(SB), X6
+	VMAXPD       X4, X5, X4
+	VMINPD       X4, X6, X4
+	VPSLLQ       $0x34, X4, X4
+	VMULPD       X0, X0, X5
+	VMULPD       X5, X5, X6
+	VMOVDDUP     c3ff0000000000000<>+0(SB), X7
+	VMOVDDUP     c3fabf42116d3f96a<>+0(SB), X8
+	VFMADD231PD  X8, X5, X7
+	VMOVDDUP     c3f3319dc8b5f53d8<>+0(SB), X8
+	VMOVDDUP     c3e865fef9515eb86<>+0(SB), X9
+	VFMADD231PD  X9, X5, X8
+	VFMADD231PD  X8, X6, X7
+	VMOVDDUP     c3fd62e42fefa39ef<>+0(SB), X8
+	VMOVDDUP     c3f74aaef28035da2<>+0(SB), X9
+	VFMADD231PD  X9, X5, X8
+	VMOVDDUP     c3ee52f07aa38a21f<>+0(SB), X5
+	VFMADD231PD  X5, X6, X8
+	VMOVDDUP     c3ff0000000000000<>+0(SB), X5
+	VADDPD       X5, X4, X5
+	VMULPD       X7, X5, X5
+	VMOVDDUP     c3ff0000000000000<>+0(SB), X6
+	VSUBPD       X6, X4, X4
+	VMULPD       X0, X4, X4
+	VFMADD231PD  X8, X4, X5
+	VFNMADD231PD X8, X0, X7
+	VDIVPD       X5, X7, X0
+	VXORPD       X4, X4, X4
+	MOVQ         rates_base+152(FP), DI
+	VMOVUPD      (DI)(BX*8), X5
+	VFNMADD231PD X5, X2, X4
+	VSUBPD       X3, X1, X1
+	VMULPD       X4, X0, X0
+	VMULPD       X1, X0, X2
+	MOVQ         48(DX), DI
+	MOVQ         starts_base+8(FP), R8
+	MOVQ         (R8)(DI*8), R9
+	MOVQ         8(R8)(DI*8), DI
+	SUBQ         R9, DI
+	MOVQ         columns_base+32(FP), R8
+	LEAQ         (R8)(R9*4), R8
+	MOVQ         values_base+56(FP), R10
+	LEAQ         (R10)(R9*8), R9
+	ADDQ         $0x00000018, DI
+	CMPQ         DI, $0x00000010
+	JL           l19
+
+l20:
+	PREFETCHT0 (R8)
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	ADDQ       $0x00000040, R8
+	ADDQ       $0x00000080, R9
+	SUBQ       $0x00000010, DI
+	CMPQ       DI, $0x00000010
+	JGE        l20
+
+l19:
+	MOVQ      AX, DI
+	MOVQ      w+0(FP), R8
+	MOVQ      72(R8), R8
+	SHLQ      $0x03, R8
+	IMUL3Q    $0x00000010, DI, DI
+	MOVQ      w+0(FP), R9
+	MOVQ      24(R9), R9
+	ADDQ      R9, DI
+	VUNPCKLPD X2, X0, X0
+	MOVQ      (DX), R9
+	MOVQ      starts_base+8(FP), R10
+	MOVQ      (R10)(R9*8), R11
+	MOVQ      8(R10)(R9*8), R9
+	SUBQ      R11, R9
+	MOVQ      columns_base+32(FP), R10
+	LEAQ      (R10)(R11*4), R10
+	MOVQ      values_base+56(FP), R12
+	LEAQ      (R12)(R11*8), R11
+	CMPQ      R9, $0x00000004
+	JL        l21
+
+l22:
+	MOVLQSX     (R10), R12
+	IMULQ       R8, R12
+	VMOVDDUP    (R11), X2
+	VMOVUPD     (DI)(R12*1), X3
+	VFMADD231PD X2, X0, X3
+	VMOVUPD     X3, (DI)(R12*1)
+	MOVLQSX     4(R10), R12
+	IMULQ       R8, R12
+	VMOVDDUP    8(R11), X2
+	VMOVUPD     (DI)(R12*1), X3
+	VFMADD231PD X2, X0, X3
+	VMOVUPD     X3, (DI)(R12*1)
+	MOVLQSX     8(R10), R12
+	IMULQ       R8, R12
+	VMOVDDUP    16(R11), X2
+	VMOVUPD     (DI)(R12*1), X3
+	VFMADD231PD X2, X0, X3
+	VMOVUPD     X3, (DI)(R12*1)
+	MOVLQSX     12(R10), R12
+	IMULQ       R8, R12
+	VMOVDDUP    24(R11), X2
+	VMOVUPD     (DI)(R12*1), X3
+	VFMADD231PD X2, X0, X3
+	VMOVUPD     X3, (DI)(R12*1)
+	ADDQ        $0x00000010, R10
+	ADDQ        $0x00000020, R11
+	SUBQ        $0x00000004, R9
+	CMPQ        R9, $0x00000004
+	JGE         l22
+
+l21:
+	CMPQ R9, $0x00000001
+	JL   l23
+
+l24:
+	MOVLQSX     (R10), R12
+	IMULQ       R8, R12
+	VMOVDDUP    (R11), X2
+	VMOVUPD     (DI)(R12*1), X3
+	VFMADD231PD X2, X0, X3
+	VMOVUPD     X3, (DI)(R12*1)
+	ADDQ        $0x00000004, R10
+	ADDQ        $0x00000008, R11
+	SUBQ        $0x00000001, R9
+	CMPQ        R9, $0x00000001
+	JGE         l24
+
+l23:
+	VXORPD X0, X0, X0
+	VXORPD X2, X2, X2
+	VXORPD X3, X3, X3
+	VXORPD X4, X4, X4
+	MOVQ   8(DX), R9
+	MOVQ   starts_base+8(FP), R10
+	MOVQ   (R10)(R9*8), R11
+	MOVQ   8(R10)(R9*8), R9
+	SUBQ   R11, R9
+	MOVQ   columns_base+32(FP), R10
+	LEAQ   (R10)(R11*4), R10
+	MOVQ   values_base+56(FP), R12
+	LEAQ   (R12)(R11*8), R11
+	CMPQ   R9, $0x00000004
+	JL     l25
+
+l26:
+	MOVLQSX     (R10), R12
+	IMULQ       R8, R12
+	VMOVSD      (R11), X5
+	VMOVSD      (DI)(R12*1), X6
+	VFMADD231SD X5, X6, X0
+	MOVLQSX     4(R10), R12
+	IMULQ       R8, R12
+	VMOVSD      8(R11), X5
+	VMOVSD      (DI)(R12*1), X6
+	VFMADD231SD X5, X6, X2
+	MOVLQSX     8(R10), R12
+	IMULQ       R8, R12
+	VMOVSD      16(R11), X5
+	VMOVSD      (DI)(R12*1), X6
+	VFMADD231SD X5, X6, X3
+	MOVLQSX     12(R10), R12
+	IMULQ       R8, R12
+	VMOVSD      24(R11), X5
+	VMOVSD      (DI)(R12*1), X6
+	VFMADD231SD X5, X6, X4
+	ADDQ        $0x00000010, R10
+	ADDQ        $0x00000020, R11
+	SUBQ        $0x00000004, R9
+	CMPQ        R9, $0x00000004
+	JGE         l26
+
+l25:
+	CMPQ R9, $0x00000001
+	JL   l27
+
+l28:
+	MOVLQSX     (R10), R12
+	IMULQ       R8, R12
+	VMOVSD      (R11), X5
+	VMOVSD      (DI)(R12*1), X6
+	VFMADD231SD X5, X6, X0
+	ADDQ        $0x00000004, R10
+	ADDQ        $0x00000008, R11
+	SUBQ        $0x00000001, R9
+	CMPQ        R9, $0x00000001
+	JGE         l28
+
+l27:
+	VADDSD    X2, X0, X0
+	VADDSD    X3, X0, X0
+	VADDSD    X4, X0, X0
+	VUNPCKLPD X0, X0, X0
+	VMOVAPD   X0, X0
+	ADDQ      $0x00000008, DX
+	ADDQ      $0x00000008, BX
+	SUBQ      $0x00000001, SI
+	CMPQ      SI, $0x00000001
+	JGE       l18
+
+l17:
+	MOVQ   w+0(FP), DX
+	MOVQ   152(DX), DX
+	VMOVSD X0, (DX)(AX*8)
+	MOVQ   w+0(FP), DX
+	MOVQ   104(DX), DX
+	VMOVSD X1, (DX)(AX*8)
+	ADDQ   $0x00000001, AX
+	SUBQ   $0x00000001, CX
+	CMPQ   CX, $0x00000001
+	JGE    l16
+
+l15:
 	VZEROUPPER
 	RET
 

@@ -68,6 +68,14 @@ func walkLogisticNEON(w *struct {
 }, a []float64, cols int, rows []int, labels, scales, rates []float64)
 
 //go:noescape
+func walkLogisticSparseNEON(w *struct {
+	Groups                []int
+	X, Y                  []float64
+	Stride                int
+	Rate, Weight, In, Out []float64
+}, starts []int, columns []int32, values []float64, rows []int, labels, scales, rates []float64)
+
+//go:noescape
 func prefetchNEON(a *byte, rows []int, rowBytes int)
 
 //go:noescape

@@ -34,27 +34,63 @@ func walkGo(w *Walkers, a []float64, cols int, from, to []int) {
 	}
 }
 
-// WalkLogistic takes one group of at most Width walkers along many rows in one call. The panels have a row for each
-// step. A step takes the scale from Weight, and then walks from its row to the next, at its rate, with In the
-// LogisticSlope of scale·Out. So Out must begin as the products with the first row, and rows goes on one further.
-func WalkLogistic(w *Walkers, a []float64, cols int, rows []int, labels, scales, rates []float64) {
-	walkLogistic(w, a, cols, rows[:len(labels)/Width+1], labels, scales[:len(labels)], rates[:len(labels)])
+// LogisticSteps are some steps for one group of at most Width walkers. A step takes its scale from Weight, and then
+// walks from its row to the next, at its rate, with In the LogisticSlope of scale·Out. So Out must begin as the
+// products with the first row.
+type LogisticSteps struct {
+	Rows          []int     // one for each step, and WalkAhead more
+	Labels        []float64 // by row
+	Scales, Rates []float64 // panels, with a row for each step
 }
 
-func walkLogisticGo(w *Walkers, a []float64, cols int, rows []int, labels, scales, rates []float64) {
+// WalkLogistic takes many steps on the rows of a in one call.
+func WalkLogistic(w *Walkers, a []float64, cols int, s LogisticSteps) {
+	walkLogistic(w, a, cols, s.Rows[:len(s.Scales)/Width+WalkAhead], s.Labels, s.Scales, s.Rates[:len(s.Scales)])
+}
+
+// WalkLogisticSparse is WalkLogistic for a matrix as in SparseProduct, and interleaved walkers:
+// coordinate j of walker t is at X[j*Stride+2*t], and that of its Y comes next.
+func WalkLogisticSparse(w *Walkers, starts []int, columns []int32, values []float64, s LogisticSteps) {
+	rows := s.Rows[:len(s.Scales)/Width+WalkAhead]
+	walkLogisticSparse(w, starts, columns, values, rows, s.Labels, s.Scales, s.Rates[:len(s.Scales)])
+}
+
+// each calls walk for each step, with walkers that hold its In and Rate.
+func (s LogisticSteps) each(w *Walkers, walk func(step Walkers, from, to []int)) {
 	step, size := *w, w.Groups[0]
 	step.In = w.Out[:size]
-	for i := range len(labels) / Width {
-		multiplyGo(step.In, step.In, scales[i*Width:], One)
-		logisticSlopeGo(step.In, step.In, labels[i*Width:])
-		combineGo(w.Weight[:size], scales[i*Width:], w.Weight, MinusOne, One)
-		step.Rate = rates[i*Width:]
-		walkGo(&step, a, cols, rows[i:], rows[i+1:])
+	for i := range len(s.Scales) / Width {
+		multiplyGo(step.In, step.In, s.Scales[i*Width:], One)
+		logisticSlopeGo(step.In, step.In, Splat(s.Labels[s.Rows[i]])[:])
+		combineGo(w.Weight[:size], s.Scales[i*Width:], w.Weight, MinusOne, One)
+		step.Rate = s.Rates[i*Width:]
+		walk(step, s.Rows[i:], s.Rows[i+1:])
 	}
 }
 
-// WalkAhead is how many moves ahead WalkSparse prefetches rows.
-const WalkAhead = 4
+func walkLogisticGo(w *Walkers, a []float64, cols int, rows []int, labels, scales, rates []float64) {
+	LogisticSteps{rows, labels, scales, rates}.each(w, func(step Walkers, from, to []int) { walkGo(&step, a, cols, from, to) })
+}
+
+func walkLogisticSparseGo(w *Walkers, starts []int, columns []int32, values []float64, rows []int, labels, scales, rates []float64) {
+	LogisticSteps{rows, labels, scales, rates}.each(w, func(step Walkers, from, to []int) {
+		for t, slope := range step.In {
+			x, toX, product := step.X[2*t:], slope*step.Rate[t], 0.0
+			toY := toX * step.Weight[t]
+			for e := starts[from[0]]; e < starts[from[0]+1]; e++ {
+				x[int(columns[e])*step.Stride] += toX * values[e]
+				x[int(columns[e])*step.Stride+1] += toY * values[e]
+			}
+			for e := starts[to[0]]; e < starts[to[0]+1]; e++ {
+				product += values[e] * x[int(columns[e])*step.Stride]
+			}
+			step.Out[t] = product
+		}
+	})
+}
+
+// WalkAhead is how many moves ahead the walks prefetch rows. Walk itself does not.
+const WalkAhead = 6
 
 // WalkSparse is Walk for a matrix as in SparseProduct. If to goes on into the rows of later moves, it prefetches those.
 func WalkSparse(w *Walkers, starts []int, columns []int32, values []float64, from, to []int) {

@@ -180,22 +180,34 @@ func (b *band) product(dst, x []float64) {
 	}
 }
 
-func (op *Operator) ellpackPass(pool *parallel.Pool, g, x []float64, visit func(Block)) {
-	rows, cols := op.a.Dims()
-	space := borrow(&op.scratch, MaxParts*maxBlock+rows)
-	defer op.scratch.Put(space)
-	u := (*space)[MaxParts*maxBlock:][:rows]
-	pool.Do(len(op.ellpack.rows), func(part int) {
-		b := &op.ellpack.rows[part]
-		if x != nil {
-			b.product(u, x[:cols])
+// ellpackPass is Pass for a few vectors, each of which has its own reading of the matrix.
+func (s Stack) ellpackPass(pool *parallel.Pool, g, x []float64, visit func(Block)) {
+	rows, cols := s.op.a.Dims()
+	byRows, byColumns, stride := s.op.ellpack.rows, s.op.ellpack.columns, s.blockSpace()
+	space := borrow(&s.op.scratch, len(byRows)*stride+s.count*rows)
+	defer s.op.scratch.Put(space)
+	u := func(c int) []float64 { return (*space)[len(byRows)*stride+c*rows:][:rows] }
+	pool.Do(len(byRows), func(part int) {
+		b, own := &byRows[part], (*space)[part*stride:][:stride]
+		for c := 0; c < s.count && x != nil; c++ {
+			b.product(u(c), x[c*cols:][:cols])
 		}
 		for first := b.first; first < b.end; first += maxBlock {
 			size := min(maxBlock, b.end-first)
-			visit(Block{part, first, size, u[first:][:size], (*space)[part*maxBlock:][:size]})
+			block := Block{part, first, size, own[maxBlock:][:size*s.count], own[:maxBlock]}
+			for c := 0; c < s.count && x != nil; c++ {
+				copy(block.U[c*size:][:size], u(c)[first:])
+			}
+			visit(block)
+			for c := 0; c < s.count && g != nil; c++ {
+				copy(u(c)[first:], block.U[c*size:][:size])
+			}
 		}
 	})
 	if g != nil {
-		pool.Do(len(op.ellpack.columns), func(i int) { op.ellpack.columns[i].product(g, u) })
+		pool.Do(s.count*len(byColumns), func(i int) {
+			c := i / len(byColumns)
+			byColumns[i%len(byColumns)].product(g[c*cols:], u(c))
+		})
 	}
 }

@@ -40,7 +40,7 @@ type Block struct {
 	Part    int // blocks of one part are visited in order, by one worker; below MaxParts
 	First   int // its first row
 	Rows    int
-	U       []float64 // width values a row, for one member of the Stack after another
+	U       []float64 // width values a row, for one member of the Stack after another, with capacity for one more
 	Scratch []float64 // at least width values a row
 }
 

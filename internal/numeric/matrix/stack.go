@@ -10,18 +10,11 @@ import (
 type Stack struct {
 	op    *Operator
 	count int
-	spare bool  // a Block's U has room for one more member
 	only  []int // the rows that it reads, or nil for all
 }
 
 // Stack returns the operator for so many vectors or panels at a time.
 func (op *Operator) Stack(count int) Stack { return Stack{op: op, count: count} }
-
-// WithSpare is the Stack whose Blocks have room in U for one more member, which visit may use as it likes.
-func (s Stack) WithSpare() Stack {
-	s.spare = true
-	return s
-}
 
 // PassOver is Pass for the matrix of the listed rows, of which there must be some. A Block's First is a place in the list.
 func (op *Operator) PassOver(pool *parallel.Pool, rows []int, width int, g, x []float64, visit func(Block)) {
@@ -42,8 +35,8 @@ func (s Stack) size() (rows, entries int) {
 // With a nil x, visit must fill u; with a nil g, the second product is skipped.
 func (s Stack) Pass(pool *parallel.Pool, width int, g, x []float64, visit func(Block)) {
 	switch {
-	case s.op.ellpack != nil && width == 1 && s.count == 1 && !s.spare:
-		s.op.ellpackPass(pool, g, x, visit)
+	case s.op.ellpack != nil && width == 1 && s.interleaved(width) == 0:
+		s.ellpackPass(pool, g, x, visit)
 	case s.interleaved(width) > 0:
 		s.interleavedPass(pool, g, x, visit)
 	default:

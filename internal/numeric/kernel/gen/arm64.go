@@ -178,8 +178,14 @@ func (s arm64) zero() Register {
 
 func (s arm64) copy(x Register) Register {
 	v := s.XMM()
-	s.emit("VMOV V%d.B16, V%d.B16", x, v)
+	s.assign(v, x)
 	return v
+}
+
+func (s arm64) assign(dst, v Register) { s.emit("VMOV V%d.B16, V%d.B16", v, dst) }
+
+func (s arm64) paired(a, b Register, lane int) Register {
+	return s.on(inGo([...]string{"VZIP1", "VZIP2"}[lane], "D2"), s.XMM(), a, b)
 }
 
 // These are the instructions that Go's assembler lacks, as in the Arm Architecture Reference Manual.

@@ -72,6 +72,7 @@ type vectors interface {
 	holdingConstants(body func())
 	zero() Register
 	copy(v Register) Register
+	assign(dst, v Register)
 
 	apply(op vectorOp, x Register, y Op) Register
 	into(dst Register, op vectorOp, x Register, y Op) Register
@@ -86,6 +87,8 @@ type vectors interface {
 	// totals returns a register of two lanes: the sums of a and of b. spread fills a register with one of such lanes.
 	totals(a, b Register) Register
 	spread(pair Register, lane int) Register
+	// paired returns a register of two lanes: that lane of a, and that of b.
+	paired(a, b Register, lane int) Register
 	// storeTotals writes the sum of each of one or four registers, adding in the same order for both.
 	storeTotals(dst Mem, sums []Register)
 }

@@ -7,53 +7,103 @@ import (
 	. "github.com/mmcloughlin/avo/reg"
 )
 
-// walkLogistic takes two walkers at a time, whose scalars share a register. Each step must wait for the last one's
-// slope, so the rest is kept off that chain: (X + move·row)·next is formed as X·next + move·(row·next).
-func (s isa) walkLogistic() {
-	pair := s.narrow(2)
-	walker, stride := s.integer(0), s.inBytes(s.read(s.field("Stride")))
+// A mover takes n walkers, from the given one on, from the first of rows to the second. The moves and the result,
+// which is their products with the second, have a lane for each of them.
+type mover func(n int, walker, rows, moveX, moveY Register) (products Register)
+
+// logisticSteps takes two walkers at a time, whose scalars share a register.
+func (s isa) logisticSteps(move mover) {
+	pair, walker := s.narrow(2), s.integer(0)
 	own := func(slice string) Mem { return s.element(s.field(slice), walker) }
 	s.inBlocks(s.index(Mem{Base: s.read(s.field("Groups").Base())}, 8), []int{2, 1}, func(n int) {
 		product, weight := pair.load(own("Out"), nil), pair.load(own("Weight"), nil)
 		rows, place := s.base("rows"), s.clone(walker) // of the step's scalars in their panels
-		s.consume(s.panelRows("labels"), 1, func() {
+		s.consume(s.panelRows("scales"), 1, func() {
 			ofStep := func(panel string) Register { return pair.load(s.element(s.param(panel), place), nil) }
-			label, scale := ofStep("labels"), ofStep("scales")
+			labelOf := func(row Mem) Mem { return s.element(s.param("labels"), s.index(row, 8)) }
+			s.prefetch(labelOf(laterRow(rows)))
+			label, scale := pair.broadcast(labelOf(Mem{Base: rows})), ofStep("scales")
 			toExponent := pair.apply(mul, pair.apply(mul, label, scale), pair.constant(math.Log2E))
 			share := pair.logisticInBase2(pair.apply(mul, product, toExponent)) // the slope is −label·share
 			rate := pair.fms(pair.zero(), label, ofStep("rates"))
 			pair.into(weight, sub, weight, scale)
 			moveX := pair.apply(mul, share, rate)
-			moveY := pair.apply(mul, moveX, weight)
-			var toX, toY []Register
-			for i := range n {
-				toX, toY = append(toX, s.spread(moveX, i)), append(toY, s.spread(moveY, i))
-			}
-
-			cols := s.value("cols")
-			from, to := s.pickRow(Mem{Base: rows}, cols), s.pickRow(Mem{Base: rows, Disp: 8}, cols)
-			xs, pointers := s.vectorsOf("X", walker, stride, n)
-			ys, more := s.vectorsOf("Y", walker, stride, n)
-			sums := s.newChains(n+1, s.unroll) // X·next for each walker, then row·next
-			s.along(cols, s.unroll, append(append(pointers, more...), from, to), func(slot int, mask Register) {
-				at := slot * s.bytes()
-				row, next := s.load(Mem{Base: from, Disp: at}, mask), s.load(Mem{Base: to, Disp: at}, mask)
-				s.fma(sums[n][slot], row, next)
-				for i := range n {
-					x := s.load(xs[i].Offset(at), nil)
-					s.fma(sums[i][slot], x, next)
-					s.store(s.fma(x, row, toX[i]), xs[i].Offset(at), nil)
-					s.addAt(ys[i].Offset(at), row, toY[i])
-				}
-			})
-			joined := s.joined(sums)
-			pair.into(product, add, s.totals(joined[0], joined[n-1]), pair.apply(mul, moveX, s.totals(joined[n], joined[n])))
+			pair.assign(product, move(n, walker, rows, moveX, pair.apply(mul, moveX, weight)))
 			s.advance(8, rows)
 			s.advance(width, place)
 		})
 		s.narrow(n).store(product, own("Out"), nil)
 		s.narrow(n).store(weight, own("Weight"), nil)
 		s.advance(n, walker)
+	})
+}
+
+func laterRow(rows Register) Mem { return Mem{Base: rows, Disp: 8 * walkAhead} }
+
+// In walkLogistic each step must wait for the last one's slope, so the rest is kept off that chain:
+// (X + move·row)·next is formed as X·next + move·(row·next).
+func (s isa) walkLogistic() {
+	pair := s.narrow(2)
+	s.logisticSteps(func(n int, walker, rows, moveX, moveY Register) Register {
+		var toX, toY []Register
+		for i := range n {
+			toX, toY = append(toX, s.spread(moveX, i)), append(toY, s.spread(moveY, i))
+		}
+		cols, stride := s.value("cols"), s.inBytes(s.read(s.field("Stride")))
+		xs, pointers := s.vectorsOf("X", walker, stride, n)
+		ys, more := s.vectorsOf("Y", walker, stride, n)
+		from, to := s.pickRow(Mem{Base: rows}, cols), s.pickRow(Mem{Base: rows, Disp: 8}, cols)
+		later := s.pickRow(laterRow(rows), cols)
+		s.prefetch(Mem{Base: later})
+		sums := s.newChains(n+1, s.unroll) // X·next for each walker, then row·next
+		s.along(cols, s.unroll, append(append(pointers, more...), from, to, later), func(slot int, mask Register) {
+			at := slot * s.bytes()
+			if at%lineBytes == 0 {
+				s.prefetch(Mem{Base: later, Disp: at + lineBytes - 8})
+			}
+			row, next := s.load(Mem{Base: from, Disp: at}, mask), s.load(Mem{Base: to, Disp: at}, mask)
+			s.fma(sums[n][slot], row, next)
+			for i := range n {
+				x := s.load(xs[i].Offset(at), nil)
+				s.fma(sums[i][slot], x, next)
+				s.store(s.fma(x, row, toX[i]), xs[i].Offset(at), nil)
+				s.addAt(ys[i].Offset(at), row, toY[i])
+			}
+		})
+		joined := s.joined(sums)
+		return pair.apply(add, s.totals(joined[0], joined[n-1]), pair.apply(mul, moveX, s.totals(joined[n], joined[n])))
+	})
+}
+
+// walkLogisticSparse moves a walker's x and y, which lie side by side, with one store.
+func (s isa) walkLogisticSparse() {
+	const pairBytes = 16
+	pair, single := s.narrow(2), s.narrow(1)
+	s.logisticSteps(func(n int, walker, rows, moveX, moveY Register) Register {
+		s.prefetchSparseRow(laterRow(rows))
+		first, stride := s.clone(walker), s.inBytes(s.read(s.field("Stride")))
+		s.update(first, times, pairBytes)
+		s.advance(s.read(s.field("X").Base()), first)
+		eachEntry := func(row Mem, use func(slot, walker int, at Mem, value Op), read func(Mem) Op) {
+			s.eachEntry(row, func(slot int, column Register, entry Mem) {
+				s.update(column, times, stride)
+				value := read(entry)
+				for i := range n {
+					use(slot, i, Mem{Base: first, Index: column, Scale: 1, Disp: pairBytes * i}, value)
+				}
+			})
+		}
+		var moves []Register
+		for i := range n {
+			moves = append(moves, pair.paired(moveX, moveY, i))
+		}
+		eachEntry(Mem{Base: rows}, func(_, i int, at Mem, value Op) { pair.addAt(at, moves[i], value) },
+			func(entry Mem) Op { return pair.factor(entry, n) })
+		sums := single.newChains(n, sparseUnroll)
+		eachEntry(Mem{Base: rows, Disp: 8}, func(slot, i int, at Mem, value Op) { single.fma(sums[i][slot], single.load(at, nil), value) },
+			func(entry Mem) Op { return single.load(entry, nil) })
+		joined := single.joined(sums)
+		return pair.paired(joined[0], joined[n-1], 0)
 	})
 }
 

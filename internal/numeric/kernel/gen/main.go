@@ -21,6 +21,7 @@ type kernel struct {
 const (
 	ellpackParams = "dst []float64, index [][8]uint16, values [][8]float64, c float64, x []float64"
 	sparseParams  = "u []float64, starts []int, columns []int32, values, x []float64"
+	steps         = "rows []int, labels, scales, rates []float64"
 	walkers       = "w *struct{Groups []int; X,Y []float64; Stride int; Rate,Weight,In,Out []float64}, "
 )
 
@@ -40,7 +41,8 @@ var kernels = []kernel{
 	{"dotRows", "dst, a []float64, rows []int, x []float64, ahead int", isa.dotRows},
 	{"walk", walkers + "a []float64, cols int, from, to []int", isa.walk},
 	{"walkSparse", walkers + "starts []int, columns []int32, values []float64, from, to []int", isa.walkSparse},
-	{"walkLogistic", walkers + "a []float64, cols int, rows []int, labels, scales, rates []float64", isa.walkLogistic},
+	{"walkLogistic", walkers + "a []float64, cols int, " + steps, isa.walkLogistic},
+	{"walkLogisticSparse", walkers + "starts []int, columns []int32, values []float64, " + steps, isa.walkLogisticSparse},
 	{"prefetch", "a *byte, rows []int, rowBytes int", isa.prefetchRows},
 	{"addRows", "dst, a []float64, stride int, c []float64", isa.addRows},
 	{"fillLanes", "dst, x []float64", isa.fillLanes},

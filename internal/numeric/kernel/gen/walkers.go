@@ -91,39 +91,51 @@ func (s isa) sparseRow(number Mem) (columns, values, length Register) {
 	return columns, s.address(s.element(s.param("values"), first)), length
 }
 
-// prefetchLaterRow fetches the group's row of some moves later, if to goes that far.
-func (s isa) prefetchLaterRow(group Register) {
-	const moves = 4 // kernel.WalkAhead
-	i, beyond := s.read(s.field("Groups").Len()), s.length("to")
-	s.update(i, times, moves)
-	s.advance(group, i)
-	s.update(beyond, minus, i)
-	s.when(beyond, atLeast, 1, func() {
-		columns, values, left := s.sparseRow(s.element(s.param("to"), i))
-		s.advance(3*width, left) // a row need not start or end on a line
-		s.consume(left, 2*width, func() {
-			s.prefetch(Mem{Base: columns})
-			s.prefetch(Mem{Base: values})
-			s.prefetch(Mem{Base: values, Disp: lineBytes})
-			s.advance(lineBytes, columns)
-			s.advance(2*lineBytes, values)
-		})
+const (
+	walkAhead    = 6 // kernel.WalkAhead
+	sparseUnroll = 4
+)
+
+// eachEntry runs use on the sparse row that is named at number. Neighbouring entries get different slots.
+func (s isa) eachEntry(number Mem, use func(slot int, column Register, value Mem)) {
+	columns, values, left := s.sparseRow(number)
+	s.inBlocks(left, []int{sparseUnroll, 1}, func(n int) {
+		for slot := range n {
+			use(slot, s.index(Mem{Base: columns, Disp: 4 * slot}, 4), Mem{Base: values, Disp: 8 * slot})
+		}
+		s.advance(4*n, columns)
+		s.advance(8*n, values)
 	})
 }
 
+func (s isa) prefetchSparseRow(number Mem) {
+	columns, values, left := s.sparseRow(number)
+	s.advance(3*width, left) // a row need not start or end on a line
+	s.consume(left, 2*width, func() {
+		s.prefetch(Mem{Base: columns})
+		s.prefetch(Mem{Base: values})
+		s.prefetch(Mem{Base: values, Disp: lineBytes})
+		s.advance(lineBytes, columns)
+		s.advance(2*lineBytes, values)
+	})
+}
+
+// prefetchLaterRow fetches the group's row of some moves later, if to goes that far.
+func (s isa) prefetchLaterRow(group Register) {
+	i, beyond := s.read(s.field("Groups").Len()), s.length("to")
+	s.update(i, times, walkAhead)
+	s.advance(group, i)
+	s.update(beyond, minus, i)
+	s.when(beyond, atLeast, 1, func() { s.prefetchSparseRow(s.element(s.param("to"), i)) })
+}
+
 func (s isa) walkSparse() {
-	const unroll = 4
 	s = s.narrow(1)
 	group, walker := s.integer(0), s.integer(0)
 	own := func(slice string) Mem { return s.element(s.field(slice), walker) }
 	eachEntry := func(rows string, use func(slot int, column, value Register)) {
-		columns, values, left := s.sparseRow(s.element(s.param(rows), group))
-		s.inBlocks(left, []int{unroll, 1}, func(n int) {
-			for slot := range n {
-				use(slot, s.index(Mem{Base: columns, Disp: 4 * slot}, 4), s.load(Mem{Base: values, Disp: 8 * slot}, nil))
-			}
-			s.advance(4*n, columns)
-			s.advance(8*n, values)
+		s.eachEntry(s.element(s.param(rows), group), func(slot int, column Register, value Mem) {
+			use(slot, column, s.load(value, nil))
 		})
 	}
 	s.consume(s.read(s.field("Groups").Len()), 1, func() {
@@ -145,7 +157,7 @@ func (s isa) walkSparse() {
 			})
 			move(x, toX)
 			s.when(s.length("to"), unequal, 0, func() {
-				sums := s.newChains(1, unroll)
+				sums := s.newChains(1, sparseUnroll)
 				eachEntry("to", func(slot int, column, value Register) {
 					s.fma(sums[0][slot], value, s.operand(Mem{Base: x, Index: column, Scale: 8}, nil))
 				})

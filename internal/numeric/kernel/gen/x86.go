@@ -286,7 +286,15 @@ func (s x86) zero() Register {
 
 func (s x86) copy(x Register) Register {
 	v := s.vec()
-	VMOVAPD(x, v)
+	s.assign(v, x)
+	return v
+}
+
+func (x86) assign(dst, v Register) { VMOVAPD(v, dst) }
+
+func (x86) paired(a, b Register, lane int) Register {
+	v := XMM()
+	[...]func(...Op){VUNPCKLPD, VUNPCKHPD}[lane](b, a, v)
 	return v
 }
 
