@@ -144,7 +144,7 @@ func TestLimitsAreRefusedBeforeAnyWork(t *testing.T) {
 	for config, cause := range map[string]string{
 		"data: wide.svm\nruns: [{method: gradient, extrapolate: {orders: 19}}]":                              "12",
 		"data: wider.svm\nruns: [gradient]":                                                                  "wider.svm",
-		"data: wide.svm\nruns: [{method: gradient, step: {from: 1e-3, to: 1, points: 9000}}]":                "memory",
+		"data: wide.svm\nruns: [{update: x = x + step, step: {from: 1e-3, to: 1, points: 9000}}]":            "memory",
 		"data: {synthetic: {samples: 1e9, features: 1e5}}\nruns: [gradient]":                                 "memory",
 		"data: {synthetic: {}}\nrepeats: 1e5\nruns: [{method: sgd, step: {from: 0.1, to: 1, points: 9000}}]": "memory",
 	} {

@@ -48,6 +48,8 @@ type Method struct {
 	Solve func(env *Env, job Job) (*Solutions, error)
 	// Memory is what so many trajectories of the run take.
 	Memory func(p *problems.Problem, run *config.Run, trajectories int) Memory
+	// KeepsZeros says that the weight of an empty column stays at 0, and that the others do not depend on how many there are.
+	KeepsZeros bool
 
 	// The rest may be nil.
 

@@ -54,6 +54,7 @@ func (b Baseline) method() *Method {
 	}
 	m := iteration{Formula: f, inRowSpace: f.Linear(), l1InGrad: b.L1InGrad}.method()
 	m.Name, m.Params, m.Batch, m.Kinks = b.Name, b.Params, b.Batch, b.Kinks
+	m.KeepsZeros = true // the tests hold each to this
 	if len(b.Params) > 0 {
 		m.Keys = append(m.Keys, "params")
 	}

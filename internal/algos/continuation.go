@@ -22,7 +22,7 @@ import (
 
 var continuation = &Method{
 	Method: config.Method{DefaultStep: descentStep},
-	Start:  startContinuation,
+	Start:  startContinuation, KeepsZeros: true,
 	Memory: func(p *problems.Problem, run *config.Run, trajectories int) Memory {
 		highest := slices.Max(append([]int{0}, run.Orders()...))
 		own := vectorBytes(p, trajectories*(6+highest)) + float64(trajectories)*p.RowScreenBytes(1)

@@ -18,7 +18,7 @@ var frankWolfe = &Method{
 		StepRules:   []string{"1/k", "2/(k+1)", "line-search"},
 		DefaultStep: func(*config.Run, config.Problem) config.Step { return config.Step{Rule: "1/k"} },
 	},
-	Start: startFrankWolfe,
+	Start: startFrankWolfe, KeepsZeros: true,
 	Memory: func(p *problems.Problem, run *config.Run, _ int) Memory {
 		scores := float64(p.Scores() * len(p.B))
 		return Memory{Own: vectorBytes(p, 10+sumVectors(run)), Shared: float64(p.A.Bytes()) + 64*scores}

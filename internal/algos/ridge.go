@@ -18,7 +18,7 @@ var ridge = &Method{
 	Method: config.Method{
 		Name: "ridge", Keys: []string{"lambda"}, OnlyLoss: problems.Squared{}.Name(), Direct: true, OwnLambda: true,
 	},
-	Solve: solveRidge,
+	Solve: solveRidge, KeepsZeros: true,
 	Memory: func(p *problems.Problem, _ *config.Run, trajectories int) Memory {
 		n, d := p.A.Dims()
 		filters := 24 * float64(min(n, d)) * float64(trajectories) // for leave-one-out

@@ -23,7 +23,7 @@ var sgd = &Method{
 		Name: "sgd", Keys: []string{"step", "average", "batch", "sampling"}, DefaultStep: sampledStep, Batch: 1,
 		Decaying: true, Kinks: true, L1: true, Set: true,
 	},
-	Start: startSGD,
+	Start: startSGD, KeepsZeros: true,
 	Memory: func(p *problems.Problem, run *config.Run, trajectories int) Memory {
 		own := vectorBytes(p, 4*trajectories) + drawBytes(p, run, trajectories)
 		if _, sparse := p.A.(*matrix.Sparse); sparse && trajectories <= kernel.Width { // it may be fused

@@ -34,7 +34,7 @@ func ownFormula(run *config.Run) (*Method, *config.Flaw) {
 		}
 	}
 	m := iteration{Formula: f, inRowSpace: f.Linear()}.method()
-	m.Name, m.Kinks = "the formula", true
+	m.Name, m.Kinks, m.KeepsZeros = "the formula", true, f.Linear()
 	m.Keys = append(m.Keys, "start", "params")
 	if f.Reads("grad") {
 		m.Keys = append(m.Keys, samplingKeys...)

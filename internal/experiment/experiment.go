@@ -55,7 +55,7 @@ func Load(ctx context.Context, cfg *config.Config, pool *parallel.Pool, cache *C
 	}
 	e := &Experiment{config: cfg, cache: cache, first: first, notes: slices.Clone(first.Notes)}
 	executable := cmp.Or(machine.Executable(), rand.Text()) // an unknown one matches nothing
-	e.problemKey = keyOf(executable, first.Hash, first.problemName())
+	e.problemKey = keyOf(executable, first.dataName(), first.problemName())
 	for i := range cfg.Runs {
 		if err := e.addTask(ctx, pool, &cfg.Runs[i]); err != nil {
 			return nil, fmt.Errorf("run %q: %w", cfg.Runs[i].Name, err)

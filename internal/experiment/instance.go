@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"slices"
 
 	"richex/internal/config"
 	"richex/internal/data/dataset"
@@ -36,7 +37,10 @@ func loadInstance(
 	ctx context.Context, pool *parallel.Pool, cache *Cache, cfg *config.Config, repeat int,
 ) (*instance, error) {
 	loss := problems.LossNamed(cfg.Problem.Loss)
-	opts := dataset.Options{Classify: loss.Classifies(), Multiclass: problems.IsMulticlass(loss), Repeat: repeat}
+	opts := dataset.Options{
+		Classify: loss.Classifies(), Multiclass: problems.IsMulticlass(loss), Repeat: repeat,
+		DropEmpty: ignoresEmptyColumns(cfg),
+	}
 	if cfg.DataIsSeeded() {
 		opts.Seed = cfg.Seed // otherwise all seeds share the data
 	}
@@ -66,6 +70,16 @@ func loadInstance(
 	return in, nil
 }
 
+// ignoresEmptyColumns reports whether every run leaves the weight of an empty column at 0, and no file lists the iterates.
+func ignoresEmptyColumns(cfg *config.Config) bool {
+	origin := []float64{0}
+	if set := setOf(cfg.Problem.Constraint); set != nil {
+		set.Project(origin)
+	}
+	movesThem := func(run config.Run) bool { return !methodOf(&run).KeepsZeros }
+	return origin[0] == 0 && !cfg.SaveIterates && !slices.ContainsFunc(cfg.Runs, movesThem)
+}
+
 // widestRange bounds squared norms from both sides, so that their squares stay within float64.
 const widestRange = 1e150
 
@@ -87,6 +101,9 @@ func prepareData(ctx context.Context, spec config.Data, opts dataset.Options) (*
 	}
 	return prepared, nil
 }
+
+// dataName tells apart data sets, and one with its empty columns from one without.
+func (in *instance) dataName() string { return fmt.Sprint(in.Hash, in.Used != nil) }
 
 // problemName tells apart the problems on one data set.
 func (in *instance) problemName() string {

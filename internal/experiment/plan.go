@@ -90,7 +90,7 @@ func (e *Experiment) planRun(t *task) (share RunPlan, lanes int, memory algos.Me
 	share = RunPlan{Name: t.run.Name, Trajectories: repeats * len(l.nodes), Rows: repeats * l.listed * checkpoints}
 	memory = t.method.Memory(e.first.problem, t.run, lanes)
 	share.Bytes = memory.Own + float64(lanes)*(float64(kept)*vector+trajectoryBytes)
-	share.Bytes += float64(share.Rows)*rowBytes + solutionVectors*vector
+	share.Bytes += float64(share.Rows)*rowBytes + solutionVectors*8*float64(e.first.Width()*e.first.problem.Scores())
 	return share, lanes, memory
 }
 

@@ -1,8 +1,6 @@
 package experiment
 
 import (
-	"slices"
-
 	"richex/internal/numeric/kernel"
 	"richex/internal/problems/optimum"
 	"richex/internal/results"
@@ -32,7 +30,7 @@ func (d *driver) results() *results.Results {
 			r.Rows = append(r.Rows, outcome.Rows...)
 		}
 		for _, solution := range outcome.Solutions {
-			r.Solutions = append(r.Solutions, results.Solution{Name: name + solution.Name, X: d.first.raw(solution.X)})
+			r.Solutions = append(r.Solutions, results.Solution{Name: name + solution.Name, X: d.first.Raw(solution.X)})
 		}
 		if d.plan.Iterates {
 			r.Iterates[name] = outcome.iterates
@@ -47,13 +45,12 @@ func (d *driver) results() *results.Results {
 
 func (d *driver) describeProblem() results.Summary {
 	cfg, in := d.config, d.first
-	_, features := in.A.Dims()
 	summary := results.Summary{
 		Format: results.Format, Title: cfg.Title, Fingerprint: d.Fingerprint(),
 		Version: machine.Version(), Machine: machine.Describe(), Kernel: kernel.Path(),
 		Times: results.Times{Data: d.loadSeconds, Optimum: d.optimumSeconds},
 		Data: results.Data{
-			Samples: len(in.B), Features: features, Classes: in.Classes, Hash: in.Hash, Notes: d.notes,
+			Samples: len(in.B), Features: in.Width(), Classes: in.Classes, Hash: in.Hash, Notes: d.notes,
 		},
 		Problem: results.Problem{
 			Loss: cfg.Problem.Loss, L1: cfg.Problem.L1, L2: cfg.Problem.L2, Intercept: cfg.Problem.Intercept,
@@ -61,7 +58,7 @@ func (d *driver) describeProblem() results.Summary {
 		Optimum:  describeOptimum(in.optimum),
 		StartGap: results.Known(in.start - in.optimum.Value),
 		Solution: results.SolutionLayout{
-			Units: results.DataUnits, Rows: len(in.raw(in.optimum.X)), Intercept: in.Units.HasIntercept(),
+			Units: results.DataUnits, Rows: len(in.Raw(in.optimum.X)), Intercept: in.Units.HasIntercept(),
 			Schema: in.Schema,
 		},
 	}
@@ -72,14 +69,6 @@ func (d *driver) describeProblem() results.Summary {
 		summary.Problem.Set, summary.Problem.Radius = c.Set, c.Radius
 	}
 	return summary
-}
-
-// raw turns a point into weights on the file's own columns, one class after another.
-func (in *instance) raw(x []float64) (weights []float64) {
-	for class := range slices.Chunk(x, len(x)/in.problem.Scores()) {
-		weights = append(weights, in.Units.Raw(class)...)
-	}
-	return weights
 }
 
 func describeOptimum(o *optimum.Optimum) results.Optimum {

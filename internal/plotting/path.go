@@ -62,7 +62,7 @@ func (p panel) path(pens chart.Pens) chart.Figure {
 	}
 	res := p.traces[0].res
 	l := res.Summary.Landscape
-	if len(res.Features) == 2 && !slices.Equal(res.Features, []string{"x1", "x2"}) {
+	if len(res.Features) == 2 {
 		f.X.Label, f.Y.Label = "weight of "+res.Features[0], "weight of "+res.Features[1]
 	}
 	f.Series = append(f.Series, contours(l))

@@ -59,6 +59,9 @@ func appendFloat(text []byte, v float64) []byte {
 	if math.IsNaN(v) {
 		return text
 	}
+	if math.Float64bits(v) == 0 { // most weights of wide data
+		return append(text, '0')
+	}
 	if v == math.Trunc(v) && math.Abs(v) < 1e15 {
 		return strconv.AppendFloat(text, v, 'f', -1, 64)
 	}

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/csv"
 	"errors"
+	"io"
+	"slices"
 	"strconv"
 
 	"richex/internal/system/escape"
@@ -28,6 +30,7 @@ func (r *Results) encodeSolutions() []byte {
 		return text
 	}
 	perClass := len(r.Solutions[0].X) / max(len(classes), 1)
+	text = slices.Grow(text, len(r.Solutions[0].X)*(len(strconv.Itoa(perClass))+2+2*len(r.Solutions))) // if all are 0
 	var class []byte
 	for i := range r.Solutions[0].X {
 		j := i % perClass
@@ -39,7 +42,7 @@ func (r *Results) encodeSolutions() []byte {
 		case r.Summary.Solution.Intercept && j == perClass-1:
 			text = append(text, "intercept"...)
 		case r.Features == nil:
-			text = strconv.AppendInt(append(text, 'x'), int64(j+1), 10)
+			text = appendDefaultName(text, j)
 		default:
 			text = append(text, record(r.Features[j])...)
 		}
@@ -53,33 +56,77 @@ func (r *Results) encodeSolutions() []byte {
 
 func (r *Results) readSolutions(text []byte) error {
 	layout, keys := r.Summary.Solution, len(r.Summary.solutionKeys())
-	lines, err := csv.NewReader(bytes.NewReader(text)).ReadAll()
-	if err != nil {
+	incomplete := errors.New("it does not have a line for each feature")
+	lines := csv.NewReader(bytes.NewReader(text))
+	lines.ReuseRecord = true
+	header, err := lines.Read()
+	switch {
+	case err != nil && !errors.Is(err, io.EOF):
 		return err
-	}
-	whole := bytes.HasSuffix(text, []byte("\n")) && len(lines) > 0
-	if whole && len(lines[0]) == keys { // no run has a solution
+	case !bytes.HasSuffix(text, []byte("\n")) || len(header) < keys:
+		return incomplete
+	case len(header) == keys: // no run has a solution
 		return nil
+	case layout.Rows < 0 || layout.Rows > len(text):
+		return incomplete
 	}
-	if !whole || len(lines[0]) < keys || len(lines) != 1+layout.Rows {
-		return errors.New("it does not have a line for each feature")
-	}
-	for _, name := range lines[0][keys:] {
+	for _, name := range header[keys:] {
 		r.Solutions = append(r.Solutions, Solution{escape.FromCell(name), make([]float64, layout.Rows)})
 	}
 	features := layout.Rows / max(len(r.Summary.Data.Classes), 1)
 	if layout.Intercept {
 		features--
 	}
-	for j, cells := range lines[1:] {
-		if j < features {
-			r.Features = append(r.Features, escape.FromCell(cells[keys-1]))
+	for j := 0; ; j++ {
+		cells, err := lines.Read()
+		switch ended := errors.Is(err, io.EOF); {
+		case ended != (j == layout.Rows):
+			return incomplete
+		case ended:
+			return nil
+		case err != nil:
+			return err
+		case j < features:
+			r.nameFeature(j, escape.FromCell(cells[keys-1]))
 		}
 		for i, s := range r.Solutions {
+			if cells[keys+i] == "0" {
+				continue
+			}
 			if s.X[j], err = strconv.ParseFloat(cells[keys+i], 64); err != nil {
 				return err
 			}
 		}
 	}
-	return nil
+}
+
+// nameFeature takes the features' names in order. They stay nil while all are the default.
+func (r *Results) nameFeature(j int, name string) {
+	var buffer [24]byte
+	if r.Features == nil {
+		if name == string(appendDefaultName(buffer[:0], j)) {
+			return
+		}
+		r.Features = defaultNames(j)
+	}
+	r.Features = append(r.Features, name)
+}
+
+func appendDefaultName(text []byte, j int) []byte {
+	return strconv.AppendInt(append(text, 'x'), int64(j+1), 10)
+}
+
+// FeatureNames is Features with the default names written out.
+func (r *Results) FeatureNames() []string {
+	if r.Features == nil {
+		return defaultNames(r.Summary.Data.Features)
+	}
+	return r.Features
+}
+
+func defaultNames(count int) (names []string) {
+	for j := range count {
+		names = append(names, string(appendDefaultName(nil, j)))
+	}
+	return names
 }

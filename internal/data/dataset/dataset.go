@@ -21,15 +21,16 @@ const MaxFeatures = 1 << 27
 // A Dataset is rows of features, each with a target. Every number is finite.
 type Dataset struct {
 	A        matrix.Matrix
-	B        []float64 // for classification ±1, or with Classes an index into them
-	Classes  []string  // the sorted labels, for a multiclass loss; else nil
-	Features []string  // of the unscaled columns, so without the column of ones; nil stands for x1, x2, …
-	Test     *Dataset  // held-out rows, or nil; only its A and B are set
-	Truth    *Truth    // of synthetic regression data, or nil
-	Schema   *Schema   // how a file's columns became the features; nil for synthetic data
-	Units    Units     // how scaling changed the rows
-	Hash     string    // of the numbers, the held-out ones included
-	Notes    []string  // sentences on what was read and what was left out
+	B        []float64       // for classification ±1, or with Classes an index into them
+	Classes  []string        // the sorted labels, for a multiclass loss; else nil
+	Features []string        // of the unscaled columns, so without the column of ones; nil stands for x1, x2, …
+	Test     *Dataset        // held-out rows, or nil; only its A and B are set
+	Truth    *Truth          // of synthetic regression data, or nil
+	Schema   *Schema         // how a file's columns became the features; nil for synthetic data
+	Units    Units           // how scaling changed the rows
+	Used     *matrix.Columns // those that A has, if empty ones were left out; else nil
+	Hash     string          // of the numbers, the held-out ones included, before any columns were left out
+	Notes    []string        // sentences on what was read and what was left out
 
 	words [][]string // by column of A, while it still holds indices into them for categories
 }
@@ -44,6 +45,7 @@ type Truth struct {
 type Options struct {
 	Classify   bool
 	Multiclass bool // with Classify: keep the classes apart
+	DropEmpty  bool // empty columns may be left out
 	Seed       int64
 	Repeat     int // each gives a fresh synthetic draw
 	Pool       *parallel.Pool
@@ -66,6 +68,9 @@ func Load(ctx context.Context, spec config.Data, opts Options) (*Dataset, error)
 		d.noteSize(spec)
 	}
 	d.Hash = d.hash(opts.Pool)
+	if opts.DropEmpty {
+		d.dropEmptyColumns()
+	}
 	return d, ctx.Err()
 }
 

@@ -62,7 +62,7 @@ func (h *hessian) gatherColumns() {
 func (h *hessian) gatherPairs(f *cholesky, coordinates []int) {
 	s, w := h.s, packed(h.weights, h.s.n, h.s.classes)
 	f.reset(len(coordinates))
-	place, total := places(s.d, coordinates), kernel.Make(s.n)
+	place, total := matrix.Columns{Kept: coordinates, Of: s.d}.Places(), kernel.Make(s.n)
 	for c := range s.classes {
 		kernel.Add(total, kernel.One, w.class(c))
 	}
@@ -114,11 +114,11 @@ func (s *solver) columnGram(f *cholesky, b side, columns []int) {
 			}
 		})
 	case *matrix.Sparse:
-		place := places(a.Cols, columns)
+		place := matrix.Columns{Kept: columns, Of: a.Cols}.Places()
 		var placed []int32
 		var values []float64
 		for term := 0; term < len(b.rows) && (term%64 > 0 || s.ctx.Err() == nil); term++ {
-			placed, values = appendPlaced(placed[:0], values[:0], a, b.rows[term], place)
+			placed, values = a.AppendPlaced(placed[:0], values[:0], b.rows[term], place)
 			f.addSparseOuterProduct(b.roots[term]*b.roots[term], placed, values)
 		}
 	}

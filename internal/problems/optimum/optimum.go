@@ -43,8 +43,8 @@ func Bytes(p *problems.Problem) float64 {
 	n, d := p.A.Dims()
 	g, _ := describe(p) // Solve reports the error
 	bytes, classes := 0.0, float64(p.Scores())
-	if used := usedColumns(p, g); used != nil {
-		bytes, d = (5+8*classes)*float64(d)+2*float64(p.A.Bytes()), len(used)
+	if used, pays := usedColumns(p, g); pays {
+		bytes, d = (5+8*classes)*float64(d)+2*float64(p.A.Bytes()), len(used.Kept)
 	}
 	if sifts(p, g) {
 		bytes += float64(p.A.Bytes()) / 2
@@ -83,15 +83,15 @@ func Solve(
 	}
 	j := job{ctx: ctx, pool: pool, penalty: g, meter: &meter{}}
 	defer j.meter.reportTo(progress)()
-	used := usedColumns(p, g)
-	if used == nil {
+	used, pays := usedColumns(p, g)
+	if !pays {
 		return j.solve(p)
 	}
 	o, err := j.solve(restrict(pool, p, used))
 	if err != nil {
 		return nil, err
 	}
-	o.X = widen(p, used, o.X)
+	o.X = used.Widen(o.X, p.Scores())
 	return o, nil
 }
 

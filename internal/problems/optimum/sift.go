@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"richex/internal/numeric/matrix"
 	"richex/internal/problems"
 )
 
@@ -60,14 +61,15 @@ func (s *solver) sift(start candidate) candidate {
 		working = append(working, entering[:min(len(entering), max(s.n, minWorkingSet, len(working)/2))]...)
 		slices.Sort(working)
 
-		part := s.newSolver(restrict(s.pool, s.p, working))
+		columns := matrix.Columns{Kept: working, Of: s.columns}
+		part := s.newSolver(restrict(s.pool, s.p, columns))
 		part.budget, part.stiffness = s.budget-s.work, min(stiffness, warmStiffness)
 		copy(part.loss.slopes, s.loss.slopes)
-		part.envelope.dual = narrow(s.p, working, s.envelope.dual)
-		x = widen(s.p, working, part.improve(part.assess(narrow(s.p, working, x))).x)
+		part.envelope.dual = columns.Narrow(s.envelope.dual)
+		x = columns.Widen(part.improve(part.assess(columns.Narrow(x))).x, s.classes)
 		s.work, stiffness = s.work+part.work+4*s.pass, part.stiffness
 		s.metered += part.metered
-		s.envelope.dual = widen(s.p, working, part.envelope.dual)
+		s.envelope.dual = columns.Widen(part.envelope.dual, s.classes)
 		copy(s.loss.slopes, part.loss.slopes)
 		level = part.envelope.level
 	}

@@ -22,7 +22,7 @@ func (m *Model) fromFormat1(res *results.Results) error {
 	if m.Data.Scale != "none" {
 		return errors.New("whose weights apply to the rows after scaling, and which did not keep the scales")
 	}
-	names, s := res.Features, &dataset.Schema{Indexed: true, FirstIndex: 1}
+	names, s := res.FeatureNames(), &dataset.Schema{Indexed: true, FirstIndex: 1}
 	if m.intercept = m.Data.BiasColumn; m.intercept {
 		names = names[:len(names)-1]
 	}
