@@ -42,7 +42,15 @@ func newEllpackPair(pool *parallel.Pool, a *Sparse) *ellpackPair {
 	if copies+8*a.Cols > ellpackBudget || a.Rows > MaxParts*maxBandRows/2 {
 		return nil
 	}
-	return &ellpackPair{cutIntoBands(pool, a, common), cutIntoBands(pool, a.Transpose().(*Sparse), common)}
+	var pair ellpackPair
+	pool.Do(2, func(side int) {
+		if side == 0 {
+			pair.columns = cutIntoBands(pool, a.Transpose().(*Sparse), common)
+		} else {
+			pair.rows = cutIntoBands(pool, a, common)
+		}
+	})
+	return &pair
 }
 
 // commonest returns the value that most entries have, if any does (Boyer and Moore's vote), and how many have it.
@@ -82,91 +90,126 @@ func cutIntoBands(pool *parallel.Pool, a *Sparse, common float64) []band {
 	return bands
 }
 
-// A piece is entries of one row in one tile, as indices into the matrix's.
-type piece struct {
-	row     uint16
-	entries []int
+// A run is the entries of one row in one tile that have no slice yet.
+type run struct {
+	row            uint16
+	from, to, same int32 // in a layout. The first same of them have the common value
+}
+
+// A layout is a band's entries, with those of the common value at the head of each run.
+type layout struct {
+	columns []uint16 // within their tile
+	values  []float64
 }
 
 func (b *band) fill(a *Sparse, common float64) {
-	inTile := make([][]int, (a.Cols+tileColumns-1)/tileColumns)
-	rowOf := make([]uint16, a.Starts[b.end]-a.Starts[b.first])
+	first := a.Starts[b.first]
+	size := a.Starts[b.end] - first
+	l := layout{make([]uint16, size), make([]float64, size)}
+	inTile := make([][]run, (a.Cols+tileColumns-1)/tileColumns)
 	for i := b.first; i < b.end; i++ {
-		for e := a.Starts[i]; e < a.Starts[i+1]; e++ {
-			t := a.Columns[e] / tileColumns
-			inTile[t] = append(inTile[t], e)
-			rowOf[e-a.Starts[b.first]] = uint16(i - b.first)
+		for from, end := a.Starts[i], a.Starts[i+1]; from < end; {
+			t, to := a.Columns[from]/tileColumns, from+1
+			for to < end && a.Columns[to] < (t+1)*tileColumns {
+				to++
+			}
+			same := l.place(from-first, a.Columns[from:to], a.Values[from:to], common)
+			inTile[t] = append(inTile[t], run{uint16(i - b.first), int32(from - first), int32(to - first), int32(same)})
+			from = to
 		}
 	}
-	row := func(e int) uint16 { return rowOf[e-a.Starts[b.first]] }
-	for t, entries := range inTile {
-		if len(entries) > 0 {
-			b.tiles = append(b.tiles, newTile(a, t*tileColumns, common, entries, row))
+	for t, runs := range inTile {
+		if len(runs) > 0 {
+			b.tiles = append(b.tiles, tile{t * tileColumns, common, l.uniformSlices(runs), l.generalSlices(runs)})
 		}
 	}
 }
 
-func newTile(a *Sparse, firstColumn int, common float64, entries []int, row func(e int) uint16) tile {
-	t := tile{firstColumn: firstColumn, common: common}
-	var same, rest []int
-	for _, e := range entries {
-		if a.Values[e] == common {
-			same = append(same, e)
+// place writes a run from at on, and returns how many of its entries have the common value.
+func (l layout) place(at int, columns []int32, values []float64, common float64) (same int) {
+	others := at + len(values)
+	for e, v := range values {
+		to := at + same
+		if v == common {
+			same++
 		} else {
-			rest = append(rest, e)
+			others--
+			to = others
 		}
+		l.columns[to], l.values[to] = uint16(columns[e]%tileColumns), v
 	}
-	// Uniform slices cannot be padded: each is as long as its shortest piece, and what is left over joins the rest.
-	for group := range slices.Chunk(pieces(same, row), kernel.Width) {
-		length := 0
-		if len(group) == kernel.Width {
-			length = len(group[kernel.Width-1].entries)
-			t.uniform.Index = appendIndex(t.uniform.Index, a, group, length)
-		}
-		for _, p := range group {
-			rest = append(rest, p.entries[length:]...)
-		}
-	}
-	slices.Sort(rest)
-	for group := range slices.Chunk(pieces(rest, row), kernel.Width) {
-		length := len(group[0].entries)
-		t.general.Index = appendIndex(t.general.Index, a, group, length)
-		t.general.Values = append(t.general.Values, make([]kernel.Lanes, length)...)
-		values := t.general.Values[len(t.general.Values)-length:]
-		for lane, p := range group {
-			for i, e := range p.entries {
-				values[i][lane] = a.Values[e]
+	return same
+}
+
+// A piece is so many of a run's entries.
+type piece struct{ run, length int32 }
+
+// pieces cuts so many entries of each run into pieces, and returns the longest first.
+func pieces(runs []run, count func(run) int32) []piece {
+	var next [maxPiece + 2]int // by how much a piece falls short of maxPiece
+	each := func(use func(piece)) {
+		for i, r := range runs {
+			for left := count(r); left > 0; left -= maxPiece {
+				use(piece{int32(i), min(left, maxPiece)})
 			}
 		}
 	}
-	return t
+	each(func(p piece) { next[maxPiece-p.length+1]++ })
+	for short := range maxPiece + 1 {
+		next[short+1] += next[short]
+	}
+	sorted := make([]piece, next[maxPiece+1])
+	each(func(p piece) {
+		sorted[next[maxPiece-p.length]] = p
+		next[maxPiece-p.length]++
+	})
+	return sorted
 }
 
-// pieces cuts increasing entries by row, and returns the longest first.
-func pieces(entries []int, row func(e int) uint16) []piece {
-	var byLength [maxPiece + 1][]piece
-	for len(entries) > 0 {
-		n := 1
-		for n < min(len(entries), maxPiece) && row(entries[n]) == row(entries[0]) {
-			n++
-		}
-		byLength[maxPiece-n] = append(byLength[maxPiece-n], piece{row(entries[0]), entries[:n]})
-		entries = entries[n:]
+// uniformSlices cannot be padded: each is as long as its shortest piece, and what is left over stays in the runs.
+func (l layout) uniformSlices(runs []run) kernel.Ellpack {
+	all := pieces(runs, func(r run) int32 { return r.same })
+	all = all[:len(all)/kernel.Width*kernel.Width]
+	for i := range all {
+		all[i].length = all[i|(kernel.Width-1)].length
 	}
-	return slices.Concat(byLength[:]...)
+	return l.slices(runs, all, false)
 }
 
-func appendIndex(index [][kernel.Width]uint16, a *Sparse, group []piece, length int) [][kernel.Width]uint16 {
-	index = append(index, make([][kernel.Width]uint16, 2+length)...)
-	lines := index[len(index)-2-length:]
-	lines[0][0] = uint16(length)
-	for lane, p := range group {
-		lines[1][lane] = p.row
-		for i, e := range p.entries[:min(length, len(p.entries))] {
-			lines[2+i][lane] = uint16(a.Columns[e] % tileColumns)
+func (l layout) generalSlices(runs []run) kernel.Ellpack {
+	return l.slices(runs, pieces(runs, func(r run) int32 { return r.to - r.from }), true)
+}
+
+// slices takes the pieces from the heads of their runs. A slice is as long as its first piece.
+func (l layout) slices(runs []run, all []piece, valued bool) (m kernel.Ellpack) {
+	lines := 0
+	for group := range slices.Chunk(all, kernel.Width) {
+		lines += int(group[0].length)
+	}
+	m.Index = make([][kernel.Width]uint16, lines+2*kernel.Padded(len(all))/kernel.Width)
+	if valued {
+		m.Values = make([]kernel.Lanes, lines)
+	}
+	index, values := m.Index, m.Values
+	for group := range slices.Chunk(all, kernel.Width) {
+		length := group[0].length
+		index[0][0] = uint16(length)
+		for lane, p := range group {
+			r := &runs[p.run]
+			index[1][lane] = r.row
+			for i, column := range l.columns[r.from:][:p.length] {
+				index[2+i][lane] = column
+			}
+			for i := int32(0); valued && i < p.length; i++ {
+				values[i][lane] = l.values[r.from+i]
+			}
+			r.from += p.length
+		}
+		if index = index[2+length:]; valued {
+			values = values[length:]
 		}
 	}
-	return index
+	return m
 }
 
 // product sets the band's rows of dst to those of A·x.

@@ -52,8 +52,19 @@ func TestAscentAgreesWithNewtonsMethod(t *testing.T) {
 
 // Dense data gets Newton's method alone.
 func TestLargeSparseDataGivesTheOptimumOfItsDenseCopy(t *testing.T) {
-	for _, seed := range []uint64{0, 1, 2, 4, 8, 16, 28} {
+	smooth := map[uint64]problems.Loss{5: problems.Squared{}, 6: problems.Softmax{}, 20: problems.Logistic{}, 29: problems.Huber{}}
+	for _, seed := range []uint64{0, 1, 2, 4, 8, 16, 28, 5, 6, 20, 29} {
 		p, name := kinkedText(seed, minAscentSide, minAscentSide)
+		if loss := smooth[seed]; loss != nil { // with a term strong enough that the working set stays small
+			if p.Loss = loss; p.Set() == nil {
+				with(p, 20*p.L1(), p.L2, nil)
+			} else {
+				with(p, 0, p.L2, problems.L1Ball{Radius: 5})
+			}
+			if s := solverFor(t, p); !s.search(s.assess(p.Start())).converged || s.working == nil {
+				t.Errorf("%s: no working set solves it with the %s loss", name, loss.Name())
+			}
+		}
 		dense := with(classify(denseCopy(p.A, 0), p.B, p.Loss, p.Classes), p.L1(), p.L2, p.Set())
 		dense.Intercept = p.Intercept
 		o, want := mustSolve(t, p), mustSolve(t, dense)

@@ -145,7 +145,13 @@ func (s *solver) response(c candidate) (moved, curvature float64) {
 	if l2IsFirm && (s.plain() || ascends(s.p, s.penalty)) { // after ascent, a solve would cost more than all else
 		return floats.Norm(s.noise, 2) / s.p.L2, firm
 	}
-	s.holdActive(c.x)
+	w := s.working
+	if w != nil {
+		w.takeMultipliers(s)
+	}
+	if s.holdActive(c.x); w != nil && s.holdsOutside(w) { // noise then moves only the working set
+		return w.response(w.assess(w.kept.Narrow(c.x)))
+	}
 	h.update(l.curvatures, l.level*flat/10)
 	free := 0
 	for j, c := range s.meanSquares {

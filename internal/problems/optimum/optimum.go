@@ -22,6 +22,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"richex/internal/numeric/kernel"
+	"richex/internal/numeric/matrix"
 	"richex/internal/problems"
 	"richex/internal/system/parallel"
 )
@@ -49,7 +50,7 @@ func Bytes(p *problems.Problem) float64 {
 	if sifts(p, g) {
 		bytes += float64(p.A.Bytes()) / 2
 	}
-	if sifts(p, g) && ascends(p, g) {
+	if _, sparse := p.A.(*matrix.Sparse); sparse && sifts(p, g) {
 		bytes += 2 * float64(p.A.Bytes()) // the working set may have most entries, and its operator copies them
 	}
 	size := float64(min((n+n/2)*p.Scores(), d*p.Scores(), maxFactorSize(p.A)) + 2*width)

@@ -16,10 +16,34 @@ const (
 )
 
 // sifts reports whether most columns should end at 0: a sparse solution keeps at most about as many as there are rows,
-// and coordinate ascent shows which columns of sparse data they are.
+// and in sparse data most columns are too rare to pay their penalty. With a kinked loss, coordinate ascent shows which.
 func sifts(p *problems.Problem, g penalty) bool {
 	n, d := p.A.Dims()
-	return g.merit != nil && (d >= wideRatio*max(n, minWorkingSet) || ascends(p, g))
+	_, sparse := p.A.(*matrix.Sparse)
+	rare := sparse && g.thresholds && min(n, d) >= minAscentSide
+	return g.merit != nil && (d >= wideRatio*max(n, minWorkingSet) || rare)
+}
+
+// A workingSet is the problem on some columns.
+type workingSet struct {
+	*solver
+	kept matrix.Columns
+}
+
+func (w *workingSet) takeMultipliers(whole *solver) {
+	copy(w.loss.slopes, whole.loss.slopes)
+	w.envelope.dual = w.kept.Narrow(whole.envelope.dual)
+}
+
+// holdsOutside reports whether the envelope holds every coordinate outside the working set at 0.
+func (s *solver) holdsOutside(w *workingSet) bool {
+	place := w.kept.Places()
+	for j, curvature := range s.envelope.curvatures {
+		if curvature == 0 && place[j%s.columns] == 0 {
+			return false
+		}
+	}
+	return true
 }
 
 // sift solves the problem on a growing working set of columns, until no other column wants to enter or the
@@ -61,11 +85,12 @@ func (s *solver) sift(start candidate) candidate {
 		working = append(working, entering[:min(len(entering), max(s.n, minWorkingSet, len(working)/2))]...)
 		slices.Sort(working)
 
-		columns := matrix.Columns{Kept: working, Of: s.columns}
+		columns := matrix.Columns{Kept: slices.Clone(working), Of: s.columns}
+		s.working = nil // the last one may be collected first
 		part := s.newSolver(restrict(s.pool, s.p, columns))
+		s.working = &workingSet{part, columns}
 		part.budget, part.stiffness = s.budget-s.work, min(stiffness, warmStiffness)
-		copy(part.loss.slopes, s.loss.slopes)
-		part.envelope.dual = columns.Narrow(s.envelope.dual)
+		s.working.takeMultipliers(s)
 		x = columns.Widen(part.improve(part.assess(columns.Narrow(x))).x, s.classes)
 		s.work, stiffness = s.work+part.work+4*s.pass, part.stiffness
 		s.metered += part.metered

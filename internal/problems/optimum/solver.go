@@ -51,7 +51,8 @@ type solver struct {
 	centre, offset []float64
 	stiffness      float64 // the augmented Lagrangian's σ, in units of the typical curvature
 	loss           *lossTerm
-	envelope       *envelope // nil without an l1 term or a set
+	envelope       *envelope   // nil without an l1 term or a set
+	working        *workingSet // the last that sift solved, or nil
 	gradient       []float64
 	noise          []float64 // the rounding in gradient
 	hessian        *hessian
