@@ -75,7 +75,7 @@ func (op *Operator) MulTransposed(pool *parallel.Pool, g, u []float64) {
 
 // pass cuts the rows into parts, and adds up their shares of g.
 func (s Stack) pass(pool *parallel.Pool, width int, g, x []float64, visit func(Block)) {
-	parts, stride := s.parts(width), s.blockSpace()+kernel.Padded(len(g))
+	parts, stride := s.parts(width, g != nil), s.blockSpace()+kernel.Padded(len(g))
 	space := borrow(&s.op.scratch, parts*stride)
 	defer s.op.scratch.Put(space)
 	if parts == 1 { // a small product allocates nothing, not even a task
@@ -153,15 +153,18 @@ func (op *Operator) MulRows(ctx context.Context, pool *parallel.Pool, m Matrix) 
 }
 
 // parts is the largest power of two that leaves each part some microseconds of work, and many more entries
-// than its own share of Aᵀ·u has. Each part starts with a cold cache, so their number grows only like √work.
-func (s Stack) parts(width int) int {
+// than any share of Aᵀ·u has. Each part starts with a cold cache, so their number grows only like √work.
+func (s Stack) parts(width int, transposed bool) int {
 	_, cols := s.op.a.Dims()
 	rows, entries := s.size()
 	panels := kernel.Padded(width*s.count) / kernel.Width
 	const rowCost = 8 // of a loss, in entries
 	work := (entries + rowCost*rows) * width * s.count
 	entriesPerColumn := max(24/s.count, 6) // several classes do more with each entry
-	most := min(MaxParts, rows, work/40_000, int(math.Sqrt(float64(work/8000))), entries/(entriesPerColumn*cols*panels))
+	most := min(MaxParts, rows, work/40_000, int(math.Sqrt(float64(work/8000))))
+	if transposed {
+		most = min(most, entries/(entriesPerColumn*cols*panels))
+	}
 	parts := 1
 	for 2*parts <= most {
 		parts *= 2
