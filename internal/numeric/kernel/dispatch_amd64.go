@@ -244,14 +244,14 @@ func fillLanes(dst, x []float64) {
 	}
 }
 
-func addProduct(dst, a []float64, rowStride, colStride int, x []float64, keep int) {
+func addProduct(dst, a []float64, rowStride, colStride int, x, next []float64, keep int) {
 	switch path {
 	case avx512:
-		addProductAVX512(dst, a, rowStride, colStride, x, keep)
+		addProductAVX512(dst, a, rowStride, colStride, x, next, keep)
 	case avx2:
-		addProductAVX2(dst, a, rowStride, colStride, x, keep)
+		addProductAVX2(dst, a, rowStride, colStride, x, next, keep)
 	default:
-		addProductGo(dst, a, rowStride, colStride, x, keep)
+		addProductGo(dst, a, rowStride, colStride, x, next, keep)
 	}
 }
 

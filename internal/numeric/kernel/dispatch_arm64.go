@@ -184,11 +184,11 @@ func fillLanes(dst, x []float64) {
 	}
 }
 
-func addProduct(dst, a []float64, rowStride, colStride int, x []float64, keep int) {
+func addProduct(dst, a []float64, rowStride, colStride int, x, next []float64, keep int) {
 	if path == neon {
-		addProductNEON(dst, a, rowStride, colStride, x, keep)
+		addProductNEON(dst, a, rowStride, colStride, x, next, keep)
 	} else {
-		addProductGo(dst, a, rowStride, colStride, x, keep)
+		addProductGo(dst, a, rowStride, colStride, x, next, keep)
 	}
 }
 

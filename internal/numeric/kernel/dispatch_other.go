@@ -104,8 +104,8 @@ func fillLanes(dst, x []float64) {
 	fillLanesGo(dst, x)
 }
 
-func addProduct(dst, a []float64, rowStride, colStride int, x []float64, keep int) {
-	addProductGo(dst, a, rowStride, colStride, x, keep)
+func addProduct(dst, a []float64, rowStride, colStride int, x, next []float64, keep int) {
+	addProductGo(dst, a, rowStride, colStride, x, next, keep)
 }
 
 func addSymmetricProduct(dst, a, x []float64) {

@@ -135,13 +135,13 @@ func TestTiledProductsGiveTheBytesOfPlainOnes(t *testing.T) {
 			x = append(x, normal(rng, cols*Width))
 			got = append(got, normal(rng, min(1+5*p, rows)*Width))
 			want = append(want, slices.Clone(got[p]))
-			addProduct(want[p], a, strides[0], strides[1], x[p], 1)
+			addProduct(want[p], a, strides[0], strides[1], x[p], nil, 1)
 		}
 		if AddProducts(got, a, strides[0], strides[1], x); !slices.EqualFunc(got, want, slices.Equal) {
 			t.Errorf("strides %v: AddProducts differs", strides)
 		}
 		Product(got[50], a, strides[0], strides[1], x[0])
-		if addProduct(want[50], a, strides[0], strides[1], x[0], 0); !slices.Equal(got[50], want[50]) {
+		if addProduct(want[50], a, strides[0], strides[1], x[0], nil, 0); !slices.Equal(got[50], want[50]) {
 			t.Errorf("strides %v: Product differs", strides)
 		}
 	}

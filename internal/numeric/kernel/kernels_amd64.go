@@ -197,10 +197,10 @@ func fillLanesAVX2(dst []float64, x []float64)
 func fillLanesAVX512(dst []float64, x []float64)
 
 //go:noescape
-func addProductAVX2(dst []float64, a []float64, rowStride int, colStride int, x []float64, keep int)
+func addProductAVX2(dst []float64, a []float64, rowStride int, colStride int, x []float64, next []float64, keep int)
 
 //go:noescape
-func addProductAVX512(dst []float64, a []float64, rowStride int, colStride int, x []float64, keep int)
+func addProductAVX512(dst []float64, a []float64, rowStride int, colStride int, x []float64, next []float64, keep int)
 
 //go:noescape
 func addSymmetricProductAVX2(dst []float64, a []float64, x []float64)

@@ -85,7 +85,7 @@ func addRowsNEON(dst, a []float64, stride int, c []float64)
 func fillLanesNEON(dst, x []float64)
 
 //go:noescape
-func addProductNEON(dst, a []float64, rowStride, colStride int, x []float64, keep int)
+func addProductNEON(dst, a []float64, rowStride, colStride int, x, next []float64, keep int)
 
 //go:noescape
 func addSymmetricProductNEON(dst, a, x []float64)

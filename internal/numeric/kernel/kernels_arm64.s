@@ -7942,24 +7942,25 @@ l2:
 l1:
 	RET
 
-TEXT ·addProductNEON(SB), NOSPLIT, $0-96
+TEXT ·addProductNEON(SB), NOSPLIT, $0-120
 	MOVD dst_base+0(FP), R0
 	MOVD a_base+24(FP), R1
-	MOVD rowStride+48(FP), R2
-	LSL $3, R2
-	MOVD colStride+56(FP), R3
+	MOVD next_base+88(FP), R2
+	MOVD rowStride+48(FP), R3
 	LSL $3, R3
-	MOVD dst_len+8(FP), R4
-	LSR $3, R4
-	CMP $6, R4
+	MOVD colStride+56(FP), R4
+	LSL $3, R4
+	MOVD dst_len+8(FP), R5
+	LSR $3, R5
+	CMP $6, R5
 	BLT l1
 l2:
-	ADD $0, R1, R5
-	ADD R2<<0, R5, R6
-	ADD R2<<0, R6, R7
-	ADD R2<<0, R7, R8
-	ADD R2<<0, R8, R9
-	ADD R2<<0, R9, R10
+	ADD $0, R1, R6
+	ADD R3<<0, R6, R7
+	ADD R3<<0, R7, R8
+	ADD R3<<0, R8, R9
+	ADD R3<<0, R9, R10
+	ADD R3<<0, R10, R11
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -7984,8 +7985,8 @@ l2:
 	VMOVI $0, V21.B16
 	VMOVI $0, V22.B16
 	VMOVI $0, V23.B16
-	MOVD keep+88(FP), R11
-	CMP $0, R11
+	MOVD keep+112(FP), R12
+	CMP $0, R12
 	BEQ l3
 	FMOVQ 0(R0), F24
 	WORD $0x4e78d400 // fadd v0.2d, v0.2d, v24.2d
@@ -8036,54 +8037,56 @@ l2:
 	FMOVQ 368(R0), F24
 	WORD $0x4e78d6f7 // fadd v23.2d, v23.2d, v24.2d
 l3:
-	MOVD x_base+64(FP), R11
-	MOVD x_len+72(FP), R12
-	CMP $8, R12
+	MOVD x_base+64(FP), R12
+	MOVD x_len+72(FP), R13
+	CMP $8, R13
 	BLT l4
 l5:
-	FMOVQ 0(R11), F24
-	FMOVQ 16(R11), F25
-	FMOVQ 32(R11), F26
-	FMOVQ 48(R11), F27
-	FMOVD 0(R5), F28
+	FMOVQ 0(R12), F24
+	FMOVQ 16(R12), F25
+	FMOVQ 32(R12), F26
+	FMOVQ 48(R12), F27
+	FMOVD 0(R6), F28
 	WORD $0x4fdc1300 // fmla v0.2d, v24.2d, v28.d[0]
 	WORD $0x4fdc1321 // fmla v1.2d, v25.2d, v28.d[0]
 	WORD $0x4fdc1342 // fmla v2.2d, v26.2d, v28.d[0]
 	WORD $0x4fdc1363 // fmla v3.2d, v27.2d, v28.d[0]
-	FMOVD 0(R6), F28
+	FMOVD 0(R7), F28
 	WORD $0x4fdc1304 // fmla v4.2d, v24.2d, v28.d[0]
 	WORD $0x4fdc1325 // fmla v5.2d, v25.2d, v28.d[0]
 	WORD $0x4fdc1346 // fmla v6.2d, v26.2d, v28.d[0]
 	WORD $0x4fdc1367 // fmla v7.2d, v27.2d, v28.d[0]
-	FMOVD 0(R7), F28
+	FMOVD 0(R8), F28
 	WORD $0x4fdc1308 // fmla v8.2d, v24.2d, v28.d[0]
 	WORD $0x4fdc1329 // fmla v9.2d, v25.2d, v28.d[0]
 	WORD $0x4fdc134a // fmla v10.2d, v26.2d, v28.d[0]
 	WORD $0x4fdc136b // fmla v11.2d, v27.2d, v28.d[0]
-	FMOVD 0(R8), F28
+	FMOVD 0(R9), F28
 	WORD $0x4fdc130c // fmla v12.2d, v24.2d, v28.d[0]
 	WORD $0x4fdc132d // fmla v13.2d, v25.2d, v28.d[0]
 	WORD $0x4fdc134e // fmla v14.2d, v26.2d, v28.d[0]
 	WORD $0x4fdc136f // fmla v15.2d, v27.2d, v28.d[0]
-	FMOVD 0(R9), F28
+	FMOVD 0(R10), F28
 	WORD $0x4fdc1310 // fmla v16.2d, v24.2d, v28.d[0]
 	WORD $0x4fdc1331 // fmla v17.2d, v25.2d, v28.d[0]
 	WORD $0x4fdc1352 // fmla v18.2d, v26.2d, v28.d[0]
 	WORD $0x4fdc1373 // fmla v19.2d, v27.2d, v28.d[0]
-	FMOVD 0(R10), F28
+	FMOVD 0(R11), F28
 	WORD $0x4fdc1314 // fmla v20.2d, v24.2d, v28.d[0]
 	WORD $0x4fdc1335 // fmla v21.2d, v25.2d, v28.d[0]
 	WORD $0x4fdc1356 // fmla v22.2d, v26.2d, v28.d[0]
 	WORD $0x4fdc1377 // fmla v23.2d, v27.2d, v28.d[0]
-	ADD $64, R11
-	ADD R3, R5
-	ADD R3, R6
-	ADD R3, R7
-	ADD R3, R8
-	ADD R3, R9
-	ADD R3, R10
-	SUB $8, R12
-	CMP $8, R12
+	PRFM 0(R2), PLDL1KEEP
+	ADD $4, R2
+	ADD $64, R12
+	ADD R4, R6
+	ADD R4, R7
+	ADD R4, R8
+	ADD R4, R9
+	ADD R4, R10
+	ADD R4, R11
+	SUB $8, R13
+	CMP $8, R13
 	BGE l5
 l4:
 	FMOVQ F0, 0(R0)
@@ -8111,22 +8114,22 @@ l4:
 	FMOVQ F22, 352(R0)
 	FMOVQ F23, 368(R0)
 	ADD $384, R0
-	ADD $0, R2, R5
-	MOVD $6, R6
-	MUL R6, R5
-	ADD R5, R1
-	SUB $6, R4
-	CMP $6, R4
+	ADD $0, R3, R6
+	MOVD $6, R7
+	MUL R7, R6
+	ADD R6, R1
+	SUB $6, R5
+	CMP $6, R5
 	BGE l2
 l1:
-	CMP $5, R4
+	CMP $5, R5
 	BLT l6
 l7:
-	ADD $0, R1, R5
-	ADD R2<<0, R5, R6
-	ADD R2<<0, R6, R7
-	ADD R2<<0, R7, R8
-	ADD R2<<0, R8, R9
+	ADD $0, R1, R2
+	ADD R3<<0, R2, R6
+	ADD R3<<0, R6, R7
+	ADD R3<<0, R7, R8
+	ADD R3<<0, R8, R9
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -8147,7 +8150,7 @@ l7:
 	VMOVI $0, V17.B16
 	VMOVI $0, V18.B16
 	VMOVI $0, V19.B16
-	MOVD keep+88(FP), R10
+	MOVD keep+112(FP), R10
 	CMP $0, R10
 	BEQ l8
 	FMOVQ 0(R0), F20
@@ -8200,7 +8203,7 @@ l10:
 	FMOVQ 16(R10), F21
 	FMOVQ 32(R10), F22
 	FMOVQ 48(R10), F23
-	FMOVD 0(R5), F24
+	FMOVD 0(R2), F24
 	WORD $0x4fd81280 // fmla v0.2d, v20.2d, v24.d[0]
 	WORD $0x4fd812a1 // fmla v1.2d, v21.2d, v24.d[0]
 	WORD $0x4fd812c2 // fmla v2.2d, v22.2d, v24.d[0]
@@ -8226,11 +8229,11 @@ l10:
 	WORD $0x4fd812d2 // fmla v18.2d, v22.2d, v24.d[0]
 	WORD $0x4fd812f3 // fmla v19.2d, v23.2d, v24.d[0]
 	ADD $64, R10
-	ADD R3, R5
-	ADD R3, R6
-	ADD R3, R7
-	ADD R3, R8
-	ADD R3, R9
+	ADD R4, R2
+	ADD R4, R6
+	ADD R4, R7
+	ADD R4, R8
+	ADD R4, R9
 	SUB $8, R11
 	CMP $8, R11
 	BGE l10
@@ -8256,21 +8259,21 @@ l9:
 	FMOVQ F18, 288(R0)
 	FMOVQ F19, 304(R0)
 	ADD $320, R0
-	ADD $0, R2, R5
+	ADD $0, R3, R2
 	MOVD $5, R6
-	MUL R6, R5
-	ADD R5, R1
-	SUB $5, R4
-	CMP $5, R4
+	MUL R6, R2
+	ADD R2, R1
+	SUB $5, R5
+	CMP $5, R5
 	BGE l7
 l6:
-	CMP $4, R4
+	CMP $4, R5
 	BLT l11
 l12:
-	ADD $0, R1, R5
-	ADD R2<<0, R5, R6
-	ADD R2<<0, R6, R7
-	ADD R2<<0, R7, R8
+	ADD $0, R1, R2
+	ADD R3<<0, R2, R6
+	ADD R3<<0, R6, R7
+	ADD R3<<0, R7, R8
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -8287,7 +8290,7 @@ l12:
 	VMOVI $0, V13.B16
 	VMOVI $0, V14.B16
 	VMOVI $0, V15.B16
-	MOVD keep+88(FP), R9
+	MOVD keep+112(FP), R9
 	CMP $0, R9
 	BEQ l13
 	FMOVQ 0(R0), F16
@@ -8332,7 +8335,7 @@ l15:
 	FMOVQ 16(R9), F17
 	FMOVQ 32(R9), F18
 	FMOVQ 48(R9), F19
-	FMOVD 0(R5), F20
+	FMOVD 0(R2), F20
 	WORD $0x4fd41200 // fmla v0.2d, v16.2d, v20.d[0]
 	WORD $0x4fd41221 // fmla v1.2d, v17.2d, v20.d[0]
 	WORD $0x4fd41242 // fmla v2.2d, v18.2d, v20.d[0]
@@ -8353,10 +8356,10 @@ l15:
 	WORD $0x4fd4124e // fmla v14.2d, v18.2d, v20.d[0]
 	WORD $0x4fd4126f // fmla v15.2d, v19.2d, v20.d[0]
 	ADD $64, R9
-	ADD R3, R5
-	ADD R3, R6
-	ADD R3, R7
-	ADD R3, R8
+	ADD R4, R2
+	ADD R4, R6
+	ADD R4, R7
+	ADD R4, R8
 	SUB $8, R10
 	CMP $8, R10
 	BGE l15
@@ -8378,20 +8381,20 @@ l14:
 	FMOVQ F14, 224(R0)
 	FMOVQ F15, 240(R0)
 	ADD $256, R0
-	ADD $0, R2, R5
+	ADD $0, R3, R2
 	MOVD $4, R6
-	MUL R6, R5
-	ADD R5, R1
-	SUB $4, R4
-	CMP $4, R4
+	MUL R6, R2
+	ADD R2, R1
+	SUB $4, R5
+	CMP $4, R5
 	BGE l12
 l11:
-	CMP $3, R4
+	CMP $3, R5
 	BLT l16
 l17:
-	ADD $0, R1, R5
-	ADD R2<<0, R5, R6
-	ADD R2<<0, R6, R7
+	ADD $0, R1, R2
+	ADD R3<<0, R2, R6
+	ADD R3<<0, R6, R7
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -8404,7 +8407,7 @@ l17:
 	VMOVI $0, V9.B16
 	VMOVI $0, V10.B16
 	VMOVI $0, V11.B16
-	MOVD keep+88(FP), R8
+	MOVD keep+112(FP), R8
 	CMP $0, R8
 	BEQ l18
 	FMOVQ 0(R0), F12
@@ -8441,7 +8444,7 @@ l20:
 	FMOVQ 16(R8), F13
 	FMOVQ 32(R8), F14
 	FMOVQ 48(R8), F15
-	FMOVD 0(R5), F16
+	FMOVD 0(R2), F16
 	WORD $0x4fd01180 // fmla v0.2d, v12.2d, v16.d[0]
 	WORD $0x4fd011a1 // fmla v1.2d, v13.2d, v16.d[0]
 	WORD $0x4fd011c2 // fmla v2.2d, v14.2d, v16.d[0]
@@ -8457,9 +8460,9 @@ l20:
 	WORD $0x4fd011ca // fmla v10.2d, v14.2d, v16.d[0]
 	WORD $0x4fd011eb // fmla v11.2d, v15.2d, v16.d[0]
 	ADD $64, R8
-	ADD R3, R5
-	ADD R3, R6
-	ADD R3, R7
+	ADD R4, R2
+	ADD R4, R6
+	ADD R4, R7
 	SUB $8, R9
 	CMP $8, R9
 	BGE l20
@@ -8477,19 +8480,19 @@ l19:
 	FMOVQ F10, 160(R0)
 	FMOVQ F11, 176(R0)
 	ADD $192, R0
-	ADD $0, R2, R5
+	ADD $0, R3, R2
 	MOVD $3, R6
-	MUL R6, R5
-	ADD R5, R1
-	SUB $3, R4
-	CMP $3, R4
+	MUL R6, R2
+	ADD R2, R1
+	SUB $3, R5
+	CMP $3, R5
 	BGE l17
 l16:
-	CMP $2, R4
+	CMP $2, R5
 	BLT l21
 l22:
-	ADD $0, R1, R5
-	ADD R2<<0, R5, R6
+	ADD $0, R1, R2
+	ADD R3<<0, R2, R6
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -8498,7 +8501,7 @@ l22:
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
-	MOVD keep+88(FP), R7
+	MOVD keep+112(FP), R7
 	CMP $0, R7
 	BEQ l23
 	FMOVQ 0(R0), F8
@@ -8527,7 +8530,7 @@ l25:
 	FMOVQ 16(R7), F9
 	FMOVQ 32(R7), F10
 	FMOVQ 48(R7), F11
-	FMOVD 0(R5), F12
+	FMOVD 0(R2), F12
 	WORD $0x4fcc1100 // fmla v0.2d, v8.2d, v12.d[0]
 	WORD $0x4fcc1121 // fmla v1.2d, v9.2d, v12.d[0]
 	WORD $0x4fcc1142 // fmla v2.2d, v10.2d, v12.d[0]
@@ -8538,8 +8541,8 @@ l25:
 	WORD $0x4fcc1146 // fmla v6.2d, v10.2d, v12.d[0]
 	WORD $0x4fcc1167 // fmla v7.2d, v11.2d, v12.d[0]
 	ADD $64, R7
-	ADD R3, R5
-	ADD R3, R6
+	ADD R4, R2
+	ADD R4, R6
 	SUB $8, R8
 	CMP $8, R8
 	BGE l25
@@ -8553,23 +8556,23 @@ l24:
 	FMOVQ F6, 96(R0)
 	FMOVQ F7, 112(R0)
 	ADD $128, R0
-	ADD $0, R2, R5
+	ADD $0, R3, R2
 	MOVD $2, R6
-	MUL R6, R5
-	ADD R5, R1
-	SUB $2, R4
-	CMP $2, R4
+	MUL R6, R2
+	ADD R2, R1
+	SUB $2, R5
+	CMP $2, R5
 	BGE l22
 l21:
-	CMP $1, R4
+	CMP $1, R5
 	BLT l26
 l27:
-	ADD $0, R1, R5
+	ADD $0, R1, R2
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
-	MOVD keep+88(FP), R6
+	MOVD keep+112(FP), R6
 	CMP $0, R6
 	BEQ l28
 	FMOVQ 0(R0), F4
@@ -8590,13 +8593,13 @@ l30:
 	FMOVQ 16(R6), F5
 	FMOVQ 32(R6), F6
 	FMOVQ 48(R6), F7
-	FMOVD 0(R5), F8
+	FMOVD 0(R2), F8
 	WORD $0x4fc81080 // fmla v0.2d, v4.2d, v8.d[0]
 	WORD $0x4fc810a1 // fmla v1.2d, v5.2d, v8.d[0]
 	WORD $0x4fc810c2 // fmla v2.2d, v6.2d, v8.d[0]
 	WORD $0x4fc810e3 // fmla v3.2d, v7.2d, v8.d[0]
 	ADD $64, R6
-	ADD R3, R5
+	ADD R4, R2
 	SUB $8, R7
 	CMP $8, R7
 	BGE l30
@@ -8606,12 +8609,12 @@ l29:
 	FMOVQ F2, 32(R0)
 	FMOVQ F3, 48(R0)
 	ADD $64, R0
-	ADD $0, R2, R5
+	ADD $0, R3, R2
 	MOVD $1, R6
-	MUL R6, R5
-	ADD R5, R1
-	SUB $1, R4
-	CMP $1, R4
+	MUL R6, R2
+	ADD R2, R1
+	SUB $1, R5
+	CMP $1, R5
 	BGE l27
 l26:
 	RET

@@ -13,12 +13,12 @@ func Panels(count, rows int) [][]float64 {
 
 // Product sets dst = M·x for panels dst and x, where M[i][k] = a[i*rowStride + k*colStride].
 func Product(dst, a []float64, rowStride, colStride int, x []float64) {
-	product(dst, strided{a, rowStride, colStride}, x, 0)
+	product(dst, strided{a, rowStride, colStride}, x, x, 0)
 }
 
 // AddProduct is Product for dst += M·x.
 func AddProduct(dst, a []float64, rowStride, colStride int, x []float64) {
-	product(dst, strided{a, rowStride, colStride}, x, 1)
+	product(dst, strided{a, rowStride, colStride}, x, x, 1)
 }
 
 // A strided is the M of Product.
@@ -39,8 +39,8 @@ func (m strided) collidesInTurn() bool {
 	return m.rowStride == 1 && m.colStride >= collideInTurn && m.colStride%collideInTurn == 0
 }
 
-// product starts from zeros if keep is 0.
-func product(dst []float64, m strided, x []float64, keep int) {
+// product starts from zeros if keep is 0. It prefetches next, a little at a time.
+func product(dst []float64, m strided, x, next []float64, keep int) {
 	const fewRows, tileRows = 4, 20 // the first do not collide, and the second stay in the first-level cache
 	rows, cols := len(dst)/Width, len(x)/Width
 	if rows > fewRows && m.collidesSideBySide() {
@@ -53,11 +53,11 @@ func product(dst []float64, m strided, x []float64, keep int) {
 	if rows > 0 && cols > 0 {
 		m.a = m.a[:(rows-1)*m.rowStride+(cols-1)*m.colStride+1]
 	}
-	addProduct(dst, m.a, m.rowStride, m.colStride, x, keep)
+	addProduct(dst, m.a, m.rowStride, m.colStride, x, next, keep)
 }
 
 // addProductGo starts from zeros if keep is 0.
-func addProductGo(dst, a []float64, rowStride, colStride int, x []float64, keep int) {
+func addProductGo(dst, a []float64, rowStride, colStride int, x, _ []float64, keep int) {
 	if keep == 0 {
 		clear(dst)
 	}
@@ -99,7 +99,11 @@ func addInTiles(dst [][]float64, m strided, x [][]float64, tileRows int) {
 		for i := 0; i < rows; i += tileRows {
 			tile := m.tile(i, k, min(tileRows, rows-i), min(tileCols, cols-k), space)
 			for p := range dst {
-				product(someRows(dst[p], i, tileRows), tile, someRows(x[p], k, tileCols), 1)
+				next := someRows(x[0], k+tileCols, tileCols)
+				if p+1 < len(x) {
+					next = someRows(x[p+1], k, tileCols)
+				}
+				product(someRows(dst[p], i, tileRows), tile, someRows(x[p], k, tileCols), next, 1)
 			}
 		}
 	}
@@ -135,4 +139,4 @@ func AddSymmetricProduct(dst, a, x []float64) {
 	addSymmetricProduct(dst[:n*Width], a[:n*n], x[:n*Width])
 }
 
-func addSymmetricProductGo(dst, a, x []float64) { addProductGo(dst, a, len(x)/Width, 1, x, 1) }
+func addSymmetricProductGo(dst, a, x []float64) { addProductGo(dst, a, len(x)/Width, 1, x, x, 1) }

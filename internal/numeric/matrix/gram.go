@@ -30,8 +30,8 @@ func Gram(ctx context.Context, pool *parallel.Pool, a Matrix) *Dense {
 
 // addDenseGram fills the lower triangle, kernel.Width rows of it at a time, from blocks of A that stay in cache.
 func addDenseGram(ctx context.Context, pool *parallel.Pool, gram, a *Dense) {
-	const w, depth = kernel.Width, 128
-	const fewestTasks, mostPanels = 16, 12 // the panels of a task share each reading of a block
+	const w, depth = kernel.Width, 256
+	const fewestTasks, mostPanels = 16, 6 // the panels of a task share each reading of a block
 	d := a.Cols
 	panels := make([][]float64, kernel.Padded(d)/w)
 	for p := range panels {

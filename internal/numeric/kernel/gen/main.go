@@ -46,7 +46,7 @@ var kernels = []kernel{
 	{"prefetch", "a *byte, rows []int, rowBytes int", isa.prefetchRows},
 	{"addRows", "dst, a []float64, stride int, c []float64", isa.addRows},
 	{"fillLanes", "dst, x []float64", isa.fillLanes},
-	{"addProduct", "dst, a []float64, rowStride, colStride int, x []float64, keep int", isa.addProduct},
+	{"addProduct", "dst, a []float64, rowStride, colStride int, x, next []float64, keep int", isa.addProduct},
 	{"addSymmetricProduct", "dst, a, x []float64", isa.addSymmetricProduct},
 	{"addEllpackProduct", ellpackParams, isa.addEllpackProduct},
 	{"sparseProduct", sparseParams, func(s isa) { s.sparseProduct(false) }},

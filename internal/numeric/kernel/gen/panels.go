@@ -42,7 +42,8 @@ func (s isa) fillLanes() {
 // addProduct keeps a block of dst in registers while it runs down x. Every size has its own loop,
 // since a second small block at the end would wait on the latency of its additions.
 func (s isa) addProduct() {
-	dst, a := s.base("dst"), s.base("a")
+	const tileRows = 120 // kernel.maxTileRows. Over so many rows, it prefetches as much of next as x is long
+	dst, a, next := s.base("dst"), s.base("a"), s.base("next")
 	rowStride, colStride := s.inBytes(s.value("rowStride")), s.inBytes(s.value("colStride"))
 	s.inBlocks(s.panelRows("dst"), downFrom(s.productRows), func(n int) {
 		rows, pointers := s.rows(a, rowStride, n)
@@ -62,6 +63,10 @@ func (s isa) addProduct() {
 			line := s.loadLine(Mem{Base: x})
 			for i, sum := range sums {
 				s.addScaled(sum, line, rows[i])
+			}
+			if n == s.productRows {
+				s.prefetch(Mem{Base: next})
+				s.advance((n*lineBytes+tileRows-1)/tileRows, next)
 			}
 			s.advance(lineBytes, x)
 			s.advance(colStride, pointers...)
