@@ -36,9 +36,7 @@ func (o *Oracle) addSampledToVector(g, x []float64, d *Draws) {
 	o.slopes(slopes, targets)
 	share := 1 / float64(count)
 	for c := range classes {
-		for i, slope := range slopes[c*count:][:count] {
-			o.p.A.AddRow(g[c*o.columns:], slope*share, d.Rows[i])
-		}
+		o.p.A.AddRows(g[c*o.columns:], share, slopes[c*count:][:count], d.Rows)
 	}
 }
 

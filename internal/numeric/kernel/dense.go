@@ -79,6 +79,20 @@ func addRowsGo(dst, a []float64, stride int, c []float64) {
 	}
 }
 
+// AddPickedRows sets dst += Σ scale·c[i]·(row rows[i] of a), in order of i, where a has len(dst) columns.
+func AddPickedRows(dst, a []float64, rows []int, scale float64, c []float64) {
+	addPickedRows(dst, a, rows[:len(c)], scale, c)
+}
+
+func addPickedRowsGo(dst, a []float64, rows []int, scale float64, c []float64) {
+	for i, row := range rows {
+		factor := scale * c[i]
+		for j, v := range a[row*len(dst):][:len(dst)] {
+			dst[j] += factor * v
+		}
+	}
+}
+
 // FillLanes makes x every vector of the panel dst.
 func FillLanes(dst, x []float64) { fillLanes(dst[:len(x)*Width], x) }
 

@@ -233,6 +233,17 @@ func addRows(dst, a []float64, stride int, c []float64) {
 	}
 }
 
+func addPickedRows(dst, a []float64, rows []int, scale float64, c []float64) {
+	switch path {
+	case avx512:
+		addPickedRowsAVX512(dst, a, rows, scale, c)
+	case avx2:
+		addPickedRowsAVX2(dst, a, rows, scale, c)
+	default:
+		addPickedRowsGo(dst, a, rows, scale, c)
+	}
+}
+
 func fillLanes(dst, x []float64) {
 	switch path {
 	case avx512:

@@ -176,6 +176,14 @@ func addRows(dst, a []float64, stride int, c []float64) {
 	}
 }
 
+func addPickedRows(dst, a []float64, rows []int, scale float64, c []float64) {
+	if path == neon {
+		addPickedRowsNEON(dst, a, rows, scale, c)
+	} else {
+		addPickedRowsGo(dst, a, rows, scale, c)
+	}
+}
+
 func fillLanes(dst, x []float64) {
 	if path == neon {
 		fillLanesNEON(dst, x)

@@ -60,10 +60,20 @@ l2:
 	CMP $8, R1
 	BGE l2
 l1:
-	CMP $0, R1
-	BEQ l3
+	CMP $1, R1
+	BNE l3
+	FMOVD (R3)(R2), F8
+	VDUP V8.D[0], V9.D2
+	FMOVD (R4)(R2), F8
+	VDUP V8.D[0], V10.D2
+	WORD $0x6e6adc88 // fmul v8.2d, v4.2d, v10.2d
+	VFMLA V9.D2, V0.D2, V8.D2
+	FMOVD F8, (R0)(R2)
+l3:
 	CMP $2, R1
 	BLT l4
+	CMP $2, R1
+	BLT l5
 	ADD R2<<0, R3, R5
 	FMOVQ 0(R5), F8
 	ADD R2<<0, R4, R5
@@ -72,17 +82,17 @@ l1:
 	VFMLA V8.D2, V0.D2, V10.D2
 	ADD R2<<0, R0, R5
 	FMOVQ F10, 0(R5)
-l4:
+l5:
 	CMP $1, R1
-	BNE l5
+	BNE l6
 	FMOVD (R3)(R2), F8
 	FMOVD (R4)(R2), F9
 	WORD $0x6e69dc8a // fmul v10.2d, v4.2d, v9.2d
 	VFMLA V8.D2, V0.D2, V10.D2
 	FMOVD F10, (R0)(R2)
-l5:
+l6:
 	CMP $4, R1
-	BLT l6
+	BLT l7
 	ADD R2<<0, R3, R5
 	FMOVQ 16(R5), F0
 	ADD R2<<0, R4, R5
@@ -91,9 +101,9 @@ l5:
 	VFMLA V0.D2, V1.D2, V8.D2
 	ADD R2<<0, R0, R5
 	FMOVQ F8, 16(R5)
-l6:
+l7:
 	CMP $3, R1
-	BNE l7
+	BNE l8
 	ADD R2<<0, R3, R5
 	FMOVD 16(R5), F0
 	ADD R2<<0, R4, R5
@@ -102,9 +112,9 @@ l6:
 	VFMLA V0.D2, V1.D2, V8.D2
 	ADD R2<<0, R0, R5
 	FMOVD F8, 16(R5)
-l7:
+l8:
 	CMP $6, R1
-	BLT l8
+	BLT l9
 	ADD R2<<0, R3, R5
 	FMOVQ 32(R5), F0
 	ADD R2<<0, R4, R5
@@ -113,9 +123,9 @@ l7:
 	VFMLA V0.D2, V2.D2, V4.D2
 	ADD R2<<0, R0, R5
 	FMOVQ F4, 32(R5)
-l8:
+l9:
 	CMP $5, R1
-	BNE l9
+	BNE l10
 	ADD R2<<0, R3, R5
 	FMOVD 32(R5), F0
 	ADD R2<<0, R4, R5
@@ -124,9 +134,9 @@ l8:
 	VFMLA V0.D2, V2.D2, V4.D2
 	ADD R2<<0, R0, R5
 	FMOVD F4, 32(R5)
-l9:
+l10:
 	CMP $8, R1
-	BLT l10
+	BLT l11
 	ADD R2<<0, R3, R5
 	FMOVQ 48(R5), F0
 	ADD R2<<0, R4, R5
@@ -135,9 +145,9 @@ l9:
 	VFMLA V0.D2, V3.D2, V2.D2
 	ADD R2<<0, R0, R5
 	FMOVQ F2, 48(R5)
-l10:
+l11:
 	CMP $7, R1
-	BNE l11
+	BNE l12
 	ADD R2<<0, R3, R1
 	FMOVD 48(R1), F0
 	ADD R2<<0, R4, R1
@@ -146,8 +156,8 @@ l10:
 	VFMLA V0.D2, V3.D2, V2.D2
 	ADD R2<<0, R0, R1
 	FMOVD F2, 48(R1)
-l11:
-l3:
+l12:
+l4:
 	RET
 
 TEXT ·multiplyNEON(SB), NOSPLIT, $0-80
@@ -201,10 +211,20 @@ l2:
 	CMP $8, R1
 	BGE l2
 l1:
-	CMP $0, R1
-	BEQ l3
+	CMP $1, R1
+	BNE l3
+	FMOVD (R3)(R2), F4
+	VDUP V4.D[0], V5.D2
+	FMOVD (R4)(R2), F4
+	VDUP V4.D[0], V6.D2
+	WORD $0x6e65dc04 // fmul v4.2d, v0.2d, v5.2d
+	WORD $0x6e66dc85 // fmul v5.2d, v4.2d, v6.2d
+	FMOVD F5, (R0)(R2)
+l3:
 	CMP $2, R1
 	BLT l4
+	CMP $2, R1
+	BLT l5
 	ADD R2<<0, R3, R5
 	FMOVQ 0(R5), F4
 	ADD R2<<0, R4, R5
@@ -213,17 +233,17 @@ l1:
 	WORD $0x6e65dcc4 // fmul v4.2d, v6.2d, v5.2d
 	ADD R2<<0, R0, R5
 	FMOVQ F4, 0(R5)
-l4:
+l5:
 	CMP $1, R1
-	BNE l5
+	BNE l6
 	FMOVD (R3)(R2), F4
 	FMOVD (R4)(R2), F5
 	WORD $0x6e64dc06 // fmul v6.2d, v0.2d, v4.2d
 	WORD $0x6e65dcc0 // fmul v0.2d, v6.2d, v5.2d
 	FMOVD F0, (R0)(R2)
-l5:
+l6:
 	CMP $4, R1
-	BLT l6
+	BLT l7
 	ADD R2<<0, R3, R5
 	FMOVQ 16(R5), F0
 	ADD R2<<0, R4, R5
@@ -232,9 +252,9 @@ l5:
 	WORD $0x6e64dca0 // fmul v0.2d, v5.2d, v4.2d
 	ADD R2<<0, R0, R5
 	FMOVQ F0, 16(R5)
-l6:
+l7:
 	CMP $3, R1
-	BNE l7
+	BNE l8
 	ADD R2<<0, R3, R5
 	FMOVD 16(R5), F0
 	ADD R2<<0, R4, R5
@@ -243,9 +263,9 @@ l6:
 	WORD $0x6e64dca0 // fmul v0.2d, v5.2d, v4.2d
 	ADD R2<<0, R0, R5
 	FMOVD F0, 16(R5)
-l7:
+l8:
 	CMP $6, R1
-	BLT l8
+	BLT l9
 	ADD R2<<0, R3, R5
 	FMOVQ 32(R5), F0
 	ADD R2<<0, R4, R5
@@ -254,9 +274,9 @@ l7:
 	WORD $0x6e61dc80 // fmul v0.2d, v4.2d, v1.2d
 	ADD R2<<0, R0, R5
 	FMOVQ F0, 32(R5)
-l8:
+l9:
 	CMP $5, R1
-	BNE l9
+	BNE l10
 	ADD R2<<0, R3, R5
 	FMOVD 32(R5), F0
 	ADD R2<<0, R4, R5
@@ -265,9 +285,9 @@ l8:
 	WORD $0x6e61dc80 // fmul v0.2d, v4.2d, v1.2d
 	ADD R2<<0, R0, R5
 	FMOVD F0, 32(R5)
-l9:
+l10:
 	CMP $8, R1
-	BLT l10
+	BLT l11
 	ADD R2<<0, R3, R5
 	FMOVQ 48(R5), F0
 	ADD R2<<0, R4, R5
@@ -276,9 +296,9 @@ l9:
 	WORD $0x6e61dc40 // fmul v0.2d, v2.2d, v1.2d
 	ADD R2<<0, R0, R5
 	FMOVQ F0, 48(R5)
-l10:
+l11:
 	CMP $7, R1
-	BNE l11
+	BNE l12
 	ADD R2<<0, R3, R1
 	FMOVD 48(R1), F0
 	ADD R2<<0, R4, R1
@@ -287,8 +307,8 @@ l10:
 	WORD $0x6e61dc40 // fmul v0.2d, v2.2d, v1.2d
 	ADD R2<<0, R0, R1
 	FMOVD F0, 48(R1)
-l11:
-l3:
+l12:
+l4:
 	RET
 
 TEXT ·divideNEON(SB), NOSPLIT, $0-72
@@ -333,10 +353,19 @@ l2:
 	CMP $8, R1
 	BGE l2
 l1:
-	CMP $0, R1
-	BEQ l3
+	CMP $1, R1
+	BNE l3
+	FMOVD (R3)(R2), F0
+	VDUP V0.D[0], V1.D2
+	FMOVD (R4)(R2), F0
+	VDUP V0.D[0], V2.D2
+	WORD $0x6e62fc20 // fdiv v0.2d, v1.2d, v2.2d
+	FMOVD F0, (R0)(R2)
+l3:
 	CMP $2, R1
 	BLT l4
+	CMP $2, R1
+	BLT l5
 	ADD R2<<0, R3, R5
 	FMOVQ 0(R5), F0
 	ADD R2<<0, R4, R5
@@ -344,16 +373,16 @@ l1:
 	WORD $0x6e61fc02 // fdiv v2.2d, v0.2d, v1.2d
 	ADD R2<<0, R0, R5
 	FMOVQ F2, 0(R5)
-l4:
+l5:
 	CMP $1, R1
-	BNE l5
+	BNE l6
 	FMOVD (R3)(R2), F0
 	FMOVD (R4)(R2), F1
 	WORD $0x6e61fc02 // fdiv v2.2d, v0.2d, v1.2d
 	FMOVD F2, (R0)(R2)
-l5:
+l6:
 	CMP $4, R1
-	BLT l6
+	BLT l7
 	ADD R2<<0, R3, R5
 	FMOVQ 16(R5), F0
 	ADD R2<<0, R4, R5
@@ -361,9 +390,9 @@ l5:
 	WORD $0x6e61fc02 // fdiv v2.2d, v0.2d, v1.2d
 	ADD R2<<0, R0, R5
 	FMOVQ F2, 16(R5)
-l6:
+l7:
 	CMP $3, R1
-	BNE l7
+	BNE l8
 	ADD R2<<0, R3, R5
 	FMOVD 16(R5), F0
 	ADD R2<<0, R4, R5
@@ -371,9 +400,9 @@ l6:
 	WORD $0x6e61fc02 // fdiv v2.2d, v0.2d, v1.2d
 	ADD R2<<0, R0, R5
 	FMOVD F2, 16(R5)
-l7:
+l8:
 	CMP $6, R1
-	BLT l8
+	BLT l9
 	ADD R2<<0, R3, R5
 	FMOVQ 32(R5), F0
 	ADD R2<<0, R4, R5
@@ -381,9 +410,9 @@ l7:
 	WORD $0x6e61fc02 // fdiv v2.2d, v0.2d, v1.2d
 	ADD R2<<0, R0, R5
 	FMOVQ F2, 32(R5)
-l8:
+l9:
 	CMP $5, R1
-	BNE l9
+	BNE l10
 	ADD R2<<0, R3, R5
 	FMOVD 32(R5), F0
 	ADD R2<<0, R4, R5
@@ -391,9 +420,9 @@ l8:
 	WORD $0x6e61fc02 // fdiv v2.2d, v0.2d, v1.2d
 	ADD R2<<0, R0, R5
 	FMOVD F2, 32(R5)
-l9:
+l10:
 	CMP $8, R1
-	BLT l10
+	BLT l11
 	ADD R2<<0, R3, R5
 	FMOVQ 48(R5), F0
 	ADD R2<<0, R4, R5
@@ -401,9 +430,9 @@ l9:
 	WORD $0x6e61fc02 // fdiv v2.2d, v0.2d, v1.2d
 	ADD R2<<0, R0, R5
 	FMOVQ F2, 48(R5)
-l10:
+l11:
 	CMP $7, R1
-	BNE l11
+	BNE l12
 	ADD R2<<0, R3, R1
 	FMOVD 48(R1), F0
 	ADD R2<<0, R4, R1
@@ -411,8 +440,8 @@ l10:
 	WORD $0x6e61fc02 // fdiv v2.2d, v0.2d, v1.2d
 	ADD R2<<0, R0, R1
 	FMOVD F2, 48(R1)
-l11:
-l3:
+l12:
+l4:
 	RET
 
 TEXT ·affineNEON(SB), NOSPLIT, $0-64
@@ -462,79 +491,87 @@ l2:
 	CMP $8, R1
 	BGE l2
 l1:
-	CMP $0, R1
-	BEQ l3
+	CMP $1, R1
+	BNE l3
+	FMOVD (R3)(R2), F8
+	VDUP V8.D[0], V9.D2
+	VMOV V4.B16, V8.B16
+	VFMLA V9.D2, V0.D2, V8.D2
+	FMOVD F8, (R0)(R2)
+l3:
 	CMP $2, R1
 	BLT l4
+	CMP $2, R1
+	BLT l5
 	ADD R2<<0, R3, R4
 	FMOVQ 0(R4), F8
 	VMOV V4.B16, V9.B16
 	VFMLA V8.D2, V0.D2, V9.D2
 	ADD R2<<0, R0, R4
 	FMOVQ F9, 0(R4)
-l4:
+l5:
 	CMP $1, R1
-	BNE l5
+	BNE l6
 	FMOVD (R3)(R2), F8
 	VMOV V4.B16, V9.B16
 	VFMLA V8.D2, V0.D2, V9.D2
 	FMOVD F9, (R0)(R2)
-l5:
+l6:
 	CMP $4, R1
-	BLT l6
+	BLT l7
 	ADD R2<<0, R3, R4
 	FMOVQ 16(R4), F0
 	VMOV V5.B16, V4.B16
 	VFMLA V0.D2, V1.D2, V4.D2
 	ADD R2<<0, R0, R4
 	FMOVQ F4, 16(R4)
-l6:
+l7:
 	CMP $3, R1
-	BNE l7
+	BNE l8
 	ADD R2<<0, R3, R4
 	FMOVD 16(R4), F0
 	VMOV V5.B16, V4.B16
 	VFMLA V0.D2, V1.D2, V4.D2
 	ADD R2<<0, R0, R4
 	FMOVD F4, 16(R4)
-l7:
+l8:
 	CMP $6, R1
-	BLT l8
+	BLT l9
 	ADD R2<<0, R3, R4
 	FMOVQ 32(R4), F0
 	VMOV V6.B16, V1.B16
 	VFMLA V0.D2, V2.D2, V1.D2
 	ADD R2<<0, R0, R4
 	FMOVQ F1, 32(R4)
-l8:
+l9:
 	CMP $5, R1
-	BNE l9
+	BNE l10
 	ADD R2<<0, R3, R4
 	FMOVD 32(R4), F0
 	VMOV V6.B16, V1.B16
 	VFMLA V0.D2, V2.D2, V1.D2
 	ADD R2<<0, R0, R4
 	FMOVD F1, 32(R4)
-l9:
+l10:
 	CMP $8, R1
-	BLT l10
+	BLT l11
 	ADD R2<<0, R3, R4
 	FMOVQ 48(R4), F0
 	VMOV V7.B16, V1.B16
 	VFMLA V0.D2, V3.D2, V1.D2
 	ADD R2<<0, R0, R4
 	FMOVQ F1, 48(R4)
-l10:
+l11:
 	CMP $7, R1
-	BNE l11
+	BNE l12
 	ADD R2<<0, R3, R1
 	FMOVD 48(R1), F0
 	VMOV V7.B16, V1.B16
 	VFMLA V0.D2, V3.D2, V1.D2
 	ADD R2<<0, R0, R1
 	FMOVD F1, 48(R1)
-l11:
-l3:
+l12:
+l4:
 	RET
 
 TEXT ·rootNEON(SB), NOSPLIT, $0-56
@@ -579,79 +616,87 @@ l2:
 	CMP $8, R1
 	BGE l2
 l1:
-	CMP $0, R1
-	BEQ l3
+	CMP $1, R1
+	BNE l3
+	FMOVD (R3)(R2), F4
+	VDUP V4.D[0], V5.D2
+	WORD $0x6e60dca4 // fmul v4.2d, v5.2d, v0.2d
+	WORD $0x6ee1f885 // fsqrt v5.2d, v4.2d
+	FMOVD F5, (R0)(R2)
+l3:
 	CMP $2, R1
 	BLT l4
+	CMP $2, R1
+	BLT l5
 	ADD R2<<0, R3, R4
 	FMOVQ 0(R4), F4
 	WORD $0x6e60dc85 // fmul v5.2d, v4.2d, v0.2d
 	WORD $0x6ee1f8a4 // fsqrt v4.2d, v5.2d
 	ADD R2<<0, R0, R4
 	FMOVQ F4, 0(R4)
-l4:
+l5:
 	CMP $1, R1
-	BNE l5
+	BNE l6
 	FMOVD (R3)(R2), F4
 	WORD $0x6e60dc85 // fmul v5.2d, v4.2d, v0.2d
 	WORD $0x6ee1f8a0 // fsqrt v0.2d, v5.2d
 	FMOVD F0, (R0)(R2)
-l5:
+l6:
 	CMP $4, R1
-	BLT l6
+	BLT l7
 	ADD R2<<0, R3, R4
 	FMOVQ 16(R4), F0
 	WORD $0x6e61dc04 // fmul v4.2d, v0.2d, v1.2d
 	WORD $0x6ee1f880 // fsqrt v0.2d, v4.2d
 	ADD R2<<0, R0, R4
 	FMOVQ F0, 16(R4)
-l6:
+l7:
 	CMP $3, R1
-	BNE l7
+	BNE l8
 	ADD R2<<0, R3, R4
 	FMOVD 16(R4), F0
 	WORD $0x6e61dc04 // fmul v4.2d, v0.2d, v1.2d
 	WORD $0x6ee1f880 // fsqrt v0.2d, v4.2d
 	ADD R2<<0, R0, R4
 	FMOVD F0, 16(R4)
-l7:
+l8:
 	CMP $6, R1
-	BLT l8
+	BLT l9
 	ADD R2<<0, R3, R4
 	FMOVQ 32(R4), F0
 	WORD $0x6e62dc01 // fmul v1.2d, v0.2d, v2.2d
 	WORD $0x6ee1f820 // fsqrt v0.2d, v1.2d
 	ADD R2<<0, R0, R4
 	FMOVQ F0, 32(R4)
-l8:
+l9:
 	CMP $5, R1
-	BNE l9
+	BNE l10
 	ADD R2<<0, R3, R4
 	FMOVD 32(R4), F0
 	WORD $0x6e62dc01 // fmul v1.2d, v0.2d, v2.2d
 	WORD $0x6ee1f820 // fsqrt v0.2d, v1.2d
 	ADD R2<<0, R0, R4
 	FMOVD F0, 32(R4)
-l9:
+l10:
 	CMP $8, R1
-	BLT l10
+	BLT l11
 	ADD R2<<0, R3, R4
 	FMOVQ 48(R4), F0
 	WORD $0x6e63dc01 // fmul v1.2d, v0.2d, v3.2d
 	WORD $0x6ee1f820 // fsqrt v0.2d, v1.2d
 	ADD R2<<0, R0, R4
 	FMOVQ F0, 48(R4)
-l10:
+l11:
 	CMP $7, R1
-	BNE l11
+	BNE l12
 	ADD R2<<0, R3, R1
 	FMOVD 48(R1), F0
 	WORD $0x6e63dc01 // fmul v1.2d, v0.2d, v3.2d
 	WORD $0x6ee1f820 // fsqrt v0.2d, v1.2d
 	ADD R2<<0, R0, R1
 	FMOVD F0, 48(R1)
-l11:
-l3:
+l12:
+l4:
 	RET
 
 TEXT ·clipNEON(SB), NOSPLIT, $0-72
@@ -710,10 +755,19 @@ l2:
 	CMP $8, R1
 	BGE l2
 l1:
-	CMP $0, R1
-	BEQ l3
+	CMP $1, R1
+	BNE l3
+	FMOVD (R3)(R2), F12
+	VDUP V12.D[0], V13.D2
+	WORD $0x6e6ddc0c // fmul v12.2d, v0.2d, v13.2d
+	WORD $0x4e6cf48d // fmax v13.2d, v4.2d, v12.2d
+	WORD $0x4eedf50c // fmin v12.2d, v8.2d, v13.2d
+	FMOVD F12, (R0)(R2)
+l3:
 	CMP $2, R1
 	BLT l4
+	CMP $2, R1
+	BLT l5
 	ADD R2<<0, R3, R4
 	FMOVQ 0(R4), F12
 	WORD $0x6e6cdc0d // fmul v13.2d, v0.2d, v12.2d
@@ -721,17 +775,17 @@ l1:
 	WORD $0x4eecf50d // fmin v13.2d, v8.2d, v12.2d
 	ADD R2<<0, R0, R4
 	FMOVQ F13, 0(R4)
-l4:
+l5:
 	CMP $1, R1
-	BNE l5
+	BNE l6
 	FMOVD (R3)(R2), F12
 	WORD $0x6e6cdc0d // fmul v13.2d, v0.2d, v12.2d
 	WORD $0x4e6df480 // fmax v0.2d, v4.2d, v13.2d
 	WORD $0x4ee0f504 // fmin v4.2d, v8.2d, v0.2d
 	FMOVD F4, (R0)(R2)
-l5:
+l6:
 	CMP $4, R1
-	BLT l6
+	BLT l7
 	ADD R2<<0, R3, R4
 	FMOVQ 16(R4), F0
 	WORD $0x6e60dc24 // fmul v4.2d, v1.2d, v0.2d
@@ -739,9 +793,9 @@ l5:
 	WORD $0x4ee0f524 // fmin v4.2d, v9.2d, v0.2d
 	ADD R2<<0, R0, R4
 	FMOVQ F4, 16(R4)
-l6:
+l7:
 	CMP $3, R1
-	BNE l7
+	BNE l8
 	ADD R2<<0, R3, R4
 	FMOVD 16(R4), F0
 	WORD $0x6e60dc24 // fmul v4.2d, v1.2d, v0.2d
@@ -749,9 +803,9 @@ l6:
 	WORD $0x4ee0f521 // fmin v1.2d, v9.2d, v0.2d
 	ADD R2<<0, R0, R4
 	FMOVD F1, 16(R4)
-l7:
+l8:
 	CMP $6, R1
-	BLT l8
+	BLT l9
 	ADD R2<<0, R3, R4
 	FMOVQ 32(R4), F0
 	WORD $0x6e60dc41 // fmul v1.2d, v2.2d, v0.2d
@@ -759,9 +813,9 @@ l7:
 	WORD $0x4ee0f541 // fmin v1.2d, v10.2d, v0.2d
 	ADD R2<<0, R0, R4
 	FMOVQ F1, 32(R4)
-l8:
+l9:
 	CMP $5, R1
-	BNE l9
+	BNE l10
 	ADD R2<<0, R3, R4
 	FMOVD 32(R4), F0
 	WORD $0x6e60dc41 // fmul v1.2d, v2.2d, v0.2d
@@ -769,9 +823,9 @@ l8:
 	WORD $0x4ee0f541 // fmin v1.2d, v10.2d, v0.2d
 	ADD R2<<0, R0, R4
 	FMOVD F1, 32(R4)
-l9:
+l10:
 	CMP $8, R1
-	BLT l10
+	BLT l11
 	ADD R2<<0, R3, R4
 	FMOVQ 48(R4), F0
 	WORD $0x6e60dc61 // fmul v1.2d, v3.2d, v0.2d
@@ -779,9 +833,9 @@ l9:
 	WORD $0x4ee0f561 // fmin v1.2d, v11.2d, v0.2d
 	ADD R2<<0, R0, R4
 	FMOVQ F1, 48(R4)
-l10:
+l11:
 	CMP $7, R1
-	BNE l11
+	BNE l12
 	ADD R2<<0, R3, R1
 	FMOVD 48(R1), F0
 	WORD $0x6e60dc61 // fmul v1.2d, v3.2d, v0.2d
@@ -789,8 +843,8 @@ l10:
 	WORD $0x4ee0f561 // fmin v1.2d, v11.2d, v0.2d
 	ADD R2<<0, R0, R1
 	FMOVD F1, 48(R1)
-l11:
-l3:
+l12:
+l4:
 	RET
 
 TEXT ·tanhNEON(SB), NOSPLIT, $0-56
@@ -988,10 +1042,56 @@ l2:
 	CMP $8, R2
 	BGE l2
 l1:
-	CMP $0, R2
-	BEQ l3
+	CMP $1, R2
+	BNE l3
+	FMOVD (R4)(R3), F4
+	VDUP V4.D[0], V5.D2
+	WORD $0x6e60dca4 // fmul v4.2d, v5.2d, v0.2d
+	FMOVQ 0(R0), F5
+	FMOVQ 16(R0), F6
+	WORD $0x4e64f4a7 // fmax v7.2d, v5.2d, v4.2d
+	WORD $0x4ee7f4c4 // fmin v4.2d, v6.2d, v7.2d
+	WORD $0x4e64d485 // fadd v5.2d, v4.2d, v4.2d
+	FMOVQ 32(R0), F4
+	FMOVQ 48(R0), F6
+	VFMLA V6.D2, V5.D2, V4.D2
+	FMOVQ 32(R0), F6
+	WORD $0x4ee6d487 // fsub v7.2d, v4.2d, v6.2d
+	FMOVQ 64(R0), F6
+	VFMLA V6.D2, V7.D2, V5.D2
+	FMOVQ 80(R0), F6
+	VFMLA V6.D2, V7.D2, V5.D2
+	VSHL $52, V4.D2, V6.D2
+	WORD $0x6e65dca4 // fmul v4.2d, v5.2d, v5.2d
+	WORD $0x6e64dc87 // fmul v7.2d, v4.2d, v4.2d
+	FMOVQ 96(R0), F8
+	FMOVQ 112(R0), F9
+	VFMLA V9.D2, V4.D2, V8.D2
+	FMOVQ 128(R0), F9
+	FMOVQ 144(R0), F10
+	VFMLA V10.D2, V4.D2, V9.D2
+	VFMLA V9.D2, V7.D2, V8.D2
+	FMOVQ 160(R0), F9
+	FMOVQ 176(R0), F10
+	VFMLA V10.D2, V4.D2, V9.D2
+	FMOVQ 192(R0), F4
+	VFMLA V4.D2, V7.D2, V9.D2
+	WORD $0x6e69dca4 // fmul v4.2d, v5.2d, v9.2d
+	FMOVQ 96(R0), F5
+	WORD $0x4ee5d4c7 // fsub v7.2d, v6.2d, v5.2d
+	FMOVQ 96(R0), F5
+	WORD $0x4e65d4c9 // fadd v9.2d, v6.2d, v5.2d
+	WORD $0x6e64dd25 // fmul v5.2d, v9.2d, v4.2d
+	VFMLA V8.D2, V7.D2, V5.D2
+	WORD $0x6e64dce6 // fmul v6.2d, v7.2d, v4.2d
+	VFMLA V8.D2, V9.D2, V6.D2
+	WORD $0x6e66fca4 // fdiv v4.2d, v5.2d, v6.2d
+	FMOVD F4, (R1)(R3)
+l3:
 	CMP $2, R2
 	BLT l4
+	CMP $2, R2
+	BLT l5
 	ADD R3<<0, R4, R5
 	FMOVQ 0(R5), F4
 	WORD $0x6e60dc85 // fmul v5.2d, v4.2d, v0.2d
@@ -1036,9 +1136,9 @@ l1:
 	WORD $0x6e66fca4 // fdiv v4.2d, v5.2d, v6.2d
 	ADD R3<<0, R1, R5
 	FMOVQ F4, 0(R5)
-l4:
+l5:
 	CMP $1, R2
-	BNE l5
+	BNE l6
 	FMOVD (R4)(R3), F4
 	WORD $0x6e60dc85 // fmul v5.2d, v4.2d, v0.2d
 	FMOVQ 0(R0), F0
@@ -1081,9 +1181,9 @@ l4:
 	VFMLA V7.D2, V8.D2, V5.D2
 	WORD $0x6e65fc80 // fdiv v0.2d, v4.2d, v5.2d
 	FMOVD F0, (R1)(R3)
-l5:
+l6:
 	CMP $4, R2
-	BLT l6
+	BLT l7
 	ADD R3<<0, R4, R5
 	FMOVQ 16(R5), F0
 	WORD $0x6e61dc04 // fmul v4.2d, v0.2d, v1.2d
@@ -1128,9 +1228,9 @@ l5:
 	WORD $0x6e65fc80 // fdiv v0.2d, v4.2d, v5.2d
 	ADD R3<<0, R1, R5
 	FMOVQ F0, 16(R5)
-l6:
+l7:
 	CMP $3, R2
-	BNE l7
+	BNE l8
 	ADD R3<<0, R4, R5
 	FMOVD 16(R5), F0
 	WORD $0x6e61dc04 // fmul v4.2d, v0.2d, v1.2d
@@ -1175,9 +1275,9 @@ l6:
 	WORD $0x6e64fc20 // fdiv v0.2d, v1.2d, v4.2d
 	ADD R3<<0, R1, R5
 	FMOVD F0, 16(R5)
-l7:
+l8:
 	CMP $6, R2
-	BLT l8
+	BLT l9
 	ADD R3<<0, R4, R5
 	FMOVQ 32(R5), F0
 	WORD $0x6e62dc01 // fmul v1.2d, v0.2d, v2.2d
@@ -1222,9 +1322,9 @@ l7:
 	WORD $0x6e64fc20 // fdiv v0.2d, v1.2d, v4.2d
 	ADD R3<<0, R1, R5
 	FMOVQ F0, 32(R5)
-l8:
+l9:
 	CMP $5, R2
-	BNE l9
+	BNE l10
 	ADD R3<<0, R4, R5
 	FMOVD 32(R5), F0
 	WORD $0x6e62dc01 // fmul v1.2d, v0.2d, v2.2d
@@ -1269,9 +1369,9 @@ l8:
 	WORD $0x6e62fc20 // fdiv v0.2d, v1.2d, v2.2d
 	ADD R3<<0, R1, R5
 	FMOVD F0, 32(R5)
-l9:
+l10:
 	CMP $8, R2
-	BLT l10
+	BLT l11
 	ADD R3<<0, R4, R5
 	FMOVQ 48(R5), F0
 	WORD $0x6e63dc01 // fmul v1.2d, v0.2d, v3.2d
@@ -1316,9 +1416,9 @@ l9:
 	WORD $0x6e62fc20 // fdiv v0.2d, v1.2d, v2.2d
 	ADD R3<<0, R1, R5
 	FMOVQ F0, 48(R5)
-l10:
+l11:
 	CMP $7, R2
-	BNE l11
+	BNE l12
 	ADD R3<<0, R4, R2
 	FMOVD 48(R2), F0
 	WORD $0x6e63dc01 // fmul v1.2d, v0.2d, v3.2d
@@ -1363,8 +1463,8 @@ l10:
 	WORD $0x6e62fc20 // fdiv v0.2d, v1.2d, v2.2d
 	ADD R3<<0, R1, R0
 	FMOVD F0, 48(R0)
-l11:
-l3:
+l12:
+l4:
 	RET
 
 TEXT ·maximumNEON(SB), NOSPLIT, $0-72
@@ -1417,10 +1517,21 @@ l2:
 	CMP $8, R1
 	BGE l2
 l1:
-	CMP $0, R1
-	BEQ l3
+	CMP $1, R1
+	BNE l3
+	FMOVD (R3)(R2), F0
+	VDUP V0.D[0], V1.D2
+	FMOVD (R4)(R2), F0
+	VDUP V0.D[0], V2.D2
+	WORD $0x4e62f420 // fmax v0.2d, v1.2d, v2.2d
+	WORD $0x4e61f443 // fmax v3.2d, v2.2d, v1.2d
+	VORR V3.B16, V0.B16, V1.B16
+	FMOVD F1, (R0)(R2)
+l3:
 	CMP $2, R1
 	BLT l4
+	CMP $2, R1
+	BLT l5
 	ADD R2<<0, R3, R5
 	FMOVQ 0(R5), F0
 	ADD R2<<0, R4, R5
@@ -1430,18 +1541,18 @@ l1:
 	VORR V3.B16, V2.B16, V0.B16
 	ADD R2<<0, R0, R5
 	FMOVQ F0, 0(R5)
-l4:
+l5:
 	CMP $1, R1
-	BNE l5
+	BNE l6
 	FMOVD (R3)(R2), F0
 	FMOVD (R4)(R2), F1
 	WORD $0x4e61f402 // fmax v2.2d, v0.2d, v1.2d
 	WORD $0x4e60f423 // fmax v3.2d, v1.2d, v0.2d
 	VORR V3.B16, V2.B16, V0.B16
 	FMOVD F0, (R0)(R2)
-l5:
+l6:
 	CMP $4, R1
-	BLT l6
+	BLT l7
 	ADD R2<<0, R3, R5
 	FMOVQ 16(R5), F0
 	ADD R2<<0, R4, R5
@@ -1451,9 +1562,9 @@ l5:
 	VORR V3.B16, V2.B16, V0.B16
 	ADD R2<<0, R0, R5
 	FMOVQ F0, 16(R5)
-l6:
+l7:
 	CMP $3, R1
-	BNE l7
+	BNE l8
 	ADD R2<<0, R3, R5
 	FMOVD 16(R5), F0
 	ADD R2<<0, R4, R5
@@ -1463,9 +1574,9 @@ l6:
 	VORR V3.B16, V2.B16, V0.B16
 	ADD R2<<0, R0, R5
 	FMOVD F0, 16(R5)
-l7:
+l8:
 	CMP $6, R1
-	BLT l8
+	BLT l9
 	ADD R2<<0, R3, R5
 	FMOVQ 32(R5), F0
 	ADD R2<<0, R4, R5
@@ -1475,9 +1586,9 @@ l7:
 	VORR V3.B16, V2.B16, V0.B16
 	ADD R2<<0, R0, R5
 	FMOVQ F0, 32(R5)
-l8:
+l9:
 	CMP $5, R1
-	BNE l9
+	BNE l10
 	ADD R2<<0, R3, R5
 	FMOVD 32(R5), F0
 	ADD R2<<0, R4, R5
@@ -1487,9 +1598,9 @@ l8:
 	VORR V3.B16, V2.B16, V0.B16
 	ADD R2<<0, R0, R5
 	FMOVD F0, 32(R5)
-l9:
+l10:
 	CMP $8, R1
-	BLT l10
+	BLT l11
 	ADD R2<<0, R3, R5
 	FMOVQ 48(R5), F0
 	ADD R2<<0, R4, R5
@@ -1499,9 +1610,9 @@ l9:
 	VORR V3.B16, V2.B16, V0.B16
 	ADD R2<<0, R0, R5
 	FMOVQ F0, 48(R5)
-l10:
+l11:
 	CMP $7, R1
-	BNE l11
+	BNE l12
 	ADD R2<<0, R3, R1
 	FMOVD 48(R1), F0
 	ADD R2<<0, R4, R1
@@ -1511,8 +1622,8 @@ l10:
 	VORR V3.B16, V2.B16, V0.B16
 	ADD R2<<0, R0, R1
 	FMOVD F0, 48(R1)
-l11:
-l3:
+l12:
+l4:
 	RET
 
 TEXT ·expNEON(SB), NOSPLIT, $0-56
@@ -1730,10 +1841,61 @@ l2:
 	CMP $8, R2
 	BGE l2
 l1:
-	CMP $0, R2
-	BEQ l3
+	CMP $1, R2
+	BNE l3
+	FMOVD (R4)(R3), F4
+	VDUP V4.D[0], V5.D2
+	WORD $0x6e60dca4 // fmul v4.2d, v5.2d, v0.2d
+	FMOVQ 208(R0), F5
+	FMOVQ 224(R0), F6
+	WORD $0x4e64f4a7 // fmax v7.2d, v5.2d, v4.2d
+	WORD $0x4ee7f4c4 // fmin v4.2d, v6.2d, v7.2d
+	FMOVQ 32(R0), F5
+	FMOVQ 48(R0), F6
+	VFMLA V6.D2, V4.D2, V5.D2
+	FMOVQ 32(R0), F6
+	WORD $0x4ee6d4a7 // fsub v7.2d, v5.2d, v6.2d
+	FMOVQ 64(R0), F6
+	VFMLA V6.D2, V7.D2, V4.D2
+	FMOVQ 80(R0), F6
+	VFMLA V6.D2, V7.D2, V4.D2
+	VSHL $52, V5.D2, V6.D2
+	WORD $0x6e64dc85 // fmul v5.2d, v4.2d, v4.2d
+	FMOVQ 240(R0), F7
+	FMOVQ 256(R0), F8
+	FMOVQ 272(R0), F9
+	VFMLA V5.D2, V7.D2, V9.D2
+	FMOVQ 288(R0), F7
+	VFMLA V5.D2, V8.D2, V7.D2
+	FMOVQ 304(R0), F8
+	VFMLA V5.D2, V9.D2, V8.D2
+	FMOVQ 320(R0), F9
+	VFMLA V5.D2, V7.D2, V9.D2
+	FMOVQ 336(R0), F7
+	VFMLA V5.D2, V8.D2, V7.D2
+	FMOVQ 352(R0), F8
+	VFMLA V5.D2, V9.D2, V8.D2
+	FMOVQ 368(R0), F9
+	VFMLA V5.D2, V7.D2, V9.D2
+	FMOVQ 384(R0), F7
+	VFMLA V5.D2, V8.D2, V7.D2
+	FMOVQ 400(R0), F8
+	VFMLA V5.D2, V9.D2, V8.D2
+	FMOVQ 160(R0), F9
+	VFMLA V5.D2, V7.D2, V9.D2
+	VFMLA V4.D2, V8.D2, V9.D2
+	WORD $0x6e64dc85 // fmul v5.2d, v4.2d, v4.2d
+	VFMLA V5.D2, V9.D2, V4.D2
+	FMOVQ 416(R0), F5
+	VSUB V5.D2, V6.D2, V7.D2
+	VFMLA V4.D2, V7.D2, V7.D2
+	WORD $0x4e67d4e4 // fadd v4.2d, v7.2d, v7.2d
+	FMOVD F4, (R1)(R3)
+l3:
 	CMP $2, R2
 	BLT l4
+	CMP $2, R2
+	BLT l5
 	ADD R3<<0, R4, R5
 	FMOVQ 0(R5), F4
 	WORD $0x6e60dc85 // fmul v5.2d, v4.2d, v0.2d
@@ -1783,9 +1945,9 @@ l1:
 	WORD $0x4e67d4e4 // fadd v4.2d, v7.2d, v7.2d
 	ADD R3<<0, R1, R5
 	FMOVQ F4, 0(R5)
-l4:
+l5:
 	CMP $1, R2
-	BNE l5
+	BNE l6
 	FMOVD (R4)(R3), F4
 	WORD $0x6e60dc85 // fmul v5.2d, v4.2d, v0.2d
 	FMOVQ 208(R0), F0
@@ -1833,9 +1995,9 @@ l4:
 	VFMLA V0.D2, V6.D2, V6.D2
 	WORD $0x4e66d4c0 // fadd v0.2d, v6.2d, v6.2d
 	FMOVD F0, (R1)(R3)
-l5:
+l6:
 	CMP $4, R2
-	BLT l6
+	BLT l7
 	ADD R3<<0, R4, R5
 	FMOVQ 16(R5), F0
 	WORD $0x6e61dc04 // fmul v4.2d, v0.2d, v1.2d
@@ -1885,9 +2047,9 @@ l5:
 	WORD $0x4e66d4c0 // fadd v0.2d, v6.2d, v6.2d
 	ADD R3<<0, R1, R5
 	FMOVQ F0, 16(R5)
-l6:
+l7:
 	CMP $3, R2
-	BNE l7
+	BNE l8
 	ADD R3<<0, R4, R5
 	FMOVD 16(R5), F0
 	WORD $0x6e61dc04 // fmul v4.2d, v0.2d, v1.2d
@@ -1937,9 +2099,9 @@ l6:
 	WORD $0x4e65d4a0 // fadd v0.2d, v5.2d, v5.2d
 	ADD R3<<0, R1, R5
 	FMOVD F0, 16(R5)
-l7:
+l8:
 	CMP $6, R2
-	BLT l8
+	BLT l9
 	ADD R3<<0, R4, R5
 	FMOVQ 32(R5), F0
 	WORD $0x6e62dc01 // fmul v1.2d, v0.2d, v2.2d
@@ -1989,9 +2151,9 @@ l7:
 	WORD $0x4e65d4a0 // fadd v0.2d, v5.2d, v5.2d
 	ADD R3<<0, R1, R5
 	FMOVQ F0, 32(R5)
-l8:
+l9:
 	CMP $5, R2
-	BNE l9
+	BNE l10
 	ADD R3<<0, R4, R5
 	FMOVD 32(R5), F0
 	WORD $0x6e62dc01 // fmul v1.2d, v0.2d, v2.2d
@@ -2041,9 +2203,9 @@ l8:
 	WORD $0x4e64d480 // fadd v0.2d, v4.2d, v4.2d
 	ADD R3<<0, R1, R5
 	FMOVD F0, 32(R5)
-l9:
+l10:
 	CMP $8, R2
-	BLT l10
+	BLT l11
 	ADD R3<<0, R4, R5
 	FMOVQ 48(R5), F0
 	WORD $0x6e63dc01 // fmul v1.2d, v0.2d, v3.2d
@@ -2093,9 +2255,9 @@ l9:
 	WORD $0x4e64d480 // fadd v0.2d, v4.2d, v4.2d
 	ADD R3<<0, R1, R5
 	FMOVQ F0, 48(R5)
-l10:
+l11:
 	CMP $7, R2
-	BNE l11
+	BNE l12
 	ADD R3<<0, R4, R2
 	FMOVD 48(R2), F0
 	WORD $0x6e63dc01 // fmul v1.2d, v0.2d, v3.2d
@@ -2145,8 +2307,8 @@ l10:
 	WORD $0x4e63d460 // fadd v0.2d, v3.2d, v3.2d
 	ADD R3<<0, R1, R0
 	FMOVD F0, 48(R0)
-l11:
-l3:
+l12:
+l4:
 	RET
 
 TEXT ·logNEON(SB), NOSPLIT, $0-48
@@ -2423,10 +2585,77 @@ l2:
 	CMP $8, R2
 	BGE l2
 l1:
-	CMP $0, R2
-	BEQ l3
+	CMP $1, R2
+	BNE l3
+	FMOVD (R4)(R3), F0
+	VDUP V0.D[0], V1.D2
+	FMOVQ 416(R0), F0
+	FMOVQ 432(R0), F2
+	FMOVQ 96(R0), F3
+	WORD $0x6ee1e404 // fcmgt v4.2d, v0.2d, v1.2d
+	VBSL V3.B16, V2.B16, V4.B16
+	WORD $0x6e64dc20 // fmul v0.2d, v1.2d, v4.2d
+	FMOVQ 448(R0), F2
+	VADD V2.D2, V0.D2, V3.D2
+	FMOVQ 464(R0), F0
+	VAND V0.B16, V3.B16, V2.B16
+	FMOVQ 480(R0), F0
+	VADD V0.D2, V2.D2, V5.D2
+	VUSHR $52, V3.D2, V0.D2
+	FMOVQ 432(R0), F2
+	VORR V2.B16, V0.B16, V3.B16
+	VUSHR $52, V4.D2, V0.D2
+	FMOVQ 432(R0), F2
+	VORR V2.B16, V0.B16, V4.B16
+	WORD $0x4ee4d460 // fsub v0.2d, v3.2d, v4.2d
+	FMOVQ 96(R0), F2
+	WORD $0x4ee2d4a3 // fsub v3.2d, v5.2d, v2.2d
+	FMOVQ 96(R0), F2
+	WORD $0x4e62d4a4 // fadd v4.2d, v5.2d, v2.2d
+	WORD $0x6e64fc62 // fdiv v2.2d, v3.2d, v4.2d
+	WORD $0x6e62dc43 // fmul v3.2d, v2.2d, v2.2d
+	WORD $0x6e63dc64 // fmul v4.2d, v3.2d, v3.2d
+	FMOVQ 496(R0), F5
+	FMOVQ 512(R0), F6
+	FMOVQ 528(R0), F7
+	VFMLA V4.D2, V5.D2, V7.D2
+	FMOVQ 544(R0), F5
+	VFMLA V4.D2, V6.D2, V5.D2
+	FMOVQ 560(R0), F6
+	VFMLA V4.D2, V7.D2, V6.D2
+	FMOVQ 576(R0), F7
+	VFMLA V4.D2, V5.D2, V7.D2
+	FMOVQ 592(R0), F5
+	VFMLA V4.D2, V6.D2, V5.D2
+	FMOVQ 608(R0), F6
+	VFMLA V4.D2, V7.D2, V6.D2
+	FMOVQ 624(R0), F7
+	VFMLA V4.D2, V5.D2, V7.D2
+	FMOVQ 640(R0), F5
+	VFMLA V4.D2, V6.D2, V5.D2
+	FMOVQ 656(R0), F6
+	VFMLA V4.D2, V7.D2, V6.D2
+	VFMLA V3.D2, V5.D2, V6.D2
+	WORD $0x6e66dc43 // fmul v3.2d, v2.2d, v6.2d
+	FMOVQ 672(R0), F2
+	VFMLA V2.D2, V0.D2, V3.D2
+	FMOVQ 688(R0), F0
+	FMOVQ 704(R0), F2
+	WORD $0x6ee1e404 // fcmgt v4.2d, v0.2d, v1.2d
+	VBSL V3.B16, V2.B16, V4.B16
+	VMOVI $0, V0.B16
+	FMOVQ 720(R0), F2
+	WORD $0x6ee1e403 // fcmgt v3.2d, v0.2d, v1.2d
+	VBSL V4.B16, V2.B16, V3.B16
+	FMOVQ 736(R0), F0
+	WORD $0x6ee1e402 // fcmgt v2.2d, v0.2d, v1.2d
+	VBSL V1.B16, V3.B16, V2.B16
+	FMOVD F2, (R1)(R3)
+l3:
 	CMP $2, R2
 	BLT l4
+	CMP $2, R2
+	BLT l5
 	ADD R3<<0, R4, R5
 	FMOVQ 0(R5), F0
 	FMOVQ 416(R0), F1
@@ -2492,9 +2721,9 @@ l1:
 	VBSL V0.B16, V3.B16, V2.B16
 	ADD R3<<0, R1, R5
 	FMOVQ F2, 0(R5)
-l4:
+l5:
 	CMP $1, R2
-	BNE l5
+	BNE l6
 	FMOVD (R4)(R3), F0
 	FMOVQ 416(R0), F1
 	FMOVQ 432(R0), F2
@@ -2558,9 +2787,9 @@ l4:
 	WORD $0x6ee0e422 // fcmgt v2.2d, v1.2d, v0.2d
 	VBSL V0.B16, V3.B16, V2.B16
 	FMOVD F2, (R1)(R3)
-l5:
+l6:
 	CMP $4, R2
-	BLT l6
+	BLT l7
 	ADD R3<<0, R4, R5
 	FMOVQ 16(R5), F0
 	FMOVQ 416(R0), F1
@@ -2626,9 +2855,9 @@ l5:
 	VBSL V0.B16, V3.B16, V2.B16
 	ADD R3<<0, R1, R5
 	FMOVQ F2, 16(R5)
-l6:
+l7:
 	CMP $3, R2
-	BNE l7
+	BNE l8
 	ADD R3<<0, R4, R5
 	FMOVD 16(R5), F0
 	FMOVQ 416(R0), F1
@@ -2694,9 +2923,9 @@ l6:
 	VBSL V0.B16, V3.B16, V2.B16
 	ADD R3<<0, R1, R5
 	FMOVD F2, 16(R5)
-l7:
+l8:
 	CMP $6, R2
-	BLT l8
+	BLT l9
 	ADD R3<<0, R4, R5
 	FMOVQ 32(R5), F0
 	FMOVQ 416(R0), F1
@@ -2762,9 +2991,9 @@ l7:
 	VBSL V0.B16, V3.B16, V2.B16
 	ADD R3<<0, R1, R5
 	FMOVQ F2, 32(R5)
-l8:
+l9:
 	CMP $5, R2
-	BNE l9
+	BNE l10
 	ADD R3<<0, R4, R5
 	FMOVD 32(R5), F0
 	FMOVQ 416(R0), F1
@@ -2830,9 +3059,9 @@ l8:
 	VBSL V0.B16, V3.B16, V2.B16
 	ADD R3<<0, R1, R5
 	FMOVD F2, 32(R5)
-l9:
+l10:
 	CMP $8, R2
-	BLT l10
+	BLT l11
 	ADD R3<<0, R4, R5
 	FMOVQ 48(R5), F0
 	FMOVQ 416(R0), F1
@@ -2898,9 +3127,9 @@ l9:
 	VBSL V0.B16, V3.B16, V2.B16
 	ADD R3<<0, R1, R5
 	FMOVQ F2, 48(R5)
-l10:
+l11:
 	CMP $7, R2
-	BNE l11
+	BNE l12
 	ADD R3<<0, R4, R2
 	FMOVD 48(R2), F0
 	FMOVQ 416(R0), F1
@@ -2966,8 +3195,8 @@ l10:
 	VBSL V0.B16, V3.B16, V2.B16
 	ADD R3<<0, R1, R0
 	FMOVD F2, 48(R0)
-l11:
-l3:
+l12:
+l4:
 	RET
 
 TEXT ·logisticLossNEON(SB), NOSPLIT, $0-72
@@ -3309,10 +3538,93 @@ l2:
 	CMP $8, R2
 	BGE l2
 l1:
-	CMP $0, R2
-	BEQ l3
+	CMP $1, R2
+	BNE l3
+	FMOVD (R4)(R3), F0
+	VDUP V0.D[0], V1.D2
+	FMOVD (R5)(R3), F0
+	VDUP V0.D[0], V2.D2
+	WORD $0x6e62dc20 // fmul v0.2d, v1.2d, v2.2d
+	FMOVQ 752(R0), F1
+	VORR V1.B16, V0.B16, V2.B16
+	FMOVQ 208(R0), F1
+	WORD $0x4e62f423 // fmax v3.2d, v1.2d, v2.2d
+	FMOVQ 32(R0), F1
+	FMOVQ 48(R0), F2
+	VFMLA V2.D2, V3.D2, V1.D2
+	FMOVQ 32(R0), F2
+	WORD $0x4ee2d424 // fsub v4.2d, v1.2d, v2.2d
+	FMOVQ 64(R0), F2
+	VFMLA V2.D2, V4.D2, V3.D2
+	FMOVQ 80(R0), F2
+	VFMLA V2.D2, V4.D2, V3.D2
+	VSHL $52, V1.D2, V2.D2
+	WORD $0x6e63dc61 // fmul v1.2d, v3.2d, v3.2d
+	WORD $0x6e61dc24 // fmul v4.2d, v1.2d, v1.2d
+	FMOVQ 96(R0), F5
+	FMOVQ 112(R0), F6
+	VFMLA V6.D2, V1.D2, V5.D2
+	FMOVQ 128(R0), F6
+	FMOVQ 144(R0), F7
+	VFMLA V7.D2, V1.D2, V6.D2
+	VFMLA V6.D2, V4.D2, V5.D2
+	FMOVQ 160(R0), F6
+	FMOVQ 176(R0), F7
+	VFMLA V7.D2, V1.D2, V6.D2
+	FMOVQ 192(R0), F1
+	VFMLA V1.D2, V4.D2, V6.D2
+	WORD $0x6e66dc61 // fmul v1.2d, v3.2d, v6.2d
+	WORD $0x4e61d4a3 // fadd v3.2d, v5.2d, v1.2d
+	WORD $0x6e63dc44 // fmul v4.2d, v2.2d, v3.2d
+	WORD $0x4ee1d4a2 // fsub v2.2d, v5.2d, v1.2d
+	WORD $0x4e62d441 // fadd v1.2d, v2.2d, v2.2d
+	WORD $0x4e61d482 // fadd v2.2d, v4.2d, v1.2d
+	WORD $0x6e62fc81 // fdiv v1.2d, v4.2d, v2.2d
+	WORD $0x6e61dc22 // fmul v2.2d, v1.2d, v1.2d
+	WORD $0x6e62dc43 // fmul v3.2d, v2.2d, v2.2d
+	FMOVQ 768(R0), F4
+	FMOVQ 784(R0), F5
+	FMOVQ 800(R0), F6
+	VFMLA V3.D2, V4.D2, V6.D2
+	FMOVQ 816(R0), F4
+	VFMLA V3.D2, V5.D2, V4.D2
+	FMOVQ 832(R0), F5
+	VFMLA V3.D2, V6.D2, V5.D2
+	FMOVQ 848(R0), F6
+	VFMLA V3.D2, V4.D2, V6.D2
+	FMOVQ 496(R0), F4
+	VFMLA V3.D2, V5.D2, V4.D2
+	FMOVQ 512(R0), F5
+	VFMLA V3.D2, V6.D2, V5.D2
+	FMOVQ 528(R0), F6
+	VFMLA V3.D2, V4.D2, V6.D2
+	FMOVQ 544(R0), F4
+	VFMLA V3.D2, V5.D2, V4.D2
+	FMOVQ 560(R0), F5
+	VFMLA V3.D2, V6.D2, V5.D2
+	FMOVQ 576(R0), F6
+	VFMLA V3.D2, V4.D2, V6.D2
+	FMOVQ 592(R0), F4
+	VFMLA V3.D2, V5.D2, V4.D2
+	FMOVQ 608(R0), F5
+	VFMLA V3.D2, V6.D2, V5.D2
+	FMOVQ 624(R0), F6
+	VFMLA V3.D2, V4.D2, V6.D2
+	FMOVQ 640(R0), F4
+	VFMLA V3.D2, V5.D2, V4.D2
+	FMOVQ 656(R0), F5
+	VFMLA V3.D2, V6.D2, V5.D2
+	VFMLA V2.D2, V4.D2, V5.D2
+	WORD $0x6e65dc22 // fmul v2.2d, v1.2d, v5.2d
+	FMOVQ 864(R0), F1
+	WORD $0x4ee0f423 // fmin v3.2d, v1.2d, v0.2d
+	WORD $0x4ee3d440 // fsub v0.2d, v2.2d, v3.2d
+	FMOVD F0, (R1)(R3)
+l3:
 	CMP $2, R2
 	BLT l4
+	CMP $2, R2
+	BLT l5
 	ADD R3<<0, R4, R6
 	FMOVQ 0(R6), F0
 	ADD R3<<0, R5, R6
@@ -3394,9 +3706,9 @@ l1:
 	WORD $0x4ee3d420 // fsub v0.2d, v1.2d, v3.2d
 	ADD R3<<0, R1, R6
 	FMOVQ F0, 0(R6)
-l4:
+l5:
 	CMP $1, R2
-	BNE l5
+	BNE l6
 	FMOVD (R4)(R3), F0
 	FMOVD (R5)(R3), F1
 	WORD $0x6e61dc02 // fmul v2.2d, v0.2d, v1.2d
@@ -3475,9 +3787,9 @@ l4:
 	WORD $0x4ee2f403 // fmin v3.2d, v0.2d, v2.2d
 	WORD $0x4ee3d420 // fsub v0.2d, v1.2d, v3.2d
 	FMOVD F0, (R1)(R3)
-l5:
+l6:
 	CMP $4, R2
-	BLT l6
+	BLT l7
 	ADD R3<<0, R4, R6
 	FMOVQ 16(R6), F0
 	ADD R3<<0, R5, R6
@@ -3559,9 +3871,9 @@ l5:
 	WORD $0x4ee3d420 // fsub v0.2d, v1.2d, v3.2d
 	ADD R3<<0, R1, R6
 	FMOVQ F0, 16(R6)
-l6:
+l7:
 	CMP $3, R2
-	BNE l7
+	BNE l8
 	ADD R3<<0, R4, R6
 	FMOVD 16(R6), F0
 	ADD R3<<0, R5, R6
@@ -3643,9 +3955,9 @@ l6:
 	WORD $0x4ee3d420 // fsub v0.2d, v1.2d, v3.2d
 	ADD R3<<0, R1, R6
 	FMOVD F0, 16(R6)
-l7:
+l8:
 	CMP $6, R2
-	BLT l8
+	BLT l9
 	ADD R3<<0, R4, R6
 	FMOVQ 32(R6), F0
 	ADD R3<<0, R5, R6
@@ -3727,9 +4039,9 @@ l7:
 	WORD $0x4ee3d420 // fsub v0.2d, v1.2d, v3.2d
 	ADD R3<<0, R1, R6
 	FMOVQ F0, 32(R6)
-l8:
+l9:
 	CMP $5, R2
-	BNE l9
+	BNE l10
 	ADD R3<<0, R4, R6
 	FMOVD 32(R6), F0
 	ADD R3<<0, R5, R6
@@ -3811,9 +4123,9 @@ l8:
 	WORD $0x4ee3d420 // fsub v0.2d, v1.2d, v3.2d
 	ADD R3<<0, R1, R6
 	FMOVD F0, 32(R6)
-l9:
+l10:
 	CMP $8, R2
-	BLT l10
+	BLT l11
 	ADD R3<<0, R4, R6
 	FMOVQ 48(R6), F0
 	ADD R3<<0, R5, R6
@@ -3895,9 +4207,9 @@ l9:
 	WORD $0x4ee3d420 // fsub v0.2d, v1.2d, v3.2d
 	ADD R3<<0, R1, R6
 	FMOVQ F0, 48(R6)
-l10:
+l11:
 	CMP $7, R2
-	BNE l11
+	BNE l12
 	ADD R3<<0, R4, R2
 	FMOVD 48(R2), F0
 	ADD R3<<0, R5, R2
@@ -3979,8 +4291,8 @@ l10:
 	WORD $0x4ee3d420 // fsub v0.2d, v1.2d, v3.2d
 	ADD R3<<0, R1, R0
 	FMOVD F0, 48(R0)
-l11:
-l3:
+l12:
+l4:
 	RET
 
 TEXT ·logisticSlopeNEON(SB), NOSPLIT, $0-72
@@ -4166,10 +4478,54 @@ l2:
 	CMP $8, R2
 	BGE l2
 l1:
-	CMP $0, R2
-	BEQ l3
+	CMP $1, R2
+	BNE l3
+	FMOVD (R4)(R3), F0
+	VDUP V0.D[0], V1.D2
+	FMOVD (R5)(R3), F0
+	VDUP V0.D[0], V2.D2
+	WORD $0x6e62dc20 // fmul v0.2d, v1.2d, v2.2d
+	FMOVQ 208(R0), F1
+	FMOVQ 880(R0), F3
+	WORD $0x4e60f424 // fmax v4.2d, v1.2d, v0.2d
+	WORD $0x4ee4f460 // fmin v0.2d, v3.2d, v4.2d
+	FMOVQ 32(R0), F1
+	FMOVQ 48(R0), F3
+	VFMLA V3.D2, V0.D2, V1.D2
+	FMOVQ 32(R0), F3
+	WORD $0x4ee3d424 // fsub v4.2d, v1.2d, v3.2d
+	FMOVQ 64(R0), F3
+	VFMLA V3.D2, V4.D2, V0.D2
+	FMOVQ 80(R0), F3
+	VFMLA V3.D2, V4.D2, V0.D2
+	VSHL $52, V1.D2, V3.D2
+	WORD $0x6e60dc01 // fmul v1.2d, v0.2d, v0.2d
+	WORD $0x6e61dc24 // fmul v4.2d, v1.2d, v1.2d
+	FMOVQ 96(R0), F5
+	FMOVQ 112(R0), F6
+	VFMLA V6.D2, V1.D2, V5.D2
+	FMOVQ 128(R0), F6
+	FMOVQ 144(R0), F7
+	VFMLA V7.D2, V1.D2, V6.D2
+	VFMLA V6.D2, V4.D2, V5.D2
+	FMOVQ 160(R0), F6
+	FMOVQ 176(R0), F7
+	VFMLA V7.D2, V1.D2, V6.D2
+	FMOVQ 192(R0), F1
+	VFMLA V1.D2, V4.D2, V6.D2
+	WORD $0x6e66dc01 // fmul v1.2d, v0.2d, v6.2d
+	WORD $0x4ee5d420 // fsub v0.2d, v1.2d, v5.2d
+	WORD $0x6e60dc44 // fmul v4.2d, v2.2d, v0.2d
+	WORD $0x4ee1d4a0 // fsub v0.2d, v5.2d, v1.2d
+	WORD $0x4e61d4a2 // fadd v2.2d, v5.2d, v1.2d
+	VFMLA V2.D2, V3.D2, V0.D2
+	WORD $0x6e60fc81 // fdiv v1.2d, v4.2d, v0.2d
+	FMOVD F1, (R1)(R3)
+l3:
 	CMP $2, R2
 	BLT l4
+	CMP $2, R2
+	BLT l5
 	ADD R3<<0, R4, R6
 	FMOVQ 0(R6), F0
 	ADD R3<<0, R5, R6
@@ -4212,9 +4568,9 @@ l1:
 	WORD $0x6e60fc81 // fdiv v1.2d, v4.2d, v0.2d
 	ADD R3<<0, R1, R6
 	FMOVQ F1, 0(R6)
-l4:
+l5:
 	CMP $1, R2
-	BNE l5
+	BNE l6
 	FMOVD (R4)(R3), F0
 	FMOVD (R5)(R3), F1
 	WORD $0x6e61dc02 // fmul v2.2d, v0.2d, v1.2d
@@ -4254,9 +4610,9 @@ l4:
 	VFMLA V1.D2, V3.D2, V0.D2
 	WORD $0x6e60fc81 // fdiv v1.2d, v4.2d, v0.2d
 	FMOVD F1, (R1)(R3)
-l5:
+l6:
 	CMP $4, R2
-	BLT l6
+	BLT l7
 	ADD R3<<0, R4, R6
 	FMOVQ 16(R6), F0
 	ADD R3<<0, R5, R6
@@ -4299,9 +4655,9 @@ l5:
 	WORD $0x6e60fc81 // fdiv v1.2d, v4.2d, v0.2d
 	ADD R3<<0, R1, R6
 	FMOVQ F1, 16(R6)
-l6:
+l7:
 	CMP $3, R2
-	BNE l7
+	BNE l8
 	ADD R3<<0, R4, R6
 	FMOVD 16(R6), F0
 	ADD R3<<0, R5, R6
@@ -4344,9 +4700,9 @@ l6:
 	WORD $0x6e60fc81 // fdiv v1.2d, v4.2d, v0.2d
 	ADD R3<<0, R1, R6
 	FMOVD F1, 16(R6)
-l7:
+l8:
 	CMP $6, R2
-	BLT l8
+	BLT l9
 	ADD R3<<0, R4, R6
 	FMOVQ 32(R6), F0
 	ADD R3<<0, R5, R6
@@ -4389,9 +4745,9 @@ l7:
 	WORD $0x6e60fc81 // fdiv v1.2d, v4.2d, v0.2d
 	ADD R3<<0, R1, R6
 	FMOVQ F1, 32(R6)
-l8:
+l9:
 	CMP $5, R2
-	BNE l9
+	BNE l10
 	ADD R3<<0, R4, R6
 	FMOVD 32(R6), F0
 	ADD R3<<0, R5, R6
@@ -4434,9 +4790,9 @@ l8:
 	WORD $0x6e60fc81 // fdiv v1.2d, v4.2d, v0.2d
 	ADD R3<<0, R1, R6
 	FMOVD F1, 32(R6)
-l9:
+l10:
 	CMP $8, R2
-	BLT l10
+	BLT l11
 	ADD R3<<0, R4, R6
 	FMOVQ 48(R6), F0
 	ADD R3<<0, R5, R6
@@ -4479,9 +4835,9 @@ l9:
 	WORD $0x6e60fc81 // fdiv v1.2d, v4.2d, v0.2d
 	ADD R3<<0, R1, R6
 	FMOVQ F1, 48(R6)
-l10:
+l11:
 	CMP $7, R2
-	BNE l11
+	BNE l12
 	ADD R3<<0, R4, R2
 	FMOVD 48(R2), F0
 	ADD R3<<0, R5, R2
@@ -4524,8 +4880,8 @@ l10:
 	WORD $0x6e60fc81 // fdiv v1.2d, v4.2d, v0.2d
 	ADD R3<<0, R1, R0
 	FMOVD F1, 48(R0)
-l11:
-l3:
+l12:
+l4:
 	RET
 
 TEXT ·dotRowsNEON(SB), NOSPLIT, $0-104
@@ -7919,6 +8275,211 @@ l23:
 	CMP $1, R2
 	BGE l18
 l17:
+	RET
+
+TEXT ·addPickedRowsNEON(SB), NOSPLIT, $0-104
+	MOVD c_base+80(FP), R0
+	MOVD rows_base+48(FP), R1
+	MOVD c_len+88(FP), R2
+	CMP $4, R2
+	BLT l1
+l2:
+	MOVD dst_base+0(FP), R3
+	MOVD dst_len+8(FP), R4
+	MOVD 0(R1), R5
+	MUL R4, R5
+	MOVD a_base+24(FP), R6
+	ADD R5<<3, R6, R7
+	FMOVD 0(R0), F0
+	VDUP V0.D[0], V1.D2
+	FMOVD scale+72(FP), F0
+	VDUP V0.D[0], V2.D2
+	WORD $0x6e62dc20 // fmul v0.2d, v1.2d, v2.2d
+	MOVD 8(R1), R5
+	MUL R4, R5
+	MOVD a_base+24(FP), R6
+	ADD R5<<3, R6, R8
+	FMOVD 8(R0), F1
+	VDUP V1.D[0], V2.D2
+	FMOVD scale+72(FP), F1
+	VDUP V1.D[0], V3.D2
+	WORD $0x6e63dc41 // fmul v1.2d, v2.2d, v3.2d
+	MOVD 16(R1), R5
+	MUL R4, R5
+	MOVD a_base+24(FP), R6
+	ADD R5<<3, R6, R9
+	FMOVD 16(R0), F2
+	VDUP V2.D[0], V3.D2
+	FMOVD scale+72(FP), F2
+	VDUP V2.D[0], V4.D2
+	WORD $0x6e64dc62 // fmul v2.2d, v3.2d, v4.2d
+	MOVD 24(R1), R5
+	MUL R4, R5
+	MOVD a_base+24(FP), R6
+	ADD R5<<3, R6, R10
+	FMOVD 24(R0), F3
+	VDUP V3.D[0], V4.D2
+	FMOVD scale+72(FP), F3
+	VDUP V3.D[0], V5.D2
+	WORD $0x6e65dc83 // fmul v3.2d, v4.2d, v5.2d
+	CMP $8, R4
+	BLT l3
+l4:
+	FMOVQ 0(R3), F4
+	FMOVQ 0(R7), F5
+	VFMLA V5.D2, V0.D2, V4.D2
+	FMOVQ 0(R8), F5
+	VFMLA V5.D2, V1.D2, V4.D2
+	FMOVQ 0(R9), F5
+	VFMLA V5.D2, V2.D2, V4.D2
+	FMOVQ 0(R10), F5
+	VFMLA V5.D2, V3.D2, V4.D2
+	FMOVQ F4, 0(R3)
+	FMOVQ 16(R3), F4
+	FMOVQ 16(R7), F5
+	VFMLA V5.D2, V0.D2, V4.D2
+	FMOVQ 16(R8), F5
+	VFMLA V5.D2, V1.D2, V4.D2
+	FMOVQ 16(R9), F5
+	VFMLA V5.D2, V2.D2, V4.D2
+	FMOVQ 16(R10), F5
+	VFMLA V5.D2, V3.D2, V4.D2
+	FMOVQ F4, 16(R3)
+	FMOVQ 32(R3), F4
+	FMOVQ 32(R7), F5
+	VFMLA V5.D2, V0.D2, V4.D2
+	FMOVQ 32(R8), F5
+	VFMLA V5.D2, V1.D2, V4.D2
+	FMOVQ 32(R9), F5
+	VFMLA V5.D2, V2.D2, V4.D2
+	FMOVQ 32(R10), F5
+	VFMLA V5.D2, V3.D2, V4.D2
+	FMOVQ F4, 32(R3)
+	FMOVQ 48(R3), F4
+	FMOVQ 48(R7), F5
+	VFMLA V5.D2, V0.D2, V4.D2
+	FMOVQ 48(R8), F5
+	VFMLA V5.D2, V1.D2, V4.D2
+	FMOVQ 48(R9), F5
+	VFMLA V5.D2, V2.D2, V4.D2
+	FMOVQ 48(R10), F5
+	VFMLA V5.D2, V3.D2, V4.D2
+	FMOVQ F4, 48(R3)
+	ADD $64, R7
+	ADD $64, R8
+	ADD $64, R9
+	ADD $64, R10
+	ADD $64, R3
+	SUB $8, R4
+	CMP $8, R4
+	BGE l4
+l3:
+	CMP $2, R4
+	BLT l5
+l6:
+	FMOVQ 0(R3), F4
+	FMOVQ 0(R7), F5
+	VFMLA V5.D2, V0.D2, V4.D2
+	FMOVQ 0(R8), F5
+	VFMLA V5.D2, V1.D2, V4.D2
+	FMOVQ 0(R9), F5
+	VFMLA V5.D2, V2.D2, V4.D2
+	FMOVQ 0(R10), F5
+	VFMLA V5.D2, V3.D2, V4.D2
+	FMOVQ F4, 0(R3)
+	ADD $16, R7
+	ADD $16, R8
+	ADD $16, R9
+	ADD $16, R10
+	ADD $16, R3
+	SUB $2, R4
+	CMP $2, R4
+	BGE l6
+l5:
+	CMP $0, R4
+	BEQ l7
+	FMOVD 0(R3), F4
+	FMOVD 0(R7), F5
+	VFMLA V5.D2, V0.D2, V4.D2
+	FMOVD 0(R8), F0
+	VFMLA V0.D2, V1.D2, V4.D2
+	FMOVD 0(R9), F0
+	VFMLA V0.D2, V2.D2, V4.D2
+	FMOVD 0(R10), F0
+	VFMLA V0.D2, V3.D2, V4.D2
+	FMOVD F4, 0(R3)
+l7:
+	ADD $32, R0
+	ADD $32, R1
+	SUB $4, R2
+	CMP $4, R2
+	BGE l2
+l1:
+	CMP $1, R2
+	BLT l8
+l9:
+	MOVD dst_base+0(FP), R3
+	MOVD dst_len+8(FP), R4
+	MOVD 0(R1), R5
+	MUL R4, R5
+	MOVD a_base+24(FP), R6
+	ADD R5<<3, R6, R7
+	FMOVD 0(R0), F0
+	VDUP V0.D[0], V1.D2
+	FMOVD scale+72(FP), F0
+	VDUP V0.D[0], V2.D2
+	WORD $0x6e62dc20 // fmul v0.2d, v1.2d, v2.2d
+	CMP $8, R4
+	BLT l10
+l11:
+	FMOVQ 0(R3), F1
+	FMOVQ 0(R7), F2
+	VFMLA V2.D2, V0.D2, V1.D2
+	FMOVQ F1, 0(R3)
+	FMOVQ 16(R3), F1
+	FMOVQ 16(R7), F2
+	VFMLA V2.D2, V0.D2, V1.D2
+	FMOVQ F1, 16(R3)
+	FMOVQ 32(R3), F1
+	FMOVQ 32(R7), F2
+	VFMLA V2.D2, V0.D2, V1.D2
+	FMOVQ F1, 32(R3)
+	FMOVQ 48(R3), F1
+	FMOVQ 48(R7), F2
+	VFMLA V2.D2, V0.D2, V1.D2
+	FMOVQ F1, 48(R3)
+	ADD $64, R7
+	ADD $64, R3
+	SUB $8, R4
+	CMP $8, R4
+	BGE l11
+l10:
+	CMP $2, R4
+	BLT l12
+l13:
+	FMOVQ 0(R3), F1
+	FMOVQ 0(R7), F2
+	VFMLA V2.D2, V0.D2, V1.D2
+	FMOVQ F1, 0(R3)
+	ADD $16, R7
+	ADD $16, R3
+	SUB $2, R4
+	CMP $2, R4
+	BGE l13
+l12:
+	CMP $0, R4
+	BEQ l14
+	FMOVD 0(R3), F1
+	FMOVD 0(R7), F2
+	VFMLA V2.D2, V0.D2, V1.D2
+	FMOVD F1, 0(R3)
+l14:
+	ADD $8, R0
+	ADD $8, R1
+	SUB $1, R2
+	CMP $1, R2
+	BGE l9
+l8:
 	RET
 
 TEXT ·fillLanesNEON(SB), NOSPLIT, $0-48

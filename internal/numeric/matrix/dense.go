@@ -54,6 +54,11 @@ func (a *Dense) AddRow(dst []float64, c float64, i int) {
 	kernel.Add(dst[:a.Cols], kernel.Splat(c), a.Data[i*a.Cols:])
 }
 
+// AddRows implements Matrix.
+func (a *Dense) AddRows(dst []float64, scale float64, c []float64, rows []int) {
+	kernel.AddPickedRows(dst[:a.Cols], a.Data, rows, scale, c)
+}
+
 // Walk implements Matrix.
 func (a *Dense) Walk(w *kernel.Walkers, from, to []int) { kernel.Walk(w, a.Data, a.Cols, from, to) }
 

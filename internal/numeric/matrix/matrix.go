@@ -18,6 +18,8 @@ type Matrix interface {
 	DotRows(dst []float64, rows []int, x []float64)
 	// AddRow sets dst += c·(row i).
 	AddRow(dst []float64, c float64, i int)
+	// AddRows sets dst += Σ scale·c[i]·(row rows[i]).
+	AddRows(dst []float64, scale float64, c []float64, rows []int)
 	// Walk is kernel.Walk on these rows.
 	Walk(w *kernel.Walkers, from, to []int)
 	// Prefetch starts to load the rows into cache.

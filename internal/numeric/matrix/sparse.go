@@ -63,6 +63,13 @@ func (a *Sparse) AddRow(dst []float64, c float64, i int) {
 	kernel.SparseAdd(dst, c, columns, values)
 }
 
+// AddRows implements Matrix.
+func (a *Sparse) AddRows(dst []float64, scale float64, c []float64, rows []int) {
+	for i, factor := range c {
+		a.AddRow(dst, scale*factor, rows[i])
+	}
+}
+
 // Walk implements Matrix.
 func (a *Sparse) Walk(w *kernel.Walkers, from, to []int) {
 	kernel.WalkSparse(w, a.Starts, a.Columns, a.Values, from, to)

@@ -198,9 +198,11 @@ func (h *hessian) solveRows(f *cholesky, dst, r []float64) {
 	h.solvePacked(f)
 	clear(h.spread)
 	for c, side := range h.sides {
-		for k, i := range side.rows {
-			s.p.A.AddRow(h.spread[c*s.columns:], side.roots[k]*h.packed[side.terms[k]], i)
+		factors := h.scratch(len(side.rows))
+		for k, term := range side.terms {
+			factors[k] = side.roots[k] * h.packed[term]
 		}
+		s.p.A.AddRows(h.spread[c*s.columns:], 1, factors, side.rows)
 		for _, j := range h.soft[c] {
 			j += c * s.columns
 			dst[j] = h.inverse[j] * (r[j] - h.spread[j])

@@ -145,6 +145,8 @@ func (s arm64) store(v Register, m Mem, mask Register) {
 	}
 }
 
+func (s arm64) storeFirst(v Register, m Mem) { s.narrowed(1).store(v, m, nil) }
+
 func (s arm64) operand(m Mem, mask Register) Op { return s.load(m, mask) }
 
 // A lowerLane is a double that fmla spreads over the lanes as it multiplies.

@@ -23,27 +23,32 @@ func (s isa) elementwise(slices, lanes []string, f func(v ...Register) Register)
 	for _, name := range lanes {
 		held = append(held, s.loadLine(Mem{Base: s.value(name)}))
 	}
-	compute := func(part int, mask Register) {
-		at := func(p Register) Mem { return Mem{Base: p, Index: i, Scale: 1, Disp: part * s.bytes()} }
+	at := func(p Register, part int) Mem { return Mem{Base: p, Index: i, Scale: 1, Disp: part * s.bytes()} }
+	compute := func(part int, load func(Mem) Register) Register {
 		var args []Register
 		for _, p := range inputs {
-			args = append(args, s.load(at(p), mask))
+			args = append(args, load(at(p, part)))
 		}
 		for _, line := range held {
 			args = append(args, line[part])
 		}
-		s.store(f(args...), at(dst), mask)
+		return f(args...)
+	}
+	masked := func(part int, mask Register) {
+		s.store(compute(part, func(m Mem) Register { return s.load(m, mask) }), at(dst, part), mask)
 	}
 	s.holdingConstants(func() {
 		s.consume(left, width, func() {
 			for part := range s.parts() {
-				compute(part, nil)
+				masked(part, nil)
 			}
 			s.advance(lineBytes, i)
 		})
-		s.when(left, unequal, 0, func() {
+		// A lone value, such as a sampled step's score, goes without a mask, which would wait for it to reach the cache.
+		s.when(left, equal, 1, func() { s.storeFirst(compute(0, s.broadcast), at(dst, 0)) })
+		s.when(left, atLeast, 2, func() {
 			for part := range s.parts() {
-				s.partly(left, part, func(mask Register) { compute(part, mask) })
+				s.partly(left, part, func(mask Register) { masked(part, mask) })
 			}
 		})
 	})

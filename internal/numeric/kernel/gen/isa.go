@@ -58,6 +58,7 @@ type vectors interface {
 	// load reads the lanes that mask selects, or all if it is nil. The others are zero.
 	load(m Mem, mask Register) Register
 	store(v Register, m Mem, mask Register)
+	storeFirst(v Register, m Mem) // its first lane
 	// mask selects the first n lanes, for 0 < n < doubles.
 	mask(n Register) Register
 	// partly runs body on what the given register of a panel's row holds of that row's first n < width lanes.

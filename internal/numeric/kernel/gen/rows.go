@@ -43,6 +43,27 @@ func (s isa) dotPickedRows(prefetching bool) {
 	})
 }
 
+func (s isa) addPickedRows() {
+	c, rows := s.base("c"), s.base("rows")
+	s.inBlocks(s.length("c"), []int{4, 1}, func(n int) {
+		dst, left := s.base("dst"), s.length("dst")
+		var picked, factors []Register
+		for i := range n {
+			picked = append(picked, s.pickRow(Mem{Base: rows, Disp: 8 * i}, left))
+			factors = append(factors, s.apply(mul, s.broadcast(Mem{Base: c, Disp: 8 * i}), s.broadcast(place(s.param("scale")))))
+		}
+		s.along(left, s.unroll, append(picked, dst), func(slot int, mask Register) {
+			at := slot * s.bytes()
+			sum := s.load(Mem{Base: dst, Disp: at}, mask)
+			for i, row := range picked {
+				s.fma(sum, factors[i], s.operand(Mem{Base: row, Disp: at}, mask))
+			}
+			s.store(sum, Mem{Base: dst, Disp: at}, mask)
+		})
+		s.advance(8*n, c, rows)
+	})
+}
+
 func (s isa) addRows() {
 	// In bytes. A block of short rows is done before the next has arrived, so they are fetched two blocks ahead.
 	// Long rows are not fetched ahead, as they would push those in use out of the first-level cache.

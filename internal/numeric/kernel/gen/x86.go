@@ -178,6 +178,8 @@ func (s x86) store(v Register, m Mem, mask Register) {
 	}
 }
 
+func (x86) storeFirst(v Register, m Mem) { VMOVSD(v.(VecVirtual).AsX(), m) }
+
 // maskTable is width words of ones, then width of zeros.
 var maskTable = func() Mem {
 	table := GLOBL("masks", RODATA|NOPTR)
@@ -256,7 +258,7 @@ func x86Constant(bits uint64) Mem {
 }
 
 func (s x86) constant(value float64) Register {
-	const mostHeld = 16 // of 32 registers
+	const mostHeld = 20 // of 32 registers
 	bits := math.Float64bits(value)
 	if held != nil {
 		if i := slices.IndexFunc(*held, func(c heldConstant) bool { return c.bits == bits }); i >= 0 {
@@ -352,6 +354,7 @@ func (s x86) ifLess(x, y, then, otherwise Register) Register {
 	v := s.vec()
 	if s == zmm {
 		k := K()
+		v = s.zero().(VecVirtual) // avo takes a masked blend to read its result, which would then live from the entry on
 		VCMPPD(less, y, x, k)
 		VBLENDMPD(then, otherwise, k, v)
 	} else {
