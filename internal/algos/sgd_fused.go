@@ -8,12 +8,13 @@ import (
 	"richex/internal/problems"
 )
 
-// A few trajectories of SGD spend their time waiting for each step's slope. For the logistic loss, whose slope is
-// the slowest, one kernel then takes many steps at a time. It rounds differently, so a whole run uses it or does not.
+// A few trajectories of SGD spend their time waiting for each step's slope, and on calls. One kernel then takes many
+// steps at a time. It rounds differently, so a whole run uses it or does not.
 
-// fuses reports whether the job's steps can go to kernel.WalkLogistic.
+// fuses reports whether the job's steps can go to kernel.WalkSteps.
 func fuses(p *problems.Problem, job Job) bool {
-	if p.Loss != (problems.Logistic{}) || p.Penalty != nil || p.Intercept && p.L2 > 0 {
+	_, ramped := p.Loss.(problems.Ramped)
+	if !ramped && p.Loss != (problems.Logistic{}) || p.Penalty != nil || p.Intercept && p.L2 > 0 {
 		return false
 	}
 	for _, t := range job.Trajectories {
@@ -37,7 +38,7 @@ func fusedInterval(p *problems.Problem, job Job) int {
 
 // fusedSteps are the next few steps, as the kernel takes them.
 type fusedSteps struct {
-	kernel.LogisticSteps
+	kernel.Steps
 	interleaved []float64 // for sparse rows, v and the recent sum while the kernel has them
 }
 
@@ -47,9 +48,13 @@ const fusedSpan = 128
 func (b *sgdBatch) fuse(carryEvery int) {
 	b.carryEvery = carryEvery
 	panels := carve[float64](fusedSpan*kernel.Width, fusedSpan*kernel.Width)
-	b.fused = &fusedSteps{LogisticSteps: kernel.LogisticSteps{
+	b.fused = &fusedSteps{Steps: kernel.Steps{
 		Rows: carve[int](fusedSpan + kernel.WalkAhead)[0], Labels: b.problem.B, Scales: panels[0], Rates: panels[1],
 	}}
+	if loss, ok := b.problem.Loss.(problems.Ramped); ok {
+		ramp, sharpness := loss.Ramp()
+		b.fused.Ramp, b.fused.Sharpness = &ramp, sharpness[0]
+	}
 	if _, sparse := b.problem.A.(*matrix.Sparse); sparse {
 		b.fused.interleaved = kernel.Make(2 * b.size * b.columns)
 	}
@@ -81,7 +86,7 @@ func (b *sgdBatch) stepFused(from, to int) {
 	}
 	switch a := b.problem.A.(type) {
 	case *matrix.Dense:
-		b.inSpans(from, to, func(steps kernel.LogisticSteps) { kernel.WalkLogistic(w, a.Data, a.Cols, steps) })
+		b.inSpans(from, to, func(steps kernel.Steps) { kernel.WalkSteps(w, a.Data, a.Cols, steps) })
 	case *matrix.Sparse:
 		sideBySide := *w
 		sideBySide.X, sideBySide.Stride = b.fused.interleaved, 2*b.size
@@ -89,8 +94,8 @@ func (b *sgdBatch) stepFused(from, to int) {
 			kernel.SetLane(sideBySide.X, sideBySide.Stride, 2*t, b.of(b.v, t, 0))
 			kernel.SetLane(sideBySide.X, sideBySide.Stride, 2*t+1, b.of(b.sum.recent, t, 0))
 		}
-		b.inSpans(from, to, func(steps kernel.LogisticSteps) {
-			kernel.WalkLogisticSparse(&sideBySide, a.Starts, a.Columns, a.Values, steps)
+		b.inSpans(from, to, func(steps kernel.Steps) {
+			kernel.WalkSparseSteps(&sideBySide, a.Starts, a.Columns, a.Values, steps)
 		})
 		for t := range b.size {
 			kernel.Lane(b.of(b.v, t, 0), sideBySide.X, sideBySide.Stride, 2*t)
@@ -100,9 +105,9 @@ func (b *sgdBatch) stepFused(from, to int) {
 }
 
 // inSpans draws and plans iterations from+1, …, to, and hands them to walk a few at a time.
-func (b *sgdBatch) inSpans(from, to int, walk func(kernel.LogisticSteps)) {
+func (b *sgdBatch) inSpans(from, to int, walk func(kernel.Steps)) {
 	for done := from; done < to; done += fusedSpan {
-		steps, count := b.fused.LogisticSteps, min(fusedSpan, to-done)
+		steps, count := b.fused.Steps, min(fusedSpan, to-done)
 		b.sampler.pick(steps.Rows[:count+kernel.WalkAhead], uint64(done))
 		if b.ratesChange() {
 			b.planSteps(done+1, count)

@@ -40,6 +40,10 @@ func TestSGDAgreesOnDenseAndSparseRowsHoweverItIsCut(t *testing.T) {
 		{Loss: logistic, Intercept: true},
 		{Loss: logistic, L2: 0.003},
 		{Loss: logistic, L2: 0.05}, // carries early, if fused
+		{Loss: problems.Squared{}, L2: 0.003},
+		{Loss: problems.Huber{}, Intercept: true},
+		{Loss: problems.Hinge{}, L2: 0.003},
+		{Loss: problems.Absolute{}, L2: 0.003},
 		{Loss: logistic, Penalty: l1},
 		{Loss: logistic, Penalty: l1, L2: 0.1}, // settles between carries
 		{Loss: logistic, Penalty: l1, L2: 0.1, Intercept: true},

@@ -20,9 +20,11 @@ func (Absolute) Values(dst, u, b []float64) {
 	}
 }
 
-func (a Absolute) Slopes(dst, u, b []float64) { a.SmoothedSlopes(dst, u, b, quadratic, sharpest) }
+var signRamp = kernel.Ramp{Reach: 1}
+
+func (Absolute) Ramp() (kernel.Ramp, *kernel.Lanes) { return signRamp, sharpest }
+func (a Absolute) Slopes(dst, u, b []float64)       { rampSlopes(a, dst, u, b) }
 
 func (Absolute) SmoothedSlopes(dst, u, b []float64, s *Smoothing, sharpness *kernel.Lanes) {
-	residuals(dst, u, b)
-	s.sign(dst, sharpness, dst)
+	s.ramp(signRamp, dst, u, b, sharpness)
 }

@@ -21,10 +21,8 @@ func (Huber) Values(dst, u, b []float64) {
 	}
 }
 
-func (Huber) Slopes(dst, u, b []float64) {
-	residuals(dst, u, b)
-	kernel.Clip(dst, kernel.One, dst, kernel.MinusOne, kernel.One)
-}
+func (Huber) Ramp() (kernel.Ramp, *kernel.Lanes) { return signRamp, kernel.One }
+func (h Huber) Slopes(dst, u, b []float64)       { rampSlopes(h, dst, u, b) }
 
 func (Huber) Curvatures(dst, u, b []float64) {
 	for i := range dst {

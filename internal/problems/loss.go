@@ -81,6 +81,17 @@ type Kinked interface {
 	Sides(b float64) (low, high float64)
 }
 
+// A Ramped loss has a slope that is a kernel.Ramp of that sharpness.
+type Ramped interface {
+	Loss
+	Ramp() (ramp kernel.Ramp, sharpness *kernel.Lanes)
+}
+
+func rampSlopes(loss Ramped, dst, u, b []float64) {
+	ramp, sharpness := loss.Ramp()
+	ramp.Slopes(dst, u, b, sharpness)
+}
+
 // residuals sets dst = u − b.
 func residuals(dst, u, b []float64) { kernel.Combine(dst, kernel.One, u, kernel.MinusOne, b) }
 

@@ -9,9 +9,11 @@ import (
 // A Smoothing rounds off kinks over a width λ (Nesterov, 2005).
 type Smoothing struct {
 	Name string
-	// sign and step are the derivatives of the smoothed |t| and max(0, t); sharpness is 1/λ.
-	sign, step    func(dst []float64, sharpness *kernel.Lanes, t []float64)
-	stepCurvature float64 // λ times the largest derivative of step
+	// sign is the derivative of the smoothed |t|; sharpness is 1/λ.
+	sign func(dst []float64, sharpness *kernel.Lanes, t []float64)
+	// ramp is that of a loss with one kink at u = b, between the slopes at the two ends of r.
+	ramp          func(r kernel.Ramp, dst, u, b []float64, sharpness *kernel.Lanes)
+	stepCurvature float64 // λ times the largest second derivative of the smoothed max(0, t)
 
 	// maxSlopes turns the excesses t, however shifted, into the derivative in the scores of the smoothed maxⱼ tⱼ.
 	maxSlopes    func(c *chunk, sharpness *kernel.Lanes)
@@ -36,9 +38,7 @@ var quadratic = &Smoothing{
 	sign: func(dst []float64, sharpness *kernel.Lanes, t []float64) {
 		kernel.Clip(dst, sharpness, t, kernel.MinusOne, kernel.One)
 	},
-	step: func(dst []float64, sharpness *kernel.Lanes, t []float64) {
-		kernel.Clip(dst, sharpness, t, kernel.Zero, kernel.One)
-	},
+	ramp:          kernel.Ramp.Slopes,
 	stepCurvature: 1,
 	maxSlopes:     (*chunk).simplexSlopes,
 	maxCurvature:  1,
@@ -47,10 +47,11 @@ var quadratic = &Smoothing{
 var entropic = &Smoothing{
 	Name: "entropic",
 	sign: kernel.Tanh,
-	// 1/(1 + exp(−t/λ)) = (1 + tanh(t/2λ))/2
-	step: func(dst []float64, sharpness *kernel.Lanes, t []float64) {
-		kernel.Tanh(dst, kernel.Scaled(0.5, sharpness), t)
-		kernel.Affine(dst, half, dst, half)
+	// The slope is Tilt·b + Reach·tanh(Reach·(u − b)/λ).
+	ramp: func(r kernel.Ramp, dst, u, b []float64, sharpness *kernel.Lanes) {
+		residuals(dst, u, b)
+		kernel.Tanh(dst, kernel.Scaled(r.Reach, sharpness), dst)
+		kernel.Combine(dst, kernel.Splat(r.Reach), dst, kernel.Splat(r.Tilt), b)
 	},
 	stepCurvature: 0.25,
 	maxSlopes:     (*chunk).softmaxSlopes,

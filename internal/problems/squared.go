@@ -1,6 +1,10 @@
 package problems
 
-import "richex/internal/numeric/kernel"
+import (
+	"math"
+
+	"richex/internal/numeric/kernel"
+)
 
 // Squared is (u − b)²/2.
 type Squared struct{}
@@ -14,7 +18,10 @@ func (Squared) Values(dst, u, b []float64) {
 	kernel.Multiply(dst, half, dst, dst)
 }
 
-func (Squared) Slopes(dst, u, b []float64) { residuals(dst, u, b) }
+func (s Squared) Slopes(dst, u, b []float64) { rampSlopes(s, dst, u, b) }
+func (Squared) Ramp() (kernel.Ramp, *kernel.Lanes) {
+	return kernel.Ramp{Reach: math.Inf(1)}, kernel.One
+}
 
 func (Squared) Curvatures(dst, _, _ []float64) {
 	for i := range dst {

@@ -136,6 +136,17 @@ func logisticSlope(dst, u, b []float64) {
 	}
 }
 
+func rampSlope(dst, u, b []float64, sharpness *[8]float64, tilt, reach float64) {
+	switch path {
+	case avx512:
+		rampSlopeAVX512(dst, u, b, sharpness, tilt, reach)
+	case avx2:
+		rampSlopeAVX2(dst, u, b, sharpness, tilt, reach)
+	default:
+		rampSlopeGo(dst, u, b, sharpness, tilt, reach)
+	}
+}
+
 func dotRows(dst, a []float64, rows []int, x []float64, ahead int) {
 	switch path {
 	case avx512:
@@ -179,35 +190,35 @@ func walkSparse(w *struct {
 	}
 }
 
-func walkLogistic(w *struct {
+func walkSteps(w *struct {
 	Groups                []int
 	X, Y                  []float64
 	Stride                int
 	Rate, Weight, In, Out []float64
-}, a []float64, cols int, rows []int, labels, scales, rates []float64) {
+}, a []float64, cols int, rows []int, labels, scales, rates []float64, ramp *[3]float64) {
 	switch path {
 	case avx512:
-		walkLogisticAVX512(w, a, cols, rows, labels, scales, rates)
+		walkStepsAVX512(w, a, cols, rows, labels, scales, rates, ramp)
 	case avx2:
-		walkLogisticAVX2(w, a, cols, rows, labels, scales, rates)
+		walkStepsAVX2(w, a, cols, rows, labels, scales, rates, ramp)
 	default:
-		walkLogisticGo(w, a, cols, rows, labels, scales, rates)
+		walkStepsGo(w, a, cols, rows, labels, scales, rates, ramp)
 	}
 }
 
-func walkLogisticSparse(w *struct {
+func walkSparseSteps(w *struct {
 	Groups                []int
 	X, Y                  []float64
 	Stride                int
 	Rate, Weight, In, Out []float64
-}, starts []int, columns []int32, values []float64, rows []int, labels, scales, rates []float64) {
+}, starts []int, columns []int32, values []float64, rows []int, labels, scales, rates []float64, ramp *[3]float64) {
 	switch path {
 	case avx512:
-		walkLogisticSparseAVX512(w, starts, columns, values, rows, labels, scales, rates)
+		walkSparseStepsAVX512(w, starts, columns, values, rows, labels, scales, rates, ramp)
 	case avx2:
-		walkLogisticSparseAVX2(w, starts, columns, values, rows, labels, scales, rates)
+		walkSparseStepsAVX2(w, starts, columns, values, rows, labels, scales, rates, ramp)
 	default:
-		walkLogisticSparseGo(w, starts, columns, values, rows, labels, scales, rates)
+		walkSparseStepsGo(w, starts, columns, values, rows, labels, scales, rates, ramp)
 	}
 }
 

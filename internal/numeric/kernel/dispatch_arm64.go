@@ -100,6 +100,14 @@ func logisticSlope(dst, u, b []float64) {
 	}
 }
 
+func rampSlope(dst, u, b []float64, sharpness *[8]float64, tilt, reach float64) {
+	if path == neon {
+		rampSlopeNEON(dst, u, b, sharpness, tilt, reach)
+	} else {
+		rampSlopeGo(dst, u, b, sharpness, tilt, reach)
+	}
+}
+
 func dotRows(dst, a []float64, rows []int, x []float64, ahead int) {
 	if path == neon {
 		dotRowsNEON(dst, a, rows, x, ahead)
@@ -134,29 +142,29 @@ func walkSparse(w *struct {
 	}
 }
 
-func walkLogistic(w *struct {
+func walkSteps(w *struct {
 	Groups                []int
 	X, Y                  []float64
 	Stride                int
 	Rate, Weight, In, Out []float64
-}, a []float64, cols int, rows []int, labels, scales, rates []float64) {
+}, a []float64, cols int, rows []int, labels, scales, rates []float64, ramp *[3]float64) {
 	if path == neon {
-		walkLogisticNEON(w, a, cols, rows, labels, scales, rates)
+		walkStepsNEON(w, a, cols, rows, labels, scales, rates, ramp)
 	} else {
-		walkLogisticGo(w, a, cols, rows, labels, scales, rates)
+		walkStepsGo(w, a, cols, rows, labels, scales, rates, ramp)
 	}
 }
 
-func walkLogisticSparse(w *struct {
+func walkSparseSteps(w *struct {
 	Groups                []int
 	X, Y                  []float64
 	Stride                int
 	Rate, Weight, In, Out []float64
-}, starts []int, columns []int32, values []float64, rows []int, labels, scales, rates []float64) {
+}, starts []int, columns []int32, values []float64, rows []int, labels, scales, rates []float64, ramp *[3]float64) {
 	if path == neon {
-		walkLogisticSparseNEON(w, starts, columns, values, rows, labels, scales, rates)
+		walkSparseStepsNEON(w, starts, columns, values, rows, labels, scales, rates, ramp)
 	} else {
-		walkLogisticSparseGo(w, starts, columns, values, rows, labels, scales, rates)
+		walkSparseStepsGo(w, starts, columns, values, rows, labels, scales, rates, ramp)
 	}
 }
 

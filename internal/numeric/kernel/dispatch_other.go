@@ -52,6 +52,10 @@ func logisticSlope(dst, u, b []float64) {
 	logisticSlopeGo(dst, u, b)
 }
 
+func rampSlope(dst, u, b []float64, sharpness *[8]float64, tilt, reach float64) {
+	rampSlopeGo(dst, u, b, sharpness, tilt, reach)
+}
+
 func dotRows(dst, a []float64, rows []int, x []float64, ahead int) {
 	dotRowsGo(dst, a, rows, x, ahead)
 }
@@ -74,22 +78,22 @@ func walkSparse(w *struct {
 	walkSparseGo(w, starts, columns, values, from, to)
 }
 
-func walkLogistic(w *struct {
+func walkSteps(w *struct {
 	Groups                []int
 	X, Y                  []float64
 	Stride                int
 	Rate, Weight, In, Out []float64
-}, a []float64, cols int, rows []int, labels, scales, rates []float64) {
-	walkLogisticGo(w, a, cols, rows, labels, scales, rates)
+}, a []float64, cols int, rows []int, labels, scales, rates []float64, ramp *[3]float64) {
+	walkStepsGo(w, a, cols, rows, labels, scales, rates, ramp)
 }
 
-func walkLogisticSparse(w *struct {
+func walkSparseSteps(w *struct {
 	Groups                []int
 	X, Y                  []float64
 	Stride                int
 	Rate, Weight, In, Out []float64
-}, starts []int, columns []int32, values []float64, rows []int, labels, scales, rates []float64) {
-	walkLogisticSparseGo(w, starts, columns, values, rows, labels, scales, rates)
+}, starts []int, columns []int32, values []float64, rows []int, labels, scales, rates []float64, ramp *[3]float64) {
+	walkSparseStepsGo(w, starts, columns, values, rows, labels, scales, rates, ramp)
 }
 
 func prefetch(a *byte, rows []int, rowBytes int) {

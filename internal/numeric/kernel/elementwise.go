@@ -128,3 +128,17 @@ func logisticSlopeGo(dst, u, b []float64) {
 		dst[i] = -b[i] / (1 + math.Exp(min(b[i]*u[i], exponentLimit)))
 	}
 }
+
+// A Ramp is the slope sharpness·(u − b), clipped to Tilt·b ± Reach.
+type Ramp struct{ Tilt, Reach float64 }
+
+// Slopes sets dst to that slope.
+func (r Ramp) Slopes(dst, u, b []float64, sharpness *Lanes) {
+	rampSlope(dst, u[:len(dst)], b[:len(dst)], sharpness, r.Tilt, r.Reach)
+}
+
+func rampSlopeGo(dst, u, b []float64, sharpness *Lanes, tilt, reach float64) {
+	for i := range dst {
+		dst[i] = min(max(sharpness[i&(Width-1)]*(u[i]-b[i]), tilt*b[i]-reach), tilt*b[i]+reach)
+	}
+}

@@ -13,6 +13,8 @@ var extremes = []float64{
 	math.Inf(1), math.Inf(-1), math.NaN(),
 }
 
+var ramps = []*Ramp{nil, {Tilt: -0.5, Reach: 0.5}, nil, {Reach: 2}}
+
 func normal(rng *rand.Rand, n int) []float64 {
 	x := make([]float64, n)
 	for i := range x {
@@ -66,6 +68,7 @@ func TestElementwisePathsAgree(t *testing.T) {
 			onEachPath(t, "Exp", 0, x, func(dst []float64) { Exp(dst, &a, dst) })
 			onEachPath(t, "Log", 0, x, func(dst []float64) { Log(dst, dst) })
 			onEachPath(t, "Tanh", 0, x, func(dst []float64) { Tanh(dst, &a, dst) })
+			onEachPath(t, "Ramp", 0, x, func(dst []float64) { ramps[1].Slopes(dst, dst, labels, &a) })
 			onEachPath(t, "LogisticLoss", 0, x, func(dst []float64) { LogisticLoss(dst, dst, labels) })
 			onEachPath(t, "LogisticSlope", 0, x, func(dst []float64) { LogisticSlope(dst, dst, labels) })
 		}
@@ -174,7 +177,7 @@ func TestWalkersAgreeAcrossPathsAndWhenTheirMovesAreApart(t *testing.T) {
 	}
 }
 
-func TestLogisticWalksAgreeAcrossPathsAndHoweverTheyAreCut(t *testing.T) {
+func TestWalksOfManyStepsAgreeAcrossPathsAndHoweverTheyAreCut(t *testing.T) {
 	const rows, steps = 5, 6
 	rng := rand.New(rand.NewPCG(8, 8))
 	for cols := 1; cols < 42; cols++ {
@@ -191,9 +194,9 @@ func TestLogisticWalksAgreeAcrossPathsAndHoweverTheyAreCut(t *testing.T) {
 			w.X, w.Y = state[first*w.Stride:], state[size+first*w.Stride:]
 			w.Weight, w.Out = state[2*size+first:], state[2*size+Width+first:]
 			cut := func(panel []float64) []float64 { return append(panel, Zero[:]...)[from*Width+first : to*Width+first] }
-			WalkLogistic(w, a, cols, LogisticSteps{picks[from:], labels, cut(scales), cut(rates)})
+			WalkSteps(w, a, cols, Steps{picks[from:], labels, cut(scales), cut(rates), ramps[cols%len(ramps)], 0.7})
 		}
-		onEachPath(t, "WalkLogistic", 1e-13, start, func(together []float64) {
+		onEachPath(t, "WalkSteps", 1e-13, start, func(together []float64) {
 			apart := append(slices.Clone(together), 0)
 			walk(together, 0, walkers, 0, steps)
 			for walker := range walkers {
@@ -226,7 +229,7 @@ func TestSparsePathsAgree(t *testing.T) {
 				WalkSparse(w, starts, columns, values, moves[0], moves[1])
 			})
 		}
-		steps := LogisticSteps{nil, normal(rng, rows), normal(rng, 3*Width), normal(rng, 3*Width)}
+		steps := Steps{nil, normal(rng, rows), normal(rng, 3*Width), normal(rng, 3*Width), ramps[rows%len(ramps)], 0.7}
 		for range 3 + WalkAhead {
 			steps.Rows = append(steps.Rows, rng.IntN(rows))
 		}
@@ -234,9 +237,9 @@ func TestSparsePathsAgree(t *testing.T) {
 			steps.Labels[i] = math.Copysign(1, v)
 		}
 		size := 1 + rows%Width
-		onEachPath(t, "WalkLogisticSparse", 1e-12, normal(rng, 2*size*cols+2*Width), func(s []float64) {
+		onEachPath(t, "WalkSparseSteps", 1e-12, normal(rng, 2*size*cols+2*Width), func(s []float64) {
 			w := &Walkers{Groups: []int{size}, Weight: s, Out: s[Width:], X: s[2*Width:], Stride: 2 * size}
-			WalkLogisticSparse(w, starts, columns, values, steps)
+			WalkSparseSteps(w, starts, columns, values, steps)
 		})
 		onEachPath(t, "SparseProduct", 1e-13, u, func(dst []float64) { SparseProduct(dst, starts, columns, values, x) })
 		onEachPath(t, "AddSparseTransposed", 1e-13, x, func(dst []float64) {

@@ -77,6 +77,12 @@ func logisticSlopeAVX2(dst []float64, u []float64, b []float64)
 func logisticSlopeAVX512(dst []float64, u []float64, b []float64)
 
 //go:noescape
+func rampSlopeAVX2(dst []float64, u []float64, b []float64, sharpness *[8]float64, tilt float64, reach float64)
+
+//go:noescape
+func rampSlopeAVX512(dst []float64, u []float64, b []float64, sharpness *[8]float64, tilt float64, reach float64)
+
+//go:noescape
 func dotRowsAVX2(dst []float64, a []float64, rows []int, x []float64, ahead int)
 
 //go:noescape
@@ -131,7 +137,7 @@ func walkSparseAVX512(w *struct {
 }, starts []int, columns []int32, values []float64, from []int, to []int)
 
 //go:noescape
-func walkLogisticAVX2(w *struct {
+func walkStepsAVX2(w *struct {
 	Groups []int
 	X      []float64
 	Y      []float64
@@ -140,10 +146,10 @@ func walkLogisticAVX2(w *struct {
 	Weight []float64
 	In     []float64
 	Out    []float64
-}, a []float64, cols int, rows []int, labels []float64, scales []float64, rates []float64)
+}, a []float64, cols int, rows []int, labels []float64, scales []float64, rates []float64, ramp *[3]float64)
 
 //go:noescape
-func walkLogisticAVX512(w *struct {
+func walkStepsAVX512(w *struct {
 	Groups []int
 	X      []float64
 	Y      []float64
@@ -152,10 +158,10 @@ func walkLogisticAVX512(w *struct {
 	Weight []float64
 	In     []float64
 	Out    []float64
-}, a []float64, cols int, rows []int, labels []float64, scales []float64, rates []float64)
+}, a []float64, cols int, rows []int, labels []float64, scales []float64, rates []float64, ramp *[3]float64)
 
 //go:noescape
-func walkLogisticSparseAVX2(w *struct {
+func walkSparseStepsAVX2(w *struct {
 	Groups []int
 	X      []float64
 	Y      []float64
@@ -164,10 +170,10 @@ func walkLogisticSparseAVX2(w *struct {
 	Weight []float64
 	In     []float64
 	Out    []float64
-}, starts []int, columns []int32, values []float64, rows []int, labels []float64, scales []float64, rates []float64)
+}, starts []int, columns []int32, values []float64, rows []int, labels []float64, scales []float64, rates []float64, ramp *[3]float64)
 
 //go:noescape
-func walkLogisticSparseAVX512(w *struct {
+func walkSparseStepsAVX512(w *struct {
 	Groups []int
 	X      []float64
 	Y      []float64
@@ -176,7 +182,7 @@ func walkLogisticSparseAVX512(w *struct {
 	Weight []float64
 	In     []float64
 	Out    []float64
-}, starts []int, columns []int32, values []float64, rows []int, labels []float64, scales []float64, rates []float64)
+}, starts []int, columns []int32, values []float64, rows []int, labels []float64, scales []float64, rates []float64, ramp *[3]float64)
 
 //go:noescape
 func prefetchAVX2(a *byte, rows []int, rowBytes int)

@@ -3496,6 +3496,184 @@ l3:
 	VZEROUPPER
 	RET
 
+// func rampSlopeAVX2(dst []float64, u []float64, b []float64, sharpness *[8]float64, tilt float64, reach float64)
+// Requires: AVX
+TEXT ·rampSlopeAVX2(SB), NOSPLIT, $0-96
+	MOVQ    dst_base+0(FP), AX
+	MOVQ    dst_len+8(FP), CX
+	MOVQ    $+0, DX
+	MOVQ    u_base+24(FP), BX
+	MOVQ    b_base+48(FP), SI
+	MOVQ    sharpness+72(FP), DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 32(DI), Y1
+	CMPQ    CX, $0x00000008
+	JL      l1
+
+l2:
+	VMOVUPD      (BX)(DX*1), Y2
+	VMOVUPD      (SI)(DX*1), Y3
+	VBROADCASTSD tilt+80(FP), Y4
+	VBROADCASTSD reach+88(FP), Y5
+	VMULPD       Y3, Y4, Y4
+	VSUBPD       Y3, Y2, Y2
+	VMULPD       Y2, Y0, Y2
+	VSUBPD       Y5, Y4, Y3
+	VADDPD       Y5, Y4, Y4
+	VMAXPD       Y2, Y3, Y2
+	VMINPD       Y2, Y4, Y2
+	VMOVUPD      Y2, (AX)(DX*1)
+	VMOVUPD      32(BX)(DX*1), Y2
+	VMOVUPD      32(SI)(DX*1), Y3
+	VBROADCASTSD tilt+80(FP), Y4
+	VBROADCASTSD reach+88(FP), Y5
+	VMULPD       Y3, Y4, Y4
+	VSUBPD       Y3, Y2, Y2
+	VMULPD       Y2, Y1, Y2
+	VSUBPD       Y5, Y4, Y3
+	VADDPD       Y5, Y4, Y4
+	VMAXPD       Y2, Y3, Y2
+	VMINPD       Y2, Y4, Y2
+	VMOVUPD      Y2, 32(AX)(DX*1)
+	ADDQ         $0x00000040, DX
+	SUBQ         $0x00000008, CX
+	CMPQ         CX, $0x00000008
+	JGE          l2
+
+l1:
+	CMPQ         CX, $0x00000001
+	JNE          l3
+	VBROADCASTSD (BX)(DX*1), Y2
+	VBROADCASTSD (SI)(DX*1), Y3
+	VBROADCASTSD tilt+80(FP), Y4
+	VBROADCASTSD reach+88(FP), Y5
+	VMULPD       Y3, Y4, Y4
+	VSUBPD       Y3, Y2, Y2
+	VMULPD       Y2, Y0, Y2
+	VSUBPD       Y5, Y4, Y3
+	VADDPD       Y5, Y4, Y4
+	VMAXPD       Y2, Y3, Y2
+	VMINPD       Y2, Y4, Y2
+	VMOVSD       X2, (AX)(DX*1)
+
+l3:
+	CMPQ         CX, $0x00000002
+	JL           l4
+	MOVQ         CX, DI
+	NEGQ         DI
+	LEAQ         masks<>+0(SB), R8
+	VMOVUPD      64(R8)(DI*8), Y2
+	VMASKMOVPD   (BX)(DX*1), Y2, Y3
+	VMASKMOVPD   (SI)(DX*1), Y2, Y4
+	VBROADCASTSD tilt+80(FP), Y5
+	VBROADCASTSD reach+88(FP), Y6
+	VMULPD       Y4, Y5, Y5
+	VSUBPD       Y4, Y3, Y3
+	VMULPD       Y3, Y0, Y0
+	VSUBPD       Y6, Y5, Y3
+	VADDPD       Y6, Y5, Y4
+	VMAXPD       Y0, Y3, Y0
+	VMINPD       Y0, Y4, Y0
+	VMASKMOVPD   Y0, Y2, (AX)(DX*1)
+	NEGQ         CX
+	LEAQ         masks<>+0(SB), DI
+	VMOVUPD      96(DI)(CX*8), Y0
+	VMASKMOVPD   32(BX)(DX*1), Y0, Y2
+	VMASKMOVPD   32(SI)(DX*1), Y0, Y3
+	VBROADCASTSD tilt+80(FP), Y4
+	VBROADCASTSD reach+88(FP), Y5
+	VMULPD       Y3, Y4, Y4
+	VSUBPD       Y3, Y2, Y2
+	VMULPD       Y2, Y1, Y1
+	VSUBPD       Y5, Y4, Y2
+	VADDPD       Y5, Y4, Y3
+	VMAXPD       Y1, Y2, Y1
+	VMINPD       Y1, Y3, Y1
+	VMASKMOVPD   Y1, Y0, 32(AX)(DX*1)
+
+l4:
+	VZEROUPPER
+	RET
+
+// func rampSlopeAVX512(dst []float64, u []float64, b []float64, sharpness *[8]float64, tilt float64, reach float64)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·rampSlopeAVX512(SB), NOSPLIT, $0-96
+	MOVQ    dst_base+0(FP), AX
+	MOVQ    dst_len+8(FP), CX
+	MOVQ    $+0, DX
+	MOVQ    u_base+24(FP), BX
+	MOVQ    b_base+48(FP), SI
+	MOVQ    sharpness+72(FP), DI
+	VMOVUPD (DI), Z0
+	JMP     l1
+
+l2:
+	CMPQ CX, $0x00000008
+	JL   l4
+
+l5:
+	VMOVUPD      (BX)(DX*1), Z1
+	VMOVUPD      (SI)(DX*1), Z2
+	VBROADCASTSD tilt+80(FP), Z3
+	VBROADCASTSD reach+88(FP), Z4
+	VMULPD       Z2, Z3, Z3
+	VSUBPD       Z2, Z1, Z1
+	VMULPD       Z1, Z0, Z1
+	VSUBPD       Z4, Z3, Z2
+	VADDPD       Z4, Z3, Z3
+	VMAXPD       Z1, Z2, Z1
+	VMINPD       Z1, Z3, Z1
+	VMOVUPD      Z1, (AX)(DX*1)
+	ADDQ         $0x00000040, DX
+	SUBQ         $0x00000008, CX
+	CMPQ         CX, $0x00000008
+	JGE          l5
+
+l4:
+	CMPQ         CX, $0x00000001
+	JNE          l6
+	VBROADCASTSD (BX)(DX*1), Z1
+	VBROADCASTSD (SI)(DX*1), Z2
+	VBROADCASTSD tilt+80(FP), Z3
+	VBROADCASTSD reach+88(FP), Z4
+	VMULPD       Z2, Z3, Z3
+	VSUBPD       Z2, Z1, Z1
+	VMULPD       Z1, Z0, Z1
+	VSUBPD       Z4, Z3, Z2
+	VADDPD       Z4, Z3, Z3
+	VMAXPD       Z1, Z2, Z1
+	VMINPD       Z1, Z3, Z1
+	VMOVSD       X1, (AX)(DX*1)
+
+l6:
+	CMPQ         CX, $0x00000002
+	JL           l7
+	MOVQ         $-1, DI
+	BZHIQ        CX, DI, DI
+	KMOVW        DI, K1
+	VMOVUPD.Z    (BX)(DX*1), K1, Z1
+	VMOVUPD.Z    (SI)(DX*1), K1, Z2
+	VBROADCASTSD tilt+80(FP), Z3
+	VBROADCASTSD reach+88(FP), Z4
+	VMULPD       Z2, Z3, Z3
+	VSUBPD       Z2, Z1, Z1
+	VMULPD       Z1, Z0, Z0
+	VSUBPD       Z4, Z3, Z1
+	VADDPD       Z4, Z3, Z2
+	VMAXPD       Z0, Z1, Z0
+	VMINPD       Z0, Z2, Z0
+	VMOVUPD      Z0, K1, (AX)(DX*1)
+
+l7:
+	JMP l3
+
+l1:
+	JMP l2
+
+l3:
+	VZEROUPPER
+	RET
+
 // func dotRowsAVX2(dst []float64, a []float64, rows []int, x []float64, ahead int)
 // Requires: AVX, FMA3, MMX+
 TEXT ·dotRowsAVX2(SB), NOSPLIT, $0-104
@@ -6139,17 +6317,20 @@ l1:
 	VZEROUPPER
 	RET
 
-// func walkLogisticAVX2(w *struct{Groups []int; X []float64; Y []float64; Stride int; Rate []float64; Weight []float64; In []float64; Out []float64}, a []float64, cols int, rows []int, labels []float64, scales []float64, rates []float64)
+// func walkStepsAVX2(w *struct{Groups []int; X []float64; Y []float64; Stride int; Rate []float64; Weight []float64; In []float64; Out []float64}, a []float64, cols int, rows []int, labels []float64, scales []float64, rates []float64, ramp *[3]float64)
 // Requires: AVX, AVX2, FMA3, MMX+
-TEXT ·walkLogisticAVX2(SB), NOSPLIT, $0-136
+TEXT ·walkStepsAVX2(SB), NOSPLIT, $0-144
+	MOVQ ramp+136(FP), AX
+	CMPQ AX, $0x00000000
+	JE   l2
 	MOVQ $+0, AX
 	MOVQ w+0(FP), CX
 	MOVQ (CX), CX
 	MOVQ (CX), CX
 	CMPQ CX, $0x00000002
-	JL   l1
+	JL   l3
 
-l2:
+l4:
 	MOVQ    w+0(FP), DX
 	MOVQ    152(DX), DX
 	VMOVUPD (DX)(AX*8), X0
@@ -6161,60 +6342,35 @@ l2:
 	MOVQ    scales_len+96(FP), SI
 	SHRQ    $0x03, SI
 	CMPQ    SI, $0x00000001
-	JL      l3
+	JL      l5
 
-l4:
+l6:
 	MOVQ         48(DX), DI
 	MOVQ         labels_base+64(FP), R8
 	PREFETCHT0   (R8)(DI*8)
+	MOVQ         scales_base+88(FP), DI
+	VMOVUPD      (DI)(BX*8), X2
 	MOVQ         (DX), DI
 	MOVQ         labels_base+64(FP), R8
-	VMOVDDUP     (R8)(DI*8), X2
-	MOVQ         scales_base+88(FP), DI
-	VMOVUPD      (DI)(BX*8), X3
-	VMULPD       X3, X2, X4
-	VMOVDDUP     c3ff71547652b82fe<>+0(SB), X5
-	VMULPD       X5, X4, X4
-	VMULPD       X4, X0, X0
-	VMOVDDUP     c43380000000003ff<>+0(SB), X4
-	VADDPD       X4, X0, X4
-	VMOVDDUP     c43380000000003ff<>+0(SB), X5
-	VSUBPD       X5, X4, X5
-	VSUBPD       X5, X0, X0
-	VMOVDDUP     c433800000000024e<>+0(SB), X5
-	VMOVDDUP     c43380000000005b0<>+0(SB), X6
-	VMAXPD       X4, X5, X4
-	VMINPD       X4, X6, X4
-	VPSLLQ       $0x34, X4, X4
-	VMULPD       X0, X0, X5
-	VMULPD       X5, X5, X6
-	VMOVDDUP     c3ff0000000000000<>+0(SB), X7
-	VMOVDDUP     c3fabf42116d3f96a<>+0(SB), X8
-	VFMADD231PD  X8, X5, X7
-	VMOVDDUP     c3f3319dc8b5f53d8<>+0(SB), X8
-	VMOVDDUP     c3e865fef9515eb86<>+0(SB), X9
-	VFMADD231PD  X9, X5, X8
-	VFMADD231PD  X8, X6, X7
-	VMOVDDUP     c3fd62e42fefa39ef<>+0(SB), X8
-	VMOVDDUP     c3f74aaef28035da2<>+0(SB), X9
-	VFMADD231PD  X9, X5, X8
-	VMOVDDUP     c3ee52f07aa38a21f<>+0(SB), X5
-	VFMADD231PD  X5, X6, X8
-	VMOVDDUP     c3ff0000000000000<>+0(SB), X5
-	VADDPD       X5, X4, X5
-	VMULPD       X7, X5, X5
-	VMOVDDUP     c3ff0000000000000<>+0(SB), X6
-	VSUBPD       X6, X4, X4
-	VMULPD       X0, X4, X4
-	VFMADD231PD  X8, X4, X5
-	VFNMADD231PD X8, X0, X7
-	VDIVPD       X5, X7, X0
-	VXORPD       X4, X4, X4
+	VMOVDDUP     (R8)(DI*8), X3
+	MOVQ         ramp+136(FP), DI
+	VMULPD       X2, X0, X0
+	VMOVDDUP     (DI), X4
+	VMOVDDUP     8(DI), X5
+	VMOVDDUP     16(DI), X6
+	VMULPD       X3, X5, X5
+	VSUBPD       X3, X0, X0
+	VMULPD       X0, X4, X0
+	VSUBPD       X6, X5, X3
+	VADDPD       X6, X5, X4
+	VMAXPD       X0, X3, X0
+	VMINPD       X0, X4, X0
+	VMOVDDUP     c3ff0000000000000<>+0(SB), X3
+	VSUBPD       X2, X1, X1
 	MOVQ         rates_base+112(FP), DI
-	VMOVUPD      (DI)(BX*8), X5
-	VFNMADD231PD X5, X2, X4
-	VSUBPD       X3, X1, X1
-	VMULPD       X4, X0, X0
+	VMOVUPD      (DI)(BX*8), X2
+	VMULPD       X2, X3, X2
+	VMULPD       X2, X0, X0
 	VMULPD       X1, X0, X2
 	VBROADCASTSD X0, Y3
 	VBROADCASTSD X2, Y4
@@ -6253,9 +6409,9 @@ l4:
 	VXORPD       Y7, Y7, Y7
 	VXORPD       Y8, Y8, Y8
 	CMPQ         DI, $0x00000004
-	JL           l5
+	JL           l7
 
-l6:
+l8:
 	PREFETCHT0  56(R13)
 	VMOVUPD     (R11), Y9
 	VMOVUPD     (R12), Y10
@@ -6281,11 +6437,11 @@ l6:
 	ADDQ        $0x00000020, R13
 	SUBQ        $0x00000004, DI
 	CMPQ        DI, $0x00000004
-	JGE         l6
+	JGE         l8
 
-l5:
+l7:
 	CMPQ        DI, $0x00000000
-	JE          l7
+	JE          l9
 	NEGQ        DI
 	LEAQ        masks<>+0(SB), R14
 	VMOVUPD     64(R14)(DI*8), Y9
@@ -6308,7 +6464,7 @@ l5:
 	VFMADD231PD Y2, Y10, Y3
 	VMOVUPD     Y3, (R10)(R8*1)
 
-l7:
+l9:
 	VUNPCKLPD    Y7, Y6, Y2
 	VUNPCKHPD    Y7, Y6, Y3
 	VADDPD       Y3, Y2, Y2
@@ -6326,9 +6482,9 @@ l7:
 	ADDQ         $0x00000008, BX
 	SUBQ         $0x00000001, SI
 	CMPQ         SI, $0x00000001
-	JGE          l4
+	JGE          l6
 
-l3:
+l5:
 	MOVQ    w+0(FP), DX
 	MOVQ    152(DX), DX
 	VMOVUPD X0, (DX)(AX*8)
@@ -6338,13 +6494,13 @@ l3:
 	ADDQ    $0x00000002, AX
 	SUBQ    $0x00000002, CX
 	CMPQ    CX, $0x00000002
-	JGE     l2
+	JGE     l4
 
-l1:
+l3:
 	CMPQ CX, $0x00000001
-	JL   l8
+	JL   l10
 
-l9:
+l11:
 	MOVQ    w+0(FP), DX
 	MOVQ    152(DX), DX
 	VMOVUPD (DX)(AX*8), X0
@@ -6356,60 +6512,35 @@ l9:
 	MOVQ    scales_len+96(FP), SI
 	SHRQ    $0x03, SI
 	CMPQ    SI, $0x00000001
-	JL      l10
+	JL      l12
 
-l11:
+l13:
 	MOVQ         48(DX), DI
 	MOVQ         labels_base+64(FP), R8
 	PREFETCHT0   (R8)(DI*8)
+	MOVQ         scales_base+88(FP), DI
+	VMOVUPD      (DI)(BX*8), X2
 	MOVQ         (DX), DI
 	MOVQ         labels_base+64(FP), R8
-	VMOVDDUP     (R8)(DI*8), X2
-	MOVQ         scales_base+88(FP), DI
-	VMOVUPD      (DI)(BX*8), X3
-	VMULPD       X3, X2, X4
-	VMOVDDUP     c3ff71547652b82fe<>+0(SB), X5
-	VMULPD       X5, X4, X4
-	VMULPD       X4, X0, X0
-	VMOVDDUP     c43380000000003ff<>+0(SB), X4
-	VADDPD       X4, X0, X4
-	VMOVDDUP     c43380000000003ff<>+0(SB), X5
-	VSUBPD       X5, X4, X5
-	VSUBPD       X5, X0, X0
-	VMOVDDUP     c433800000000024e<>+0(SB), X5
-	VMOVDDUP     c43380000000005b0<>+0(SB), X6
-	VMAXPD       X4, X5, X4
-	VMINPD       X4, X6, X4
-	VPSLLQ       $0x34, X4, X4
-	VMULPD       X0, X0, X5
-	VMULPD       X5, X5, X6
-	VMOVDDUP     c3ff0000000000000<>+0(SB), X7
-	VMOVDDUP     c3fabf42116d3f96a<>+0(SB), X8
-	VFMADD231PD  X8, X5, X7
-	VMOVDDUP     c3f3319dc8b5f53d8<>+0(SB), X8
-	VMOVDDUP     c3e865fef9515eb86<>+0(SB), X9
-	VFMADD231PD  X9, X5, X8
-	VFMADD231PD  X8, X6, X7
-	VMOVDDUP     c3fd62e42fefa39ef<>+0(SB), X8
-	VMOVDDUP     c3f74aaef28035da2<>+0(SB), X9
-	VFMADD231PD  X9, X5, X8
-	VMOVDDUP     c3ee52f07aa38a21f<>+0(SB), X5
-	VFMADD231PD  X5, X6, X8
-	VMOVDDUP     c3ff0000000000000<>+0(SB), X5
-	VADDPD       X5, X4, X5
-	VMULPD       X7, X5, X5
-	VMOVDDUP     c3ff0000000000000<>+0(SB), X6
-	VSUBPD       X6, X4, X4
-	VMULPD       X0, X4, X4
-	VFMADD231PD  X8, X4, X5
-	VFNMADD231PD X8, X0, X7
-	VDIVPD       X5, X7, X0
-	VXORPD       X4, X4, X4
+	VMOVDDUP     (R8)(DI*8), X3
+	MOVQ         ramp+136(FP), DI
+	VMULPD       X2, X0, X0
+	VMOVDDUP     (DI), X4
+	VMOVDDUP     8(DI), X5
+	VMOVDDUP     16(DI), X6
+	VMULPD       X3, X5, X5
+	VSUBPD       X3, X0, X0
+	VMULPD       X0, X4, X0
+	VSUBPD       X6, X5, X3
+	VADDPD       X6, X5, X4
+	VMAXPD       X0, X3, X0
+	VMINPD       X0, X4, X0
+	VMOVDDUP     c3ff0000000000000<>+0(SB), X3
+	VSUBPD       X2, X1, X1
 	MOVQ         rates_base+112(FP), DI
-	VMOVUPD      (DI)(BX*8), X5
-	VFNMADD231PD X5, X2, X4
-	VSUBPD       X3, X1, X1
-	VMULPD       X4, X0, X0
+	VMOVUPD      (DI)(BX*8), X2
+	VMULPD       X2, X3, X2
+	VMULPD       X2, X0, X0
 	VMULPD       X1, X0, X2
 	VBROADCASTSD X0, Y3
 	VBROADCASTSD X2, Y2
@@ -6444,9 +6575,9 @@ l11:
 	VXORPD       Y4, Y4, Y4
 	VXORPD       Y5, Y5, Y5
 	CMPQ         DI, $0x00000004
-	JL           l12
+	JL           l14
 
-l13:
+l15:
 	PREFETCHT0  56(R12)
 	VMOVUPD     (R10), Y6
 	VMOVUPD     (R11), Y7
@@ -6465,11 +6596,11 @@ l13:
 	ADDQ        $0x00000020, R12
 	SUBQ        $0x00000004, DI
 	CMPQ        DI, $0x00000004
-	JGE         l13
+	JGE         l15
 
-l12:
+l14:
 	CMPQ        DI, $0x00000000
-	JE          l14
+	JE          l16
 	NEGQ        DI
 	LEAQ        masks<>+0(SB), R13
 	VMOVUPD     64(R13)(DI*8), Y6
@@ -6485,7 +6616,7 @@ l12:
 	VFMADD231PD Y2, Y7, Y3
 	VMOVUPD     Y3, (R8)
 
-l14:
+l16:
 	VUNPCKLPD    Y4, Y4, Y2
 	VUNPCKHPD    Y4, Y4, Y3
 	VADDPD       Y3, Y2, Y2
@@ -6503,9 +6634,9 @@ l14:
 	ADDQ         $0x00000008, BX
 	SUBQ         $0x00000001, SI
 	CMPQ         SI, $0x00000001
-	JGE          l11
+	JGE          l13
 
-l10:
+l12:
 	MOVQ   w+0(FP), DX
 	MOVQ   152(DX), DX
 	VMOVSD X0, (DX)(AX*8)
@@ -6515,47 +6646,20 @@ l10:
 	ADDQ   $0x00000001, AX
 	SUBQ   $0x00000001, CX
 	CMPQ   CX, $0x00000001
-	JGE    l9
+	JGE    l11
 
-l8:
-	VZEROUPPER
-	RET
+l10:
+	JMP l1
 
-DATA c433800000000024e<>+0(SB)/8, $0x433800000000024e
-GLOBL c433800000000024e<>(SB), RODATA|NOPTR, $8
-
-DATA c43380000000005b0<>+0(SB)/8, $0x43380000000005b0
-GLOBL c43380000000005b0<>(SB), RODATA|NOPTR, $8
-
-DATA c3fabf42116d3f96a<>+0(SB)/8, $0x3fabf42116d3f96a
-GLOBL c3fabf42116d3f96a<>(SB), RODATA|NOPTR, $8
-
-DATA c3f3319dc8b5f53d8<>+0(SB)/8, $0x3f3319dc8b5f53d8
-GLOBL c3f3319dc8b5f53d8<>(SB), RODATA|NOPTR, $8
-
-DATA c3e865fef9515eb86<>+0(SB)/8, $0x3e865fef9515eb86
-GLOBL c3e865fef9515eb86<>(SB), RODATA|NOPTR, $8
-
-DATA c3fd62e42fefa39ef<>+0(SB)/8, $0x3fd62e42fefa39ef
-GLOBL c3fd62e42fefa39ef<>(SB), RODATA|NOPTR, $8
-
-DATA c3f74aaef28035da2<>+0(SB)/8, $0x3f74aaef28035da2
-GLOBL c3f74aaef28035da2<>(SB), RODATA|NOPTR, $8
-
-DATA c3ee52f07aa38a21f<>+0(SB)/8, $0x3ee52f07aa38a21f
-GLOBL c3ee52f07aa38a21f<>(SB), RODATA|NOPTR, $8
-
-// func walkLogisticAVX512(w *struct{Groups []int; X []float64; Y []float64; Stride int; Rate []float64; Weight []float64; In []float64; Out []float64}, a []float64, cols int, rows []int, labels []float64, scales []float64, rates []float64)
-// Requires: AVX, AVX512DQ, AVX512F, BMI2, FMA3, MMX+
-TEXT ·walkLogisticAVX512(SB), NOSPLIT, $0-136
+l2:
 	MOVQ $+0, AX
 	MOVQ w+0(FP), CX
 	MOVQ (CX), CX
 	MOVQ (CX), CX
 	CMPQ CX, $0x00000002
-	JL   l1
+	JL   l17
 
-l2:
+l18:
 	MOVQ    w+0(FP), DX
 	MOVQ    152(DX), DX
 	VMOVUPD (DX)(AX*8), X0
@@ -6567,18 +6671,18 @@ l2:
 	MOVQ    scales_len+96(FP), SI
 	SHRQ    $0x03, SI
 	CMPQ    SI, $0x00000001
-	JL      l3
+	JL      l19
 
-l4:
+l20:
 	MOVQ         48(DX), DI
 	MOVQ         labels_base+64(FP), R8
 	PREFETCHT0   (R8)(DI*8)
+	MOVQ         scales_base+88(FP), DI
+	VMOVUPD      (DI)(BX*8), X2
 	MOVQ         (DX), DI
 	MOVQ         labels_base+64(FP), R8
-	VMOVDDUP     (R8)(DI*8), X2
-	MOVQ         scales_base+88(FP), DI
-	VMOVUPD      (DI)(BX*8), X3
-	VMULPD       X3, X2, X4
+	VMOVDDUP     (R8)(DI*8), X3
+	VMULPD       X2, X3, X4
 	VMOVDDUP     c3ff71547652b82fe<>+0(SB), X5
 	VMULPD       X5, X4, X4
 	VMULPD       X4, X0, X0
@@ -6616,11 +6720,398 @@ l4:
 	VFNMADD231PD X8, X0, X7
 	VDIVPD       X5, X7, X0
 	VXORPD       X4, X4, X4
+	VSUBPD       X3, X4, X3
+	VSUBPD       X2, X1, X1
 	MOVQ         rates_base+112(FP), DI
-	VMOVUPD      (DI)(BX*8), X5
-	VFNMADD231PD X5, X2, X4
-	VSUBPD       X3, X1, X1
+	VMOVUPD      (DI)(BX*8), X2
+	VMULPD       X2, X3, X2
+	VMULPD       X2, X0, X0
+	VMULPD       X1, X0, X2
+	VBROADCASTSD X0, Y3
+	VBROADCASTSD X2, Y4
+	VUNPCKHPD    X0, X0, X5
+	VBROADCASTSD X5, Y5
+	VUNPCKHPD    X2, X2, X2
+	VBROADCASTSD X2, Y2
+	MOVQ         cols+32(FP), DI
+	MOVQ         w+0(FP), R8
+	MOVQ         72(R8), R8
+	SHLQ         $0x03, R8
+	MOVQ         AX, R9
+	IMULQ        R8, R9
+	MOVQ         w+0(FP), R10
+	MOVQ         24(R10), R10
+	ADDQ         R10, R9
+	MOVQ         AX, R10
+	IMULQ        R8, R10
+	MOVQ         w+0(FP), R11
+	MOVQ         48(R11), R11
+	ADDQ         R11, R10
+	MOVQ         (DX), R11
+	IMULQ        DI, R11
+	MOVQ         a_base+8(FP), R12
+	LEAQ         (R12)(R11*8), R11
+	MOVQ         8(DX), R12
+	IMULQ        DI, R12
+	MOVQ         a_base+8(FP), R13
+	LEAQ         (R13)(R12*8), R12
+	MOVQ         48(DX), R13
+	IMULQ        DI, R13
+	MOVQ         a_base+8(FP), R14
+	LEAQ         (R14)(R13*8), R13
+	PREFETCHT0   (R13)
+	VXORPD       Y6, Y6, Y6
+	VXORPD       Y7, Y7, Y7
+	VXORPD       Y8, Y8, Y8
+	CMPQ         DI, $0x00000004
+	JL           l21
+
+l22:
+	PREFETCHT0  56(R13)
+	VMOVUPD     (R11), Y9
+	VMOVUPD     (R12), Y10
+	VFMADD231PD Y10, Y9, Y8
+	VMOVUPD     (R9), Y11
+	VFMADD231PD Y10, Y11, Y6
+	VFMADD231PD Y3, Y9, Y11
+	VMOVUPD     Y11, (R9)
+	VMOVUPD     (R10), Y11
+	VFMADD231PD Y4, Y9, Y11
+	VMOVUPD     Y11, (R10)
+	VMOVUPD     (R9)(R8*1), Y11
+	VFMADD231PD Y10, Y11, Y7
+	VFMADD231PD Y5, Y9, Y11
+	VMOVUPD     Y11, (R9)(R8*1)
+	VMOVUPD     (R10)(R8*1), Y10
+	VFMADD231PD Y2, Y9, Y10
+	VMOVUPD     Y10, (R10)(R8*1)
+	ADDQ        $0x00000020, R9
+	ADDQ        $0x00000020, R10
+	ADDQ        $0x00000020, R11
+	ADDQ        $0x00000020, R12
+	ADDQ        $0x00000020, R13
+	SUBQ        $0x00000004, DI
+	CMPQ        DI, $0x00000004
+	JGE         l22
+
+l21:
+	CMPQ        DI, $0x00000000
+	JE          l23
+	NEGQ        DI
+	LEAQ        masks<>+0(SB), R14
+	VMOVUPD     64(R14)(DI*8), Y9
+	PREFETCHT0  56(R13)
+	VMASKMOVPD  (R11), Y9, Y10
+	VMASKMOVPD  (R12), Y9, Y9
+	VFMADD231PD Y9, Y10, Y8
+	VMOVUPD     (R9), Y11
+	VFMADD231PD Y9, Y11, Y6
+	VFMADD231PD Y3, Y10, Y11
+	VMOVUPD     Y11, (R9)
+	VMOVUPD     (R10), Y3
+	VFMADD231PD Y4, Y10, Y3
+	VMOVUPD     Y3, (R10)
+	VMOVUPD     (R9)(R8*1), Y3
+	VFMADD231PD Y9, Y3, Y7
+	VFMADD231PD Y5, Y10, Y3
+	VMOVUPD     Y3, (R9)(R8*1)
+	VMOVUPD     (R10)(R8*1), Y3
+	VFMADD231PD Y2, Y10, Y3
+	VMOVUPD     Y3, (R10)(R8*1)
+
+l23:
+	VUNPCKLPD    Y7, Y6, Y2
+	VUNPCKHPD    Y7, Y6, Y3
+	VADDPD       Y3, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X3
+	VADDPD       X3, X2, X2
+	VUNPCKLPD    Y8, Y8, Y3
+	VUNPCKHPD    Y8, Y8, Y4
+	VADDPD       Y4, Y3, Y3
+	VEXTRACTF128 $0x01, Y3, X4
+	VADDPD       X4, X3, X3
+	VMULPD       X3, X0, X0
+	VADDPD       X0, X2, X0
+	VMOVAPD      X0, X0
+	ADDQ         $0x00000008, DX
+	ADDQ         $0x00000008, BX
+	SUBQ         $0x00000001, SI
+	CMPQ         SI, $0x00000001
+	JGE          l20
+
+l19:
+	MOVQ    w+0(FP), DX
+	MOVQ    152(DX), DX
+	VMOVUPD X0, (DX)(AX*8)
+	MOVQ    w+0(FP), DX
+	MOVQ    104(DX), DX
+	VMOVUPD X1, (DX)(AX*8)
+	ADDQ    $0x00000002, AX
+	SUBQ    $0x00000002, CX
+	CMPQ    CX, $0x00000002
+	JGE     l18
+
+l17:
+	CMPQ CX, $0x00000001
+	JL   l24
+
+l25:
+	MOVQ    w+0(FP), DX
+	MOVQ    152(DX), DX
+	VMOVUPD (DX)(AX*8), X0
+	MOVQ    w+0(FP), DX
+	MOVQ    104(DX), DX
+	VMOVUPD (DX)(AX*8), X1
+	MOVQ    rows_base+40(FP), DX
+	MOVQ    AX, BX
+	MOVQ    scales_len+96(FP), SI
+	SHRQ    $0x03, SI
+	CMPQ    SI, $0x00000001
+	JL      l26
+
+l27:
+	MOVQ         48(DX), DI
+	MOVQ         labels_base+64(FP), R8
+	PREFETCHT0   (R8)(DI*8)
+	MOVQ         scales_base+88(FP), DI
+	VMOVUPD      (DI)(BX*8), X2
+	MOVQ         (DX), DI
+	MOVQ         labels_base+64(FP), R8
+	VMOVDDUP     (R8)(DI*8), X3
+	VMULPD       X2, X3, X4
+	VMOVDDUP     c3ff71547652b82fe<>+0(SB), X5
+	VMULPD       X5, X4, X4
 	VMULPD       X4, X0, X0
+	VMOVDDUP     c43380000000003ff<>+0(SB), X4
+	VADDPD       X4, X0, X4
+	VMOVDDUP     c43380000000003ff<>+0(SB), X5
+	VSUBPD       X5, X4, X5
+	VSUBPD       X5, X0, X0
+	VMOVDDUP     c433800000000024e<>+0(SB), X5
+	VMOVDDUP     c43380000000005b0<>+0(SB), X6
+	VMAXPD       X4, X5, X4
+	VMINPD       X4, X6, X4
+	VPSLLQ       $0x34, X4, X4
+	VMULPD       X0, X0, X5
+	VMULPD       X5, X5, X6
+	VMOVDDUP     c3ff0000000000000<>+0(SB), X7
+	VMOVDDUP     c3fabf42116d3f96a<>+0(SB), X8
+	VFMADD231PD  X8, X5, X7
+	VMOVDDUP     c3f3319dc8b5f53d8<>+0(SB), X8
+	VMOVDDUP     c3e865fef9515eb86<>+0(SB), X9
+	VFMADD231PD  X9, X5, X8
+	VFMADD231PD  X8, X6, X7
+	VMOVDDUP     c3fd62e42fefa39ef<>+0(SB), X8
+	VMOVDDUP     c3f74aaef28035da2<>+0(SB), X9
+	VFMADD231PD  X9, X5, X8
+	VMOVDDUP     c3ee52f07aa38a21f<>+0(SB), X5
+	VFMADD231PD  X5, X6, X8
+	VMOVDDUP     c3ff0000000000000<>+0(SB), X5
+	VADDPD       X5, X4, X5
+	VMULPD       X7, X5, X5
+	VMOVDDUP     c3ff0000000000000<>+0(SB), X6
+	VSUBPD       X6, X4, X4
+	VMULPD       X0, X4, X4
+	VFMADD231PD  X8, X4, X5
+	VFNMADD231PD X8, X0, X7
+	VDIVPD       X5, X7, X0
+	VXORPD       X4, X4, X4
+	VSUBPD       X3, X4, X3
+	VSUBPD       X2, X1, X1
+	MOVQ         rates_base+112(FP), DI
+	VMOVUPD      (DI)(BX*8), X2
+	VMULPD       X2, X3, X2
+	VMULPD       X2, X0, X0
+	VMULPD       X1, X0, X2
+	VBROADCASTSD X0, Y3
+	VBROADCASTSD X2, Y2
+	MOVQ         cols+32(FP), DI
+	MOVQ         w+0(FP), R8
+	MOVQ         72(R8), R8
+	SHLQ         $0x03, R8
+	MOVQ         AX, R9
+	IMULQ        R8, R9
+	MOVQ         w+0(FP), R10
+	MOVQ         24(R10), R10
+	ADDQ         R10, R9
+	MOVQ         AX, R10
+	IMULQ        R8, R10
+	MOVQ         w+0(FP), R8
+	MOVQ         48(R8), R8
+	ADDQ         R8, R10
+	MOVQ         R10, R8
+	MOVQ         (DX), R10
+	IMULQ        DI, R10
+	MOVQ         a_base+8(FP), R11
+	LEAQ         (R11)(R10*8), R10
+	MOVQ         8(DX), R11
+	IMULQ        DI, R11
+	MOVQ         a_base+8(FP), R12
+	LEAQ         (R12)(R11*8), R11
+	MOVQ         48(DX), R12
+	IMULQ        DI, R12
+	MOVQ         a_base+8(FP), R13
+	LEAQ         (R13)(R12*8), R12
+	PREFETCHT0   (R12)
+	VXORPD       Y4, Y4, Y4
+	VXORPD       Y5, Y5, Y5
+	CMPQ         DI, $0x00000004
+	JL           l28
+
+l29:
+	PREFETCHT0  56(R12)
+	VMOVUPD     (R10), Y6
+	VMOVUPD     (R11), Y7
+	VFMADD231PD Y7, Y6, Y5
+	VMOVUPD     (R9), Y8
+	VFMADD231PD Y7, Y8, Y4
+	VFMADD231PD Y3, Y6, Y8
+	VMOVUPD     Y8, (R9)
+	VMOVUPD     (R8), Y7
+	VFMADD231PD Y2, Y6, Y7
+	VMOVUPD     Y7, (R8)
+	ADDQ        $0x00000020, R9
+	ADDQ        $0x00000020, R8
+	ADDQ        $0x00000020, R10
+	ADDQ        $0x00000020, R11
+	ADDQ        $0x00000020, R12
+	SUBQ        $0x00000004, DI
+	CMPQ        DI, $0x00000004
+	JGE         l29
+
+l28:
+	CMPQ        DI, $0x00000000
+	JE          l30
+	NEGQ        DI
+	LEAQ        masks<>+0(SB), R13
+	VMOVUPD     64(R13)(DI*8), Y6
+	PREFETCHT0  56(R12)
+	VMASKMOVPD  (R10), Y6, Y7
+	VMASKMOVPD  (R11), Y6, Y6
+	VFMADD231PD Y6, Y7, Y5
+	VMOVUPD     (R9), Y8
+	VFMADD231PD Y6, Y8, Y4
+	VFMADD231PD Y3, Y7, Y8
+	VMOVUPD     Y8, (R9)
+	VMOVUPD     (R8), Y3
+	VFMADD231PD Y2, Y7, Y3
+	VMOVUPD     Y3, (R8)
+
+l30:
+	VUNPCKLPD    Y4, Y4, Y2
+	VUNPCKHPD    Y4, Y4, Y3
+	VADDPD       Y3, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X3
+	VADDPD       X3, X2, X2
+	VUNPCKLPD    Y5, Y5, Y3
+	VUNPCKHPD    Y5, Y5, Y4
+	VADDPD       Y4, Y3, Y3
+	VEXTRACTF128 $0x01, Y3, X4
+	VADDPD       X4, X3, X3
+	VMULPD       X3, X0, X0
+	VADDPD       X0, X2, X0
+	VMOVAPD      X0, X0
+	ADDQ         $0x00000008, DX
+	ADDQ         $0x00000008, BX
+	SUBQ         $0x00000001, SI
+	CMPQ         SI, $0x00000001
+	JGE          l27
+
+l26:
+	MOVQ   w+0(FP), DX
+	MOVQ   152(DX), DX
+	VMOVSD X0, (DX)(AX*8)
+	MOVQ   w+0(FP), DX
+	MOVQ   104(DX), DX
+	VMOVSD X1, (DX)(AX*8)
+	ADDQ   $0x00000001, AX
+	SUBQ   $0x00000001, CX
+	CMPQ   CX, $0x00000001
+	JGE    l25
+
+l24:
+l1:
+	VZEROUPPER
+	RET
+
+DATA c433800000000024e<>+0(SB)/8, $0x433800000000024e
+GLOBL c433800000000024e<>(SB), RODATA|NOPTR, $8
+
+DATA c43380000000005b0<>+0(SB)/8, $0x43380000000005b0
+GLOBL c43380000000005b0<>(SB), RODATA|NOPTR, $8
+
+DATA c3fabf42116d3f96a<>+0(SB)/8, $0x3fabf42116d3f96a
+GLOBL c3fabf42116d3f96a<>(SB), RODATA|NOPTR, $8
+
+DATA c3f3319dc8b5f53d8<>+0(SB)/8, $0x3f3319dc8b5f53d8
+GLOBL c3f3319dc8b5f53d8<>(SB), RODATA|NOPTR, $8
+
+DATA c3e865fef9515eb86<>+0(SB)/8, $0x3e865fef9515eb86
+GLOBL c3e865fef9515eb86<>(SB), RODATA|NOPTR, $8
+
+DATA c3fd62e42fefa39ef<>+0(SB)/8, $0x3fd62e42fefa39ef
+GLOBL c3fd62e42fefa39ef<>(SB), RODATA|NOPTR, $8
+
+DATA c3f74aaef28035da2<>+0(SB)/8, $0x3f74aaef28035da2
+GLOBL c3f74aaef28035da2<>(SB), RODATA|NOPTR, $8
+
+DATA c3ee52f07aa38a21f<>+0(SB)/8, $0x3ee52f07aa38a21f
+GLOBL c3ee52f07aa38a21f<>(SB), RODATA|NOPTR, $8
+
+// func walkStepsAVX512(w *struct{Groups []int; X []float64; Y []float64; Stride int; Rate []float64; Weight []float64; In []float64; Out []float64}, a []float64, cols int, rows []int, labels []float64, scales []float64, rates []float64, ramp *[3]float64)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2, FMA3, MMX+
+TEXT ·walkStepsAVX512(SB), NOSPLIT, $0-144
+	MOVQ ramp+136(FP), AX
+	CMPQ AX, $0x00000000
+	JE   l2
+	MOVQ $+0, AX
+	MOVQ w+0(FP), CX
+	MOVQ (CX), CX
+	MOVQ (CX), CX
+	CMPQ CX, $0x00000002
+	JL   l3
+
+l4:
+	MOVQ    w+0(FP), DX
+	MOVQ    152(DX), DX
+	VMOVUPD (DX)(AX*8), X0
+	MOVQ    w+0(FP), DX
+	MOVQ    104(DX), DX
+	VMOVUPD (DX)(AX*8), X1
+	MOVQ    rows_base+40(FP), DX
+	MOVQ    AX, BX
+	MOVQ    scales_len+96(FP), SI
+	SHRQ    $0x03, SI
+	CMPQ    SI, $0x00000001
+	JL      l5
+
+l6:
+	MOVQ         48(DX), DI
+	MOVQ         labels_base+64(FP), R8
+	PREFETCHT0   (R8)(DI*8)
+	MOVQ         scales_base+88(FP), DI
+	VMOVUPD      (DI)(BX*8), X2
+	MOVQ         (DX), DI
+	MOVQ         labels_base+64(FP), R8
+	VMOVDDUP     (R8)(DI*8), X3
+	MOVQ         ramp+136(FP), DI
+	VMULPD       X2, X0, X0
+	VMOVDDUP     (DI), X4
+	VMOVDDUP     8(DI), X5
+	VMOVDDUP     16(DI), X6
+	VMULPD       X3, X5, X5
+	VSUBPD       X3, X0, X0
+	VMULPD       X0, X4, X0
+	VSUBPD       X6, X5, X3
+	VADDPD       X6, X5, X4
+	VMAXPD       X0, X3, X0
+	VMINPD       X0, X4, X0
+	VMOVDDUP     c3ff0000000000000<>+0(SB), X3
+	VSUBPD       X2, X1, X1
+	MOVQ         rates_base+112(FP), DI
+	VMOVUPD      (DI)(BX*8), X2
+	VMULPD       X2, X3, X2
+	VMULPD       X2, X0, X0
 	VMULPD       X1, X0, X2
 	VBROADCASTSD X0, Z3
 	VBROADCASTSD X2, Z4
@@ -6659,9 +7150,9 @@ l4:
 	VXORPD       Z7, Z7, Z7
 	VXORPD       Z8, Z8, Z8
 	CMPQ         DI, $0x00000008
-	JL           l5
+	JL           l7
 
-l6:
+l8:
 	PREFETCHT0  56(R13)
 	VMOVUPD     (R11), Z9
 	VMOVUPD     (R12), Z10
@@ -6687,11 +7178,11 @@ l6:
 	ADDQ        $0x00000040, R13
 	SUBQ        $0x00000008, DI
 	CMPQ        DI, $0x00000008
-	JGE         l6
+	JGE         l8
 
-l5:
+l7:
 	CMPQ        DI, $0x00000000
-	JE          l7
+	JE          l9
 	MOVQ        $-1, R14
 	BZHIQ       DI, R14, R14
 	KMOVW       R14, K1
@@ -6714,7 +7205,7 @@ l5:
 	VFMADD231PD Z2, Z9, Z3
 	VMOVUPD     Z3, (R10)(R8*1)
 
-l7:
+l9:
 	VUNPCKLPD     Z7, Z6, Z2
 	VUNPCKHPD     Z7, Z6, Z3
 	VADDPD        Z3, Z2, Z2
@@ -6736,9 +7227,9 @@ l7:
 	ADDQ          $0x00000008, BX
 	SUBQ          $0x00000001, SI
 	CMPQ          SI, $0x00000001
-	JGE           l4
+	JGE           l6
 
-l3:
+l5:
 	MOVQ    w+0(FP), DX
 	MOVQ    152(DX), DX
 	VMOVUPD X0, (DX)(AX*8)
@@ -6748,13 +7239,13 @@ l3:
 	ADDQ    $0x00000002, AX
 	SUBQ    $0x00000002, CX
 	CMPQ    CX, $0x00000002
-	JGE     l2
+	JGE     l4
 
-l1:
+l3:
 	CMPQ CX, $0x00000001
-	JL   l8
+	JL   l10
 
-l9:
+l11:
 	MOVQ    w+0(FP), DX
 	MOVQ    152(DX), DX
 	VMOVUPD (DX)(AX*8), X0
@@ -6766,60 +7257,35 @@ l9:
 	MOVQ    scales_len+96(FP), SI
 	SHRQ    $0x03, SI
 	CMPQ    SI, $0x00000001
-	JL      l10
+	JL      l12
 
-l11:
+l13:
 	MOVQ         48(DX), DI
 	MOVQ         labels_base+64(FP), R8
 	PREFETCHT0   (R8)(DI*8)
+	MOVQ         scales_base+88(FP), DI
+	VMOVUPD      (DI)(BX*8), X2
 	MOVQ         (DX), DI
 	MOVQ         labels_base+64(FP), R8
-	VMOVDDUP     (R8)(DI*8), X2
-	MOVQ         scales_base+88(FP), DI
-	VMOVUPD      (DI)(BX*8), X3
-	VMULPD       X3, X2, X4
-	VMOVDDUP     c3ff71547652b82fe<>+0(SB), X5
-	VMULPD       X5, X4, X4
-	VMULPD       X4, X0, X0
-	VMOVDDUP     c43380000000003ff<>+0(SB), X4
-	VADDPD       X4, X0, X4
-	VMOVDDUP     c43380000000003ff<>+0(SB), X5
-	VSUBPD       X5, X4, X5
-	VSUBPD       X5, X0, X0
-	VMOVDDUP     c433800000000024e<>+0(SB), X5
-	VMOVDDUP     c43380000000005b0<>+0(SB), X6
-	VMAXPD       X4, X5, X4
-	VMINPD       X4, X6, X4
-	VPSLLQ       $0x34, X4, X4
-	VMULPD       X0, X0, X5
-	VMULPD       X5, X5, X6
-	VMOVDDUP     c3ff0000000000000<>+0(SB), X7
-	VMOVDDUP     c3fabf42116d3f96a<>+0(SB), X8
-	VFMADD231PD  X8, X5, X7
-	VMOVDDUP     c3f3319dc8b5f53d8<>+0(SB), X8
-	VMOVDDUP     c3e865fef9515eb86<>+0(SB), X9
-	VFMADD231PD  X9, X5, X8
-	VFMADD231PD  X8, X6, X7
-	VMOVDDUP     c3fd62e42fefa39ef<>+0(SB), X8
-	VMOVDDUP     c3f74aaef28035da2<>+0(SB), X9
-	VFMADD231PD  X9, X5, X8
-	VMOVDDUP     c3ee52f07aa38a21f<>+0(SB), X5
-	VFMADD231PD  X5, X6, X8
-	VMOVDDUP     c3ff0000000000000<>+0(SB), X5
-	VADDPD       X5, X4, X5
-	VMULPD       X7, X5, X5
-	VMOVDDUP     c3ff0000000000000<>+0(SB), X6
-	VSUBPD       X6, X4, X4
-	VMULPD       X0, X4, X4
-	VFMADD231PD  X8, X4, X5
-	VFNMADD231PD X8, X0, X7
-	VDIVPD       X5, X7, X0
-	VXORPD       X4, X4, X4
+	VMOVDDUP     (R8)(DI*8), X3
+	MOVQ         ramp+136(FP), DI
+	VMULPD       X2, X0, X0
+	VMOVDDUP     (DI), X4
+	VMOVDDUP     8(DI), X5
+	VMOVDDUP     16(DI), X6
+	VMULPD       X3, X5, X5
+	VSUBPD       X3, X0, X0
+	VMULPD       X0, X4, X0
+	VSUBPD       X6, X5, X3
+	VADDPD       X6, X5, X4
+	VMAXPD       X0, X3, X0
+	VMINPD       X0, X4, X0
+	VMOVDDUP     c3ff0000000000000<>+0(SB), X3
+	VSUBPD       X2, X1, X1
 	MOVQ         rates_base+112(FP), DI
-	VMOVUPD      (DI)(BX*8), X5
-	VFNMADD231PD X5, X2, X4
-	VSUBPD       X3, X1, X1
-	VMULPD       X4, X0, X0
+	VMOVUPD      (DI)(BX*8), X2
+	VMULPD       X2, X3, X2
+	VMULPD       X2, X0, X0
 	VMULPD       X1, X0, X2
 	VBROADCASTSD X0, Z3
 	VBROADCASTSD X2, Z2
@@ -6854,9 +7320,9 @@ l11:
 	VXORPD       Z4, Z4, Z4
 	VXORPD       Z5, Z5, Z5
 	CMPQ         DI, $0x00000008
-	JL           l12
+	JL           l14
 
-l13:
+l15:
 	PREFETCHT0  56(R12)
 	VMOVUPD     (R10), Z6
 	VMOVUPD     (R11), Z7
@@ -6875,11 +7341,11 @@ l13:
 	ADDQ        $0x00000040, R12
 	SUBQ        $0x00000008, DI
 	CMPQ        DI, $0x00000008
-	JGE         l13
+	JGE         l15
 
-l12:
+l14:
 	CMPQ        DI, $0x00000000
-	JE          l14
+	JE          l16
 	MOVQ        $-1, R13
 	BZHIQ       DI, R13, R13
 	KMOVW       R13, K1
@@ -6895,7 +7361,7 @@ l12:
 	VFMADD231PD Z2, Z6, Z3
 	VMOVUPD     Z3, (R8)
 
-l14:
+l16:
 	VUNPCKLPD     Z4, Z4, Z2
 	VUNPCKHPD     Z4, Z4, Z3
 	VADDPD        Z3, Z2, Z2
@@ -6917,9 +7383,9 @@ l14:
 	ADDQ          $0x00000008, BX
 	SUBQ          $0x00000001, SI
 	CMPQ          SI, $0x00000001
-	JGE           l11
+	JGE           l13
 
-l10:
+l12:
 	MOVQ   w+0(FP), DX
 	MOVQ   152(DX), DX
 	VMOVSD X0, (DX)(AX*8)
@@ -6929,46 +7395,43 @@ l10:
 	ADDQ   $0x00000001, AX
 	SUBQ   $0x00000001, CX
 	CMPQ   CX, $0x00000001
-	JGE    l9
+	JGE    l11
 
-l8:
-	VZEROUPPER
-	RET
+l10:
+	JMP l1
 
-// func walkLogisticSparseAVX2(w *struct{Groups []int; X []float64; Y []float64; Stride int; Rate []float64; Weight []float64; In []float64; Out []float64}, starts []int, columns []int32, values []float64, rows []int, labels []float64, scales []float64, rates []float64)
-// Requires: AVX, FMA3, MMX+
-TEXT ·walkLogisticSparseAVX2(SB), NOSPLIT, $0-176
+l2:
 	MOVQ $+0, AX
 	MOVQ w+0(FP), CX
 	MOVQ (CX), CX
 	MOVQ (CX), CX
 	CMPQ CX, $0x00000002
-	JL   l1
+	JL   l17
 
-l2:
+l18:
 	MOVQ    w+0(FP), DX
 	MOVQ    152(DX), DX
 	VMOVUPD (DX)(AX*8), X0
 	MOVQ    w+0(FP), DX
 	MOVQ    104(DX), DX
 	VMOVUPD (DX)(AX*8), X1
-	MOVQ    rows_base+80(FP), DX
+	MOVQ    rows_base+40(FP), DX
 	MOVQ    AX, BX
-	MOVQ    scales_len+136(FP), SI
+	MOVQ    scales_len+96(FP), SI
 	SHRQ    $0x03, SI
 	CMPQ    SI, $0x00000001
-	JL      l3
+	JL      l19
 
-l4:
+l20:
 	MOVQ         48(DX), DI
-	MOVQ         labels_base+104(FP), R8
+	MOVQ         labels_base+64(FP), R8
 	PREFETCHT0   (R8)(DI*8)
+	MOVQ         scales_base+88(FP), DI
+	VMOVUPD      (DI)(BX*8), X2
 	MOVQ         (DX), DI
-	MOVQ         labels_base+104(FP), R8
-	VMOVDDUP     (R8)(DI*8), X2
-	MOVQ         scales_base+128(FP), DI
-	VMOVUPD      (DI)(BX*8), X3
-	VMULPD       X3, X2, X4
+	MOVQ         labels_base+64(FP), R8
+	VMOVDDUP     (R8)(DI*8), X3
+	VMULPD       X2, X3, X4
 	VMOVDDUP     c3ff71547652b82fe<>+0(SB), X5
 	VMULPD       X5, X4, X4
 	VMULPD       X4, X0, X0
@@ -7006,26 +7469,397 @@ l4:
 	VFNMADD231PD X8, X0, X7
 	VDIVPD       X5, X7, X0
 	VXORPD       X4, X4, X4
-	MOVQ         rates_base+152(FP), DI
-	VMOVUPD      (DI)(BX*8), X5
-	VFNMADD231PD X5, X2, X4
-	VSUBPD       X3, X1, X1
-	VMULPD       X4, X0, X0
+	VSUBPD       X3, X4, X3
+	VSUBPD       X2, X1, X1
+	MOVQ         rates_base+112(FP), DI
+	VMOVUPD      (DI)(BX*8), X2
+	VMULPD       X2, X3, X2
+	VMULPD       X2, X0, X0
 	VMULPD       X1, X0, X2
+	VBROADCASTSD X0, Z3
+	VBROADCASTSD X2, Z4
+	VUNPCKHPD    X0, X0, X5
+	VBROADCASTSD X5, Z5
+	VUNPCKHPD    X2, X2, X2
+	VBROADCASTSD X2, Z2
+	MOVQ         cols+32(FP), DI
+	MOVQ         w+0(FP), R8
+	MOVQ         72(R8), R8
+	SHLQ         $0x03, R8
+	MOVQ         AX, R9
+	IMULQ        R8, R9
+	MOVQ         w+0(FP), R10
+	MOVQ         24(R10), R10
+	ADDQ         R10, R9
+	MOVQ         AX, R10
+	IMULQ        R8, R10
+	MOVQ         w+0(FP), R11
+	MOVQ         48(R11), R11
+	ADDQ         R11, R10
+	MOVQ         (DX), R11
+	IMULQ        DI, R11
+	MOVQ         a_base+8(FP), R12
+	LEAQ         (R12)(R11*8), R11
+	MOVQ         8(DX), R12
+	IMULQ        DI, R12
+	MOVQ         a_base+8(FP), R13
+	LEAQ         (R13)(R12*8), R12
+	MOVQ         48(DX), R13
+	IMULQ        DI, R13
+	MOVQ         a_base+8(FP), R14
+	LEAQ         (R14)(R13*8), R13
+	PREFETCHT0   (R13)
+	VXORPD       Z6, Z6, Z6
+	VXORPD       Z7, Z7, Z7
+	VXORPD       Z8, Z8, Z8
+	CMPQ         DI, $0x00000008
+	JL           l21
+
+l22:
+	PREFETCHT0  56(R13)
+	VMOVUPD     (R11), Z9
+	VMOVUPD     (R12), Z10
+	VFMADD231PD Z10, Z9, Z8
+	VMOVUPD     (R9), Z11
+	VFMADD231PD Z10, Z11, Z6
+	VFMADD231PD Z3, Z9, Z11
+	VMOVUPD     Z11, (R9)
+	VMOVUPD     (R10), Z11
+	VFMADD231PD Z4, Z9, Z11
+	VMOVUPD     Z11, (R10)
+	VMOVUPD     (R9)(R8*1), Z11
+	VFMADD231PD Z10, Z11, Z7
+	VFMADD231PD Z5, Z9, Z11
+	VMOVUPD     Z11, (R9)(R8*1)
+	VMOVUPD     (R10)(R8*1), Z10
+	VFMADD231PD Z2, Z9, Z10
+	VMOVUPD     Z10, (R10)(R8*1)
+	ADDQ        $0x00000040, R9
+	ADDQ        $0x00000040, R10
+	ADDQ        $0x00000040, R11
+	ADDQ        $0x00000040, R12
+	ADDQ        $0x00000040, R13
+	SUBQ        $0x00000008, DI
+	CMPQ        DI, $0x00000008
+	JGE         l22
+
+l21:
+	CMPQ        DI, $0x00000000
+	JE          l23
+	MOVQ        $-1, R14
+	BZHIQ       DI, R14, R14
+	KMOVW       R14, K1
+	PREFETCHT0  56(R13)
+	VMOVUPD.Z   (R11), K1, Z9
+	VMOVUPD.Z   (R12), K1, Z10
+	VFMADD231PD Z10, Z9, Z8
+	VMOVUPD     (R9), Z11
+	VFMADD231PD Z10, Z11, Z6
+	VFMADD231PD Z3, Z9, Z11
+	VMOVUPD     Z11, (R9)
+	VMOVUPD     (R10), Z3
+	VFMADD231PD Z4, Z9, Z3
+	VMOVUPD     Z3, (R10)
+	VMOVUPD     (R9)(R8*1), Z3
+	VFMADD231PD Z10, Z3, Z7
+	VFMADD231PD Z5, Z9, Z3
+	VMOVUPD     Z3, (R9)(R8*1)
+	VMOVUPD     (R10)(R8*1), Z3
+	VFMADD231PD Z2, Z9, Z3
+	VMOVUPD     Z3, (R10)(R8*1)
+
+l23:
+	VUNPCKLPD     Z7, Z6, Z2
+	VUNPCKHPD     Z7, Z6, Z3
+	VADDPD        Z3, Z2, Z2
+	VEXTRACTF64X4 $0x01, Z2, Y3
+	VADDPD        Y3, Y2, Y3
+	VEXTRACTF128  $0x01, Y3, X2
+	VADDPD        X2, X3, X2
+	VUNPCKLPD     Z8, Z8, Z3
+	VUNPCKHPD     Z8, Z8, Z4
+	VADDPD        Z4, Z3, Z3
+	VEXTRACTF64X4 $0x01, Z3, Y4
+	VADDPD        Y4, Y3, Y4
+	VEXTRACTF128  $0x01, Y4, X3
+	VADDPD        X3, X4, X3
+	VMULPD        X3, X0, X0
+	VADDPD        X0, X2, X0
+	VMOVAPD       X0, X0
+	ADDQ          $0x00000008, DX
+	ADDQ          $0x00000008, BX
+	SUBQ          $0x00000001, SI
+	CMPQ          SI, $0x00000001
+	JGE           l20
+
+l19:
+	MOVQ    w+0(FP), DX
+	MOVQ    152(DX), DX
+	VMOVUPD X0, (DX)(AX*8)
+	MOVQ    w+0(FP), DX
+	MOVQ    104(DX), DX
+	VMOVUPD X1, (DX)(AX*8)
+	ADDQ    $0x00000002, AX
+	SUBQ    $0x00000002, CX
+	CMPQ    CX, $0x00000002
+	JGE     l18
+
+l17:
+	CMPQ CX, $0x00000001
+	JL   l24
+
+l25:
+	MOVQ    w+0(FP), DX
+	MOVQ    152(DX), DX
+	VMOVUPD (DX)(AX*8), X0
+	MOVQ    w+0(FP), DX
+	MOVQ    104(DX), DX
+	VMOVUPD (DX)(AX*8), X1
+	MOVQ    rows_base+40(FP), DX
+	MOVQ    AX, BX
+	MOVQ    scales_len+96(FP), SI
+	SHRQ    $0x03, SI
+	CMPQ    SI, $0x00000001
+	JL      l26
+
+l27:
 	MOVQ         48(DX), DI
-	MOVQ         starts_base+8(FP), R8
-	MOVQ         (R8)(DI*8), R9
-	MOVQ         8(R8)(DI*8), DI
-	SUBQ         R9, DI
-	MOVQ         columns_base+32(FP), R8
-	LEAQ         (R8)(R9*4), R8
-	MOVQ         values_base+56(FP), R10
-	LEAQ         (R10)(R9*8), R9
-	ADDQ         $0x00000018, DI
-	CMPQ         DI, $0x00000010
-	JL           l5
+	MOVQ         labels_base+64(FP), R8
+	PREFETCHT0   (R8)(DI*8)
+	MOVQ         scales_base+88(FP), DI
+	VMOVUPD      (DI)(BX*8), X2
+	MOVQ         (DX), DI
+	MOVQ         labels_base+64(FP), R8
+	VMOVDDUP     (R8)(DI*8), X3
+	VMULPD       X2, X3, X4
+	VMOVDDUP     c3ff71547652b82fe<>+0(SB), X5
+	VMULPD       X5, X4, X4
+	VMULPD       X4, X0, X0
+	VMOVDDUP     c43380000000003ff<>+0(SB), X4
+	VADDPD       X4, X0, X4
+	VMOVDDUP     c43380000000003ff<>+0(SB), X5
+	VSUBPD       X5, X4, X5
+	VSUBPD       X5, X0, X0
+	VMOVDDUP     c433800000000024e<>+0(SB), X5
+	VMOVDDUP     c43380000000005b0<>+0(SB), X6
+	VMAXPD       X4, X5, X4
+	VMINPD       X4, X6, X4
+	VPSLLQ       $0x34, X4, X4
+	VMULPD       X0, X0, X5
+	VMULPD       X5, X5, X6
+	VMOVDDUP     c3ff0000000000000<>+0(SB), X7
+	VMOVDDUP     c3fabf42116d3f96a<>+0(SB), X8
+	VFMADD231PD  X8, X5, X7
+	VMOVDDUP     c3f3319dc8b5f53d8<>+0(SB), X8
+	VMOVDDUP     c3e865fef9515eb86<>+0(SB), X9
+	VFMADD231PD  X9, X5, X8
+	VFMADD231PD  X8, X6, X7
+	VMOVDDUP     c3fd62e42fefa39ef<>+0(SB), X8
+	VMOVDDUP     c3f74aaef28035da2<>+0(SB), X9
+	VFMADD231PD  X9, X5, X8
+	VMOVDDUP     c3ee52f07aa38a21f<>+0(SB), X5
+	VFMADD231PD  X5, X6, X8
+	VMOVDDUP     c3ff0000000000000<>+0(SB), X5
+	VADDPD       X5, X4, X5
+	VMULPD       X7, X5, X5
+	VMOVDDUP     c3ff0000000000000<>+0(SB), X6
+	VSUBPD       X6, X4, X4
+	VMULPD       X0, X4, X4
+	VFMADD231PD  X8, X4, X5
+	VFNMADD231PD X8, X0, X7
+	VDIVPD       X5, X7, X0
+	VXORPD       X4, X4, X4
+	VSUBPD       X3, X4, X3
+	VSUBPD       X2, X1, X1
+	MOVQ         rates_base+112(FP), DI
+	VMOVUPD      (DI)(BX*8), X2
+	VMULPD       X2, X3, X2
+	VMULPD       X2, X0, X0
+	VMULPD       X1, X0, X2
+	VBROADCASTSD X0, Z3
+	VBROADCASTSD X2, Z2
+	MOVQ         cols+32(FP), DI
+	MOVQ         w+0(FP), R8
+	MOVQ         72(R8), R8
+	SHLQ         $0x03, R8
+	MOVQ         AX, R9
+	IMULQ        R8, R9
+	MOVQ         w+0(FP), R10
+	MOVQ         24(R10), R10
+	ADDQ         R10, R9
+	MOVQ         AX, R10
+	IMULQ        R8, R10
+	MOVQ         w+0(FP), R8
+	MOVQ         48(R8), R8
+	ADDQ         R8, R10
+	MOVQ         R10, R8
+	MOVQ         (DX), R10
+	IMULQ        DI, R10
+	MOVQ         a_base+8(FP), R11
+	LEAQ         (R11)(R10*8), R10
+	MOVQ         8(DX), R11
+	IMULQ        DI, R11
+	MOVQ         a_base+8(FP), R12
+	LEAQ         (R12)(R11*8), R11
+	MOVQ         48(DX), R12
+	IMULQ        DI, R12
+	MOVQ         a_base+8(FP), R13
+	LEAQ         (R13)(R12*8), R12
+	PREFETCHT0   (R12)
+	VXORPD       Z4, Z4, Z4
+	VXORPD       Z5, Z5, Z5
+	CMPQ         DI, $0x00000008
+	JL           l28
+
+l29:
+	PREFETCHT0  56(R12)
+	VMOVUPD     (R10), Z6
+	VMOVUPD     (R11), Z7
+	VFMADD231PD Z7, Z6, Z5
+	VMOVUPD     (R9), Z8
+	VFMADD231PD Z7, Z8, Z4
+	VFMADD231PD Z3, Z6, Z8
+	VMOVUPD     Z8, (R9)
+	VMOVUPD     (R8), Z7
+	VFMADD231PD Z2, Z6, Z7
+	VMOVUPD     Z7, (R8)
+	ADDQ        $0x00000040, R9
+	ADDQ        $0x00000040, R8
+	ADDQ        $0x00000040, R10
+	ADDQ        $0x00000040, R11
+	ADDQ        $0x00000040, R12
+	SUBQ        $0x00000008, DI
+	CMPQ        DI, $0x00000008
+	JGE         l29
+
+l28:
+	CMPQ        DI, $0x00000000
+	JE          l30
+	MOVQ        $-1, R13
+	BZHIQ       DI, R13, R13
+	KMOVW       R13, K1
+	PREFETCHT0  56(R12)
+	VMOVUPD.Z   (R10), K1, Z6
+	VMOVUPD.Z   (R11), K1, Z7
+	VFMADD231PD Z7, Z6, Z5
+	VMOVUPD     (R9), Z8
+	VFMADD231PD Z7, Z8, Z4
+	VFMADD231PD Z3, Z6, Z8
+	VMOVUPD     Z8, (R9)
+	VMOVUPD     (R8), Z3
+	VFMADD231PD Z2, Z6, Z3
+	VMOVUPD     Z3, (R8)
+
+l30:
+	VUNPCKLPD     Z4, Z4, Z2
+	VUNPCKHPD     Z4, Z4, Z3
+	VADDPD        Z3, Z2, Z2
+	VEXTRACTF64X4 $0x01, Z2, Y3
+	VADDPD        Y3, Y2, Y3
+	VEXTRACTF128  $0x01, Y3, X2
+	VADDPD        X2, X3, X2
+	VUNPCKLPD     Z5, Z5, Z3
+	VUNPCKHPD     Z5, Z5, Z4
+	VADDPD        Z4, Z3, Z3
+	VEXTRACTF64X4 $0x01, Z3, Y4
+	VADDPD        Y4, Y3, Y4
+	VEXTRACTF128  $0x01, Y4, X3
+	VADDPD        X3, X4, X3
+	VMULPD        X3, X0, X0
+	VADDPD        X0, X2, X0
+	VMOVAPD       X0, X0
+	ADDQ          $0x00000008, DX
+	ADDQ          $0x00000008, BX
+	SUBQ          $0x00000001, SI
+	CMPQ          SI, $0x00000001
+	JGE           l27
+
+l26:
+	MOVQ   w+0(FP), DX
+	MOVQ   152(DX), DX
+	VMOVSD X0, (DX)(AX*8)
+	MOVQ   w+0(FP), DX
+	MOVQ   104(DX), DX
+	VMOVSD X1, (DX)(AX*8)
+	ADDQ   $0x00000001, AX
+	SUBQ   $0x00000001, CX
+	CMPQ   CX, $0x00000001
+	JGE    l25
+
+l24:
+l1:
+	VZEROUPPER
+	RET
+
+// func walkSparseStepsAVX2(w *struct{Groups []int; X []float64; Y []float64; Stride int; Rate []float64; Weight []float64; In []float64; Out []float64}, starts []int, columns []int32, values []float64, rows []int, labels []float64, scales []float64, rates []float64, ramp *[3]float64)
+// Requires: AVX, FMA3, MMX+
+TEXT ·walkSparseStepsAVX2(SB), NOSPLIT, $0-184
+	MOVQ ramp+176(FP), AX
+	CMPQ AX, $0x00000000
+	JE   l2
+	MOVQ $+0, AX
+	MOVQ w+0(FP), CX
+	MOVQ (CX), CX
+	MOVQ (CX), CX
+	CMPQ CX, $0x00000002
+	JL   l3
+
+l4:
+	MOVQ    w+0(FP), DX
+	MOVQ    152(DX), DX
+	VMOVUPD (DX)(AX*8), X0
+	MOVQ    w+0(FP), DX
+	MOVQ    104(DX), DX
+	VMOVUPD (DX)(AX*8), X1
+	MOVQ    rows_base+80(FP), DX
+	MOVQ    AX, BX
+	MOVQ    scales_len+136(FP), SI
+	SHRQ    $0x03, SI
+	CMPQ    SI, $0x00000001
+	JL      l5
 
 l6:
+	MOVQ       48(DX), DI
+	MOVQ       labels_base+104(FP), R8
+	PREFETCHT0 (R8)(DI*8)
+	MOVQ       scales_base+128(FP), DI
+	VMOVUPD    (DI)(BX*8), X2
+	MOVQ       (DX), DI
+	MOVQ       labels_base+104(FP), R8
+	VMOVDDUP   (R8)(DI*8), X3
+	MOVQ       ramp+176(FP), DI
+	VMULPD     X2, X0, X0
+	VMOVDDUP   (DI), X4
+	VMOVDDUP   8(DI), X5
+	VMOVDDUP   16(DI), X6
+	VMULPD     X3, X5, X5
+	VSUBPD     X3, X0, X0
+	VMULPD     X0, X4, X0
+	VSUBPD     X6, X5, X3
+	VADDPD     X6, X5, X4
+	VMAXPD     X0, X3, X0
+	VMINPD     X0, X4, X0
+	VMOVDDUP   c3ff0000000000000<>+0(SB), X3
+	VSUBPD     X2, X1, X1
+	MOVQ       rates_base+152(FP), DI
+	VMOVUPD    (DI)(BX*8), X2
+	VMULPD     X2, X3, X2
+	VMULPD     X2, X0, X0
+	VMULPD     X1, X0, X2
+	MOVQ       48(DX), DI
+	MOVQ       starts_base+8(FP), R8
+	MOVQ       (R8)(DI*8), R9
+	MOVQ       8(R8)(DI*8), DI
+	SUBQ       R9, DI
+	MOVQ       columns_base+32(FP), R8
+	LEAQ       (R8)(R9*4), R8
+	MOVQ       values_base+56(FP), R10
+	LEAQ       (R10)(R9*8), R9
+	ADDQ       $0x00000018, DI
+	CMPQ       DI, $0x00000010
+	JL         l7
+
+l8:
 	PREFETCHT0 (R8)
 	PREFETCHT0 (R9)
 	PREFETCHT0 64(R9)
@@ -7033,9 +7867,9 @@ l6:
 	ADDQ       $0x00000080, R9
 	SUBQ       $0x00000010, DI
 	CMPQ       DI, $0x00000010
-	JGE        l6
+	JGE        l8
 
-l5:
+l7:
 	MOVQ      AX, DI
 	MOVQ      w+0(FP), R8
 	MOVQ      72(R8), R8
@@ -7056,9 +7890,9 @@ l5:
 	MOVQ      values_base+56(FP), R12
 	LEAQ      (R12)(R11*8), R11
 	CMPQ      R9, $0x00000004
-	JL        l7
+	JL        l9
 
-l8:
+l10:
 	MOVLQSX     (R10), R12
 	IMULQ       R8, R12
 	VMOVDDUP    (R11), X2
@@ -7099,13 +7933,13 @@ l8:
 	ADDQ        $0x00000020, R11
 	SUBQ        $0x00000004, R9
 	CMPQ        R9, $0x00000004
-	JGE         l8
+	JGE         l10
 
-l7:
+l9:
 	CMPQ R9, $0x00000001
-	JL   l9
+	JL   l11
 
-l10:
+l12:
 	MOVLQSX     (R10), R12
 	IMULQ       R8, R12
 	VMOVDDUP    (R11), X2
@@ -7119,9 +7953,9 @@ l10:
 	ADDQ        $0x00000008, R11
 	SUBQ        $0x00000001, R9
 	CMPQ        R9, $0x00000001
-	JGE         l10
+	JGE         l12
 
-l9:
+l11:
 	VXORPD X0, X0, X0
 	VXORPD X2, X2, X2
 	VXORPD X3, X3, X3
@@ -7140,9 +7974,9 @@ l9:
 	MOVQ   values_base+56(FP), R12
 	LEAQ   (R12)(R11*8), R11
 	CMPQ   R9, $0x00000004
-	JL     l11
+	JL     l13
 
-l12:
+l14:
 	MOVLQSX     (R10), R12
 	IMULQ       R8, R12
 	VMOVSD      (R11), X9
@@ -7175,13 +8009,13 @@ l12:
 	ADDQ        $0x00000020, R11
 	SUBQ        $0x00000004, R9
 	CMPQ        R9, $0x00000004
-	JGE         l12
+	JGE         l14
 
-l11:
+l13:
 	CMPQ R9, $0x00000001
-	JL   l13
+	JL   l15
 
-l14:
+l16:
 	MOVLQSX     (R10), R12
 	IMULQ       R8, R12
 	VMOVSD      (R11), X9
@@ -7193,9 +8027,9 @@ l14:
 	ADDQ        $0x00000008, R11
 	SUBQ        $0x00000001, R9
 	CMPQ        R9, $0x00000001
-	JGE         l14
+	JGE         l16
 
-l13:
+l15:
 	VADDSD    X2, X0, X0
 	VADDSD    X3, X0, X0
 	VADDSD    X4, X0, X0
@@ -7208,9 +8042,9 @@ l13:
 	ADDQ      $0x00000008, BX
 	SUBQ      $0x00000001, SI
 	CMPQ      SI, $0x00000001
-	JGE       l4
+	JGE       l6
 
-l3:
+l5:
 	MOVQ    w+0(FP), DX
 	MOVQ    152(DX), DX
 	VMOVUPD X0, (DX)(AX*8)
@@ -7220,13 +8054,13 @@ l3:
 	ADDQ    $0x00000002, AX
 	SUBQ    $0x00000002, CX
 	CMPQ    CX, $0x00000002
-	JGE     l2
+	JGE     l4
 
-l1:
+l3:
 	CMPQ CX, $0x00000001
-	JL   l15
+	JL   l17
 
-l16:
+l18:
 	MOVQ    w+0(FP), DX
 	MOVQ    152(DX), DX
 	VMOVUPD (DX)(AX*8), X0
@@ -7238,75 +8072,50 @@ l16:
 	MOVQ    scales_len+136(FP), SI
 	SHRQ    $0x03, SI
 	CMPQ    SI, $0x00000001
-	JL      l17
-
-l18:
-	MOVQ         48(DX), DI
-	MOVQ         labels_base+104(FP), R8
-	PREFETCHT0   (R8)(DI*8)
-	MOVQ         (DX), DI
-	MOVQ         labels_base+104(FP), R8
-	VMOVDDUP     (R8)(DI*8), X2
-	MOVQ         scales_base+128(FP), DI
-	VMOVUPD      (DI)(BX*8), X3
-	VMULPD       X3, X2, X4
-	VMOVDDUP     c3ff71547652b82fe<>+0(SB), X5
-	VMULPD       X5, X4, X4
-	VMULPD       X4, X0, X0
-	VMOVDDUP     c43380000000003ff<>+0(SB), X4
-	VADDPD       X4, X0, X4
-	VMOVDDUP     c43380000000003ff<>+0(SB), X5
-	VSUBPD       X5, X4, X5
-	VSUBPD       X5, X0, X0
-	VMOVDDUP     c433800000000024e<>+0(SB), X5
-	VMOVDDUP     c43380000000005b0<>+0(SB), X6
-	VMAXPD       X4, X5, X4
-	VMINPD       X4, X6, X4
-	VPSLLQ       $0x34, X4, X4
-	VMULPD       X0, X0, X5
-	VMULPD       X5, X5, X6
-	VMOVDDUP     c3ff0000000000000<>+0(SB), X7
-	VMOVDDUP     c3fabf42116d3f96a<>+0(SB), X8
-	VFMADD231PD  X8, X5, X7
-	VMOVDDUP     c3f3319dc8b5f53d8<>+0(SB), X8
-	VMOVDDUP     c3e865fef9515eb86<>+0(SB), X9
-	VFMADD231PD  X9, X5, X8
-	VFMADD231PD  X8, X6, X7
-	VMOVDDUP     c3fd62e42fefa39ef<>+0(SB), X8
-	VMOVDDUP     c3f74aaef28035da2<>+0(SB), X9
-	VFMADD231PD  X9, X5, X8
-	VMOVDDUP     c3ee52f07aa38a21f<>+0(SB), X5
-	VFMADD231PD  X5, X6, X8
-	VMOVDDUP     c3ff0000000000000<>+0(SB), X5
-	VADDPD       X5, X4, X5
-	VMULPD       X7, X5, X5
-	VMOVDDUP     c3ff0000000000000<>+0(SB), X6
-	VSUBPD       X6, X4, X4
-	VMULPD       X0, X4, X4
-	VFMADD231PD  X8, X4, X5
-	VFNMADD231PD X8, X0, X7
-	VDIVPD       X5, X7, X0
-	VXORPD       X4, X4, X4
-	MOVQ         rates_base+152(FP), DI
-	VMOVUPD      (DI)(BX*8), X5
-	VFNMADD231PD X5, X2, X4
-	VSUBPD       X3, X1, X1
-	VMULPD       X4, X0, X0
-	VMULPD       X1, X0, X2
-	MOVQ         48(DX), DI
-	MOVQ         starts_base+8(FP), R8
-	MOVQ         (R8)(DI*8), R9
-	MOVQ         8(R8)(DI*8), DI
-	SUBQ         R9, DI
-	MOVQ         columns_base+32(FP), R8
-	LEAQ         (R8)(R9*4), R8
-	MOVQ         values_base+56(FP), R10
-	LEAQ         (R10)(R9*8), R9
-	ADDQ         $0x00000018, DI
-	CMPQ         DI, $0x00000010
-	JL           l19
+	JL      l19
 
 l20:
+	MOVQ       48(DX), DI
+	MOVQ       labels_base+104(FP), R8
+	PREFETCHT0 (R8)(DI*8)
+	MOVQ       scales_base+128(FP), DI
+	VMOVUPD    (DI)(BX*8), X2
+	MOVQ       (DX), DI
+	MOVQ       labels_base+104(FP), R8
+	VMOVDDUP   (R8)(DI*8), X3
+	MOVQ       ramp+176(FP), DI
+	VMULPD     X2, X0, X0
+	VMOVDDUP   (DI), X4
+	VMOVDDUP   8(DI), X5
+	VMOVDDUP   16(DI), X6
+	VMULPD     X3, X5, X5
+	VSUBPD     X3, X0, X0
+	VMULPD     X0, X4, X0
+	VSUBPD     X6, X5, X3
+	VADDPD     X6, X5, X4
+	VMAXPD     X0, X3, X0
+	VMINPD     X0, X4, X0
+	VMOVDDUP   c3ff0000000000000<>+0(SB), X3
+	VSUBPD     X2, X1, X1
+	MOVQ       rates_base+152(FP), DI
+	VMOVUPD    (DI)(BX*8), X2
+	VMULPD     X2, X3, X2
+	VMULPD     X2, X0, X0
+	VMULPD     X1, X0, X2
+	MOVQ       48(DX), DI
+	MOVQ       starts_base+8(FP), R8
+	MOVQ       (R8)(DI*8), R9
+	MOVQ       8(R8)(DI*8), DI
+	SUBQ       R9, DI
+	MOVQ       columns_base+32(FP), R8
+	LEAQ       (R8)(R9*4), R8
+	MOVQ       values_base+56(FP), R10
+	LEAQ       (R10)(R9*8), R9
+	ADDQ       $0x00000018, DI
+	CMPQ       DI, $0x00000010
+	JL         l21
+
+l22:
 	PREFETCHT0 (R8)
 	PREFETCHT0 (R9)
 	PREFETCHT0 64(R9)
@@ -7314,9 +8123,9 @@ l20:
 	ADDQ       $0x00000080, R9
 	SUBQ       $0x00000010, DI
 	CMPQ       DI, $0x00000010
-	JGE        l20
+	JGE        l22
 
-l19:
+l21:
 	MOVQ      AX, DI
 	MOVQ      w+0(FP), R8
 	MOVQ      72(R8), R8
@@ -7336,9 +8145,9 @@ l19:
 	MOVQ      values_base+56(FP), R12
 	LEAQ      (R12)(R11*8), R11
 	CMPQ      R9, $0x00000004
-	JL        l21
+	JL        l23
 
-l22:
+l24:
 	MOVLQSX     (R10), R12
 	IMULQ       R8, R12
 	VMOVDDUP    (R11), X2
@@ -7367,13 +8176,13 @@ l22:
 	ADDQ        $0x00000020, R11
 	SUBQ        $0x00000004, R9
 	CMPQ        R9, $0x00000004
-	JGE         l22
+	JGE         l24
 
-l21:
+l23:
 	CMPQ R9, $0x00000001
-	JL   l23
+	JL   l25
 
-l24:
+l26:
 	MOVLQSX     (R10), R12
 	IMULQ       R8, R12
 	VMOVDDUP    (R11), X2
@@ -7384,9 +8193,9 @@ l24:
 	ADDQ        $0x00000008, R11
 	SUBQ        $0x00000001, R9
 	CMPQ        R9, $0x00000001
-	JGE         l24
+	JGE         l26
 
-l23:
+l25:
 	VXORPD X0, X0, X0
 	VXORPD X2, X2, X2
 	VXORPD X3, X3, X3
@@ -7401,9 +8210,9 @@ l23:
 	MOVQ   values_base+56(FP), R12
 	LEAQ   (R12)(R11*8), R11
 	CMPQ   R9, $0x00000004
-	JL     l25
+	JL     l27
 
-l26:
+l28:
 	MOVLQSX     (R10), R12
 	IMULQ       R8, R12
 	VMOVSD      (R11), X5
@@ -7428,13 +8237,13 @@ l26:
 	ADDQ        $0x00000020, R11
 	SUBQ        $0x00000004, R9
 	CMPQ        R9, $0x00000004
-	JGE         l26
+	JGE         l28
 
-l25:
+l27:
 	CMPQ R9, $0x00000001
-	JL   l27
+	JL   l29
 
-l28:
+l30:
 	MOVLQSX     (R10), R12
 	IMULQ       R8, R12
 	VMOVSD      (R11), X5
@@ -7444,9 +8253,9 @@ l28:
 	ADDQ        $0x00000008, R11
 	SUBQ        $0x00000001, R9
 	CMPQ        R9, $0x00000001
-	JGE         l28
+	JGE         l30
 
-l27:
+l29:
 	VADDSD    X2, X0, X0
 	VADDSD    X3, X0, X0
 	VADDSD    X4, X0, X0
@@ -7456,9 +8265,9 @@ l27:
 	ADDQ      $0x00000008, BX
 	SUBQ      $0x00000001, SI
 	CMPQ      SI, $0x00000001
-	JGE       l18
+	JGE       l20
 
-l17:
+l19:
 	MOVQ   w+0(FP), DX
 	MOVQ   152(DX), DX
 	VMOVSD X0, (DX)(AX*8)
@@ -7468,23 +8277,20 @@ l17:
 	ADDQ   $0x00000001, AX
 	SUBQ   $0x00000001, CX
 	CMPQ   CX, $0x00000001
-	JGE    l16
+	JGE    l18
 
-l15:
-	VZEROUPPER
-	RET
+l17:
+	JMP l1
 
-// func walkLogisticSparseAVX512(w *struct{Groups []int; X []float64; Y []float64; Stride int; Rate []float64; Weight []float64; In []float64; Out []float64}, starts []int, columns []int32, values []float64, rows []int, labels []float64, scales []float64, rates []float64)
-// Requires: AVX, FMA3, MMX+
-TEXT ·walkLogisticSparseAVX512(SB), NOSPLIT, $0-176
+l2:
 	MOVQ $+0, AX
 	MOVQ w+0(FP), CX
 	MOVQ (CX), CX
 	MOVQ (CX), CX
 	CMPQ CX, $0x00000002
-	JL   l1
+	JL   l31
 
-l2:
+l32:
 	MOVQ    w+0(FP), DX
 	MOVQ    152(DX), DX
 	VMOVUPD (DX)(AX*8), X0
@@ -7496,18 +8302,18 @@ l2:
 	MOVQ    scales_len+136(FP), SI
 	SHRQ    $0x03, SI
 	CMPQ    SI, $0x00000001
-	JL      l3
+	JL      l33
 
-l4:
+l34:
 	MOVQ         48(DX), DI
 	MOVQ         labels_base+104(FP), R8
 	PREFETCHT0   (R8)(DI*8)
+	MOVQ         scales_base+128(FP), DI
+	VMOVUPD      (DI)(BX*8), X2
 	MOVQ         (DX), DI
 	MOVQ         labels_base+104(FP), R8
-	VMOVDDUP     (R8)(DI*8), X2
-	MOVQ         scales_base+128(FP), DI
-	VMOVUPD      (DI)(BX*8), X3
-	VMULPD       X3, X2, X4
+	VMOVDDUP     (R8)(DI*8), X3
+	VMULPD       X2, X3, X4
 	VMOVDDUP     c3ff71547652b82fe<>+0(SB), X5
 	VMULPD       X5, X4, X4
 	VMULPD       X4, X0, X0
@@ -7545,11 +8351,12 @@ l4:
 	VFNMADD231PD X8, X0, X7
 	VDIVPD       X5, X7, X0
 	VXORPD       X4, X4, X4
+	VSUBPD       X3, X4, X3
+	VSUBPD       X2, X1, X1
 	MOVQ         rates_base+152(FP), DI
-	VMOVUPD      (DI)(BX*8), X5
-	VFNMADD231PD X5, X2, X4
-	VSUBPD       X3, X1, X1
-	VMULPD       X4, X0, X0
+	VMOVUPD      (DI)(BX*8), X2
+	VMULPD       X2, X3, X2
+	VMULPD       X2, X0, X0
 	VMULPD       X1, X0, X2
 	MOVQ         48(DX), DI
 	MOVQ         starts_base+8(FP), R8
@@ -7562,9 +8369,9 @@ l4:
 	LEAQ         (R10)(R9*8), R9
 	ADDQ         $0x00000018, DI
 	CMPQ         DI, $0x00000010
-	JL           l5
+	JL           l35
 
-l6:
+l36:
 	PREFETCHT0 (R8)
 	PREFETCHT0 (R9)
 	PREFETCHT0 64(R9)
@@ -7572,9 +8379,9 @@ l6:
 	ADDQ       $0x00000080, R9
 	SUBQ       $0x00000010, DI
 	CMPQ       DI, $0x00000010
-	JGE        l6
+	JGE        l36
 
-l5:
+l35:
 	MOVQ      AX, DI
 	MOVQ      w+0(FP), R8
 	MOVQ      72(R8), R8
@@ -7595,9 +8402,9 @@ l5:
 	MOVQ      values_base+56(FP), R12
 	LEAQ      (R12)(R11*8), R11
 	CMPQ      R9, $0x00000004
-	JL        l7
+	JL        l37
 
-l8:
+l38:
 	MOVLQSX     (R10), R12
 	IMULQ       R8, R12
 	VMOVDDUP    (R11), X2
@@ -7638,13 +8445,13 @@ l8:
 	ADDQ        $0x00000020, R11
 	SUBQ        $0x00000004, R9
 	CMPQ        R9, $0x00000004
-	JGE         l8
+	JGE         l38
 
-l7:
+l37:
 	CMPQ R9, $0x00000001
-	JL   l9
+	JL   l39
 
-l10:
+l40:
 	MOVLQSX     (R10), R12
 	IMULQ       R8, R12
 	VMOVDDUP    (R11), X2
@@ -7658,9 +8465,9 @@ l10:
 	ADDQ        $0x00000008, R11
 	SUBQ        $0x00000001, R9
 	CMPQ        R9, $0x00000001
-	JGE         l10
+	JGE         l40
 
-l9:
+l39:
 	VXORPD X0, X0, X0
 	VXORPD X2, X2, X2
 	VXORPD X3, X3, X3
@@ -7679,9 +8486,9 @@ l9:
 	MOVQ   values_base+56(FP), R12
 	LEAQ   (R12)(R11*8), R11
 	CMPQ   R9, $0x00000004
-	JL     l11
+	JL     l41
 
-l12:
+l42:
 	MOVLQSX     (R10), R12
 	IMULQ       R8, R12
 	VMOVSD      (R11), X9
@@ -7714,13 +8521,13 @@ l12:
 	ADDQ        $0x00000020, R11
 	SUBQ        $0x00000004, R9
 	CMPQ        R9, $0x00000004
-	JGE         l12
+	JGE         l42
 
-l11:
+l41:
 	CMPQ R9, $0x00000001
-	JL   l13
+	JL   l43
 
-l14:
+l44:
 	MOVLQSX     (R10), R12
 	IMULQ       R8, R12
 	VMOVSD      (R11), X9
@@ -7732,9 +8539,9 @@ l14:
 	ADDQ        $0x00000008, R11
 	SUBQ        $0x00000001, R9
 	CMPQ        R9, $0x00000001
-	JGE         l14
+	JGE         l44
 
-l13:
+l43:
 	VADDSD    X2, X0, X0
 	VADDSD    X3, X0, X0
 	VADDSD    X4, X0, X0
@@ -7747,9 +8554,9 @@ l13:
 	ADDQ      $0x00000008, BX
 	SUBQ      $0x00000001, SI
 	CMPQ      SI, $0x00000001
-	JGE       l4
+	JGE       l34
 
-l3:
+l33:
 	MOVQ    w+0(FP), DX
 	MOVQ    152(DX), DX
 	VMOVUPD X0, (DX)(AX*8)
@@ -7759,13 +8566,13 @@ l3:
 	ADDQ    $0x00000002, AX
 	SUBQ    $0x00000002, CX
 	CMPQ    CX, $0x00000002
-	JGE     l2
+	JGE     l32
 
-l1:
+l31:
 	CMPQ CX, $0x00000001
-	JL   l15
+	JL   l45
 
-l16:
+l46:
 	MOVQ    w+0(FP), DX
 	MOVQ    152(DX), DX
 	VMOVUPD (DX)(AX*8), X0
@@ -7777,18 +8584,18 @@ l16:
 	MOVQ    scales_len+136(FP), SI
 	SHRQ    $0x03, SI
 	CMPQ    SI, $0x00000001
-	JL      l17
+	JL      l47
 
-l18:
+l48:
 	MOVQ         48(DX), DI
 	MOVQ         labels_base+104(FP), R8
 	PREFETCHT0   (R8)(DI*8)
+	MOVQ         scales_base+128(FP), DI
+	VMOVUPD      (DI)(BX*8), X2
 	MOVQ         (DX), DI
 	MOVQ         labels_base+104(FP), R8
-	VMOVDDUP     (R8)(DI*8), X2
-	MOVQ         scales_base+128(FP), DI
-	VMOVUPD      (DI)(BX*8), X3
-	VMULPD       X3, X2, X4
+	VMOVDDUP     (R8)(DI*8), X3
+	VMULPD       X2, X3, X4
 	VMOVDDUP     c3ff71547652b82fe<>+0(SB), X5
 	VMULPD       X5, X4, X4
 	VMULPD       X4, X0, X0
@@ -7826,11 +8633,12 @@ l18:
 	VFNMADD231PD X8, X0, X7
 	VDIVPD       X5, X7, X0
 	VXORPD       X4, X4, X4
+	VSUBPD       X3, X4, X3
+	VSUBPD       X2, X1, X1
 	MOVQ         rates_base+152(FP), DI
-	VMOVUPD      (DI)(BX*8), X5
-	VFNMADD231PD X5, X2, X4
-	VSUBPD       X3, X1, X1
-	VMULPD       X4, X0, X0
+	VMOVUPD      (DI)(BX*8), X2
+	VMULPD       X2, X3, X2
+	VMULPD       X2, X0, X0
 	VMULPD       X1, X0, X2
 	MOVQ         48(DX), DI
 	MOVQ         starts_base+8(FP), R8
@@ -7843,9 +8651,9 @@ l18:
 	LEAQ         (R10)(R9*8), R9
 	ADDQ         $0x00000018, DI
 	CMPQ         DI, $0x00000010
-	JL           l19
+	JL           l49
 
-l20:
+l50:
 	PREFETCHT0 (R8)
 	PREFETCHT0 (R9)
 	PREFETCHT0 64(R9)
@@ -7853,9 +8661,9 @@ l20:
 	ADDQ       $0x00000080, R9
 	SUBQ       $0x00000010, DI
 	CMPQ       DI, $0x00000010
-	JGE        l20
+	JGE        l50
 
-l19:
+l49:
 	MOVQ      AX, DI
 	MOVQ      w+0(FP), R8
 	MOVQ      72(R8), R8
@@ -7875,9 +8683,9 @@ l19:
 	MOVQ      values_base+56(FP), R12
 	LEAQ      (R12)(R11*8), R11
 	CMPQ      R9, $0x00000004
-	JL        l21
+	JL        l51
 
-l22:
+l52:
 	MOVLQSX     (R10), R12
 	IMULQ       R8, R12
 	VMOVDDUP    (R11), X2
@@ -7906,13 +8714,13 @@ l22:
 	ADDQ        $0x00000020, R11
 	SUBQ        $0x00000004, R9
 	CMPQ        R9, $0x00000004
-	JGE         l22
+	JGE         l52
 
-l21:
+l51:
 	CMPQ R9, $0x00000001
-	JL   l23
+	JL   l53
 
-l24:
+l54:
 	MOVLQSX     (R10), R12
 	IMULQ       R8, R12
 	VMOVDDUP    (R11), X2
@@ -7923,9 +8731,9 @@ l24:
 	ADDQ        $0x00000008, R11
 	SUBQ        $0x00000001, R9
 	CMPQ        R9, $0x00000001
-	JGE         l24
+	JGE         l54
 
-l23:
+l53:
 	VXORPD X0, X0, X0
 	VXORPD X2, X2, X2
 	VXORPD X3, X3, X3
@@ -7940,9 +8748,9 @@ l23:
 	MOVQ   values_base+56(FP), R12
 	LEAQ   (R12)(R11*8), R11
 	CMPQ   R9, $0x00000004
-	JL     l25
+	JL     l55
 
-l26:
+l56:
 	MOVLQSX     (R10), R12
 	IMULQ       R8, R12
 	VMOVSD      (R11), X5
@@ -7967,13 +8775,13 @@ l26:
 	ADDQ        $0x00000020, R11
 	SUBQ        $0x00000004, R9
 	CMPQ        R9, $0x00000004
-	JGE         l26
+	JGE         l56
 
-l25:
+l55:
 	CMPQ R9, $0x00000001
-	JL   l27
+	JL   l57
 
-l28:
+l58:
 	MOVLQSX     (R10), R12
 	IMULQ       R8, R12
 	VMOVSD      (R11), X5
@@ -7983,9 +8791,9 @@ l28:
 	ADDQ        $0x00000008, R11
 	SUBQ        $0x00000001, R9
 	CMPQ        R9, $0x00000001
-	JGE         l28
+	JGE         l58
 
-l27:
+l57:
 	VADDSD    X2, X0, X0
 	VADDSD    X3, X0, X0
 	VADDSD    X4, X0, X0
@@ -7995,9 +8803,9 @@ l27:
 	ADDQ      $0x00000008, BX
 	SUBQ      $0x00000001, SI
 	CMPQ      SI, $0x00000001
-	JGE       l18
+	JGE       l48
 
-l17:
+l47:
 	MOVQ   w+0(FP), DX
 	MOVQ   152(DX), DX
 	VMOVSD X0, (DX)(AX*8)
@@ -8007,9 +8815,1041 @@ l17:
 	ADDQ   $0x00000001, AX
 	SUBQ   $0x00000001, CX
 	CMPQ   CX, $0x00000001
-	JGE    l16
+	JGE    l46
+
+l45:
+l1:
+	VZEROUPPER
+	RET
+
+// func walkSparseStepsAVX512(w *struct{Groups []int; X []float64; Y []float64; Stride int; Rate []float64; Weight []float64; In []float64; Out []float64}, starts []int, columns []int32, values []float64, rows []int, labels []float64, scales []float64, rates []float64, ramp *[3]float64)
+// Requires: AVX, FMA3, MMX+
+TEXT ·walkSparseStepsAVX512(SB), NOSPLIT, $0-184
+	MOVQ ramp+176(FP), AX
+	CMPQ AX, $0x00000000
+	JE   l2
+	MOVQ $+0, AX
+	MOVQ w+0(FP), CX
+	MOVQ (CX), CX
+	MOVQ (CX), CX
+	CMPQ CX, $0x00000002
+	JL   l3
+
+l4:
+	MOVQ    w+0(FP), DX
+	MOVQ    152(DX), DX
+	VMOVUPD (DX)(AX*8), X0
+	MOVQ    w+0(FP), DX
+	MOVQ    104(DX), DX
+	VMOVUPD (DX)(AX*8), X1
+	MOVQ    rows_base+80(FP), DX
+	MOVQ    AX, BX
+	MOVQ    scales_len+136(FP), SI
+	SHRQ    $0x03, SI
+	CMPQ    SI, $0x00000001
+	JL      l5
+
+l6:
+	MOVQ       48(DX), DI
+	MOVQ       labels_base+104(FP), R8
+	PREFETCHT0 (R8)(DI*8)
+	MOVQ       scales_base+128(FP), DI
+	VMOVUPD    (DI)(BX*8), X2
+	MOVQ       (DX), DI
+	MOVQ       labels_base+104(FP), R8
+	VMOVDDUP   (R8)(DI*8), X3
+	MOVQ       ramp+176(FP), DI
+	VMULPD     X2, X0, X0
+	VMOVDDUP   (DI), X4
+	VMOVDDUP   8(DI), X5
+	VMOVDDUP   16(DI), X6
+	VMULPD     X3, X5, X5
+	VSUBPD     X3, X0, X0
+	VMULPD     X0, X4, X0
+	VSUBPD     X6, X5, X3
+	VADDPD     X6, X5, X4
+	VMAXPD     X0, X3, X0
+	VMINPD     X0, X4, X0
+	VMOVDDUP   c3ff0000000000000<>+0(SB), X3
+	VSUBPD     X2, X1, X1
+	MOVQ       rates_base+152(FP), DI
+	VMOVUPD    (DI)(BX*8), X2
+	VMULPD     X2, X3, X2
+	VMULPD     X2, X0, X0
+	VMULPD     X1, X0, X2
+	MOVQ       48(DX), DI
+	MOVQ       starts_base+8(FP), R8
+	MOVQ       (R8)(DI*8), R9
+	MOVQ       8(R8)(DI*8), DI
+	SUBQ       R9, DI
+	MOVQ       columns_base+32(FP), R8
+	LEAQ       (R8)(R9*4), R8
+	MOVQ       values_base+56(FP), R10
+	LEAQ       (R10)(R9*8), R9
+	ADDQ       $0x00000018, DI
+	CMPQ       DI, $0x00000010
+	JL         l7
+
+l8:
+	PREFETCHT0 (R8)
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	ADDQ       $0x00000040, R8
+	ADDQ       $0x00000080, R9
+	SUBQ       $0x00000010, DI
+	CMPQ       DI, $0x00000010
+	JGE        l8
+
+l7:
+	MOVQ      AX, DI
+	MOVQ      w+0(FP), R8
+	MOVQ      72(R8), R8
+	SHLQ      $0x03, R8
+	IMUL3Q    $0x00000010, DI, DI
+	MOVQ      w+0(FP), R9
+	MOVQ      24(R9), R9
+	ADDQ      R9, DI
+	VUNPCKLPD X2, X0, X3
+	VUNPCKHPD X2, X0, X0
+	MOVQ      (DX), R9
+	MOVQ      starts_base+8(FP), R10
+	MOVQ      (R10)(R9*8), R11
+	MOVQ      8(R10)(R9*8), R9
+	SUBQ      R11, R9
+	MOVQ      columns_base+32(FP), R10
+	LEAQ      (R10)(R11*4), R10
+	MOVQ      values_base+56(FP), R12
+	LEAQ      (R12)(R11*8), R11
+	CMPQ      R9, $0x00000004
+	JL        l9
+
+l10:
+	MOVLQSX     (R10), R12
+	IMULQ       R8, R12
+	VMOVDDUP    (R11), X2
+	VMOVUPD     (DI)(R12*1), X4
+	VFMADD231PD X2, X3, X4
+	VMOVUPD     X4, (DI)(R12*1)
+	VMOVUPD     16(DI)(R12*1), X4
+	VFMADD231PD X2, X0, X4
+	VMOVUPD     X4, 16(DI)(R12*1)
+	MOVLQSX     4(R10), R12
+	IMULQ       R8, R12
+	VMOVDDUP    8(R11), X2
+	VMOVUPD     (DI)(R12*1), X4
+	VFMADD231PD X2, X3, X4
+	VMOVUPD     X4, (DI)(R12*1)
+	VMOVUPD     16(DI)(R12*1), X4
+	VFMADD231PD X2, X0, X4
+	VMOVUPD     X4, 16(DI)(R12*1)
+	MOVLQSX     8(R10), R12
+	IMULQ       R8, R12
+	VMOVDDUP    16(R11), X2
+	VMOVUPD     (DI)(R12*1), X4
+	VFMADD231PD X2, X3, X4
+	VMOVUPD     X4, (DI)(R12*1)
+	VMOVUPD     16(DI)(R12*1), X4
+	VFMADD231PD X2, X0, X4
+	VMOVUPD     X4, 16(DI)(R12*1)
+	MOVLQSX     12(R10), R12
+	IMULQ       R8, R12
+	VMOVDDUP    24(R11), X2
+	VMOVUPD     (DI)(R12*1), X4
+	VFMADD231PD X2, X3, X4
+	VMOVUPD     X4, (DI)(R12*1)
+	VMOVUPD     16(DI)(R12*1), X4
+	VFMADD231PD X2, X0, X4
+	VMOVUPD     X4, 16(DI)(R12*1)
+	ADDQ        $0x00000010, R10
+	ADDQ        $0x00000020, R11
+	SUBQ        $0x00000004, R9
+	CMPQ        R9, $0x00000004
+	JGE         l10
+
+l9:
+	CMPQ R9, $0x00000001
+	JL   l11
+
+l12:
+	MOVLQSX     (R10), R12
+	IMULQ       R8, R12
+	VMOVDDUP    (R11), X2
+	VMOVUPD     (DI)(R12*1), X4
+	VFMADD231PD X2, X3, X4
+	VMOVUPD     X4, (DI)(R12*1)
+	VMOVUPD     16(DI)(R12*1), X4
+	VFMADD231PD X2, X0, X4
+	VMOVUPD     X4, 16(DI)(R12*1)
+	ADDQ        $0x00000004, R10
+	ADDQ        $0x00000008, R11
+	SUBQ        $0x00000001, R9
+	CMPQ        R9, $0x00000001
+	JGE         l12
+
+l11:
+	VXORPD X0, X0, X0
+	VXORPD X2, X2, X2
+	VXORPD X3, X3, X3
+	VXORPD X4, X4, X4
+	VXORPD X5, X5, X5
+	VXORPD X6, X6, X6
+	VXORPD X7, X7, X7
+	VXORPD X8, X8, X8
+	MOVQ   8(DX), R9
+	MOVQ   starts_base+8(FP), R10
+	MOVQ   (R10)(R9*8), R11
+	MOVQ   8(R10)(R9*8), R9
+	SUBQ   R11, R9
+	MOVQ   columns_base+32(FP), R10
+	LEAQ   (R10)(R11*4), R10
+	MOVQ   values_base+56(FP), R12
+	LEAQ   (R12)(R11*8), R11
+	CMPQ   R9, $0x00000004
+	JL     l13
+
+l14:
+	MOVLQSX     (R10), R12
+	IMULQ       R8, R12
+	VMOVSD      (R11), X9
+	VMOVSD      (DI)(R12*1), X10
+	VFMADD231SD X9, X10, X0
+	VMOVSD      16(DI)(R12*1), X10
+	VFMADD231SD X9, X10, X5
+	MOVLQSX     4(R10), R12
+	IMULQ       R8, R12
+	VMOVSD      8(R11), X9
+	VMOVSD      (DI)(R12*1), X10
+	VFMADD231SD X9, X10, X2
+	VMOVSD      16(DI)(R12*1), X10
+	VFMADD231SD X9, X10, X6
+	MOVLQSX     8(R10), R12
+	IMULQ       R8, R12
+	VMOVSD      16(R11), X9
+	VMOVSD      (DI)(R12*1), X10
+	VFMADD231SD X9, X10, X3
+	VMOVSD      16(DI)(R12*1), X10
+	VFMADD231SD X9, X10, X7
+	MOVLQSX     12(R10), R12
+	IMULQ       R8, R12
+	VMOVSD      24(R11), X9
+	VMOVSD      (DI)(R12*1), X10
+	VFMADD231SD X9, X10, X4
+	VMOVSD      16(DI)(R12*1), X10
+	VFMADD231SD X9, X10, X8
+	ADDQ        $0x00000010, R10
+	ADDQ        $0x00000020, R11
+	SUBQ        $0x00000004, R9
+	CMPQ        R9, $0x00000004
+	JGE         l14
+
+l13:
+	CMPQ R9, $0x00000001
+	JL   l15
+
+l16:
+	MOVLQSX     (R10), R12
+	IMULQ       R8, R12
+	VMOVSD      (R11), X9
+	VMOVSD      (DI)(R12*1), X10
+	VFMADD231SD X9, X10, X0
+	VMOVSD      16(DI)(R12*1), X10
+	VFMADD231SD X9, X10, X5
+	ADDQ        $0x00000004, R10
+	ADDQ        $0x00000008, R11
+	SUBQ        $0x00000001, R9
+	CMPQ        R9, $0x00000001
+	JGE         l16
 
 l15:
+	VADDSD    X2, X0, X0
+	VADDSD    X3, X0, X0
+	VADDSD    X4, X0, X0
+	VADDSD    X6, X5, X2
+	VADDSD    X7, X2, X2
+	VADDSD    X8, X2, X2
+	VUNPCKLPD X2, X0, X0
+	VMOVAPD   X0, X0
+	ADDQ      $0x00000008, DX
+	ADDQ      $0x00000008, BX
+	SUBQ      $0x00000001, SI
+	CMPQ      SI, $0x00000001
+	JGE       l6
+
+l5:
+	MOVQ    w+0(FP), DX
+	MOVQ    152(DX), DX
+	VMOVUPD X0, (DX)(AX*8)
+	MOVQ    w+0(FP), DX
+	MOVQ    104(DX), DX
+	VMOVUPD X1, (DX)(AX*8)
+	ADDQ    $0x00000002, AX
+	SUBQ    $0x00000002, CX
+	CMPQ    CX, $0x00000002
+	JGE     l4
+
+l3:
+	CMPQ CX, $0x00000001
+	JL   l17
+
+l18:
+	MOVQ    w+0(FP), DX
+	MOVQ    152(DX), DX
+	VMOVUPD (DX)(AX*8), X0
+	MOVQ    w+0(FP), DX
+	MOVQ    104(DX), DX
+	VMOVUPD (DX)(AX*8), X1
+	MOVQ    rows_base+80(FP), DX
+	MOVQ    AX, BX
+	MOVQ    scales_len+136(FP), SI
+	SHRQ    $0x03, SI
+	CMPQ    SI, $0x00000001
+	JL      l19
+
+l20:
+	MOVQ       48(DX), DI
+	MOVQ       labels_base+104(FP), R8
+	PREFETCHT0 (R8)(DI*8)
+	MOVQ       scales_base+128(FP), DI
+	VMOVUPD    (DI)(BX*8), X2
+	MOVQ       (DX), DI
+	MOVQ       labels_base+104(FP), R8
+	VMOVDDUP   (R8)(DI*8), X3
+	MOVQ       ramp+176(FP), DI
+	VMULPD     X2, X0, X0
+	VMOVDDUP   (DI), X4
+	VMOVDDUP   8(DI), X5
+	VMOVDDUP   16(DI), X6
+	VMULPD     X3, X5, X5
+	VSUBPD     X3, X0, X0
+	VMULPD     X0, X4, X0
+	VSUBPD     X6, X5, X3
+	VADDPD     X6, X5, X4
+	VMAXPD     X0, X3, X0
+	VMINPD     X0, X4, X0
+	VMOVDDUP   c3ff0000000000000<>+0(SB), X3
+	VSUBPD     X2, X1, X1
+	MOVQ       rates_base+152(FP), DI
+	VMOVUPD    (DI)(BX*8), X2
+	VMULPD     X2, X3, X2
+	VMULPD     X2, X0, X0
+	VMULPD     X1, X0, X2
+	MOVQ       48(DX), DI
+	MOVQ       starts_base+8(FP), R8
+	MOVQ       (R8)(DI*8), R9
+	MOVQ       8(R8)(DI*8), DI
+	SUBQ       R9, DI
+	MOVQ       columns_base+32(FP), R8
+	LEAQ       (R8)(R9*4), R8
+	MOVQ       values_base+56(FP), R10
+	LEAQ       (R10)(R9*8), R9
+	ADDQ       $0x00000018, DI
+	CMPQ       DI, $0x00000010
+	JL         l21
+
+l22:
+	PREFETCHT0 (R8)
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	ADDQ       $0x00000040, R8
+	ADDQ       $0x00000080, R9
+	SUBQ       $0x00000010, DI
+	CMPQ       DI, $0x00000010
+	JGE        l22
+
+l21:
+	MOVQ      AX, DI
+	MOVQ      w+0(FP), R8
+	MOVQ      72(R8), R8
+	SHLQ      $0x03, R8
+	IMUL3Q    $0x00000010, DI, DI
+	MOVQ      w+0(FP), R9
+	MOVQ      24(R9), R9
+	ADDQ      R9, DI
+	VUNPCKLPD X2, X0, X0
+	MOVQ      (DX), R9
+	MOVQ      starts_base+8(FP), R10
+	MOVQ      (R10)(R9*8), R11
+	MOVQ      8(R10)(R9*8), R9
+	SUBQ      R11, R9
+	MOVQ      columns_base+32(FP), R10
+	LEAQ      (R10)(R11*4), R10
+	MOVQ      values_base+56(FP), R12
+	LEAQ      (R12)(R11*8), R11
+	CMPQ      R9, $0x00000004
+	JL        l23
+
+l24:
+	MOVLQSX     (R10), R12
+	IMULQ       R8, R12
+	VMOVDDUP    (R11), X2
+	VMOVUPD     (DI)(R12*1), X3
+	VFMADD231PD X2, X0, X3
+	VMOVUPD     X3, (DI)(R12*1)
+	MOVLQSX     4(R10), R12
+	IMULQ       R8, R12
+	VMOVDDUP    8(R11), X2
+	VMOVUPD     (DI)(R12*1), X3
+	VFMADD231PD X2, X0, X3
+	VMOVUPD     X3, (DI)(R12*1)
+	MOVLQSX     8(R10), R12
+	IMULQ       R8, R12
+	VMOVDDUP    16(R11), X2
+	VMOVUPD     (DI)(R12*1), X3
+	VFMADD231PD X2, X0, X3
+	VMOVUPD     X3, (DI)(R12*1)
+	MOVLQSX     12(R10), R12
+	IMULQ       R8, R12
+	VMOVDDUP    24(R11), X2
+	VMOVUPD     (DI)(R12*1), X3
+	VFMADD231PD X2, X0, X3
+	VMOVUPD     X3, (DI)(R12*1)
+	ADDQ        $0x00000010, R10
+	ADDQ        $0x00000020, R11
+	SUBQ        $0x00000004, R9
+	CMPQ        R9, $0x00000004
+	JGE         l24
+
+l23:
+	CMPQ R9, $0x00000001
+	JL   l25
+
+l26:
+	MOVLQSX     (R10), R12
+	IMULQ       R8, R12
+	VMOVDDUP    (R11), X2
+	VMOVUPD     (DI)(R12*1), X3
+	VFMADD231PD X2, X0, X3
+	VMOVUPD     X3, (DI)(R12*1)
+	ADDQ        $0x00000004, R10
+	ADDQ        $0x00000008, R11
+	SUBQ        $0x00000001, R9
+	CMPQ        R9, $0x00000001
+	JGE         l26
+
+l25:
+	VXORPD X0, X0, X0
+	VXORPD X2, X2, X2
+	VXORPD X3, X3, X3
+	VXORPD X4, X4, X4
+	MOVQ   8(DX), R9
+	MOVQ   starts_base+8(FP), R10
+	MOVQ   (R10)(R9*8), R11
+	MOVQ   8(R10)(R9*8), R9
+	SUBQ   R11, R9
+	MOVQ   columns_base+32(FP), R10
+	LEAQ   (R10)(R11*4), R10
+	MOVQ   values_base+56(FP), R12
+	LEAQ   (R12)(R11*8), R11
+	CMPQ   R9, $0x00000004
+	JL     l27
+
+l28:
+	MOVLQSX     (R10), R12
+	IMULQ       R8, R12
+	VMOVSD      (R11), X5
+	VMOVSD      (DI)(R12*1), X6
+	VFMADD231SD X5, X6, X0
+	MOVLQSX     4(R10), R12
+	IMULQ       R8, R12
+	VMOVSD      8(R11), X5
+	VMOVSD      (DI)(R12*1), X6
+	VFMADD231SD X5, X6, X2
+	MOVLQSX     8(R10), R12
+	IMULQ       R8, R12
+	VMOVSD      16(R11), X5
+	VMOVSD      (DI)(R12*1), X6
+	VFMADD231SD X5, X6, X3
+	MOVLQSX     12(R10), R12
+	IMULQ       R8, R12
+	VMOVSD      24(R11), X5
+	VMOVSD      (DI)(R12*1), X6
+	VFMADD231SD X5, X6, X4
+	ADDQ        $0x00000010, R10
+	ADDQ        $0x00000020, R11
+	SUBQ        $0x00000004, R9
+	CMPQ        R9, $0x00000004
+	JGE         l28
+
+l27:
+	CMPQ R9, $0x00000001
+	JL   l29
+
+l30:
+	MOVLQSX     (R10), R12
+	IMULQ       R8, R12
+	VMOVSD      (R11), X5
+	VMOVSD      (DI)(R12*1), X6
+	VFMADD231SD X5, X6, X0
+	ADDQ        $0x00000004, R10
+	ADDQ        $0x00000008, R11
+	SUBQ        $0x00000001, R9
+	CMPQ        R9, $0x00000001
+	JGE         l30
+
+l29:
+	VADDSD    X2, X0, X0
+	VADDSD    X3, X0, X0
+	VADDSD    X4, X0, X0
+	VUNPCKLPD X0, X0, X0
+	VMOVAPD   X0, X0
+	ADDQ      $0x00000008, DX
+	ADDQ      $0x00000008, BX
+	SUBQ      $0x00000001, SI
+	CMPQ      SI, $0x00000001
+	JGE       l20
+
+l19:
+	MOVQ   w+0(FP), DX
+	MOVQ   152(DX), DX
+	VMOVSD X0, (DX)(AX*8)
+	MOVQ   w+0(FP), DX
+	MOVQ   104(DX), DX
+	VMOVSD X1, (DX)(AX*8)
+	ADDQ   $0x00000001, AX
+	SUBQ   $0x00000001, CX
+	CMPQ   CX, $0x00000001
+	JGE    l18
+
+l17:
+	JMP l1
+
+l2:
+	MOVQ $+0, AX
+	MOVQ w+0(FP), CX
+	MOVQ (CX), CX
+	MOVQ (CX), CX
+	CMPQ CX, $0x00000002
+	JL   l31
+
+l32:
+	MOVQ    w+0(FP), DX
+	MOVQ    152(DX), DX
+	VMOVUPD (DX)(AX*8), X0
+	MOVQ    w+0(FP), DX
+	MOVQ    104(DX), DX
+	VMOVUPD (DX)(AX*8), X1
+	MOVQ    rows_base+80(FP), DX
+	MOVQ    AX, BX
+	MOVQ    scales_len+136(FP), SI
+	SHRQ    $0x03, SI
+	CMPQ    SI, $0x00000001
+	JL      l33
+
+l34:
+	MOVQ         48(DX), DI
+	MOVQ         labels_base+104(FP), R8
+	PREFETCHT0   (R8)(DI*8)
+	MOVQ         scales_base+128(FP), DI
+	VMOVUPD      (DI)(BX*8), X2
+	MOVQ         (DX), DI
+	MOVQ         labels_base+104(FP), R8
+	VMOVDDUP     (R8)(DI*8), X3
+	VMULPD       X2, X3, X4
+	VMOVDDUP     c3ff71547652b82fe<>+0(SB), X5
+	VMULPD       X5, X4, X4
+	VMULPD       X4, X0, X0
+	VMOVDDUP     c43380000000003ff<>+0(SB), X4
+	VADDPD       X4, X0, X4
+	VMOVDDUP     c43380000000003ff<>+0(SB), X5
+	VSUBPD       X5, X4, X5
+	VSUBPD       X5, X0, X0
+	VMOVDDUP     c433800000000024e<>+0(SB), X5
+	VMOVDDUP     c43380000000005b0<>+0(SB), X6
+	VMAXPD       X4, X5, X4
+	VMINPD       X4, X6, X4
+	VPSLLQ       $0x34, X4, X4
+	VMULPD       X0, X0, X5
+	VMULPD       X5, X5, X6
+	VMOVDDUP     c3ff0000000000000<>+0(SB), X7
+	VMOVDDUP     c3fabf42116d3f96a<>+0(SB), X8
+	VFMADD231PD  X8, X5, X7
+	VMOVDDUP     c3f3319dc8b5f53d8<>+0(SB), X8
+	VMOVDDUP     c3e865fef9515eb86<>+0(SB), X9
+	VFMADD231PD  X9, X5, X8
+	VFMADD231PD  X8, X6, X7
+	VMOVDDUP     c3fd62e42fefa39ef<>+0(SB), X8
+	VMOVDDUP     c3f74aaef28035da2<>+0(SB), X9
+	VFMADD231PD  X9, X5, X8
+	VMOVDDUP     c3ee52f07aa38a21f<>+0(SB), X5
+	VFMADD231PD  X5, X6, X8
+	VMOVDDUP     c3ff0000000000000<>+0(SB), X5
+	VADDPD       X5, X4, X5
+	VMULPD       X7, X5, X5
+	VMOVDDUP     c3ff0000000000000<>+0(SB), X6
+	VSUBPD       X6, X4, X4
+	VMULPD       X0, X4, X4
+	VFMADD231PD  X8, X4, X5
+	VFNMADD231PD X8, X0, X7
+	VDIVPD       X5, X7, X0
+	VXORPD       X4, X4, X4
+	VSUBPD       X3, X4, X3
+	VSUBPD       X2, X1, X1
+	MOVQ         rates_base+152(FP), DI
+	VMOVUPD      (DI)(BX*8), X2
+	VMULPD       X2, X3, X2
+	VMULPD       X2, X0, X0
+	VMULPD       X1, X0, X2
+	MOVQ         48(DX), DI
+	MOVQ         starts_base+8(FP), R8
+	MOVQ         (R8)(DI*8), R9
+	MOVQ         8(R8)(DI*8), DI
+	SUBQ         R9, DI
+	MOVQ         columns_base+32(FP), R8
+	LEAQ         (R8)(R9*4), R8
+	MOVQ         values_base+56(FP), R10
+	LEAQ         (R10)(R9*8), R9
+	ADDQ         $0x00000018, DI
+	CMPQ         DI, $0x00000010
+	JL           l35
+
+l36:
+	PREFETCHT0 (R8)
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	ADDQ       $0x00000040, R8
+	ADDQ       $0x00000080, R9
+	SUBQ       $0x00000010, DI
+	CMPQ       DI, $0x00000010
+	JGE        l36
+
+l35:
+	MOVQ      AX, DI
+	MOVQ      w+0(FP), R8
+	MOVQ      72(R8), R8
+	SHLQ      $0x03, R8
+	IMUL3Q    $0x00000010, DI, DI
+	MOVQ      w+0(FP), R9
+	MOVQ      24(R9), R9
+	ADDQ      R9, DI
+	VUNPCKLPD X2, X0, X3
+	VUNPCKHPD X2, X0, X0
+	MOVQ      (DX), R9
+	MOVQ      starts_base+8(FP), R10
+	MOVQ      (R10)(R9*8), R11
+	MOVQ      8(R10)(R9*8), R9
+	SUBQ      R11, R9
+	MOVQ      columns_base+32(FP), R10
+	LEAQ      (R10)(R11*4), R10
+	MOVQ      values_base+56(FP), R12
+	LEAQ      (R12)(R11*8), R11
+	CMPQ      R9, $0x00000004
+	JL        l37
+
+l38:
+	MOVLQSX     (R10), R12
+	IMULQ       R8, R12
+	VMOVDDUP    (R11), X2
+	VMOVUPD     (DI)(R12*1), X4
+	VFMADD231PD X2, X3, X4
+	VMOVUPD     X4, (DI)(R12*1)
+	VMOVUPD     16(DI)(R12*1), X4
+	VFMADD231PD X2, X0, X4
+	VMOVUPD     X4, 16(DI)(R12*1)
+	MOVLQSX     4(R10), R12
+	IMULQ       R8, R12
+	VMOVDDUP    8(R11), X2
+	VMOVUPD     (DI)(R12*1), X4
+	VFMADD231PD X2, X3, X4
+	VMOVUPD     X4, (DI)(R12*1)
+	VMOVUPD     16(DI)(R12*1), X4
+	VFMADD231PD X2, X0, X4
+	VMOVUPD     X4, 16(DI)(R12*1)
+	MOVLQSX     8(R10), R12
+	IMULQ       R8, R12
+	VMOVDDUP    16(R11), X2
+	VMOVUPD     (DI)(R12*1), X4
+	VFMADD231PD X2, X3, X4
+	VMOVUPD     X4, (DI)(R12*1)
+	VMOVUPD     16(DI)(R12*1), X4
+	VFMADD231PD X2, X0, X4
+	VMOVUPD     X4, 16(DI)(R12*1)
+	MOVLQSX     12(R10), R12
+	IMULQ       R8, R12
+	VMOVDDUP    24(R11), X2
+	VMOVUPD     (DI)(R12*1), X4
+	VFMADD231PD X2, X3, X4
+	VMOVUPD     X4, (DI)(R12*1)
+	VMOVUPD     16(DI)(R12*1), X4
+	VFMADD231PD X2, X0, X4
+	VMOVUPD     X4, 16(DI)(R12*1)
+	ADDQ        $0x00000010, R10
+	ADDQ        $0x00000020, R11
+	SUBQ        $0x00000004, R9
+	CMPQ        R9, $0x00000004
+	JGE         l38
+
+l37:
+	CMPQ R9, $0x00000001
+	JL   l39
+
+l40:
+	MOVLQSX     (R10), R12
+	IMULQ       R8, R12
+	VMOVDDUP    (R11), X2
+	VMOVUPD     (DI)(R12*1), X4
+	VFMADD231PD X2, X3, X4
+	VMOVUPD     X4, (DI)(R12*1)
+	VMOVUPD     16(DI)(R12*1), X4
+	VFMADD231PD X2, X0, X4
+	VMOVUPD     X4, 16(DI)(R12*1)
+	ADDQ        $0x00000004, R10
+	ADDQ        $0x00000008, R11
+	SUBQ        $0x00000001, R9
+	CMPQ        R9, $0x00000001
+	JGE         l40
+
+l39:
+	VXORPD X0, X0, X0
+	VXORPD X2, X2, X2
+	VXORPD X3, X3, X3
+	VXORPD X4, X4, X4
+	VXORPD X5, X5, X5
+	VXORPD X6, X6, X6
+	VXORPD X7, X7, X7
+	VXORPD X8, X8, X8
+	MOVQ   8(DX), R9
+	MOVQ   starts_base+8(FP), R10
+	MOVQ   (R10)(R9*8), R11
+	MOVQ   8(R10)(R9*8), R9
+	SUBQ   R11, R9
+	MOVQ   columns_base+32(FP), R10
+	LEAQ   (R10)(R11*4), R10
+	MOVQ   values_base+56(FP), R12
+	LEAQ   (R12)(R11*8), R11
+	CMPQ   R9, $0x00000004
+	JL     l41
+
+l42:
+	MOVLQSX     (R10), R12
+	IMULQ       R8, R12
+	VMOVSD      (R11), X9
+	VMOVSD      (DI)(R12*1), X10
+	VFMADD231SD X9, X10, X0
+	VMOVSD      16(DI)(R12*1), X10
+	VFMADD231SD X9, X10, X5
+	MOVLQSX     4(R10), R12
+	IMULQ       R8, R12
+	VMOVSD      8(R11), X9
+	VMOVSD      (DI)(R12*1), X10
+	VFMADD231SD X9, X10, X2
+	VMOVSD      16(DI)(R12*1), X10
+	VFMADD231SD X9, X10, X6
+	MOVLQSX     8(R10), R12
+	IMULQ       R8, R12
+	VMOVSD      16(R11), X9
+	VMOVSD      (DI)(R12*1), X10
+	VFMADD231SD X9, X10, X3
+	VMOVSD      16(DI)(R12*1), X10
+	VFMADD231SD X9, X10, X7
+	MOVLQSX     12(R10), R12
+	IMULQ       R8, R12
+	VMOVSD      24(R11), X9
+	VMOVSD      (DI)(R12*1), X10
+	VFMADD231SD X9, X10, X4
+	VMOVSD      16(DI)(R12*1), X10
+	VFMADD231SD X9, X10, X8
+	ADDQ        $0x00000010, R10
+	ADDQ        $0x00000020, R11
+	SUBQ        $0x00000004, R9
+	CMPQ        R9, $0x00000004
+	JGE         l42
+
+l41:
+	CMPQ R9, $0x00000001
+	JL   l43
+
+l44:
+	MOVLQSX     (R10), R12
+	IMULQ       R8, R12
+	VMOVSD      (R11), X9
+	VMOVSD      (DI)(R12*1), X10
+	VFMADD231SD X9, X10, X0
+	VMOVSD      16(DI)(R12*1), X10
+	VFMADD231SD X9, X10, X5
+	ADDQ        $0x00000004, R10
+	ADDQ        $0x00000008, R11
+	SUBQ        $0x00000001, R9
+	CMPQ        R9, $0x00000001
+	JGE         l44
+
+l43:
+	VADDSD    X2, X0, X0
+	VADDSD    X3, X0, X0
+	VADDSD    X4, X0, X0
+	VADDSD    X6, X5, X2
+	VADDSD    X7, X2, X2
+	VADDSD    X8, X2, X2
+	VUNPCKLPD X2, X0, X0
+	VMOVAPD   X0, X0
+	ADDQ      $0x00000008, DX
+	ADDQ      $0x00000008, BX
+	SUBQ      $0x00000001, SI
+	CMPQ      SI, $0x00000001
+	JGE       l34
+
+l33:
+	MOVQ    w+0(FP), DX
+	MOVQ    152(DX), DX
+	VMOVUPD X0, (DX)(AX*8)
+	MOVQ    w+0(FP), DX
+	MOVQ    104(DX), DX
+	VMOVUPD X1, (DX)(AX*8)
+	ADDQ    $0x00000002, AX
+	SUBQ    $0x00000002, CX
+	CMPQ    CX, $0x00000002
+	JGE     l32
+
+l31:
+	CMPQ CX, $0x00000001
+	JL   l45
+
+l46:
+	MOVQ    w+0(FP), DX
+	MOVQ    152(DX), DX
+	VMOVUPD (DX)(AX*8), X0
+	MOVQ    w+0(FP), DX
+	MOVQ    104(DX), DX
+	VMOVUPD (DX)(AX*8), X1
+	MOVQ    rows_base+80(FP), DX
+	MOVQ    AX, BX
+	MOVQ    scales_len+136(FP), SI
+	SHRQ    $0x03, SI
+	CMPQ    SI, $0x00000001
+	JL      l47
+
+l48:
+	MOVQ         48(DX), DI
+	MOVQ         labels_base+104(FP), R8
+	PREFETCHT0   (R8)(DI*8)
+	MOVQ         scales_base+128(FP), DI
+	VMOVUPD      (DI)(BX*8), X2
+	MOVQ         (DX), DI
+	MOVQ         labels_base+104(FP), R8
+	VMOVDDUP     (R8)(DI*8), X3
+	VMULPD       X2, X3, X4
+	VMOVDDUP     c3ff71547652b82fe<>+0(SB), X5
+	VMULPD       X5, X4, X4
+	VMULPD       X4, X0, X0
+	VMOVDDUP     c43380000000003ff<>+0(SB), X4
+	VADDPD       X4, X0, X4
+	VMOVDDUP     c43380000000003ff<>+0(SB), X5
+	VSUBPD       X5, X4, X5
+	VSUBPD       X5, X0, X0
+	VMOVDDUP     c433800000000024e<>+0(SB), X5
+	VMOVDDUP     c43380000000005b0<>+0(SB), X6
+	VMAXPD       X4, X5, X4
+	VMINPD       X4, X6, X4
+	VPSLLQ       $0x34, X4, X4
+	VMULPD       X0, X0, X5
+	VMULPD       X5, X5, X6
+	VMOVDDUP     c3ff0000000000000<>+0(SB), X7
+	VMOVDDUP     c3fabf42116d3f96a<>+0(SB), X8
+	VFMADD231PD  X8, X5, X7
+	VMOVDDUP     c3f3319dc8b5f53d8<>+0(SB), X8
+	VMOVDDUP     c3e865fef9515eb86<>+0(SB), X9
+	VFMADD231PD  X9, X5, X8
+	VFMADD231PD  X8, X6, X7
+	VMOVDDUP     c3fd62e42fefa39ef<>+0(SB), X8
+	VMOVDDUP     c3f74aaef28035da2<>+0(SB), X9
+	VFMADD231PD  X9, X5, X8
+	VMOVDDUP     c3ee52f07aa38a21f<>+0(SB), X5
+	VFMADD231PD  X5, X6, X8
+	VMOVDDUP     c3ff0000000000000<>+0(SB), X5
+	VADDPD       X5, X4, X5
+	VMULPD       X7, X5, X5
+	VMOVDDUP     c3ff0000000000000<>+0(SB), X6
+	VSUBPD       X6, X4, X4
+	VMULPD       X0, X4, X4
+	VFMADD231PD  X8, X4, X5
+	VFNMADD231PD X8, X0, X7
+	VDIVPD       X5, X7, X0
+	VXORPD       X4, X4, X4
+	VSUBPD       X3, X4, X3
+	VSUBPD       X2, X1, X1
+	MOVQ         rates_base+152(FP), DI
+	VMOVUPD      (DI)(BX*8), X2
+	VMULPD       X2, X3, X2
+	VMULPD       X2, X0, X0
+	VMULPD       X1, X0, X2
+	MOVQ         48(DX), DI
+	MOVQ         starts_base+8(FP), R8
+	MOVQ         (R8)(DI*8), R9
+	MOVQ         8(R8)(DI*8), DI
+	SUBQ         R9, DI
+	MOVQ         columns_base+32(FP), R8
+	LEAQ         (R8)(R9*4), R8
+	MOVQ         values_base+56(FP), R10
+	LEAQ         (R10)(R9*8), R9
+	ADDQ         $0x00000018, DI
+	CMPQ         DI, $0x00000010
+	JL           l49
+
+l50:
+	PREFETCHT0 (R8)
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	ADDQ       $0x00000040, R8
+	ADDQ       $0x00000080, R9
+	SUBQ       $0x00000010, DI
+	CMPQ       DI, $0x00000010
+	JGE        l50
+
+l49:
+	MOVQ      AX, DI
+	MOVQ      w+0(FP), R8
+	MOVQ      72(R8), R8
+	SHLQ      $0x03, R8
+	IMUL3Q    $0x00000010, DI, DI
+	MOVQ      w+0(FP), R9
+	MOVQ      24(R9), R9
+	ADDQ      R9, DI
+	VUNPCKLPD X2, X0, X0
+	MOVQ      (DX), R9
+	MOVQ      starts_base+8(FP), R10
+	MOVQ      (R10)(R9*8), R11
+	MOVQ      8(R10)(R9*8), R9
+	SUBQ      R11, R9
+	MOVQ      columns_base+32(FP), R10
+	LEAQ      (R10)(R11*4), R10
+	MOVQ      values_base+56(FP), R12
+	LEAQ      (R12)(R11*8), R11
+	CMPQ      R9, $0x00000004
+	JL        l51
+
+l52:
+	MOVLQSX     (R10), R12
+	IMULQ       R8, R12
+	VMOVDDUP    (R11), X2
+	VMOVUPD     (DI)(R12*1), X3
+	VFMADD231PD X2, X0, X3
+	VMOVUPD     X3, (DI)(R12*1)
+	MOVLQSX     4(R10), R12
+	IMULQ       R8, R12
+	VMOVDDUP    8(R11), X2
+	VMOVUPD     (DI)(R12*1), X3
+	VFMADD231PD X2, X0, X3
+	VMOVUPD     X3, (DI)(R12*1)
+	MOVLQSX     8(R10), R12
+	IMULQ       R8, R12
+	VMOVDDUP    16(R11), X2
+	VMOVUPD     (DI)(R12*1), X3
+	VFMADD231PD X2, X0, X3
+	VMOVUPD     X3, (DI)(R12*1)
+	MOVLQSX     12(R10), R12
+	IMULQ       R8, R12
+	VMOVDDUP    24(R11), X2
+	VMOVUPD     (DI)(R12*1), X3
+	VFMADD231PD X2, X0, X3
+	VMOVUPD     X3, (DI)(R12*1)
+	ADDQ        $0x00000010, R10
+	ADDQ        $0x00000020, R11
+	SUBQ        $0x00000004, R9
+	CMPQ        R9, $0x00000004
+	JGE         l52
+
+l51:
+	CMPQ R9, $0x00000001
+	JL   l53
+
+l54:
+	MOVLQSX     (R10), R12
+	IMULQ       R8, R12
+	VMOVDDUP    (R11), X2
+	VMOVUPD     (DI)(R12*1), X3
+	VFMADD231PD X2, X0, X3
+	VMOVUPD     X3, (DI)(R12*1)
+	ADDQ        $0x00000004, R10
+	ADDQ        $0x00000008, R11
+	SUBQ        $0x00000001, R9
+	CMPQ        R9, $0x00000001
+	JGE         l54
+
+l53:
+	VXORPD X0, X0, X0
+	VXORPD X2, X2, X2
+	VXORPD X3, X3, X3
+	VXORPD X4, X4, X4
+	MOVQ   8(DX), R9
+	MOVQ   starts_base+8(FP), R10
+	MOVQ   (R10)(R9*8), R11
+	MOVQ   8(R10)(R9*8), R9
+	SUBQ   R11, R9
+	MOVQ   columns_base+32(FP), R10
+	LEAQ   (R10)(R11*4), R10
+	MOVQ   values_base+56(FP), R12
+	LEAQ   (R12)(R11*8), R11
+	CMPQ   R9, $0x00000004
+	JL     l55
+
+l56:
+	MOVLQSX     (R10), R12
+	IMULQ       R8, R12
+	VMOVSD      (R11), X5
+	VMOVSD      (DI)(R12*1), X6
+	VFMADD231SD X5, X6, X0
+	MOVLQSX     4(R10), R12
+	IMULQ       R8, R12
+	VMOVSD      8(R11), X5
+	VMOVSD      (DI)(R12*1), X6
+	VFMADD231SD X5, X6, X2
+	MOVLQSX     8(R10), R12
+	IMULQ       R8, R12
+	VMOVSD      16(R11), X5
+	VMOVSD      (DI)(R12*1), X6
+	VFMADD231SD X5, X6, X3
+	MOVLQSX     12(R10), R12
+	IMULQ       R8, R12
+	VMOVSD      24(R11), X5
+	VMOVSD      (DI)(R12*1), X6
+	VFMADD231SD X5, X6, X4
+	ADDQ        $0x00000010, R10
+	ADDQ        $0x00000020, R11
+	SUBQ        $0x00000004, R9
+	CMPQ        R9, $0x00000004
+	JGE         l56
+
+l55:
+	CMPQ R9, $0x00000001
+	JL   l57
+
+l58:
+	MOVLQSX     (R10), R12
+	IMULQ       R8, R12
+	VMOVSD      (R11), X5
+	VMOVSD      (DI)(R12*1), X6
+	VFMADD231SD X5, X6, X0
+	ADDQ        $0x00000004, R10
+	ADDQ        $0x00000008, R11
+	SUBQ        $0x00000001, R9
+	CMPQ        R9, $0x00000001
+	JGE         l58
+
+l57:
+	VADDSD    X2, X0, X0
+	VADDSD    X3, X0, X0
+	VADDSD    X4, X0, X0
+	VUNPCKLPD X0, X0, X0
+	VMOVAPD   X0, X0
+	ADDQ      $0x00000008, DX
+	ADDQ      $0x00000008, BX
+	SUBQ      $0x00000001, SI
+	CMPQ      SI, $0x00000001
+	JGE       l48
+
+l47:
+	MOVQ   w+0(FP), DX
+	MOVQ   152(DX), DX
+	VMOVSD X0, (DX)(AX*8)
+	MOVQ   w+0(FP), DX
+	MOVQ   104(DX), DX
+	VMOVSD X1, (DX)(AX*8)
+	ADDQ   $0x00000001, AX
+	SUBQ   $0x00000001, CX
+	CMPQ   CX, $0x00000001
+	JGE    l46
+
+l45:
+l1:
 	VZEROUPPER
 	RET
 

@@ -41,6 +41,9 @@ func logisticLossNEON(dst, u, b []float64)
 func logisticSlopeNEON(dst, u, b []float64)
 
 //go:noescape
+func rampSlopeNEON(dst, u, b []float64, sharpness *[8]float64, tilt, reach float64)
+
+//go:noescape
 func dotRowsNEON(dst, a []float64, rows []int, x []float64, ahead int)
 
 //go:noescape
@@ -60,20 +63,20 @@ func walkSparseNEON(w *struct {
 }, starts []int, columns []int32, values []float64, from, to []int)
 
 //go:noescape
-func walkLogisticNEON(w *struct {
+func walkStepsNEON(w *struct {
 	Groups                []int
 	X, Y                  []float64
 	Stride                int
 	Rate, Weight, In, Out []float64
-}, a []float64, cols int, rows []int, labels, scales, rates []float64)
+}, a []float64, cols int, rows []int, labels, scales, rates []float64, ramp *[3]float64)
 
 //go:noescape
-func walkLogisticSparseNEON(w *struct {
+func walkSparseStepsNEON(w *struct {
 	Groups                []int
 	X, Y                  []float64
 	Stride                int
 	Rate, Weight, In, Out []float64
-}, starts []int, columns []int32, values []float64, rows []int, labels, scales, rates []float64)
+}, starts []int, columns []int32, values []float64, rows []int, labels, scales, rates []float64, ramp *[3]float64)
 
 //go:noescape
 func prefetchNEON(a *byte, rows []int, rowBytes int)

@@ -4884,6 +4884,274 @@ l12:
 l4:
 	RET
 
+TEXT ·rampSlopeNEON(SB), NOSPLIT, $0-96
+	MOVD dst_base+0(FP), R0
+	MOVD dst_len+8(FP), R1
+	MOVD $0, R2
+	MOVD u_base+24(FP), R3
+	MOVD b_base+48(FP), R4
+	MOVD sharpness+72(FP), R5
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	CMP $8, R1
+	BLT l1
+l2:
+	ADD R2<<0, R3, R5
+	FMOVQ 0(R5), F4
+	ADD R2<<0, R4, R5
+	FMOVQ 0(R5), F5
+	FMOVD tilt+80(FP), F6
+	VDUP V6.D[0], V7.D2
+	FMOVD reach+88(FP), F6
+	VDUP V6.D[0], V8.D2
+	WORD $0x6e65dce6 // fmul v6.2d, v7.2d, v5.2d
+	WORD $0x4ee5d487 // fsub v7.2d, v4.2d, v5.2d
+	WORD $0x6e67dc04 // fmul v4.2d, v0.2d, v7.2d
+	WORD $0x4ee8d4c5 // fsub v5.2d, v6.2d, v8.2d
+	WORD $0x4e68d4c7 // fadd v7.2d, v6.2d, v8.2d
+	WORD $0x4e64f4a6 // fmax v6.2d, v5.2d, v4.2d
+	WORD $0x4ee6f4e4 // fmin v4.2d, v7.2d, v6.2d
+	ADD R2<<0, R0, R5
+	FMOVQ F4, 0(R5)
+	ADD R2<<0, R3, R5
+	FMOVQ 16(R5), F4
+	ADD R2<<0, R4, R5
+	FMOVQ 16(R5), F5
+	FMOVD tilt+80(FP), F6
+	VDUP V6.D[0], V7.D2
+	FMOVD reach+88(FP), F6
+	VDUP V6.D[0], V8.D2
+	WORD $0x6e65dce6 // fmul v6.2d, v7.2d, v5.2d
+	WORD $0x4ee5d487 // fsub v7.2d, v4.2d, v5.2d
+	WORD $0x6e67dc24 // fmul v4.2d, v1.2d, v7.2d
+	WORD $0x4ee8d4c5 // fsub v5.2d, v6.2d, v8.2d
+	WORD $0x4e68d4c7 // fadd v7.2d, v6.2d, v8.2d
+	WORD $0x4e64f4a6 // fmax v6.2d, v5.2d, v4.2d
+	WORD $0x4ee6f4e4 // fmin v4.2d, v7.2d, v6.2d
+	ADD R2<<0, R0, R5
+	FMOVQ F4, 16(R5)
+	ADD R2<<0, R3, R5
+	FMOVQ 32(R5), F4
+	ADD R2<<0, R4, R5
+	FMOVQ 32(R5), F5
+	FMOVD tilt+80(FP), F6
+	VDUP V6.D[0], V7.D2
+	FMOVD reach+88(FP), F6
+	VDUP V6.D[0], V8.D2
+	WORD $0x6e65dce6 // fmul v6.2d, v7.2d, v5.2d
+	WORD $0x4ee5d487 // fsub v7.2d, v4.2d, v5.2d
+	WORD $0x6e67dc44 // fmul v4.2d, v2.2d, v7.2d
+	WORD $0x4ee8d4c5 // fsub v5.2d, v6.2d, v8.2d
+	WORD $0x4e68d4c7 // fadd v7.2d, v6.2d, v8.2d
+	WORD $0x4e64f4a6 // fmax v6.2d, v5.2d, v4.2d
+	WORD $0x4ee6f4e4 // fmin v4.2d, v7.2d, v6.2d
+	ADD R2<<0, R0, R5
+	FMOVQ F4, 32(R5)
+	ADD R2<<0, R3, R5
+	FMOVQ 48(R5), F4
+	ADD R2<<0, R4, R5
+	FMOVQ 48(R5), F5
+	FMOVD tilt+80(FP), F6
+	VDUP V6.D[0], V7.D2
+	FMOVD reach+88(FP), F6
+	VDUP V6.D[0], V8.D2
+	WORD $0x6e65dce6 // fmul v6.2d, v7.2d, v5.2d
+	WORD $0x4ee5d487 // fsub v7.2d, v4.2d, v5.2d
+	WORD $0x6e67dc64 // fmul v4.2d, v3.2d, v7.2d
+	WORD $0x4ee8d4c5 // fsub v5.2d, v6.2d, v8.2d
+	WORD $0x4e68d4c7 // fadd v7.2d, v6.2d, v8.2d
+	WORD $0x4e64f4a6 // fmax v6.2d, v5.2d, v4.2d
+	WORD $0x4ee6f4e4 // fmin v4.2d, v7.2d, v6.2d
+	ADD R2<<0, R0, R5
+	FMOVQ F4, 48(R5)
+	ADD $64, R2
+	SUB $8, R1
+	CMP $8, R1
+	BGE l2
+l1:
+	CMP $1, R1
+	BNE l3
+	FMOVD (R3)(R2), F4
+	VDUP V4.D[0], V5.D2
+	FMOVD (R4)(R2), F4
+	VDUP V4.D[0], V6.D2
+	FMOVD tilt+80(FP), F4
+	VDUP V4.D[0], V7.D2
+	FMOVD reach+88(FP), F4
+	VDUP V4.D[0], V8.D2
+	WORD $0x6e66dce4 // fmul v4.2d, v7.2d, v6.2d
+	WORD $0x4ee6d4a7 // fsub v7.2d, v5.2d, v6.2d
+	WORD $0x6e67dc05 // fmul v5.2d, v0.2d, v7.2d
+	WORD $0x4ee8d486 // fsub v6.2d, v4.2d, v8.2d
+	WORD $0x4e68d487 // fadd v7.2d, v4.2d, v8.2d
+	WORD $0x4e65f4c4 // fmax v4.2d, v6.2d, v5.2d
+	WORD $0x4ee4f4e5 // fmin v5.2d, v7.2d, v4.2d
+	FMOVD F5, (R0)(R2)
+l3:
+	CMP $2, R1
+	BLT l4
+	CMP $2, R1
+	BLT l5
+	ADD R2<<0, R3, R5
+	FMOVQ 0(R5), F4
+	ADD R2<<0, R4, R5
+	FMOVQ 0(R5), F5
+	FMOVD tilt+80(FP), F6
+	VDUP V6.D[0], V7.D2
+	FMOVD reach+88(FP), F6
+	VDUP V6.D[0], V8.D2
+	WORD $0x6e65dce6 // fmul v6.2d, v7.2d, v5.2d
+	WORD $0x4ee5d487 // fsub v7.2d, v4.2d, v5.2d
+	WORD $0x6e67dc04 // fmul v4.2d, v0.2d, v7.2d
+	WORD $0x4ee8d4c5 // fsub v5.2d, v6.2d, v8.2d
+	WORD $0x4e68d4c7 // fadd v7.2d, v6.2d, v8.2d
+	WORD $0x4e64f4a6 // fmax v6.2d, v5.2d, v4.2d
+	WORD $0x4ee6f4e4 // fmin v4.2d, v7.2d, v6.2d
+	ADD R2<<0, R0, R5
+	FMOVQ F4, 0(R5)
+l5:
+	CMP $1, R1
+	BNE l6
+	FMOVD (R3)(R2), F4
+	FMOVD (R4)(R2), F5
+	FMOVD tilt+80(FP), F6
+	VDUP V6.D[0], V7.D2
+	FMOVD reach+88(FP), F6
+	VDUP V6.D[0], V8.D2
+	WORD $0x6e65dce6 // fmul v6.2d, v7.2d, v5.2d
+	WORD $0x4ee5d487 // fsub v7.2d, v4.2d, v5.2d
+	WORD $0x6e67dc04 // fmul v4.2d, v0.2d, v7.2d
+	WORD $0x4ee8d4c0 // fsub v0.2d, v6.2d, v8.2d
+	WORD $0x4e68d4c5 // fadd v5.2d, v6.2d, v8.2d
+	WORD $0x4e64f406 // fmax v6.2d, v0.2d, v4.2d
+	WORD $0x4ee6f4a0 // fmin v0.2d, v5.2d, v6.2d
+	FMOVD F0, (R0)(R2)
+l6:
+	CMP $4, R1
+	BLT l7
+	ADD R2<<0, R3, R5
+	FMOVQ 16(R5), F0
+	ADD R2<<0, R4, R5
+	FMOVQ 16(R5), F4
+	FMOVD tilt+80(FP), F5
+	VDUP V5.D[0], V6.D2
+	FMOVD reach+88(FP), F5
+	VDUP V5.D[0], V7.D2
+	WORD $0x6e64dcc5 // fmul v5.2d, v6.2d, v4.2d
+	WORD $0x4ee4d406 // fsub v6.2d, v0.2d, v4.2d
+	WORD $0x6e66dc20 // fmul v0.2d, v1.2d, v6.2d
+	WORD $0x4ee7d4a4 // fsub v4.2d, v5.2d, v7.2d
+	WORD $0x4e67d4a6 // fadd v6.2d, v5.2d, v7.2d
+	WORD $0x4e60f485 // fmax v5.2d, v4.2d, v0.2d
+	WORD $0x4ee5f4c0 // fmin v0.2d, v6.2d, v5.2d
+	ADD R2<<0, R0, R5
+	FMOVQ F0, 16(R5)
+l7:
+	CMP $3, R1
+	BNE l8
+	ADD R2<<0, R3, R5
+	FMOVD 16(R5), F0
+	ADD R2<<0, R4, R5
+	FMOVD 16(R5), F4
+	FMOVD tilt+80(FP), F5
+	VDUP V5.D[0], V6.D2
+	FMOVD reach+88(FP), F5
+	VDUP V5.D[0], V7.D2
+	WORD $0x6e64dcc5 // fmul v5.2d, v6.2d, v4.2d
+	WORD $0x4ee4d406 // fsub v6.2d, v0.2d, v4.2d
+	WORD $0x6e66dc20 // fmul v0.2d, v1.2d, v6.2d
+	WORD $0x4ee7d4a1 // fsub v1.2d, v5.2d, v7.2d
+	WORD $0x4e67d4a4 // fadd v4.2d, v5.2d, v7.2d
+	WORD $0x4e60f425 // fmax v5.2d, v1.2d, v0.2d
+	WORD $0x4ee5f480 // fmin v0.2d, v4.2d, v5.2d
+	ADD R2<<0, R0, R5
+	FMOVD F0, 16(R5)
+l8:
+	CMP $6, R1
+	BLT l9
+	ADD R2<<0, R3, R5
+	FMOVQ 32(R5), F0
+	ADD R2<<0, R4, R5
+	FMOVQ 32(R5), F1
+	FMOVD tilt+80(FP), F4
+	VDUP V4.D[0], V5.D2
+	FMOVD reach+88(FP), F4
+	VDUP V4.D[0], V6.D2
+	WORD $0x6e61dca4 // fmul v4.2d, v5.2d, v1.2d
+	WORD $0x4ee1d405 // fsub v5.2d, v0.2d, v1.2d
+	WORD $0x6e65dc40 // fmul v0.2d, v2.2d, v5.2d
+	WORD $0x4ee6d481 // fsub v1.2d, v4.2d, v6.2d
+	WORD $0x4e66d485 // fadd v5.2d, v4.2d, v6.2d
+	WORD $0x4e60f424 // fmax v4.2d, v1.2d, v0.2d
+	WORD $0x4ee4f4a0 // fmin v0.2d, v5.2d, v4.2d
+	ADD R2<<0, R0, R5
+	FMOVQ F0, 32(R5)
+l9:
+	CMP $5, R1
+	BNE l10
+	ADD R2<<0, R3, R5
+	FMOVD 32(R5), F0
+	ADD R2<<0, R4, R5
+	FMOVD 32(R5), F1
+	FMOVD tilt+80(FP), F4
+	VDUP V4.D[0], V5.D2
+	FMOVD reach+88(FP), F4
+	VDUP V4.D[0], V6.D2
+	WORD $0x6e61dca4 // fmul v4.2d, v5.2d, v1.2d
+	WORD $0x4ee1d405 // fsub v5.2d, v0.2d, v1.2d
+	WORD $0x6e65dc40 // fmul v0.2d, v2.2d, v5.2d
+	WORD $0x4ee6d481 // fsub v1.2d, v4.2d, v6.2d
+	WORD $0x4e66d482 // fadd v2.2d, v4.2d, v6.2d
+	WORD $0x4e60f424 // fmax v4.2d, v1.2d, v0.2d
+	WORD $0x4ee4f440 // fmin v0.2d, v2.2d, v4.2d
+	ADD R2<<0, R0, R5
+	FMOVD F0, 32(R5)
+l10:
+	CMP $8, R1
+	BLT l11
+	ADD R2<<0, R3, R5
+	FMOVQ 48(R5), F0
+	ADD R2<<0, R4, R5
+	FMOVQ 48(R5), F1
+	FMOVD tilt+80(FP), F2
+	VDUP V2.D[0], V4.D2
+	FMOVD reach+88(FP), F2
+	VDUP V2.D[0], V5.D2
+	WORD $0x6e61dc82 // fmul v2.2d, v4.2d, v1.2d
+	WORD $0x4ee1d404 // fsub v4.2d, v0.2d, v1.2d
+	WORD $0x6e64dc60 // fmul v0.2d, v3.2d, v4.2d
+	WORD $0x4ee5d441 // fsub v1.2d, v2.2d, v5.2d
+	WORD $0x4e65d444 // fadd v4.2d, v2.2d, v5.2d
+	WORD $0x4e60f422 // fmax v2.2d, v1.2d, v0.2d
+	WORD $0x4ee2f480 // fmin v0.2d, v4.2d, v2.2d
+	ADD R2<<0, R0, R5
+	FMOVQ F0, 48(R5)
+l11:
+	CMP $7, R1
+	BNE l12
+	ADD R2<<0, R3, R1
+	FMOVD 48(R1), F0
+	ADD R2<<0, R4, R1
+	FMOVD 48(R1), F1
+	FMOVD tilt+80(FP), F2
+	VDUP V2.D[0], V4.D2
+	FMOVD reach+88(FP), F2
+	VDUP V2.D[0], V5.D2
+	WORD $0x6e61dc82 // fmul v2.2d, v4.2d, v1.2d
+	WORD $0x4ee1d404 // fsub v4.2d, v0.2d, v1.2d
+	WORD $0x6e64dc60 // fmul v0.2d, v3.2d, v4.2d
+	WORD $0x4ee5d441 // fsub v1.2d, v2.2d, v5.2d
+	WORD $0x4e65d443 // fadd v3.2d, v2.2d, v5.2d
+	WORD $0x4e60f422 // fmax v2.2d, v1.2d, v0.2d
+	WORD $0x4ee2f460 // fmin v0.2d, v3.2d, v2.2d
+	ADD R2<<0, R0, R1
+	FMOVD F0, 48(R1)
+l12:
+l4:
+	RET
+
 TEXT ·dotRowsNEON(SB), NOSPLIT, $0-104
 	MOVD ahead+96(FP), R0
 	CMP $0, R0
@@ -6724,15 +6992,18 @@ l21:
 l1:
 	RET
 
-TEXT ·walkLogisticNEON(SB), NOSPLIT, $0-136
+TEXT ·walkStepsNEON(SB), NOSPLIT, $0-144
 	MOVD $constants<>(SB), R0
+	MOVD ramp+136(FP), R1
+	CMP $0, R1
+	BEQ l2
 	MOVD $0, R1
 	MOVD w+0(FP), R2
 	MOVD 0(R2), R3
 	MOVD 0(R3), R2
 	CMP $2, R2
-	BLT l1
-l2:
+	BLT l3
+l4:
 	MOVD w+0(FP), R3
 	MOVD 152(R3), R4
 	ADD R1<<3, R4, R3
@@ -6746,63 +7017,41 @@ l2:
 	MOVD scales_len+96(FP), R5
 	LSR $3, R5
 	CMP $1, R5
-	BLT l3
-l4:
+	BLT l5
+l6:
 	MOVD 48(R3), R6
 	MOVD labels_base+64(FP), R7
 	ADD R6<<3, R7, R8
 	PRFM 0(R8), PLDL1KEEP
-	MOVD 0(R3), R6
-	MOVD labels_base+64(FP), R7
-	FMOVD (R7)(R6<<3), F2
-	VDUP V2.D[0], V3.D2
 	MOVD scales_base+88(FP), R6
 	ADD R4<<3, R6, R7
 	FMOVQ 0(R7), F2
-	WORD $0x6e62dc64 // fmul v4.2d, v3.2d, v2.2d
-	FMOVQ 48(R0), F5
-	WORD $0x6e65dc86 // fmul v6.2d, v4.2d, v5.2d
-	WORD $0x6e66dc04 // fmul v4.2d, v0.2d, v6.2d
-	FMOVQ 32(R0), F5
-	WORD $0x4e65d486 // fadd v6.2d, v4.2d, v5.2d
-	FMOVQ 32(R0), F5
-	WORD $0x4ee5d4c7 // fsub v7.2d, v6.2d, v5.2d
-	WORD $0x4ee7d485 // fsub v5.2d, v4.2d, v7.2d
-	FMOVQ 896(R0), F4
-	FMOVQ 912(R0), F7
-	WORD $0x4e66f488 // fmax v8.2d, v4.2d, v6.2d
-	WORD $0x4ee8f4e4 // fmin v4.2d, v7.2d, v8.2d
-	VSHL $52, V4.D2, V6.D2
-	WORD $0x6e65dca4 // fmul v4.2d, v5.2d, v5.2d
-	WORD $0x6e64dc87 // fmul v7.2d, v4.2d, v4.2d
-	FMOVQ 96(R0), F8
-	FMOVQ 928(R0), F9
-	VFMLA V9.D2, V4.D2, V8.D2
-	FMOVQ 944(R0), F9
-	FMOVQ 960(R0), F10
-	VFMLA V10.D2, V4.D2, V9.D2
-	VFMLA V9.D2, V7.D2, V8.D2
-	FMOVQ 976(R0), F9
-	FMOVQ 992(R0), F10
-	VFMLA V10.D2, V4.D2, V9.D2
-	FMOVQ 1008(R0), F4
-	VFMLA V4.D2, V7.D2, V9.D2
+	MOVD 0(R3), R6
+	MOVD labels_base+64(FP), R7
+	FMOVD (R7)(R6<<3), F3
+	VDUP V3.D[0], V4.D2
+	MOVD ramp+136(FP), R6
+	WORD $0x6e62dc03 // fmul v3.2d, v0.2d, v2.2d
+	FMOVD 0(R6), F5
+	VDUP V5.D[0], V6.D2
+	FMOVD 8(R6), F5
+	VDUP V5.D[0], V7.D2
+	FMOVD 16(R6), F5
+	VDUP V5.D[0], V8.D2
+	WORD $0x6e64dce5 // fmul v5.2d, v7.2d, v4.2d
+	WORD $0x4ee4d467 // fsub v7.2d, v3.2d, v4.2d
+	WORD $0x6e67dcc3 // fmul v3.2d, v6.2d, v7.2d
+	WORD $0x4ee8d4a4 // fsub v4.2d, v5.2d, v8.2d
+	WORD $0x4e68d4a6 // fadd v6.2d, v5.2d, v8.2d
+	WORD $0x4e63f485 // fmax v5.2d, v4.2d, v3.2d
+	WORD $0x4ee5f4c3 // fmin v3.2d, v6.2d, v5.2d
 	FMOVQ 96(R0), F4
-	WORD $0x4e64d4c7 // fadd v7.2d, v6.2d, v4.2d
-	WORD $0x6e68dce4 // fmul v4.2d, v7.2d, v8.2d
-	FMOVQ 96(R0), F7
-	WORD $0x4ee7d4ca // fsub v10.2d, v6.2d, v7.2d
-	WORD $0x6e65dd46 // fmul v6.2d, v10.2d, v5.2d
-	VFMLA V9.D2, V6.D2, V4.D2
-	VFMLS V9.D2, V5.D2, V8.D2
-	WORD $0x6e64fd05 // fdiv v5.2d, v8.2d, v4.2d
-	VMOVI $0, V4.B16
+	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
 	MOVD rates_base+112(FP), R6
 	ADD R4<<3, R6, R7
-	FMOVQ 0(R7), F6
-	VFMLS V6.D2, V3.D2, V4.D2
-	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
-	WORD $0x6e64dca2 // fmul v2.2d, v5.2d, v4.2d
+	FMOVQ 0(R7), F2
+	WORD $0x6e62dc85 // fmul v5.2d, v4.2d, v2.2d
+	WORD $0x6e65dc62 // fmul v2.2d, v3.2d, v5.2d
 	WORD $0x6e61dc43 // fmul v3.2d, v2.2d, v1.2d
 	VDUP V2.D[0], V4.D2
 	VDUP V3.D[0], V5.D2
@@ -6852,8 +7101,8 @@ l4:
 	VMOVI $0, V17.B16
 	VMOVI $0, V18.B16
 	CMP $8, R6
-	BLT l5
-l6:
+	BLT l7
+l8:
 	PRFM 56(R15), PLDL1KEEP
 	FMOVQ 0(R13), F19
 	FMOVQ 0(R14), F20
@@ -6932,11 +7181,11 @@ l6:
 	ADD $64, R15
 	SUB $8, R6
 	CMP $8, R6
-	BGE l6
-l5:
+	BGE l8
+l7:
 	CMP $2, R6
-	BLT l7
-l8:
+	BLT l9
+l10:
 	PRFM 56(R15), PLDL1KEEP
 	FMOVQ 0(R13), F19
 	FMOVQ 0(R14), F20
@@ -6964,10 +7213,10 @@ l8:
 	ADD $16, R15
 	SUB $2, R6
 	CMP $2, R6
-	BGE l8
-l7:
+	BGE l10
+l9:
 	CMP $0, R6
-	BEQ l9
+	BEQ l11
 	PRFM 56(R15), PLDL1KEEP
 	FMOVD 0(R13), F19
 	FMOVD 0(R14), F20
@@ -6986,7 +7235,7 @@ l7:
 	FMOVQ 0(R10), F4
 	VFMLA V7.D2, V19.D2, V4.D2
 	FMOVQ F4, 0(R10)
-l9:
+l11:
 	WORD $0x4e68d464 // fadd v4.2d, v3.2d, v8.2d
 	WORD $0x4e69d483 // fadd v3.2d, v4.2d, v9.2d
 	WORD $0x4e6ad464 // fadd v4.2d, v3.2d, v10.2d
@@ -7005,8 +7254,8 @@ l9:
 	ADD $8, R4
 	SUB $1, R5
 	CMP $1, R5
-	BGE l4
-l3:
+	BGE l6
+l5:
 	MOVD w+0(FP), R3
 	MOVD 152(R3), R4
 	ADD R1<<3, R4, R3
@@ -7018,11 +7267,11 @@ l3:
 	ADD $2, R1
 	SUB $2, R2
 	CMP $2, R2
-	BGE l2
-l1:
+	BGE l4
+l3:
 	CMP $1, R2
-	BLT l10
-l11:
+	BLT l12
+l13:
 	MOVD w+0(FP), R3
 	MOVD 152(R3), R4
 	ADD R1<<3, R4, R3
@@ -7036,63 +7285,41 @@ l11:
 	MOVD scales_len+96(FP), R5
 	LSR $3, R5
 	CMP $1, R5
-	BLT l12
-l13:
+	BLT l14
+l15:
 	MOVD 48(R3), R6
 	MOVD labels_base+64(FP), R7
 	ADD R6<<3, R7, R8
 	PRFM 0(R8), PLDL1KEEP
-	MOVD 0(R3), R6
-	MOVD labels_base+64(FP), R7
-	FMOVD (R7)(R6<<3), F2
-	VDUP V2.D[0], V3.D2
 	MOVD scales_base+88(FP), R6
 	ADD R4<<3, R6, R7
 	FMOVQ 0(R7), F2
-	WORD $0x6e62dc64 // fmul v4.2d, v3.2d, v2.2d
-	FMOVQ 48(R0), F5
-	WORD $0x6e65dc86 // fmul v6.2d, v4.2d, v5.2d
-	WORD $0x6e66dc04 // fmul v4.2d, v0.2d, v6.2d
-	FMOVQ 32(R0), F5
-	WORD $0x4e65d486 // fadd v6.2d, v4.2d, v5.2d
-	FMOVQ 32(R0), F5
-	WORD $0x4ee5d4c7 // fsub v7.2d, v6.2d, v5.2d
-	WORD $0x4ee7d485 // fsub v5.2d, v4.2d, v7.2d
-	FMOVQ 896(R0), F4
-	FMOVQ 912(R0), F7
-	WORD $0x4e66f488 // fmax v8.2d, v4.2d, v6.2d
-	WORD $0x4ee8f4e4 // fmin v4.2d, v7.2d, v8.2d
-	VSHL $52, V4.D2, V6.D2
-	WORD $0x6e65dca4 // fmul v4.2d, v5.2d, v5.2d
-	WORD $0x6e64dc87 // fmul v7.2d, v4.2d, v4.2d
-	FMOVQ 96(R0), F8
-	FMOVQ 928(R0), F9
-	VFMLA V9.D2, V4.D2, V8.D2
-	FMOVQ 944(R0), F9
-	FMOVQ 960(R0), F10
-	VFMLA V10.D2, V4.D2, V9.D2
-	VFMLA V9.D2, V7.D2, V8.D2
-	FMOVQ 976(R0), F9
-	FMOVQ 992(R0), F10
-	VFMLA V10.D2, V4.D2, V9.D2
-	FMOVQ 1008(R0), F4
-	VFMLA V4.D2, V7.D2, V9.D2
+	MOVD 0(R3), R6
+	MOVD labels_base+64(FP), R7
+	FMOVD (R7)(R6<<3), F3
+	VDUP V3.D[0], V4.D2
+	MOVD ramp+136(FP), R6
+	WORD $0x6e62dc03 // fmul v3.2d, v0.2d, v2.2d
+	FMOVD 0(R6), F5
+	VDUP V5.D[0], V6.D2
+	FMOVD 8(R6), F5
+	VDUP V5.D[0], V7.D2
+	FMOVD 16(R6), F5
+	VDUP V5.D[0], V8.D2
+	WORD $0x6e64dce5 // fmul v5.2d, v7.2d, v4.2d
+	WORD $0x4ee4d467 // fsub v7.2d, v3.2d, v4.2d
+	WORD $0x6e67dcc3 // fmul v3.2d, v6.2d, v7.2d
+	WORD $0x4ee8d4a4 // fsub v4.2d, v5.2d, v8.2d
+	WORD $0x4e68d4a6 // fadd v6.2d, v5.2d, v8.2d
+	WORD $0x4e63f485 // fmax v5.2d, v4.2d, v3.2d
+	WORD $0x4ee5f4c3 // fmin v3.2d, v6.2d, v5.2d
 	FMOVQ 96(R0), F4
-	WORD $0x4e64d4c7 // fadd v7.2d, v6.2d, v4.2d
-	WORD $0x6e68dce4 // fmul v4.2d, v7.2d, v8.2d
-	FMOVQ 96(R0), F7
-	WORD $0x4ee7d4ca // fsub v10.2d, v6.2d, v7.2d
-	WORD $0x6e65dd46 // fmul v6.2d, v10.2d, v5.2d
-	VFMLA V9.D2, V6.D2, V4.D2
-	VFMLS V9.D2, V5.D2, V8.D2
-	WORD $0x6e64fd05 // fdiv v5.2d, v8.2d, v4.2d
-	VMOVI $0, V4.B16
+	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
 	MOVD rates_base+112(FP), R6
 	ADD R4<<3, R6, R7
-	FMOVQ 0(R7), F6
-	VFMLS V6.D2, V3.D2, V4.D2
-	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
-	WORD $0x6e64dca2 // fmul v2.2d, v5.2d, v4.2d
+	FMOVQ 0(R7), F2
+	WORD $0x6e62dc85 // fmul v5.2d, v4.2d, v2.2d
+	WORD $0x6e65dc62 // fmul v2.2d, v3.2d, v5.2d
 	WORD $0x6e61dc43 // fmul v3.2d, v2.2d, v1.2d
 	VDUP V2.D[0], V4.D2
 	VDUP V3.D[0], V5.D2
@@ -7134,8 +7361,8 @@ l13:
 	VMOVI $0, V11.B16
 	VMOVI $0, V12.B16
 	CMP $8, R6
-	BLT l14
-l15:
+	BLT l16
+l17:
 	PRFM 56(R13), PLDL1KEEP
 	FMOVQ 0(R11), F13
 	FMOVQ 0(R12), F14
@@ -7184,11 +7411,11 @@ l15:
 	ADD $64, R13
 	SUB $8, R6
 	CMP $8, R6
-	BGE l15
-l14:
+	BGE l17
+l16:
 	CMP $2, R6
-	BLT l16
-l17:
+	BLT l18
+l19:
 	PRFM 56(R13), PLDL1KEEP
 	FMOVQ 0(R11), F13
 	FMOVQ 0(R12), F14
@@ -7207,10 +7434,10 @@ l17:
 	ADD $16, R13
 	SUB $2, R6
 	CMP $2, R6
-	BGE l17
-l16:
+	BGE l19
+l18:
 	CMP $0, R6
-	BEQ l18
+	BEQ l20
 	PRFM 56(R13), PLDL1KEEP
 	FMOVD 0(R11), F13
 	FMOVD 0(R12), F14
@@ -7222,7 +7449,7 @@ l16:
 	FMOVQ 0(R8), F4
 	VFMLA V5.D2, V13.D2, V4.D2
 	FMOVQ F4, 0(R8)
-l18:
+l20:
 	WORD $0x4e66d464 // fadd v4.2d, v3.2d, v6.2d
 	WORD $0x4e67d483 // fadd v3.2d, v4.2d, v7.2d
 	WORD $0x4e68d464 // fadd v4.2d, v3.2d, v8.2d
@@ -7238,8 +7465,8 @@ l18:
 	ADD $8, R4
 	SUB $1, R5
 	CMP $1, R5
-	BGE l13
-l12:
+	BGE l15
+l14:
 	MOVD w+0(FP), R3
 	MOVD 152(R3), R4
 	FMOVD F0, (R4)(R1<<3)
@@ -7249,19 +7476,552 @@ l12:
 	ADD $1, R1
 	SUB $1, R2
 	CMP $1, R2
-	BGE l11
-l10:
-	RET
-
-TEXT ·walkLogisticSparseNEON(SB), NOSPLIT, $0-176
-	MOVD $constants<>(SB), R0
+	BGE l13
+l12:
+	B l1
+l2:
 	MOVD $0, R1
 	MOVD w+0(FP), R2
 	MOVD 0(R2), R3
 	MOVD 0(R3), R2
 	CMP $2, R2
-	BLT l1
-l2:
+	BLT l21
+l22:
+	MOVD w+0(FP), R3
+	MOVD 152(R3), R4
+	ADD R1<<3, R4, R3
+	FMOVQ 0(R3), F0
+	MOVD w+0(FP), R3
+	MOVD 104(R3), R4
+	ADD R1<<3, R4, R3
+	FMOVQ 0(R3), F1
+	MOVD rows_base+40(FP), R3
+	ADD $0, R1, R4
+	MOVD scales_len+96(FP), R5
+	LSR $3, R5
+	CMP $1, R5
+	BLT l23
+l24:
+	MOVD 48(R3), R6
+	MOVD labels_base+64(FP), R7
+	ADD R6<<3, R7, R8
+	PRFM 0(R8), PLDL1KEEP
+	MOVD scales_base+88(FP), R6
+	ADD R4<<3, R6, R7
+	FMOVQ 0(R7), F2
+	MOVD 0(R3), R6
+	MOVD labels_base+64(FP), R7
+	FMOVD (R7)(R6<<3), F3
+	VDUP V3.D[0], V4.D2
+	WORD $0x6e62dc83 // fmul v3.2d, v4.2d, v2.2d
+	FMOVQ 48(R0), F5
+	WORD $0x6e65dc66 // fmul v6.2d, v3.2d, v5.2d
+	WORD $0x6e66dc03 // fmul v3.2d, v0.2d, v6.2d
+	FMOVQ 32(R0), F5
+	WORD $0x4e65d466 // fadd v6.2d, v3.2d, v5.2d
+	FMOVQ 32(R0), F5
+	WORD $0x4ee5d4c7 // fsub v7.2d, v6.2d, v5.2d
+	WORD $0x4ee7d465 // fsub v5.2d, v3.2d, v7.2d
+	FMOVQ 896(R0), F3
+	FMOVQ 912(R0), F7
+	WORD $0x4e66f468 // fmax v8.2d, v3.2d, v6.2d
+	WORD $0x4ee8f4e3 // fmin v3.2d, v7.2d, v8.2d
+	VSHL $52, V3.D2, V6.D2
+	WORD $0x6e65dca3 // fmul v3.2d, v5.2d, v5.2d
+	WORD $0x6e63dc67 // fmul v7.2d, v3.2d, v3.2d
+	FMOVQ 96(R0), F8
+	FMOVQ 928(R0), F9
+	VFMLA V9.D2, V3.D2, V8.D2
+	FMOVQ 944(R0), F9
+	FMOVQ 960(R0), F10
+	VFMLA V10.D2, V3.D2, V9.D2
+	VFMLA V9.D2, V7.D2, V8.D2
+	FMOVQ 976(R0), F9
+	FMOVQ 992(R0), F10
+	VFMLA V10.D2, V3.D2, V9.D2
+	FMOVQ 1008(R0), F3
+	VFMLA V3.D2, V7.D2, V9.D2
+	FMOVQ 96(R0), F3
+	WORD $0x4e63d4c7 // fadd v7.2d, v6.2d, v3.2d
+	WORD $0x6e68dce3 // fmul v3.2d, v7.2d, v8.2d
+	FMOVQ 96(R0), F7
+	WORD $0x4ee7d4ca // fsub v10.2d, v6.2d, v7.2d
+	WORD $0x6e65dd46 // fmul v6.2d, v10.2d, v5.2d
+	VFMLA V9.D2, V6.D2, V3.D2
+	VFMLS V9.D2, V5.D2, V8.D2
+	WORD $0x6e63fd05 // fdiv v5.2d, v8.2d, v3.2d
+	VMOVI $0, V3.B16
+	WORD $0x4ee4d466 // fsub v6.2d, v3.2d, v4.2d
+	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
+	MOVD rates_base+112(FP), R6
+	ADD R4<<3, R6, R7
+	FMOVQ 0(R7), F2
+	WORD $0x6e62dcc3 // fmul v3.2d, v6.2d, v2.2d
+	WORD $0x6e63dca2 // fmul v2.2d, v5.2d, v3.2d
+	WORD $0x6e61dc43 // fmul v3.2d, v2.2d, v1.2d
+	VDUP V2.D[0], V4.D2
+	VDUP V3.D[0], V5.D2
+	VDUP V2.D[1], V6.D2
+	VDUP V3.D[1], V7.D2
+	MOVD cols+32(FP), R6
+	MOVD w+0(FP), R7
+	MOVD 72(R7), R8
+	LSL $3, R8
+	ADD $0, R1, R7
+	MUL R8, R7
+	MOVD w+0(FP), R9
+	MOVD 24(R9), R10
+	ADD R10, R7
+	ADD $0, R7, R9
+	ADD R8<<0, R9, R7
+	ADD $0, R1, R10
+	MUL R8, R10
+	MOVD w+0(FP), R11
+	MOVD 48(R11), R12
+	ADD R12, R10
+	ADD $0, R10, R11
+	ADD R8<<0, R11, R10
+	MOVD 0(R3), R8
+	MUL R6, R8
+	MOVD a_base+8(FP), R12
+	ADD R8<<3, R12, R13
+	MOVD 8(R3), R8
+	MUL R6, R8
+	MOVD a_base+8(FP), R12
+	ADD R8<<3, R12, R14
+	MOVD 48(R3), R8
+	MUL R6, R8
+	MOVD a_base+8(FP), R12
+	ADD R8<<3, R12, R15
+	PRFM 0(R15), PLDL1KEEP
+	VMOVI $0, V3.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	VMOVI $0, V16.B16
+	VMOVI $0, V17.B16
+	VMOVI $0, V18.B16
+	CMP $8, R6
+	BLT l25
+l26:
+	PRFM 56(R15), PLDL1KEEP
+	FMOVQ 0(R13), F19
+	FMOVQ 0(R14), F20
+	VFMLA V20.D2, V19.D2, V15.D2
+	FMOVQ 0(R9), F21
+	VFMLA V20.D2, V21.D2, V3.D2
+	VFMLA V4.D2, V19.D2, V21.D2
+	FMOVQ F21, 0(R9)
+	FMOVQ 0(R11), F21
+	VFMLA V5.D2, V19.D2, V21.D2
+	FMOVQ F21, 0(R11)
+	FMOVQ 0(R7), F21
+	VFMLA V20.D2, V21.D2, V11.D2
+	VFMLA V6.D2, V19.D2, V21.D2
+	FMOVQ F21, 0(R7)
+	FMOVQ 0(R10), F20
+	VFMLA V7.D2, V19.D2, V20.D2
+	FMOVQ F20, 0(R10)
+	FMOVQ 16(R13), F19
+	FMOVQ 16(R14), F20
+	VFMLA V20.D2, V19.D2, V16.D2
+	FMOVQ 16(R9), F21
+	VFMLA V20.D2, V21.D2, V8.D2
+	VFMLA V4.D2, V19.D2, V21.D2
+	FMOVQ F21, 16(R9)
+	FMOVQ 16(R11), F21
+	VFMLA V5.D2, V19.D2, V21.D2
+	FMOVQ F21, 16(R11)
+	FMOVQ 16(R7), F21
+	VFMLA V20.D2, V21.D2, V12.D2
+	VFMLA V6.D2, V19.D2, V21.D2
+	FMOVQ F21, 16(R7)
+	FMOVQ 16(R10), F20
+	VFMLA V7.D2, V19.D2, V20.D2
+	FMOVQ F20, 16(R10)
+	FMOVQ 32(R13), F19
+	FMOVQ 32(R14), F20
+	VFMLA V20.D2, V19.D2, V17.D2
+	FMOVQ 32(R9), F21
+	VFMLA V20.D2, V21.D2, V9.D2
+	VFMLA V4.D2, V19.D2, V21.D2
+	FMOVQ F21, 32(R9)
+	FMOVQ 32(R11), F21
+	VFMLA V5.D2, V19.D2, V21.D2
+	FMOVQ F21, 32(R11)
+	FMOVQ 32(R7), F21
+	VFMLA V20.D2, V21.D2, V13.D2
+	VFMLA V6.D2, V19.D2, V21.D2
+	FMOVQ F21, 32(R7)
+	FMOVQ 32(R10), F20
+	VFMLA V7.D2, V19.D2, V20.D2
+	FMOVQ F20, 32(R10)
+	FMOVQ 48(R13), F19
+	FMOVQ 48(R14), F20
+	VFMLA V20.D2, V19.D2, V18.D2
+	FMOVQ 48(R9), F21
+	VFMLA V20.D2, V21.D2, V10.D2
+	VFMLA V4.D2, V19.D2, V21.D2
+	FMOVQ F21, 48(R9)
+	FMOVQ 48(R11), F21
+	VFMLA V5.D2, V19.D2, V21.D2
+	FMOVQ F21, 48(R11)
+	FMOVQ 48(R7), F21
+	VFMLA V20.D2, V21.D2, V14.D2
+	VFMLA V6.D2, V19.D2, V21.D2
+	FMOVQ F21, 48(R7)
+	FMOVQ 48(R10), F20
+	VFMLA V7.D2, V19.D2, V20.D2
+	FMOVQ F20, 48(R10)
+	ADD $64, R9
+	ADD $64, R7
+	ADD $64, R11
+	ADD $64, R10
+	ADD $64, R13
+	ADD $64, R14
+	ADD $64, R15
+	SUB $8, R6
+	CMP $8, R6
+	BGE l26
+l25:
+	CMP $2, R6
+	BLT l27
+l28:
+	PRFM 56(R15), PLDL1KEEP
+	FMOVQ 0(R13), F19
+	FMOVQ 0(R14), F20
+	VFMLA V20.D2, V19.D2, V15.D2
+	FMOVQ 0(R9), F21
+	VFMLA V20.D2, V21.D2, V3.D2
+	VFMLA V4.D2, V19.D2, V21.D2
+	FMOVQ F21, 0(R9)
+	FMOVQ 0(R11), F21
+	VFMLA V5.D2, V19.D2, V21.D2
+	FMOVQ F21, 0(R11)
+	FMOVQ 0(R7), F21
+	VFMLA V20.D2, V21.D2, V11.D2
+	VFMLA V6.D2, V19.D2, V21.D2
+	FMOVQ F21, 0(R7)
+	FMOVQ 0(R10), F20
+	VFMLA V7.D2, V19.D2, V20.D2
+	FMOVQ F20, 0(R10)
+	ADD $16, R9
+	ADD $16, R7
+	ADD $16, R11
+	ADD $16, R10
+	ADD $16, R13
+	ADD $16, R14
+	ADD $16, R15
+	SUB $2, R6
+	CMP $2, R6
+	BGE l28
+l27:
+	CMP $0, R6
+	BEQ l29
+	PRFM 56(R15), PLDL1KEEP
+	FMOVD 0(R13), F19
+	FMOVD 0(R14), F20
+	VFMLA V20.D2, V19.D2, V15.D2
+	FMOVQ 0(R9), F21
+	VFMLA V20.D2, V21.D2, V3.D2
+	VFMLA V4.D2, V19.D2, V21.D2
+	FMOVQ F21, 0(R9)
+	FMOVQ 0(R11), F4
+	VFMLA V5.D2, V19.D2, V4.D2
+	FMOVQ F4, 0(R11)
+	FMOVQ 0(R7), F4
+	VFMLA V20.D2, V4.D2, V11.D2
+	VFMLA V6.D2, V19.D2, V4.D2
+	FMOVQ F4, 0(R7)
+	FMOVQ 0(R10), F4
+	VFMLA V7.D2, V19.D2, V4.D2
+	FMOVQ F4, 0(R10)
+l29:
+	WORD $0x4e68d464 // fadd v4.2d, v3.2d, v8.2d
+	WORD $0x4e69d483 // fadd v3.2d, v4.2d, v9.2d
+	WORD $0x4e6ad464 // fadd v4.2d, v3.2d, v10.2d
+	WORD $0x4e6cd563 // fadd v3.2d, v11.2d, v12.2d
+	WORD $0x4e6dd465 // fadd v5.2d, v3.2d, v13.2d
+	WORD $0x4e6ed4a3 // fadd v3.2d, v5.2d, v14.2d
+	WORD $0x4e70d5e5 // fadd v5.2d, v15.2d, v16.2d
+	WORD $0x4e71d4a6 // fadd v6.2d, v5.2d, v17.2d
+	WORD $0x4e72d4c5 // fadd v5.2d, v6.2d, v18.2d
+	WORD $0x6e63d486 // faddp v6.2d, v4.2d, v3.2d
+	WORD $0x6e65d4a3 // faddp v3.2d, v5.2d, v5.2d
+	WORD $0x6e63dc44 // fmul v4.2d, v2.2d, v3.2d
+	WORD $0x4e64d4c2 // fadd v2.2d, v6.2d, v4.2d
+	VMOV V2.B16, V0.B16
+	ADD $8, R3
+	ADD $8, R4
+	SUB $1, R5
+	CMP $1, R5
+	BGE l24
+l23:
+	MOVD w+0(FP), R3
+	MOVD 152(R3), R4
+	ADD R1<<3, R4, R3
+	FMOVQ F0, 0(R3)
+	MOVD w+0(FP), R3
+	MOVD 104(R3), R4
+	ADD R1<<3, R4, R3
+	FMOVQ F1, 0(R3)
+	ADD $2, R1
+	SUB $2, R2
+	CMP $2, R2
+	BGE l22
+l21:
+	CMP $1, R2
+	BLT l30
+l31:
+	MOVD w+0(FP), R3
+	MOVD 152(R3), R4
+	ADD R1<<3, R4, R3
+	FMOVQ 0(R3), F0
+	MOVD w+0(FP), R3
+	MOVD 104(R3), R4
+	ADD R1<<3, R4, R3
+	FMOVQ 0(R3), F1
+	MOVD rows_base+40(FP), R3
+	ADD $0, R1, R4
+	MOVD scales_len+96(FP), R5
+	LSR $3, R5
+	CMP $1, R5
+	BLT l32
+l33:
+	MOVD 48(R3), R6
+	MOVD labels_base+64(FP), R7
+	ADD R6<<3, R7, R8
+	PRFM 0(R8), PLDL1KEEP
+	MOVD scales_base+88(FP), R6
+	ADD R4<<3, R6, R7
+	FMOVQ 0(R7), F2
+	MOVD 0(R3), R6
+	MOVD labels_base+64(FP), R7
+	FMOVD (R7)(R6<<3), F3
+	VDUP V3.D[0], V4.D2
+	WORD $0x6e62dc83 // fmul v3.2d, v4.2d, v2.2d
+	FMOVQ 48(R0), F5
+	WORD $0x6e65dc66 // fmul v6.2d, v3.2d, v5.2d
+	WORD $0x6e66dc03 // fmul v3.2d, v0.2d, v6.2d
+	FMOVQ 32(R0), F5
+	WORD $0x4e65d466 // fadd v6.2d, v3.2d, v5.2d
+	FMOVQ 32(R0), F5
+	WORD $0x4ee5d4c7 // fsub v7.2d, v6.2d, v5.2d
+	WORD $0x4ee7d465 // fsub v5.2d, v3.2d, v7.2d
+	FMOVQ 896(R0), F3
+	FMOVQ 912(R0), F7
+	WORD $0x4e66f468 // fmax v8.2d, v3.2d, v6.2d
+	WORD $0x4ee8f4e3 // fmin v3.2d, v7.2d, v8.2d
+	VSHL $52, V3.D2, V6.D2
+	WORD $0x6e65dca3 // fmul v3.2d, v5.2d, v5.2d
+	WORD $0x6e63dc67 // fmul v7.2d, v3.2d, v3.2d
+	FMOVQ 96(R0), F8
+	FMOVQ 928(R0), F9
+	VFMLA V9.D2, V3.D2, V8.D2
+	FMOVQ 944(R0), F9
+	FMOVQ 960(R0), F10
+	VFMLA V10.D2, V3.D2, V9.D2
+	VFMLA V9.D2, V7.D2, V8.D2
+	FMOVQ 976(R0), F9
+	FMOVQ 992(R0), F10
+	VFMLA V10.D2, V3.D2, V9.D2
+	FMOVQ 1008(R0), F3
+	VFMLA V3.D2, V7.D2, V9.D2
+	FMOVQ 96(R0), F3
+	WORD $0x4e63d4c7 // fadd v7.2d, v6.2d, v3.2d
+	WORD $0x6e68dce3 // fmul v3.2d, v7.2d, v8.2d
+	FMOVQ 96(R0), F7
+	WORD $0x4ee7d4ca // fsub v10.2d, v6.2d, v7.2d
+	WORD $0x6e65dd46 // fmul v6.2d, v10.2d, v5.2d
+	VFMLA V9.D2, V6.D2, V3.D2
+	VFMLS V9.D2, V5.D2, V8.D2
+	WORD $0x6e63fd05 // fdiv v5.2d, v8.2d, v3.2d
+	VMOVI $0, V3.B16
+	WORD $0x4ee4d466 // fsub v6.2d, v3.2d, v4.2d
+	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
+	MOVD rates_base+112(FP), R6
+	ADD R4<<3, R6, R7
+	FMOVQ 0(R7), F2
+	WORD $0x6e62dcc3 // fmul v3.2d, v6.2d, v2.2d
+	WORD $0x6e63dca2 // fmul v2.2d, v5.2d, v3.2d
+	WORD $0x6e61dc43 // fmul v3.2d, v2.2d, v1.2d
+	VDUP V2.D[0], V4.D2
+	VDUP V3.D[0], V5.D2
+	MOVD cols+32(FP), R6
+	MOVD w+0(FP), R7
+	MOVD 72(R7), R8
+	LSL $3, R8
+	ADD $0, R1, R7
+	MUL R8, R7
+	MOVD w+0(FP), R9
+	MOVD 24(R9), R10
+	ADD R10, R7
+	ADD $0, R7, R9
+	ADD $0, R1, R7
+	MUL R8, R7
+	MOVD w+0(FP), R8
+	MOVD 48(R8), R10
+	ADD R10, R7
+	ADD $0, R7, R8
+	MOVD 0(R3), R7
+	MUL R6, R7
+	MOVD a_base+8(FP), R10
+	ADD R7<<3, R10, R11
+	MOVD 8(R3), R7
+	MUL R6, R7
+	MOVD a_base+8(FP), R10
+	ADD R7<<3, R10, R12
+	MOVD 48(R3), R7
+	MUL R6, R7
+	MOVD a_base+8(FP), R10
+	ADD R7<<3, R10, R13
+	PRFM 0(R13), PLDL1KEEP
+	VMOVI $0, V3.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	CMP $8, R6
+	BLT l34
+l35:
+	PRFM 56(R13), PLDL1KEEP
+	FMOVQ 0(R11), F13
+	FMOVQ 0(R12), F14
+	VFMLA V14.D2, V13.D2, V9.D2
+	FMOVQ 0(R9), F15
+	VFMLA V14.D2, V15.D2, V3.D2
+	VFMLA V4.D2, V13.D2, V15.D2
+	FMOVQ F15, 0(R9)
+	FMOVQ 0(R8), F14
+	VFMLA V5.D2, V13.D2, V14.D2
+	FMOVQ F14, 0(R8)
+	FMOVQ 16(R11), F13
+	FMOVQ 16(R12), F14
+	VFMLA V14.D2, V13.D2, V10.D2
+	FMOVQ 16(R9), F15
+	VFMLA V14.D2, V15.D2, V6.D2
+	VFMLA V4.D2, V13.D2, V15.D2
+	FMOVQ F15, 16(R9)
+	FMOVQ 16(R8), F14
+	VFMLA V5.D2, V13.D2, V14.D2
+	FMOVQ F14, 16(R8)
+	FMOVQ 32(R11), F13
+	FMOVQ 32(R12), F14
+	VFMLA V14.D2, V13.D2, V11.D2
+	FMOVQ 32(R9), F15
+	VFMLA V14.D2, V15.D2, V7.D2
+	VFMLA V4.D2, V13.D2, V15.D2
+	FMOVQ F15, 32(R9)
+	FMOVQ 32(R8), F14
+	VFMLA V5.D2, V13.D2, V14.D2
+	FMOVQ F14, 32(R8)
+	FMOVQ 48(R11), F13
+	FMOVQ 48(R12), F14
+	VFMLA V14.D2, V13.D2, V12.D2
+	FMOVQ 48(R9), F15
+	VFMLA V14.D2, V15.D2, V8.D2
+	VFMLA V4.D2, V13.D2, V15.D2
+	FMOVQ F15, 48(R9)
+	FMOVQ 48(R8), F14
+	VFMLA V5.D2, V13.D2, V14.D2
+	FMOVQ F14, 48(R8)
+	ADD $64, R9
+	ADD $64, R8
+	ADD $64, R11
+	ADD $64, R12
+	ADD $64, R13
+	SUB $8, R6
+	CMP $8, R6
+	BGE l35
+l34:
+	CMP $2, R6
+	BLT l36
+l37:
+	PRFM 56(R13), PLDL1KEEP
+	FMOVQ 0(R11), F13
+	FMOVQ 0(R12), F14
+	VFMLA V14.D2, V13.D2, V9.D2
+	FMOVQ 0(R9), F15
+	VFMLA V14.D2, V15.D2, V3.D2
+	VFMLA V4.D2, V13.D2, V15.D2
+	FMOVQ F15, 0(R9)
+	FMOVQ 0(R8), F14
+	VFMLA V5.D2, V13.D2, V14.D2
+	FMOVQ F14, 0(R8)
+	ADD $16, R9
+	ADD $16, R8
+	ADD $16, R11
+	ADD $16, R12
+	ADD $16, R13
+	SUB $2, R6
+	CMP $2, R6
+	BGE l37
+l36:
+	CMP $0, R6
+	BEQ l38
+	PRFM 56(R13), PLDL1KEEP
+	FMOVD 0(R11), F13
+	FMOVD 0(R12), F14
+	VFMLA V14.D2, V13.D2, V9.D2
+	FMOVQ 0(R9), F15
+	VFMLA V14.D2, V15.D2, V3.D2
+	VFMLA V4.D2, V13.D2, V15.D2
+	FMOVQ F15, 0(R9)
+	FMOVQ 0(R8), F4
+	VFMLA V5.D2, V13.D2, V4.D2
+	FMOVQ F4, 0(R8)
+l38:
+	WORD $0x4e66d464 // fadd v4.2d, v3.2d, v6.2d
+	WORD $0x4e67d483 // fadd v3.2d, v4.2d, v7.2d
+	WORD $0x4e68d464 // fadd v4.2d, v3.2d, v8.2d
+	WORD $0x4e6ad523 // fadd v3.2d, v9.2d, v10.2d
+	WORD $0x4e6bd465 // fadd v5.2d, v3.2d, v11.2d
+	WORD $0x4e6cd4a3 // fadd v3.2d, v5.2d, v12.2d
+	WORD $0x6e64d485 // faddp v5.2d, v4.2d, v4.2d
+	WORD $0x6e63d464 // faddp v4.2d, v3.2d, v3.2d
+	WORD $0x6e64dc43 // fmul v3.2d, v2.2d, v4.2d
+	WORD $0x4e63d4a2 // fadd v2.2d, v5.2d, v3.2d
+	VMOV V2.B16, V0.B16
+	ADD $8, R3
+	ADD $8, R4
+	SUB $1, R5
+	CMP $1, R5
+	BGE l33
+l32:
+	MOVD w+0(FP), R3
+	MOVD 152(R3), R4
+	FMOVD F0, (R4)(R1<<3)
+	MOVD w+0(FP), R3
+	MOVD 104(R3), R4
+	FMOVD F1, (R4)(R1<<3)
+	ADD $1, R1
+	SUB $1, R2
+	CMP $1, R2
+	BGE l31
+l30:
+l1:
+	RET
+
+TEXT ·walkSparseStepsNEON(SB), NOSPLIT, $0-184
+	MOVD $constants<>(SB), R0
+	MOVD ramp+176(FP), R1
+	CMP $0, R1
+	BEQ l2
+	MOVD $0, R1
+	MOVD w+0(FP), R2
+	MOVD 0(R2), R3
+	MOVD 0(R3), R2
+	CMP $2, R2
+	BLT l3
+l4:
 	MOVD w+0(FP), R3
 	MOVD 152(R3), R4
 	ADD R1<<3, R4, R3
@@ -7275,63 +8035,41 @@ l2:
 	MOVD scales_len+136(FP), R5
 	LSR $3, R5
 	CMP $1, R5
-	BLT l3
-l4:
+	BLT l5
+l6:
 	MOVD 48(R3), R6
 	MOVD labels_base+104(FP), R7
 	ADD R6<<3, R7, R8
 	PRFM 0(R8), PLDL1KEEP
-	MOVD 0(R3), R6
-	MOVD labels_base+104(FP), R7
-	FMOVD (R7)(R6<<3), F2
-	VDUP V2.D[0], V3.D2
 	MOVD scales_base+128(FP), R6
 	ADD R4<<3, R6, R7
 	FMOVQ 0(R7), F2
-	WORD $0x6e62dc64 // fmul v4.2d, v3.2d, v2.2d
-	FMOVQ 48(R0), F5
-	WORD $0x6e65dc86 // fmul v6.2d, v4.2d, v5.2d
-	WORD $0x6e66dc04 // fmul v4.2d, v0.2d, v6.2d
-	FMOVQ 32(R0), F5
-	WORD $0x4e65d486 // fadd v6.2d, v4.2d, v5.2d
-	FMOVQ 32(R0), F5
-	WORD $0x4ee5d4c7 // fsub v7.2d, v6.2d, v5.2d
-	WORD $0x4ee7d485 // fsub v5.2d, v4.2d, v7.2d
-	FMOVQ 896(R0), F4
-	FMOVQ 912(R0), F7
-	WORD $0x4e66f488 // fmax v8.2d, v4.2d, v6.2d
-	WORD $0x4ee8f4e4 // fmin v4.2d, v7.2d, v8.2d
-	VSHL $52, V4.D2, V6.D2
-	WORD $0x6e65dca4 // fmul v4.2d, v5.2d, v5.2d
-	WORD $0x6e64dc87 // fmul v7.2d, v4.2d, v4.2d
-	FMOVQ 96(R0), F8
-	FMOVQ 928(R0), F9
-	VFMLA V9.D2, V4.D2, V8.D2
-	FMOVQ 944(R0), F9
-	FMOVQ 960(R0), F10
-	VFMLA V10.D2, V4.D2, V9.D2
-	VFMLA V9.D2, V7.D2, V8.D2
-	FMOVQ 976(R0), F9
-	FMOVQ 992(R0), F10
-	VFMLA V10.D2, V4.D2, V9.D2
-	FMOVQ 1008(R0), F4
-	VFMLA V4.D2, V7.D2, V9.D2
+	MOVD 0(R3), R6
+	MOVD labels_base+104(FP), R7
+	FMOVD (R7)(R6<<3), F3
+	VDUP V3.D[0], V4.D2
+	MOVD ramp+176(FP), R6
+	WORD $0x6e62dc03 // fmul v3.2d, v0.2d, v2.2d
+	FMOVD 0(R6), F5
+	VDUP V5.D[0], V6.D2
+	FMOVD 8(R6), F5
+	VDUP V5.D[0], V7.D2
+	FMOVD 16(R6), F5
+	VDUP V5.D[0], V8.D2
+	WORD $0x6e64dce5 // fmul v5.2d, v7.2d, v4.2d
+	WORD $0x4ee4d467 // fsub v7.2d, v3.2d, v4.2d
+	WORD $0x6e67dcc3 // fmul v3.2d, v6.2d, v7.2d
+	WORD $0x4ee8d4a4 // fsub v4.2d, v5.2d, v8.2d
+	WORD $0x4e68d4a6 // fadd v6.2d, v5.2d, v8.2d
+	WORD $0x4e63f485 // fmax v5.2d, v4.2d, v3.2d
+	WORD $0x4ee5f4c3 // fmin v3.2d, v6.2d, v5.2d
 	FMOVQ 96(R0), F4
-	WORD $0x4e64d4c7 // fadd v7.2d, v6.2d, v4.2d
-	WORD $0x6e68dce4 // fmul v4.2d, v7.2d, v8.2d
-	FMOVQ 96(R0), F7
-	WORD $0x4ee7d4ca // fsub v10.2d, v6.2d, v7.2d
-	WORD $0x6e65dd46 // fmul v6.2d, v10.2d, v5.2d
-	VFMLA V9.D2, V6.D2, V4.D2
-	VFMLS V9.D2, V5.D2, V8.D2
-	WORD $0x6e64fd05 // fdiv v5.2d, v8.2d, v4.2d
-	VMOVI $0, V4.B16
+	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
 	MOVD rates_base+152(FP), R6
 	ADD R4<<3, R6, R7
-	FMOVQ 0(R7), F6
-	VFMLS V6.D2, V3.D2, V4.D2
-	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
-	WORD $0x6e64dca2 // fmul v2.2d, v5.2d, v4.2d
+	FMOVQ 0(R7), F2
+	WORD $0x6e62dc85 // fmul v5.2d, v4.2d, v2.2d
+	WORD $0x6e65dc62 // fmul v2.2d, v3.2d, v5.2d
 	WORD $0x6e61dc43 // fmul v3.2d, v2.2d, v1.2d
 	MOVD 48(R3), R6
 	MOVD starts_base+8(FP), R7
@@ -7345,8 +8083,8 @@ l4:
 	ADD R8<<3, R7, R10
 	ADD $24, R6
 	CMP $16, R6
-	BLT l5
-l6:
+	BLT l7
+l8:
 	PRFM 0(R9), PLDL1KEEP
 	PRFM 0(R10), PLDL1KEEP
 	PRFM 64(R10), PLDL1KEEP
@@ -7354,8 +8092,8 @@ l6:
 	ADD $128, R10
 	SUB $16, R6
 	CMP $16, R6
-	BGE l6
-l5:
+	BGE l8
+l7:
 	ADD $0, R1, R6
 	MOVD w+0(FP), R7
 	MOVD 72(R7), R8
@@ -7378,8 +8116,8 @@ l5:
 	MOVD values_base+56(FP), R9
 	ADD R10<<3, R9, R12
 	CMP $4, R7
-	BLT l7
-l8:
+	BLT l9
+l10:
 	MOVW 0(R11), R9
 	MUL R8, R9
 	FMOVD 0(R12), F2
@@ -7436,11 +8174,11 @@ l8:
 	ADD $32, R12
 	SUB $4, R7
 	CMP $4, R7
-	BGE l8
-l7:
+	BGE l10
+l9:
 	CMP $1, R7
-	BLT l9
-l10:
+	BLT l11
+l12:
 	MOVW 0(R11), R9
 	MUL R8, R9
 	FMOVD 0(R12), F2
@@ -7458,8 +8196,8 @@ l10:
 	ADD $8, R12
 	SUB $1, R7
 	CMP $1, R7
-	BGE l10
-l9:
+	BGE l12
+l11:
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
@@ -7479,8 +8217,8 @@ l9:
 	MOVD values_base+56(FP), R9
 	ADD R10<<3, R9, R12
 	CMP $4, R7
-	BLT l11
-l12:
+	BLT l13
+l14:
 	MOVW 0(R11), R9
 	MUL R8, R9
 	FMOVD 0(R12), F10
@@ -7517,11 +8255,11 @@ l12:
 	ADD $32, R12
 	SUB $4, R7
 	CMP $4, R7
-	BGE l12
-l11:
+	BGE l14
+l13:
 	CMP $1, R7
-	BLT l13
-l14:
+	BLT l15
+l16:
 	MOVW 0(R11), R9
 	MUL R8, R9
 	FMOVD 0(R12), F10
@@ -7534,8 +8272,8 @@ l14:
 	ADD $8, R12
 	SUB $1, R7
 	CMP $1, R7
-	BGE l14
-l13:
+	BGE l16
+l15:
 	WORD $0x4e63d44a // fadd v10.2d, v2.2d, v3.2d
 	WORD $0x4e64d542 // fadd v2.2d, v10.2d, v4.2d
 	WORD $0x4e65d443 // fadd v3.2d, v2.2d, v5.2d
@@ -7548,8 +8286,8 @@ l13:
 	ADD $8, R4
 	SUB $1, R5
 	CMP $1, R5
-	BGE l4
-l3:
+	BGE l6
+l5:
 	MOVD w+0(FP), R3
 	MOVD 152(R3), R4
 	ADD R1<<3, R4, R3
@@ -7561,11 +8299,11 @@ l3:
 	ADD $2, R1
 	SUB $2, R2
 	CMP $2, R2
-	BGE l2
-l1:
+	BGE l4
+l3:
 	CMP $1, R2
-	BLT l15
-l16:
+	BLT l17
+l18:
 	MOVD w+0(FP), R3
 	MOVD 152(R3), R4
 	ADD R1<<3, R4, R3
@@ -7579,63 +8317,41 @@ l16:
 	MOVD scales_len+136(FP), R5
 	LSR $3, R5
 	CMP $1, R5
-	BLT l17
-l18:
+	BLT l19
+l20:
 	MOVD 48(R3), R6
 	MOVD labels_base+104(FP), R7
 	ADD R6<<3, R7, R8
 	PRFM 0(R8), PLDL1KEEP
-	MOVD 0(R3), R6
-	MOVD labels_base+104(FP), R7
-	FMOVD (R7)(R6<<3), F2
-	VDUP V2.D[0], V3.D2
 	MOVD scales_base+128(FP), R6
 	ADD R4<<3, R6, R7
 	FMOVQ 0(R7), F2
-	WORD $0x6e62dc64 // fmul v4.2d, v3.2d, v2.2d
-	FMOVQ 48(R0), F5
-	WORD $0x6e65dc86 // fmul v6.2d, v4.2d, v5.2d
-	WORD $0x6e66dc04 // fmul v4.2d, v0.2d, v6.2d
-	FMOVQ 32(R0), F5
-	WORD $0x4e65d486 // fadd v6.2d, v4.2d, v5.2d
-	FMOVQ 32(R0), F5
-	WORD $0x4ee5d4c7 // fsub v7.2d, v6.2d, v5.2d
-	WORD $0x4ee7d485 // fsub v5.2d, v4.2d, v7.2d
-	FMOVQ 896(R0), F4
-	FMOVQ 912(R0), F7
-	WORD $0x4e66f488 // fmax v8.2d, v4.2d, v6.2d
-	WORD $0x4ee8f4e4 // fmin v4.2d, v7.2d, v8.2d
-	VSHL $52, V4.D2, V6.D2
-	WORD $0x6e65dca4 // fmul v4.2d, v5.2d, v5.2d
-	WORD $0x6e64dc87 // fmul v7.2d, v4.2d, v4.2d
-	FMOVQ 96(R0), F8
-	FMOVQ 928(R0), F9
-	VFMLA V9.D2, V4.D2, V8.D2
-	FMOVQ 944(R0), F9
-	FMOVQ 960(R0), F10
-	VFMLA V10.D2, V4.D2, V9.D2
-	VFMLA V9.D2, V7.D2, V8.D2
-	FMOVQ 976(R0), F9
-	FMOVQ 992(R0), F10
-	VFMLA V10.D2, V4.D2, V9.D2
-	FMOVQ 1008(R0), F4
-	VFMLA V4.D2, V7.D2, V9.D2
+	MOVD 0(R3), R6
+	MOVD labels_base+104(FP), R7
+	FMOVD (R7)(R6<<3), F3
+	VDUP V3.D[0], V4.D2
+	MOVD ramp+176(FP), R6
+	WORD $0x6e62dc03 // fmul v3.2d, v0.2d, v2.2d
+	FMOVD 0(R6), F5
+	VDUP V5.D[0], V6.D2
+	FMOVD 8(R6), F5
+	VDUP V5.D[0], V7.D2
+	FMOVD 16(R6), F5
+	VDUP V5.D[0], V8.D2
+	WORD $0x6e64dce5 // fmul v5.2d, v7.2d, v4.2d
+	WORD $0x4ee4d467 // fsub v7.2d, v3.2d, v4.2d
+	WORD $0x6e67dcc3 // fmul v3.2d, v6.2d, v7.2d
+	WORD $0x4ee8d4a4 // fsub v4.2d, v5.2d, v8.2d
+	WORD $0x4e68d4a6 // fadd v6.2d, v5.2d, v8.2d
+	WORD $0x4e63f485 // fmax v5.2d, v4.2d, v3.2d
+	WORD $0x4ee5f4c3 // fmin v3.2d, v6.2d, v5.2d
 	FMOVQ 96(R0), F4
-	WORD $0x4e64d4c7 // fadd v7.2d, v6.2d, v4.2d
-	WORD $0x6e68dce4 // fmul v4.2d, v7.2d, v8.2d
-	FMOVQ 96(R0), F7
-	WORD $0x4ee7d4ca // fsub v10.2d, v6.2d, v7.2d
-	WORD $0x6e65dd46 // fmul v6.2d, v10.2d, v5.2d
-	VFMLA V9.D2, V6.D2, V4.D2
-	VFMLS V9.D2, V5.D2, V8.D2
-	WORD $0x6e64fd05 // fdiv v5.2d, v8.2d, v4.2d
-	VMOVI $0, V4.B16
+	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
 	MOVD rates_base+152(FP), R6
 	ADD R4<<3, R6, R7
-	FMOVQ 0(R7), F6
-	VFMLS V6.D2, V3.D2, V4.D2
-	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
-	WORD $0x6e64dca2 // fmul v2.2d, v5.2d, v4.2d
+	FMOVQ 0(R7), F2
+	WORD $0x6e62dc85 // fmul v5.2d, v4.2d, v2.2d
+	WORD $0x6e65dc62 // fmul v2.2d, v3.2d, v5.2d
 	WORD $0x6e61dc43 // fmul v3.2d, v2.2d, v1.2d
 	MOVD 48(R3), R6
 	MOVD starts_base+8(FP), R7
@@ -7649,8 +8365,8 @@ l18:
 	ADD R8<<3, R7, R10
 	ADD $24, R6
 	CMP $16, R6
-	BLT l19
-l20:
+	BLT l21
+l22:
 	PRFM 0(R9), PLDL1KEEP
 	PRFM 0(R10), PLDL1KEEP
 	PRFM 64(R10), PLDL1KEEP
@@ -7658,8 +8374,8 @@ l20:
 	ADD $128, R10
 	SUB $16, R6
 	CMP $16, R6
-	BGE l20
-l19:
+	BGE l22
+l21:
 	ADD $0, R1, R6
 	MOVD w+0(FP), R7
 	MOVD 72(R7), R8
@@ -7681,8 +8397,8 @@ l19:
 	MOVD values_base+56(FP), R9
 	ADD R10<<3, R9, R12
 	CMP $4, R7
-	BLT l21
-l22:
+	BLT l23
+l24:
 	MOVW 0(R11), R9
 	MUL R8, R9
 	FMOVD 0(R12), F2
@@ -7719,11 +8435,11 @@ l22:
 	ADD $32, R12
 	SUB $4, R7
 	CMP $4, R7
-	BGE l22
-l21:
+	BGE l24
+l23:
 	CMP $1, R7
-	BLT l23
-l24:
+	BLT l25
+l26:
 	MOVW 0(R11), R9
 	MUL R8, R9
 	FMOVD 0(R12), F2
@@ -7736,8 +8452,8 @@ l24:
 	ADD $8, R12
 	SUB $1, R7
 	CMP $1, R7
-	BGE l24
-l23:
+	BGE l26
+l25:
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
@@ -7753,8 +8469,8 @@ l23:
 	MOVD values_base+56(FP), R9
 	ADD R10<<3, R9, R12
 	CMP $4, R7
-	BLT l25
-l26:
+	BLT l27
+l28:
 	MOVW 0(R11), R9
 	MUL R8, R9
 	FMOVD 0(R12), F6
@@ -7779,11 +8495,11 @@ l26:
 	ADD $32, R12
 	SUB $4, R7
 	CMP $4, R7
-	BGE l26
-l25:
+	BGE l28
+l27:
 	CMP $1, R7
-	BLT l27
-l28:
+	BLT l29
+l30:
 	MOVW 0(R11), R9
 	MUL R8, R9
 	FMOVD 0(R12), F6
@@ -7793,8 +8509,8 @@ l28:
 	ADD $8, R12
 	SUB $1, R7
 	CMP $1, R7
-	BGE l28
-l27:
+	BGE l30
+l29:
 	WORD $0x4e63d446 // fadd v6.2d, v2.2d, v3.2d
 	WORD $0x4e64d4c2 // fadd v2.2d, v6.2d, v4.2d
 	WORD $0x4e65d443 // fadd v3.2d, v2.2d, v5.2d
@@ -7804,8 +8520,8 @@ l27:
 	ADD $8, R4
 	SUB $1, R5
 	CMP $1, R5
-	BGE l18
-l17:
+	BGE l20
+l19:
 	MOVD w+0(FP), R3
 	MOVD 152(R3), R4
 	FMOVD F0, (R4)(R1<<3)
@@ -7815,8 +8531,575 @@ l17:
 	ADD $1, R1
 	SUB $1, R2
 	CMP $1, R2
-	BGE l16
-l15:
+	BGE l18
+l17:
+	B l1
+l2:
+	MOVD $0, R1
+	MOVD w+0(FP), R2
+	MOVD 0(R2), R3
+	MOVD 0(R3), R2
+	CMP $2, R2
+	BLT l31
+l32:
+	MOVD w+0(FP), R3
+	MOVD 152(R3), R4
+	ADD R1<<3, R4, R3
+	FMOVQ 0(R3), F0
+	MOVD w+0(FP), R3
+	MOVD 104(R3), R4
+	ADD R1<<3, R4, R3
+	FMOVQ 0(R3), F1
+	MOVD rows_base+80(FP), R3
+	ADD $0, R1, R4
+	MOVD scales_len+136(FP), R5
+	LSR $3, R5
+	CMP $1, R5
+	BLT l33
+l34:
+	MOVD 48(R3), R6
+	MOVD labels_base+104(FP), R7
+	ADD R6<<3, R7, R8
+	PRFM 0(R8), PLDL1KEEP
+	MOVD scales_base+128(FP), R6
+	ADD R4<<3, R6, R7
+	FMOVQ 0(R7), F2
+	MOVD 0(R3), R6
+	MOVD labels_base+104(FP), R7
+	FMOVD (R7)(R6<<3), F3
+	VDUP V3.D[0], V4.D2
+	WORD $0x6e62dc83 // fmul v3.2d, v4.2d, v2.2d
+	FMOVQ 48(R0), F5
+	WORD $0x6e65dc66 // fmul v6.2d, v3.2d, v5.2d
+	WORD $0x6e66dc03 // fmul v3.2d, v0.2d, v6.2d
+	FMOVQ 32(R0), F5
+	WORD $0x4e65d466 // fadd v6.2d, v3.2d, v5.2d
+	FMOVQ 32(R0), F5
+	WORD $0x4ee5d4c7 // fsub v7.2d, v6.2d, v5.2d
+	WORD $0x4ee7d465 // fsub v5.2d, v3.2d, v7.2d
+	FMOVQ 896(R0), F3
+	FMOVQ 912(R0), F7
+	WORD $0x4e66f468 // fmax v8.2d, v3.2d, v6.2d
+	WORD $0x4ee8f4e3 // fmin v3.2d, v7.2d, v8.2d
+	VSHL $52, V3.D2, V6.D2
+	WORD $0x6e65dca3 // fmul v3.2d, v5.2d, v5.2d
+	WORD $0x6e63dc67 // fmul v7.2d, v3.2d, v3.2d
+	FMOVQ 96(R0), F8
+	FMOVQ 928(R0), F9
+	VFMLA V9.D2, V3.D2, V8.D2
+	FMOVQ 944(R0), F9
+	FMOVQ 960(R0), F10
+	VFMLA V10.D2, V3.D2, V9.D2
+	VFMLA V9.D2, V7.D2, V8.D2
+	FMOVQ 976(R0), F9
+	FMOVQ 992(R0), F10
+	VFMLA V10.D2, V3.D2, V9.D2
+	FMOVQ 1008(R0), F3
+	VFMLA V3.D2, V7.D2, V9.D2
+	FMOVQ 96(R0), F3
+	WORD $0x4e63d4c7 // fadd v7.2d, v6.2d, v3.2d
+	WORD $0x6e68dce3 // fmul v3.2d, v7.2d, v8.2d
+	FMOVQ 96(R0), F7
+	WORD $0x4ee7d4ca // fsub v10.2d, v6.2d, v7.2d
+	WORD $0x6e65dd46 // fmul v6.2d, v10.2d, v5.2d
+	VFMLA V9.D2, V6.D2, V3.D2
+	VFMLS V9.D2, V5.D2, V8.D2
+	WORD $0x6e63fd05 // fdiv v5.2d, v8.2d, v3.2d
+	VMOVI $0, V3.B16
+	WORD $0x4ee4d466 // fsub v6.2d, v3.2d, v4.2d
+	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
+	MOVD rates_base+152(FP), R6
+	ADD R4<<3, R6, R7
+	FMOVQ 0(R7), F2
+	WORD $0x6e62dcc3 // fmul v3.2d, v6.2d, v2.2d
+	WORD $0x6e63dca2 // fmul v2.2d, v5.2d, v3.2d
+	WORD $0x6e61dc43 // fmul v3.2d, v2.2d, v1.2d
+	MOVD 48(R3), R6
+	MOVD starts_base+8(FP), R7
+	MOVD (R7)(R6<<3), R8
+	ADD R6<<3, R7, R9
+	MOVD 8(R9), R6
+	SUB R8, R6
+	MOVD columns_base+32(FP), R7
+	ADD R8<<2, R7, R9
+	MOVD values_base+56(FP), R7
+	ADD R8<<3, R7, R10
+	ADD $24, R6
+	CMP $16, R6
+	BLT l35
+l36:
+	PRFM 0(R9), PLDL1KEEP
+	PRFM 0(R10), PLDL1KEEP
+	PRFM 64(R10), PLDL1KEEP
+	ADD $64, R9
+	ADD $128, R10
+	SUB $16, R6
+	CMP $16, R6
+	BGE l36
+l35:
+	ADD $0, R1, R6
+	MOVD w+0(FP), R7
+	MOVD 72(R7), R8
+	LSL $3, R8
+	MOVD $16, R7
+	MUL R7, R6
+	MOVD w+0(FP), R7
+	MOVD 24(R7), R9
+	ADD R9, R6
+	VZIP1 V3.D2, V2.D2, V4.D2
+	VZIP2 V3.D2, V2.D2, V5.D2
+	MOVD 0(R3), R7
+	MOVD starts_base+8(FP), R9
+	MOVD (R9)(R7<<3), R10
+	ADD R7<<3, R9, R11
+	MOVD 8(R11), R7
+	SUB R10, R7
+	MOVD columns_base+32(FP), R9
+	ADD R10<<2, R9, R11
+	MOVD values_base+56(FP), R9
+	ADD R10<<3, R9, R12
+	CMP $4, R7
+	BLT l37
+l38:
+	MOVW 0(R11), R9
+	MUL R8, R9
+	FMOVD 0(R12), F2
+	ADD R9<<0, R6, R10
+	FMOVQ 0(R10), F3
+	WORD $0x4fc21083 // fmla v3.2d, v4.2d, v2.d[0]
+	ADD R9<<0, R6, R10
+	FMOVQ F3, 0(R10)
+	ADD R9<<0, R6, R10
+	FMOVQ 16(R10), F3
+	WORD $0x4fc210a3 // fmla v3.2d, v5.2d, v2.d[0]
+	ADD R9<<0, R6, R10
+	FMOVQ F3, 16(R10)
+	MOVW 4(R11), R9
+	MUL R8, R9
+	FMOVD 8(R12), F2
+	ADD R9<<0, R6, R10
+	FMOVQ 0(R10), F3
+	WORD $0x4fc21083 // fmla v3.2d, v4.2d, v2.d[0]
+	ADD R9<<0, R6, R10
+	FMOVQ F3, 0(R10)
+	ADD R9<<0, R6, R10
+	FMOVQ 16(R10), F3
+	WORD $0x4fc210a3 // fmla v3.2d, v5.2d, v2.d[0]
+	ADD R9<<0, R6, R10
+	FMOVQ F3, 16(R10)
+	MOVW 8(R11), R9
+	MUL R8, R9
+	FMOVD 16(R12), F2
+	ADD R9<<0, R6, R10
+	FMOVQ 0(R10), F3
+	WORD $0x4fc21083 // fmla v3.2d, v4.2d, v2.d[0]
+	ADD R9<<0, R6, R10
+	FMOVQ F3, 0(R10)
+	ADD R9<<0, R6, R10
+	FMOVQ 16(R10), F3
+	WORD $0x4fc210a3 // fmla v3.2d, v5.2d, v2.d[0]
+	ADD R9<<0, R6, R10
+	FMOVQ F3, 16(R10)
+	MOVW 12(R11), R9
+	MUL R8, R9
+	FMOVD 24(R12), F2
+	ADD R9<<0, R6, R10
+	FMOVQ 0(R10), F3
+	WORD $0x4fc21083 // fmla v3.2d, v4.2d, v2.d[0]
+	ADD R9<<0, R6, R10
+	FMOVQ F3, 0(R10)
+	ADD R9<<0, R6, R10
+	FMOVQ 16(R10), F3
+	WORD $0x4fc210a3 // fmla v3.2d, v5.2d, v2.d[0]
+	ADD R9<<0, R6, R10
+	FMOVQ F3, 16(R10)
+	ADD $16, R11
+	ADD $32, R12
+	SUB $4, R7
+	CMP $4, R7
+	BGE l38
+l37:
+	CMP $1, R7
+	BLT l39
+l40:
+	MOVW 0(R11), R9
+	MUL R8, R9
+	FMOVD 0(R12), F2
+	ADD R9<<0, R6, R10
+	FMOVQ 0(R10), F3
+	WORD $0x4fc21083 // fmla v3.2d, v4.2d, v2.d[0]
+	ADD R9<<0, R6, R10
+	FMOVQ F3, 0(R10)
+	ADD R9<<0, R6, R10
+	FMOVQ 16(R10), F3
+	WORD $0x4fc210a3 // fmla v3.2d, v5.2d, v2.d[0]
+	ADD R9<<0, R6, R10
+	FMOVQ F3, 16(R10)
+	ADD $4, R11
+	ADD $8, R12
+	SUB $1, R7
+	CMP $1, R7
+	BGE l40
+l39:
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	MOVD 8(R3), R7
+	MOVD starts_base+8(FP), R9
+	MOVD (R9)(R7<<3), R10
+	ADD R7<<3, R9, R11
+	MOVD 8(R11), R7
+	SUB R10, R7
+	MOVD columns_base+32(FP), R9
+	ADD R10<<2, R9, R11
+	MOVD values_base+56(FP), R9
+	ADD R10<<3, R9, R12
+	CMP $4, R7
+	BLT l41
+l42:
+	MOVW 0(R11), R9
+	MUL R8, R9
+	FMOVD 0(R12), F10
+	FMOVD (R6)(R9), F11
+	VFMLA V10.D2, V11.D2, V2.D2
+	ADD R9<<0, R6, R10
+	FMOVD 16(R10), F11
+	VFMLA V10.D2, V11.D2, V6.D2
+	MOVW 4(R11), R9
+	MUL R8, R9
+	FMOVD 8(R12), F10
+	FMOVD (R6)(R9), F11
+	VFMLA V10.D2, V11.D2, V3.D2
+	ADD R9<<0, R6, R10
+	FMOVD 16(R10), F11
+	VFMLA V10.D2, V11.D2, V7.D2
+	MOVW 8(R11), R9
+	MUL R8, R9
+	FMOVD 16(R12), F10
+	FMOVD (R6)(R9), F11
+	VFMLA V10.D2, V11.D2, V4.D2
+	ADD R9<<0, R6, R10
+	FMOVD 16(R10), F11
+	VFMLA V10.D2, V11.D2, V8.D2
+	MOVW 12(R11), R9
+	MUL R8, R9
+	FMOVD 24(R12), F10
+	FMOVD (R6)(R9), F11
+	VFMLA V10.D2, V11.D2, V5.D2
+	ADD R9<<0, R6, R10
+	FMOVD 16(R10), F11
+	VFMLA V10.D2, V11.D2, V9.D2
+	ADD $16, R11
+	ADD $32, R12
+	SUB $4, R7
+	CMP $4, R7
+	BGE l42
+l41:
+	CMP $1, R7
+	BLT l43
+l44:
+	MOVW 0(R11), R9
+	MUL R8, R9
+	FMOVD 0(R12), F10
+	FMOVD (R6)(R9), F11
+	VFMLA V10.D2, V11.D2, V2.D2
+	ADD R9<<0, R6, R10
+	FMOVD 16(R10), F11
+	VFMLA V10.D2, V11.D2, V6.D2
+	ADD $4, R11
+	ADD $8, R12
+	SUB $1, R7
+	CMP $1, R7
+	BGE l44
+l43:
+	WORD $0x4e63d44a // fadd v10.2d, v2.2d, v3.2d
+	WORD $0x4e64d542 // fadd v2.2d, v10.2d, v4.2d
+	WORD $0x4e65d443 // fadd v3.2d, v2.2d, v5.2d
+	WORD $0x4e67d4c2 // fadd v2.2d, v6.2d, v7.2d
+	WORD $0x4e68d444 // fadd v4.2d, v2.2d, v8.2d
+	WORD $0x4e69d482 // fadd v2.2d, v4.2d, v9.2d
+	VZIP1 V2.D2, V3.D2, V4.D2
+	VMOV V4.B16, V0.B16
+	ADD $8, R3
+	ADD $8, R4
+	SUB $1, R5
+	CMP $1, R5
+	BGE l34
+l33:
+	MOVD w+0(FP), R3
+	MOVD 152(R3), R4
+	ADD R1<<3, R4, R3
+	FMOVQ F0, 0(R3)
+	MOVD w+0(FP), R3
+	MOVD 104(R3), R4
+	ADD R1<<3, R4, R3
+	FMOVQ F1, 0(R3)
+	ADD $2, R1
+	SUB $2, R2
+	CMP $2, R2
+	BGE l32
+l31:
+	CMP $1, R2
+	BLT l45
+l46:
+	MOVD w+0(FP), R3
+	MOVD 152(R3), R4
+	ADD R1<<3, R4, R3
+	FMOVQ 0(R3), F0
+	MOVD w+0(FP), R3
+	MOVD 104(R3), R4
+	ADD R1<<3, R4, R3
+	FMOVQ 0(R3), F1
+	MOVD rows_base+80(FP), R3
+	ADD $0, R1, R4
+	MOVD scales_len+136(FP), R5
+	LSR $3, R5
+	CMP $1, R5
+	BLT l47
+l48:
+	MOVD 48(R3), R6
+	MOVD labels_base+104(FP), R7
+	ADD R6<<3, R7, R8
+	PRFM 0(R8), PLDL1KEEP
+	MOVD scales_base+128(FP), R6
+	ADD R4<<3, R6, R7
+	FMOVQ 0(R7), F2
+	MOVD 0(R3), R6
+	MOVD labels_base+104(FP), R7
+	FMOVD (R7)(R6<<3), F3
+	VDUP V3.D[0], V4.D2
+	WORD $0x6e62dc83 // fmul v3.2d, v4.2d, v2.2d
+	FMOVQ 48(R0), F5
+	WORD $0x6e65dc66 // fmul v6.2d, v3.2d, v5.2d
+	WORD $0x6e66dc03 // fmul v3.2d, v0.2d, v6.2d
+	FMOVQ 32(R0), F5
+	WORD $0x4e65d466 // fadd v6.2d, v3.2d, v5.2d
+	FMOVQ 32(R0), F5
+	WORD $0x4ee5d4c7 // fsub v7.2d, v6.2d, v5.2d
+	WORD $0x4ee7d465 // fsub v5.2d, v3.2d, v7.2d
+	FMOVQ 896(R0), F3
+	FMOVQ 912(R0), F7
+	WORD $0x4e66f468 // fmax v8.2d, v3.2d, v6.2d
+	WORD $0x4ee8f4e3 // fmin v3.2d, v7.2d, v8.2d
+	VSHL $52, V3.D2, V6.D2
+	WORD $0x6e65dca3 // fmul v3.2d, v5.2d, v5.2d
+	WORD $0x6e63dc67 // fmul v7.2d, v3.2d, v3.2d
+	FMOVQ 96(R0), F8
+	FMOVQ 928(R0), F9
+	VFMLA V9.D2, V3.D2, V8.D2
+	FMOVQ 944(R0), F9
+	FMOVQ 960(R0), F10
+	VFMLA V10.D2, V3.D2, V9.D2
+	VFMLA V9.D2, V7.D2, V8.D2
+	FMOVQ 976(R0), F9
+	FMOVQ 992(R0), F10
+	VFMLA V10.D2, V3.D2, V9.D2
+	FMOVQ 1008(R0), F3
+	VFMLA V3.D2, V7.D2, V9.D2
+	FMOVQ 96(R0), F3
+	WORD $0x4e63d4c7 // fadd v7.2d, v6.2d, v3.2d
+	WORD $0x6e68dce3 // fmul v3.2d, v7.2d, v8.2d
+	FMOVQ 96(R0), F7
+	WORD $0x4ee7d4ca // fsub v10.2d, v6.2d, v7.2d
+	WORD $0x6e65dd46 // fmul v6.2d, v10.2d, v5.2d
+	VFMLA V9.D2, V6.D2, V3.D2
+	VFMLS V9.D2, V5.D2, V8.D2
+	WORD $0x6e63fd05 // fdiv v5.2d, v8.2d, v3.2d
+	VMOVI $0, V3.B16
+	WORD $0x4ee4d466 // fsub v6.2d, v3.2d, v4.2d
+	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
+	MOVD rates_base+152(FP), R6
+	ADD R4<<3, R6, R7
+	FMOVQ 0(R7), F2
+	WORD $0x6e62dcc3 // fmul v3.2d, v6.2d, v2.2d
+	WORD $0x6e63dca2 // fmul v2.2d, v5.2d, v3.2d
+	WORD $0x6e61dc43 // fmul v3.2d, v2.2d, v1.2d
+	MOVD 48(R3), R6
+	MOVD starts_base+8(FP), R7
+	MOVD (R7)(R6<<3), R8
+	ADD R6<<3, R7, R9
+	MOVD 8(R9), R6
+	SUB R8, R6
+	MOVD columns_base+32(FP), R7
+	ADD R8<<2, R7, R9
+	MOVD values_base+56(FP), R7
+	ADD R8<<3, R7, R10
+	ADD $24, R6
+	CMP $16, R6
+	BLT l49
+l50:
+	PRFM 0(R9), PLDL1KEEP
+	PRFM 0(R10), PLDL1KEEP
+	PRFM 64(R10), PLDL1KEEP
+	ADD $64, R9
+	ADD $128, R10
+	SUB $16, R6
+	CMP $16, R6
+	BGE l50
+l49:
+	ADD $0, R1, R6
+	MOVD w+0(FP), R7
+	MOVD 72(R7), R8
+	LSL $3, R8
+	MOVD $16, R7
+	MUL R7, R6
+	MOVD w+0(FP), R7
+	MOVD 24(R7), R9
+	ADD R9, R6
+	VZIP1 V3.D2, V2.D2, V4.D2
+	MOVD 0(R3), R7
+	MOVD starts_base+8(FP), R9
+	MOVD (R9)(R7<<3), R10
+	ADD R7<<3, R9, R11
+	MOVD 8(R11), R7
+	SUB R10, R7
+	MOVD columns_base+32(FP), R9
+	ADD R10<<2, R9, R11
+	MOVD values_base+56(FP), R9
+	ADD R10<<3, R9, R12
+	CMP $4, R7
+	BLT l51
+l52:
+	MOVW 0(R11), R9
+	MUL R8, R9
+	FMOVD 0(R12), F2
+	ADD R9<<0, R6, R10
+	FMOVQ 0(R10), F3
+	WORD $0x4fc21083 // fmla v3.2d, v4.2d, v2.d[0]
+	ADD R9<<0, R6, R10
+	FMOVQ F3, 0(R10)
+	MOVW 4(R11), R9
+	MUL R8, R9
+	FMOVD 8(R12), F2
+	ADD R9<<0, R6, R10
+	FMOVQ 0(R10), F3
+	WORD $0x4fc21083 // fmla v3.2d, v4.2d, v2.d[0]
+	ADD R9<<0, R6, R10
+	FMOVQ F3, 0(R10)
+	MOVW 8(R11), R9
+	MUL R8, R9
+	FMOVD 16(R12), F2
+	ADD R9<<0, R6, R10
+	FMOVQ 0(R10), F3
+	WORD $0x4fc21083 // fmla v3.2d, v4.2d, v2.d[0]
+	ADD R9<<0, R6, R10
+	FMOVQ F3, 0(R10)
+	MOVW 12(R11), R9
+	MUL R8, R9
+	FMOVD 24(R12), F2
+	ADD R9<<0, R6, R10
+	FMOVQ 0(R10), F3
+	WORD $0x4fc21083 // fmla v3.2d, v4.2d, v2.d[0]
+	ADD R9<<0, R6, R10
+	FMOVQ F3, 0(R10)
+	ADD $16, R11
+	ADD $32, R12
+	SUB $4, R7
+	CMP $4, R7
+	BGE l52
+l51:
+	CMP $1, R7
+	BLT l53
+l54:
+	MOVW 0(R11), R9
+	MUL R8, R9
+	FMOVD 0(R12), F2
+	ADD R9<<0, R6, R10
+	FMOVQ 0(R10), F3
+	WORD $0x4fc21083 // fmla v3.2d, v4.2d, v2.d[0]
+	ADD R9<<0, R6, R10
+	FMOVQ F3, 0(R10)
+	ADD $4, R11
+	ADD $8, R12
+	SUB $1, R7
+	CMP $1, R7
+	BGE l54
+l53:
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	MOVD 8(R3), R7
+	MOVD starts_base+8(FP), R9
+	MOVD (R9)(R7<<3), R10
+	ADD R7<<3, R9, R11
+	MOVD 8(R11), R7
+	SUB R10, R7
+	MOVD columns_base+32(FP), R9
+	ADD R10<<2, R9, R11
+	MOVD values_base+56(FP), R9
+	ADD R10<<3, R9, R12
+	CMP $4, R7
+	BLT l55
+l56:
+	MOVW 0(R11), R9
+	MUL R8, R9
+	FMOVD 0(R12), F6
+	FMOVD (R6)(R9), F7
+	VFMLA V6.D2, V7.D2, V2.D2
+	MOVW 4(R11), R9
+	MUL R8, R9
+	FMOVD 8(R12), F6
+	FMOVD (R6)(R9), F7
+	VFMLA V6.D2, V7.D2, V3.D2
+	MOVW 8(R11), R9
+	MUL R8, R9
+	FMOVD 16(R12), F6
+	FMOVD (R6)(R9), F7
+	VFMLA V6.D2, V7.D2, V4.D2
+	MOVW 12(R11), R9
+	MUL R8, R9
+	FMOVD 24(R12), F6
+	FMOVD (R6)(R9), F7
+	VFMLA V6.D2, V7.D2, V5.D2
+	ADD $16, R11
+	ADD $32, R12
+	SUB $4, R7
+	CMP $4, R7
+	BGE l56
+l55:
+	CMP $1, R7
+	BLT l57
+l58:
+	MOVW 0(R11), R9
+	MUL R8, R9
+	FMOVD 0(R12), F6
+	FMOVD (R6)(R9), F7
+	VFMLA V6.D2, V7.D2, V2.D2
+	ADD $4, R11
+	ADD $8, R12
+	SUB $1, R7
+	CMP $1, R7
+	BGE l58
+l57:
+	WORD $0x4e63d446 // fadd v6.2d, v2.2d, v3.2d
+	WORD $0x4e64d4c2 // fadd v2.2d, v6.2d, v4.2d
+	WORD $0x4e65d443 // fadd v3.2d, v2.2d, v5.2d
+	VZIP1 V3.D2, V3.D2, V2.D2
+	VMOV V2.B16, V0.B16
+	ADD $8, R3
+	ADD $8, R4
+	SUB $1, R5
+	CMP $1, R5
+	BGE l48
+l47:
+	MOVD w+0(FP), R3
+	MOVD 152(R3), R4
+	FMOVD F0, (R4)(R1<<3)
+	MOVD w+0(FP), R3
+	MOVD 104(R3), R4
+	FMOVD F1, (R4)(R1<<3)
+	ADD $1, R1
+	SUB $1, R2
+	CMP $1, R2
+	BGE l46
+l45:
+l1:
 	RET
 
 TEXT ·prefetchNEON(SB), NOSPLIT, $0-40

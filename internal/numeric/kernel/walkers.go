@@ -34,46 +34,61 @@ func walkGo(w *Walkers, a []float64, cols int, from, to []int) {
 	}
 }
 
-// LogisticSteps are some steps for one group of at most Width walkers. A step takes its scale from Weight, and then
-// walks from its row to the next, at its rate, with In the LogisticSlope of scale·Out. So Out must begin as the
+// Steps are some steps for one group of at most Width walkers. A step takes its scale from Weight, and then
+// walks from its row to the next, at its rate, with In the slope at scale·Out. So Out must begin as the
 // products with the first row.
-type LogisticSteps struct {
+type Steps struct {
 	Rows          []int     // one for each step, and WalkAhead more
 	Labels        []float64 // by row
 	Scales, Rates []float64 // panels, with a row for each step
+	Ramp          *Ramp     // the slope, or nil for LogisticSlope
+	Sharpness     float64   // of the ramp
 }
 
-// WalkLogistic takes many steps on the rows of a in one call.
-func WalkLogistic(w *Walkers, a []float64, cols int, s LogisticSteps) {
-	walkLogistic(w, a, cols, s.Rows[:len(s.Scales)/Width+WalkAhead], s.Labels, s.Scales, s.Rates[:len(s.Scales)])
+// shape is the ramp as the kernels take it, in the given room.
+func (s *Steps) shape(room *[3]float64) *[3]float64 {
+	if s.Ramp == nil {
+		return nil
+	}
+	*room = [...]float64{s.Sharpness, s.Ramp.Tilt, s.Ramp.Reach}
+	return room
 }
 
-// WalkLogisticSparse is WalkLogistic for a matrix as in SparseProduct, and interleaved walkers:
+// WalkSteps takes many steps on the rows of a in one call.
+func WalkSteps(w *Walkers, a []float64, cols int, s Steps) {
+	walkSteps(w, a, cols, s.Rows[:len(s.Scales)/Width+WalkAhead], s.Labels, s.Scales, s.Rates[:len(s.Scales)], s.shape(new([3]float64)))
+}
+
+// WalkSparseSteps is WalkSteps for a matrix as in SparseProduct, and interleaved walkers:
 // coordinate j of walker t is at X[j*Stride+2*t], and that of its Y comes next.
-func WalkLogisticSparse(w *Walkers, starts []int, columns []int32, values []float64, s LogisticSteps) {
+func WalkSparseSteps(w *Walkers, starts []int, columns []int32, values []float64, s Steps) {
 	rows := s.Rows[:len(s.Scales)/Width+WalkAhead]
-	walkLogisticSparse(w, starts, columns, values, rows, s.Labels, s.Scales, s.Rates[:len(s.Scales)])
+	walkSparseSteps(w, starts, columns, values, rows, s.Labels, s.Scales, s.Rates[:len(s.Scales)], s.shape(new([3]float64)))
 }
 
-// each calls walk for each step, with walkers that hold its In and Rate.
-func (s LogisticSteps) each(w *Walkers, walk func(step Walkers, from, to []int)) {
+// eachStep calls walk for each step, with walkers that hold its In and Rate.
+func eachStep(w *Walkers, rows []int, labels, scales, rates []float64, ramp *[3]float64, walk func(step Walkers, from, to []int)) {
 	step, size := *w, w.Groups[0]
 	step.In = w.Out[:size]
-	for i := range len(s.Scales) / Width {
-		multiplyGo(step.In, step.In, s.Scales[i*Width:], One)
-		logisticSlopeGo(step.In, step.In, Splat(s.Labels[s.Rows[i]])[:])
-		combineGo(w.Weight[:size], s.Scales[i*Width:], w.Weight, MinusOne, One)
-		step.Rate = s.Rates[i*Width:]
-		walk(step, s.Rows[i:], s.Rows[i+1:])
+	for i := range len(scales) / Width {
+		multiplyGo(step.In, step.In, scales[i*Width:], One)
+		if label := Splat(labels[rows[i]])[:]; ramp == nil {
+			logisticSlopeGo(step.In, step.In, label)
+		} else {
+			rampSlopeGo(step.In, step.In, label, Splat(ramp[0]), ramp[1], ramp[2])
+		}
+		combineGo(w.Weight[:size], scales[i*Width:], w.Weight, MinusOne, One)
+		step.Rate = rates[i*Width:]
+		walk(step, rows[i:], rows[i+1:])
 	}
 }
 
-func walkLogisticGo(w *Walkers, a []float64, cols int, rows []int, labels, scales, rates []float64) {
-	LogisticSteps{rows, labels, scales, rates}.each(w, func(step Walkers, from, to []int) { walkGo(&step, a, cols, from, to) })
+func walkStepsGo(w *Walkers, a []float64, cols int, rows []int, labels, scales, rates []float64, ramp *[3]float64) {
+	eachStep(w, rows, labels, scales, rates, ramp, func(step Walkers, from, to []int) { walkGo(&step, a, cols, from, to) })
 }
 
-func walkLogisticSparseGo(w *Walkers, starts []int, columns []int32, values []float64, rows []int, labels, scales, rates []float64) {
-	LogisticSteps{rows, labels, scales, rates}.each(w, func(step Walkers, from, to []int) {
+func walkSparseStepsGo(w *Walkers, starts []int, columns []int32, values []float64, rows []int, labels, scales, rates []float64, ramp *[3]float64) {
+	eachStep(w, rows, labels, scales, rates, ramp, func(step Walkers, from, to []int) {
 		for t, slope := range step.In {
 			x, toX, product := step.X[2*t:], slope*step.Rate[t], 0.0
 			toY := toX * step.Weight[t]

@@ -99,6 +99,18 @@ func (s isa) clamp(x, low, high Register) Register {
 	return s.apply(lesser, high, s.apply(greater, low, x))
 }
 
+func (s isa) rampSlope() {
+	s.elementwise([]string{"u", "b"}, []string{"sharpness"}, func(v ...Register) Register {
+		scalar := func(name string) Register { return s.broadcast(place(s.param(name))) }
+		return s.rampAt(v[0], v[1], v[2], scalar("tilt"), scalar("reach"))
+	})
+}
+
+func (s isa) rampAt(u, b, sharpness, tilt, reach Register) Register {
+	middle := s.apply(mul, tilt, b)
+	return s.clamp(s.apply(mul, sharpness, s.apply(sub, u, b)), s.apply(sub, middle, reach), s.apply(add, middle, reach))
+}
+
 // maximum is NaN if either operand is.
 func (s isa) maximum() {
 	s.elementwise([]string{"x", "y"}, nil, func(v ...Register) Register {

@@ -21,7 +21,7 @@ type kernel struct {
 const (
 	ellpackParams = "dst []float64, index [][8]uint16, values [][8]float64, c float64, x []float64"
 	sparseParams  = "u []float64, starts []int, columns []int32, values, x []float64"
-	steps         = "rows []int, labels, scales, rates []float64"
+	steps         = "rows []int, labels, scales, rates []float64, ramp *[3]float64"
 	walkers       = "w *struct{Groups []int; X,Y []float64; Stride int; Rate,Weight,In,Out []float64}, "
 )
 
@@ -38,11 +38,12 @@ var kernels = []kernel{
 	{"log", "dst, x []float64", isa.log},
 	{"logisticLoss", "dst, u, b []float64", isa.logisticLoss},
 	{"logisticSlope", "dst, u, b []float64", isa.logisticSlope},
+	{"rampSlope", "dst, u, b []float64, sharpness *[8]float64, tilt, reach float64", isa.rampSlope},
 	{"dotRows", "dst, a []float64, rows []int, x []float64, ahead int", isa.dotRows},
 	{"walk", walkers + "a []float64, cols int, from, to []int", isa.walk},
 	{"walkSparse", walkers + "starts []int, columns []int32, values []float64, from, to []int", isa.walkSparse},
-	{"walkLogistic", walkers + "a []float64, cols int, " + steps, isa.walkLogistic},
-	{"walkLogisticSparse", walkers + "starts []int, columns []int32, values []float64, " + steps, isa.walkLogisticSparse},
+	{"walkSteps", walkers + "a []float64, cols int, " + steps, isa.walkSteps},
+	{"walkSparseSteps", walkers + "starts []int, columns []int32, values []float64, " + steps, isa.walkSparseSteps},
 	{"prefetch", "a *byte, rows []int, rowBytes int", isa.prefetchRows},
 	{"addRows", "dst, a []float64, stride int, c []float64", isa.addRows},
 	{"addPickedRows", "dst, a []float64, rows []int, scale float64, c []float64", isa.addPickedRows},

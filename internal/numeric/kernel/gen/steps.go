@@ -11,8 +11,27 @@ import (
 // which is their products with the second, have a lane for each of them.
 type mover func(n int, walker, rows, moveX, moveY Register) (products Register)
 
-// logisticSteps takes two walkers at a time, whose scalars share a register.
-func (s isa) logisticSteps(move mover) {
+// A slope returns two factors of the loss's derivative at the score scale·product. Only the first must wait for product.
+type slope func(s isa, product, scale, label Register) (late, early Register)
+
+func logisticFactors(s isa, product, scale, label Register) (late, early Register) {
+	toExponent := s.apply(mul, s.apply(mul, label, scale), s.constant(math.Log2E))
+	return s.logisticInBase2(s.apply(mul, product, toExponent)), s.apply(sub, s.zero(), label)
+}
+
+func rampFactors(s isa, product, scale, label Register) (late, early Register) {
+	shape := s.value("ramp")
+	of := func(field int) Register { return s.broadcast(Mem{Base: shape, Disp: 8 * field}) }
+	return s.rampAt(s.apply(mul, product, scale), label, of(0), of(1), of(2)), s.constant(1)
+}
+
+// steps has a loop for each kind of slope.
+func (s isa) steps(move mover) {
+	s.ifZero(s.value("ramp"), func() { s.stepsWith(logisticFactors, move) }, func() { s.stepsWith(rampFactors, move) })
+}
+
+// stepsWith takes two walkers at a time, whose scalars share a register.
+func (s isa) stepsWith(factors slope, move mover) {
 	pair, walker := s.narrow(2), s.integer(0)
 	own := func(slice string) Mem { return s.element(s.field(slice), walker) }
 	s.inBlocks(s.index(Mem{Base: s.read(s.field("Groups").Base())}, 8), []int{2, 1}, func(n int) {
@@ -22,12 +41,10 @@ func (s isa) logisticSteps(move mover) {
 			ofStep := func(panel string) Register { return pair.load(s.element(s.param(panel), place), nil) }
 			labelOf := func(row Mem) Mem { return s.element(s.param("labels"), s.index(row, 8)) }
 			s.prefetch(labelOf(laterRow(rows)))
-			label, scale := pair.broadcast(labelOf(Mem{Base: rows})), ofStep("scales")
-			toExponent := pair.apply(mul, pair.apply(mul, label, scale), pair.constant(math.Log2E))
-			share := pair.logisticInBase2(pair.apply(mul, product, toExponent)) // the slope is −label·share
-			rate := pair.fms(pair.zero(), label, ofStep("rates"))
+			scale := ofStep("scales")
+			late, early := factors(pair, product, scale, pair.broadcast(labelOf(Mem{Base: rows})))
 			pair.into(weight, sub, weight, scale)
-			moveX := pair.apply(mul, share, rate)
+			moveX := pair.apply(mul, late, pair.apply(mul, early, ofStep("rates")))
 			pair.assign(product, move(n, walker, rows, moveX, pair.apply(mul, moveX, weight)))
 			s.advance(8, rows)
 			s.advance(width, place)
@@ -40,11 +57,11 @@ func (s isa) logisticSteps(move mover) {
 
 func laterRow(rows Register) Mem { return Mem{Base: rows, Disp: 8 * walkAhead} }
 
-// In walkLogistic each step must wait for the last one's slope, so the rest is kept off that chain:
+// In walkSteps each step must wait for the last one's slope, so the rest is kept off that chain:
 // (X + move·row)·next is formed as X·next + move·(row·next).
-func (s isa) walkLogistic() {
+func (s isa) walkSteps() {
 	pair := s.narrow(2)
-	s.logisticSteps(func(n int, walker, rows, moveX, moveY Register) Register {
+	s.steps(func(n int, walker, rows, moveX, moveY Register) Register {
 		var toX, toY []Register
 		for i := range n {
 			toX, toY = append(toX, s.spread(moveX, i)), append(toY, s.spread(moveY, i))
@@ -75,11 +92,11 @@ func (s isa) walkLogistic() {
 	})
 }
 
-// walkLogisticSparse moves a walker's x and y, which lie side by side, with one store.
-func (s isa) walkLogisticSparse() {
+// walkSparseSteps moves a walker's x and y, which lie side by side, with one store.
+func (s isa) walkSparseSteps() {
 	const pairBytes = 16
 	pair, single := s.narrow(2), s.narrow(1)
-	s.logisticSteps(func(n int, walker, rows, moveX, moveY Register) Register {
+	s.steps(func(n int, walker, rows, moveX, moveY Register) Register {
 		s.prefetchSparseRow(laterRow(rows))
 		first, stride := s.clone(walker), s.inBytes(s.read(s.field("Stride")))
 		s.update(first, times, pairBytes)
