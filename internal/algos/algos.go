@@ -48,7 +48,7 @@ type Method struct {
 	Solve func(env *Env, job Job) (*Solutions, error)
 	// Memory is what so many trajectories of the run take.
 	Memory func(p *problems.Problem, run *config.Run, trajectories int) Memory
-	// KeepsZeros says that the weight of an empty column stays at 0, and that the others do not depend on how many there are.
+	// KeepsZeros says that the weight of an empty column stays at 0, and affects no other.
 	KeepsZeros bool
 
 	// The rest may be nil.

@@ -53,7 +53,7 @@ func (b *sgdBatch) fuse(carryEvery int) {
 	}}
 	if loss, ok := b.problem.Loss.(problems.Ramped); ok {
 		ramp, sharpness := loss.Ramp()
-		b.fused.Ramp, b.fused.Sharpness = &ramp, sharpness[0]
+		b.fused.Ramp = &[...]float64{sharpness[0], ramp.Tilt, ramp.Reach}
 	}
 	if _, sparse := b.problem.A.(*matrix.Sparse); sparse {
 		b.fused.interleaved = kernel.Make(2 * b.size * b.columns)

@@ -119,7 +119,9 @@ func (d *driver) findOptimum() error {
 func (d *driver) topEigenvalue() float64 {
 	in := d.first
 	sigma, _ := remembered(d.Store, d.problemKey+"-sigma", func() (float64, error) {
-		return cached(d.cache, in.dataName(), func() (float64, error) { return spectrum.Top(d.ctx, d.Pool, in.A, in.op), d.ctx.Err() })
+		return cached(d.cache, in.dataName(), func() (float64, error) {
+			return spectrum.Top(d.ctx, d.Pool, in.A, in.op), d.ctx.Err()
+		})
 	})
 	return sigma
 }

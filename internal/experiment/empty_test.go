@@ -48,7 +48,10 @@ func TestLeavingOutEmptyColumnsChangesNoResult(t *testing.T) {
 		}
 		t.Run(fmt.Sprint(s.method, " ", s.loss, " ", s.term, " ", s.smoothing), func(t *testing.T) {
 			t.Parallel()
-			data := fmt.Sprintf("data: {file: %q, scale: max-abs, test_fraction: 0.2}", files[s.loss == "softmax" || s.loss == "max-margin"])
+			data := fmt.Sprintf(
+				"data: {file: %q, scale: max-abs, test_fraction: 0.2}",
+				files[s.loss == "softmax" || s.loss == "max-margin"],
+			)
 			_, text, _ := strings.Cut(s.config(), "\n")
 			text = data + "\n" + regexp.MustCompile(`iterations: \d+`).ReplaceAllString(text, "iterations: 12")
 			if dropped := load(t, text).first.Used != nil; dropped == strings.Contains(s.term, "simplex") {
@@ -72,7 +75,10 @@ func TestLeavingOutEmptyColumnsChangesNoResult(t *testing.T) {
 }
 
 func TestAFormulaThatMovesEmptyColumnsKeepsThem(t *testing.T) {
-	text := fmt.Sprintf("data: {file: %q}\nproblem: {loss: logistic}\niterations: 5\nruns: [{name: r, update: 'x = x - step*grad(x)%%s'}]", scatteredFile(t, 2))
+	text := fmt.Sprintf(
+		"data: {file: %q}\nproblem: {loss: logistic}\niterations: 5\nruns: [{name: r, update: 'x = x - step*grad(x)%%s'}]",
+		scatteredFile(t, 2),
+	)
 	if load(t, fmt.Sprintf(text, "")).first.Used == nil {
 		t.Error("a linear formula keeps the empty columns")
 	}

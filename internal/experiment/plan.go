@@ -34,6 +34,7 @@ const (
 	baseBytes       = 60e6 // the executable, fonts and figures
 	rowBytes        = 800  // a row as it is collected, analysed and written
 	rowDiskBytes    = 70
+	weightDiskBytes = 10   // a line of solution.csv
 	trajectoryBytes = 1024 // besides its vectors
 	solutionVectors = 8    // a solution, with its text
 	iterateCopies   = 3    // of saved iterates, as they grow and are written
@@ -47,7 +48,7 @@ func (e *Experiment) makePlan(workers int) Plan {
 	if in.Test != nil {
 		data += float64(in.Test.A.Bytes())
 	}
-	plan := Plan{Iterates: savesIterates(e.config, in)}
+	plan := Plan{Iterates: savesIterates(e.config, in), DiskBytes: weightDiskBytes * e.weights()}
 	var running, scratch, freshData float64
 	shared := map[float64]bool{} // runs share a Gram matrix or a decomposition, which its size tells from others
 	for _, t := range e.tasks {
@@ -90,8 +91,13 @@ func (e *Experiment) planRun(t *task) (share RunPlan, lanes int, memory algos.Me
 	share = RunPlan{Name: t.run.Name, Trajectories: repeats * len(l.nodes), Rows: repeats * l.listed * checkpoints}
 	memory = t.method.Memory(e.first.problem, t.run, lanes)
 	share.Bytes = memory.Own + float64(lanes)*(float64(kept)*vector+trajectoryBytes)
-	share.Bytes += float64(share.Rows)*rowBytes + solutionVectors*8*float64(e.first.Width()*e.first.problem.Scores())
+	share.Bytes += float64(share.Rows)*rowBytes + solutionVectors*8*e.weights()
 	return share, lanes, memory
+}
+
+// weights is the length of a solution, which also lists the empty columns.
+func (e *Experiment) weights() float64 {
+	return float64(e.first.problem.Scores() * e.first.RawLength())
 }
 
 func (p Plan) fits() error {

@@ -58,7 +58,7 @@ func (d *driver) describeProblem() results.Summary {
 		Optimum:  describeOptimum(in.optimum),
 		StartGap: results.Known(in.start - in.optimum.Value),
 		Solution: results.SolutionLayout{
-			Units: results.DataUnits, Rows: len(in.Raw(in.optimum.X)), Intercept: in.Units.HasIntercept(),
+			Units: results.DataUnits, Rows: in.problem.Scores() * in.RawLength(), Intercept: in.Units.HasIntercept(),
 			Schema: in.Schema,
 		},
 	}

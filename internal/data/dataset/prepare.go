@@ -137,34 +137,19 @@ func (d *Dataset) holdOut(fraction float64, rng *rand.Rand) error {
 		}
 	}
 	d.Test = &Dataset{words: d.words}
-	d.Test.A, d.Test.B = d.take(held, false)
-	d.A, d.B = d.take(kept, true)
+	d.Test.A, d.Test.B = d.take(held, nil)
+	d.A, d.B = d.take(kept, d.A)
 	d.notef("Held out %s at random, which leaves %d.", count(wanted, "row"), len(kept))
 	return nil
 }
 
-// take gathers some rows, given in increasing order, in new memory or over d's own.
-func (d *Dataset) take(rows []int, overwrite bool) (matrix.Matrix, []float64) {
-	b, starts := make([]float64, len(rows)), make([]int, len(rows)+1)
+// take gathers some rows, given in increasing order, with room as in Pick.
+func (d *Dataset) take(rows []int, room matrix.Matrix) (matrix.Matrix, []float64) {
+	b := make([]float64, len(rows))
 	for k, i := range rows {
-		_, values := d.A.Row(i)
-		b[k], starts[k+1] = d.B[i], starts[k]+len(values)
+		b[k] = d.B[i]
 	}
-	allColumns, allValues := storage(d.A)
-	if !overwrite {
-		allColumns = make([]int32, 0, min(len(allColumns), starts[len(rows)]))
-		allValues = make([]float64, 0, starts[len(rows)])
-	}
-	allColumns, allValues = allColumns[:0], allValues[:0]
-	for _, i := range rows {
-		columns, values := d.A.Row(i)
-		allColumns, allValues = append(allColumns, columns...), append(allValues, values...)
-	}
-	_, cols := d.A.Dims()
-	if _, dense := d.A.(*matrix.Dense); dense {
-		return &matrix.Dense{Rows: len(rows), Cols: cols, Data: allValues}, b
-	}
-	return &matrix.Sparse{Rows: len(rows), Cols: cols, Starts: starts, Columns: allColumns, Values: allValues}, b
+	return d.A.Pick(rows, room), b
 }
 
 // storage is all of a matrix's entries, as Row gives one row's.

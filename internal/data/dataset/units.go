@@ -68,6 +68,14 @@ func (d *Dataset) Width() int {
 	return cols
 }
 
+// RawLength is how many weights Raw gives for each class.
+func (d *Dataset) RawLength() int {
+	if d.Units.HasIntercept() && !d.Units.Ones {
+		return d.Width() + 1
+	}
+	return d.Width()
+}
+
 // Raw turns a point into weights on the file's own columns, one class after another.
 func (d *Dataset) Raw(x []float64) (weights []float64) {
 	_, cols := d.A.Dims()

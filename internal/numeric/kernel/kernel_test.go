@@ -13,7 +13,7 @@ var extremes = []float64{
 	math.Inf(1), math.Inf(-1), math.NaN(),
 }
 
-var ramps = []*Ramp{nil, {Tilt: -0.5, Reach: 0.5}, nil, {Reach: 2}}
+var ramps = []*[3]float64{nil, {0.7, -0.5, 0.5}, nil, {1, 0, 2}}
 
 func normal(rng *rand.Rand, n int) []float64 {
 	x := make([]float64, n)
@@ -68,7 +68,7 @@ func TestElementwisePathsAgree(t *testing.T) {
 			onEachPath(t, "Exp", 0, x, func(dst []float64) { Exp(dst, &a, dst) })
 			onEachPath(t, "Log", 0, x, func(dst []float64) { Log(dst, dst) })
 			onEachPath(t, "Tanh", 0, x, func(dst []float64) { Tanh(dst, &a, dst) })
-			onEachPath(t, "Ramp", 0, x, func(dst []float64) { ramps[1].Slopes(dst, dst, labels, &a) })
+			onEachPath(t, "Ramp", 0, x, func(dst []float64) { Ramp{-0.5, 0.5}.Slopes(dst, dst, labels, &a) })
 			onEachPath(t, "LogisticLoss", 0, x, func(dst []float64) { LogisticLoss(dst, dst, labels) })
 			onEachPath(t, "LogisticSlope", 0, x, func(dst []float64) { LogisticSlope(dst, dst, labels) })
 		}
@@ -194,7 +194,7 @@ func TestWalksOfManyStepsAgreeAcrossPathsAndHoweverTheyAreCut(t *testing.T) {
 			w.X, w.Y = state[first*w.Stride:], state[size+first*w.Stride:]
 			w.Weight, w.Out = state[2*size+first:], state[2*size+Width+first:]
 			cut := func(panel []float64) []float64 { return append(panel, Zero[:]...)[from*Width+first : to*Width+first] }
-			WalkSteps(w, a, cols, Steps{picks[from:], labels, cut(scales), cut(rates), ramps[cols%len(ramps)], 0.7})
+			WalkSteps(w, a, cols, Steps{picks[from:], labels, cut(scales), cut(rates), ramps[cols%len(ramps)]})
 		}
 		onEachPath(t, "WalkSteps", 1e-13, start, func(together []float64) {
 			apart := append(slices.Clone(together), 0)
@@ -229,7 +229,7 @@ func TestSparsePathsAgree(t *testing.T) {
 				WalkSparse(w, starts, columns, values, moves[0], moves[1])
 			})
 		}
-		steps := Steps{nil, normal(rng, rows), normal(rng, 3*Width), normal(rng, 3*Width), ramps[rows%len(ramps)], 0.7}
+		steps := Steps{nil, normal(rng, rows), normal(rng, 3*Width), normal(rng, 3*Width), ramps[rows%len(ramps)]}
 		for range 3 + WalkAhead {
 			steps.Rows = append(steps.Rows, rng.IntN(rows))
 		}

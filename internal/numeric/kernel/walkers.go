@@ -38,36 +38,38 @@ func walkGo(w *Walkers, a []float64, cols int, from, to []int) {
 // walks from its row to the next, at its rate, with In the slope at scale·Out. So Out must begin as the
 // products with the first row.
 type Steps struct {
-	Rows          []int     // one for each step, and WalkAhead more
-	Labels        []float64 // by row
-	Scales, Rates []float64 // panels, with a row for each step
-	Ramp          *Ramp     // the slope, or nil for LogisticSlope
-	Sharpness     float64   // of the ramp
+	Rows          []int       // one for each step, and WalkAhead more
+	Labels        []float64   // by row
+	Scales, Rates []float64   // panels, with a row for each step
+	Ramp          *[3]float64 // the sharpness, Tilt and Reach of the slope, or nil for LogisticSlope
 }
 
-// shape is the ramp as the kernels take it, in the given room.
-func (s *Steps) shape(room *[3]float64) *[3]float64 {
-	if s.Ramp == nil {
-		return nil
-	}
-	*room = [...]float64{s.Sharpness, s.Ramp.Tilt, s.Ramp.Reach}
-	return room
+// checked returns the parts that the kernels read without checking their lengths.
+func (s *Steps) checked() (rows []int, rates []float64) {
+	return s.Rows[:len(s.Scales)/Width+WalkAhead], s.Rates[:len(s.Scales)]
 }
 
 // WalkSteps takes many steps on the rows of a in one call.
 func WalkSteps(w *Walkers, a []float64, cols int, s Steps) {
-	walkSteps(w, a, cols, s.Rows[:len(s.Scales)/Width+WalkAhead], s.Labels, s.Scales, s.Rates[:len(s.Scales)], s.shape(new([3]float64)))
+	rows, rates := s.checked()
+	walkSteps(w, a, cols, rows, s.Labels, s.Scales, rates, s.Ramp)
 }
 
 // WalkSparseSteps is WalkSteps for a matrix as in SparseProduct, and interleaved walkers:
 // coordinate j of walker t is at X[j*Stride+2*t], and that of its Y comes next.
 func WalkSparseSteps(w *Walkers, starts []int, columns []int32, values []float64, s Steps) {
-	rows := s.Rows[:len(s.Scales)/Width+WalkAhead]
-	walkSparseSteps(w, starts, columns, values, rows, s.Labels, s.Scales, s.Rates[:len(s.Scales)], s.shape(new([3]float64)))
+	rows, rates := s.checked()
+	walkSparseSteps(w, starts, columns, values, rows, s.Labels, s.Scales, rates, s.Ramp)
 }
 
 // eachStep calls walk for each step, with walkers that hold its In and Rate.
-func eachStep(w *Walkers, rows []int, labels, scales, rates []float64, ramp *[3]float64, walk func(step Walkers, from, to []int)) {
+func eachStep(
+	w *Walkers,
+	rows []int,
+	labels, scales, rates []float64,
+	ramp *[3]float64,
+	walk func(step Walkers, from, to []int),
+) {
 	step, size := *w, w.Groups[0]
 	step.In = w.Out[:size]
 	for i := range len(scales) / Width {
@@ -87,7 +89,15 @@ func walkStepsGo(w *Walkers, a []float64, cols int, rows []int, labels, scales, 
 	eachStep(w, rows, labels, scales, rates, ramp, func(step Walkers, from, to []int) { walkGo(&step, a, cols, from, to) })
 }
 
-func walkSparseStepsGo(w *Walkers, starts []int, columns []int32, values []float64, rows []int, labels, scales, rates []float64, ramp *[3]float64) {
+func walkSparseStepsGo(
+	w *Walkers,
+	starts []int,
+	columns []int32,
+	values []float64,
+	rows []int,
+	labels, scales, rates []float64,
+	ramp *[3]float64,
+) {
 	eachStep(w, rows, labels, scales, rates, ramp, func(step Walkers, from, to []int) {
 		for t, slope := range step.In {
 			x, toX, product := step.X[2*t:], slope*step.Rate[t], 0.0

@@ -65,15 +65,17 @@ func (a *Dense) Walk(w *kernel.Walkers, from, to []int) { kernel.Walk(w, a.Data,
 // Prefetch implements Matrix.
 func (a *Dense) Prefetch(rows []int) { kernel.Prefetch(a.Data, rows, a.Cols) }
 
-func (a *Dense) pick(rows []int, earlier Matrix) Matrix {
-	picked, _ := earlier.(*Dense)
+// Pick implements Matrix.
+func (a *Dense) Pick(rows []int, room Matrix) Matrix {
+	picked, _ := room.(*Dense)
 	if picked == nil || cap(picked.Data) < len(rows)*a.Cols {
 		picked = NewDense(len(rows), a.Cols)
 	}
-	picked.Rows, picked.Data = len(rows), picked.Data[:len(rows)*a.Cols]
+	data := picked.Data[:len(rows)*a.Cols]
 	for k, i := range rows {
-		copy(picked.Data[k*a.Cols:], a.Data[i*a.Cols:][:a.Cols])
+		copy(data[k*a.Cols:], a.Data[i*a.Cols:][:a.Cols])
 	}
+	picked.Rows, picked.Data = len(rows), data
 	return picked
 }
 

@@ -14,6 +14,9 @@ type Matrix interface {
 	Row(i int) (columns []int32, values []float64)
 	// Transpose returns a transposed copy.
 	Transpose() Matrix
+	// Pick returns a copy of some rows. Unless room is nil, the copy takes over that matrix of as many columns.
+	// It may be this one, if the rows increase.
+	Pick(rows []int, room Matrix) Matrix
 	// DotRows sets dst[i] = x·(row rows[i]).
 	DotRows(dst []float64, rows []int, x []float64)
 	// AddRow sets dst += c·(row i).
@@ -25,8 +28,6 @@ type Matrix interface {
 	// Prefetch starts to load the rows into cache.
 	Prefetch(rows []int)
 
-	// pick returns a copy of some rows, in the memory of an earlier such copy unless that is nil.
-	pick(rows []int, earlier Matrix) Matrix
 	// product sets u to the rows of A·x from first on; addTransposed sets g += Aᵀ·u for those rows.
 	product(u []float64, first int, x []float64, width int)
 	addTransposed(g []float64, first int, u []float64, width int)

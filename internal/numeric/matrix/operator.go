@@ -111,7 +111,7 @@ func (s Stack) passPart(part, parts int, space []float64, width int, g, x []floa
 		u, scratch := space[maxBlock:][:size*width*s.count], space[:maxBlock]
 		a, at := s.op.a, first
 		if s.only != nil {
-			picked = a.pick(s.only[first:][:size], picked)
+			picked = a.Pick(s.only[first:][:size], picked)
 			a, at = picked, 0
 			s.op.a.Prefetch(s.only[first+size : min(first+2*size, end)])
 		}

@@ -83,10 +83,20 @@ func (a *Sparse) Prefetch(rows []int) {
 	}
 }
 
-func (a *Sparse) pick(rows []int, earlier Matrix) Matrix {
-	picked, _ := earlier.(*Sparse)
+// Pick implements Matrix.
+func (a *Sparse) Pick(rows []int, room Matrix) Matrix {
+	picked, _ := room.(*Sparse)
 	if picked == nil {
-		picked = &Sparse{Cols: a.Cols, Starts: []int{0}}
+		entries := 0
+		for _, i := range rows {
+			entries += a.Starts[i+1] - a.Starts[i]
+		}
+		picked = &Sparse{
+			Cols:    a.Cols,
+			Starts:  make([]int, len(rows)+1),
+			Columns: make([]int32, entries),
+			Values:  make([]float64, entries),
+		}
 	}
 	starts, columns, values := picked.Starts[:1], picked.Columns[:0], picked.Values[:0]
 	for _, i := range rows {

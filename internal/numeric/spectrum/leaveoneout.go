@@ -169,7 +169,11 @@ func (v *validation) newRowBlock() *rowBlock {
 }
 
 // eachProduct has multiply fill b.products for some panels at a time, and hands each product to use.
-func (b *rowBlock) eachProduct(panels [][]float64, multiply func(dst, x [][]float64), use func(panel int, product []float64)) {
+func (b *rowBlock) eachProduct(
+	panels [][]float64,
+	multiply func(dst, x [][]float64),
+	use func(panel int, product []float64),
+) {
 	for first := 0; first < len(panels); first += len(b.products) {
 		products := b.products[:min(len(b.products), len(panels)-first)]
 		for p := range products {

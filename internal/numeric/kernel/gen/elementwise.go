@@ -180,7 +180,8 @@ func (s isa) tanh() {
 func (s isa) logisticSlope() {
 	s.elementwise([]string{"u", "b"}, nil, func(v ...Register) Register {
 		u, b := v[0], v[1]
-		scale, even, odd := s.rationalExp(s.clamp(s.apply(mul, u, b), s.constant(-exponentLimit), s.constant(exponentLimit)))
+		t := s.clamp(s.apply(mul, u, b), s.constant(-exponentLimit), s.constant(exponentLimit))
+		scale, even, odd := s.rationalExp(t)
 		numerator := s.apply(mul, b, s.apply(sub, odd, even))
 		return s.apply(div, numerator, s.fma(s.apply(sub, even, odd), scale, s.apply(add, even, odd)))
 	})

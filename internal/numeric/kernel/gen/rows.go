@@ -50,7 +50,8 @@ func (s isa) addPickedRows() {
 		var picked, factors []Register
 		for i := range n {
 			picked = append(picked, s.pickRow(Mem{Base: rows, Disp: 8 * i}, left))
-			factors = append(factors, s.apply(mul, s.broadcast(Mem{Base: c, Disp: 8 * i}), s.broadcast(place(s.param("scale")))))
+			scale := s.broadcast(place(s.param("scale")))
+			factors = append(factors, s.apply(mul, s.broadcast(Mem{Base: c, Disp: 8 * i}), scale))
 		}
 		s.along(left, s.unroll, append(picked, dst), func(slot int, mask Register) {
 			at := slot * s.bytes()

@@ -101,24 +101,28 @@ func (s isa) walkSparseSteps() {
 		first, stride := s.clone(walker), s.inBytes(s.read(s.field("Stride")))
 		s.update(first, times, pairBytes)
 		s.advance(s.read(s.field("X").Base()), first)
-		eachEntry := func(row Mem, use func(slot, walker int, at Mem, value Op), read func(Mem) Op) {
-			s.eachEntry(row, func(slot int, column Register, entry Mem) {
-				s.update(column, times, stride)
-				value := read(entry)
-				for i := range n {
-					use(slot, i, Mem{Base: first, Index: column, Scale: 1, Disp: pairBytes * i}, value)
-				}
-			})
+		pairAt := func(offset Register, i int) Mem {
+			return Mem{Base: first, Index: offset, Scale: 1, Disp: pairBytes * i}
 		}
 		var moves []Register
 		for i := range n {
 			moves = append(moves, pair.paired(moveX, moveY, i))
 		}
-		eachEntry(Mem{Base: rows}, func(_, i int, at Mem, value Op) { pair.addAt(at, moves[i], value) },
-			func(entry Mem) Op { return pair.factor(entry, n) })
+		s.eachEntry(Mem{Base: rows}, func(_ int, column Register, entry Mem) {
+			s.update(column, times, stride)
+			value := pair.factor(entry, n)
+			for i := range n {
+				pair.addAt(pairAt(column, i), moves[i], value)
+			}
+		})
 		sums := single.newChains(n, sparseUnroll)
-		eachEntry(Mem{Base: rows, Disp: 8}, func(slot, i int, at Mem, value Op) { single.fma(sums[i][slot], single.load(at, nil), value) },
-			func(entry Mem) Op { return single.load(entry, nil) })
+		s.eachEntry(Mem{Base: rows, Disp: 8}, func(slot int, column Register, entry Mem) {
+			s.update(column, times, stride)
+			value := single.load(entry, nil)
+			for i := range n {
+				single.fma(sums[i][slot], value, single.operand(pairAt(column, i), nil))
+			}
+		})
 		joined := single.joined(sums)
 		return pair.paired(joined[0], joined[n-1], 0)
 	})
