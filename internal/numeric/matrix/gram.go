@@ -34,8 +34,9 @@ func addDenseGram(ctx context.Context, pool *parallel.Pool, gram, a *Dense) {
 	const fewestTasks, mostPanels = 16, 6 // the panels of a task share each reading of a block
 	d := a.Cols
 	panels := make([][]float64, kernel.Padded(d)/w)
+	space := kernel.Make(len(panels) * (len(panels) + 1) / 2 * w * w) // in one piece, for huge pages
 	for p := range panels {
-		panels[p] = kernel.Make(min((p+1)*w, d) * w)
+		panels[p], space = space[:min((p+1)*w, d)*w], space[(p+1)*w*w:]
 	}
 	together := min(max(len(panels)/fewestTasks, 1), mostPanels)
 	packed := kernel.Panels(len(panels), depth)

@@ -92,14 +92,11 @@ func newValidation(ctx context.Context, p *Path, penalties []float64) *validatio
 	r := p.r
 	places := slices.Concat(r.tiers...)
 	v := &validation{Ridge: r, penalties: penalties, rank: len(places), projection: p.projection()}
-	v.axes = make([][]float64, kernel.Padded(v.rank)/width)
-	r.inSheaves(ctx, v.rank, func(first, end int) {
-		panels := unitPanels(len(r.values), places[first:end])
-		for t, i := range places[first:end] {
-			row(panels[t/width], i)[t%width] = r.axisLength(i)
-		}
-		copy(v.axes[first/width:], r.synthesise(panels...))
-	})
+	v.axes = unitPanels(len(r.values), places)
+	for t, i := range places {
+		row(v.axes[t/width], i)[t%width] = r.axisLength(i)
+	}
+	r.inSheaves(ctx, v.rank, func(first, end int) { r.synthesise(v.axes[first/width : kernel.Padded(end)/width]...) })
 	for group := range slices.Chunk(penalties, width) {
 		dropped, residuals := kernel.Make(v.rank*width), kernel.Make(v.rank*width)
 		for j, i := range places {

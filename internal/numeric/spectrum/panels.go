@@ -2,7 +2,6 @@ package spectrum
 
 import (
 	"context"
-	"slices"
 
 	"richex/internal/numeric/kernel"
 	"richex/internal/numeric/matrix"
@@ -29,13 +28,10 @@ func (r *Ridge) inTasks(ctx context.Context, count, each int, task func(first, e
 }
 
 // unitPanels returns the unit vectors of that size at the given places.
-func unitPanels(size int, places []int) (panels [][]float64) {
-	for group := range slices.Chunk(places, width) {
-		panel := kernel.Make(size * width)
-		for t, i := range group {
-			panel[i*width+t] = 1
-		}
-		panels = append(panels, panel)
+func unitPanels(size int, places []int) [][]float64 {
+	panels := kernel.Panels(kernel.Padded(len(places))/width, size)
+	for t, i := range places {
+		row(panels[t/width], i)[t%width] = 1
 	}
 	return panels
 }

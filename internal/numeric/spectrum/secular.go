@@ -14,7 +14,7 @@ func rankOneUpdate(
 	ctx context.Context, pool *parallel.Pool, poles, z []float64, rho float64,
 ) (roots, vectors []float64) {
 	k := len(poles)
-	roots, vectors = make([]float64, k), make([]float64, k*k)
+	roots, vectors = make([]float64, k), kernel.Make(k*k)
 	inBands := func(task func(first, end int)) {
 		const band = 64
 		pool.Do((k+band-1)/band, func(i int) {
