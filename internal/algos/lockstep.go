@@ -76,8 +76,10 @@ func newRunningSum(n int) *runningSum {
 	return &runningSum{kernel.Make(n), kernel.Make(n), kernel.Make(n)}
 }
 
-func (s *runningSum) carry()           { kernel.Carry(s.total, s.lost, s.recent) }
-func (s *runningSum) at(j int) float64 { return s.total[j] + (s.lost[j] + s.recent[j]) }
+func (s *runningSum) carry() { kernel.Carry(s.total, s.lost, s.recent) }
+
+// with is coordinate j of the sum, given that of its recent terms.
+func (s *runningSum) with(j int, recent float64) float64 { return s.total[j] + (s.lost[j] + recent) }
 
 // add takes in the term of iteration k.
 func (s *runningSum) add(term []float64, k int) {
@@ -91,7 +93,7 @@ func (s *runningSum) add(term []float64, k int) {
 // lane sets dst to vector t of the sum, which is a panel of the given width.
 func (s *runningSum) lane(dst []float64, width, t int) {
 	for j := range dst {
-		dst[j] = s.at(j*width + t)
+		dst[j] = s.with(j*width+t, s.recent[j*width+t])
 	}
 }
 

@@ -169,6 +169,7 @@ func (b *sgdBatch) Advance(_ context.Context, _ *parallel.Pool, from, to int) er
 			b.stepSingly(from, end)
 		}
 		if end == carryAt {
+			b.separate()
 			for t := range b.size {
 				b.settle(t)
 			}
@@ -309,10 +310,24 @@ func (b *sgdBatch) settle(t int) {
 	b.scale[t], b.weight[t] = 1, 0
 }
 
+// current returns v and its recent sum, for trajectory t's column j of class c. Looking never alters a run.
+func (b *sgdBatch) current(t, c, j int) (v, recent float64) {
+	if b.fused != nil && b.fused.holds {
+		pair := b.fused.interleaved[2*(j*b.size+t):]
+		return pair[0], pair[1]
+	}
+	v, recent = b.v[b.at(t, c)+j], b.sum.recent[b.at(t, c)+j]
+	if b.logs == nil || j >= b.penalised {
+		return v, recent
+	}
+	v, gain := b.logs[t].owed(c*b.columns+j, v)
+	return v, recent + gain
+}
+
 func (b *sgdBatch) Iterate(dst []float64, t int) {
 	for c := range b.classes {
 		for j := range b.columns {
-			v, _ := b.owed(t, c, j)
+			v, _ := b.current(t, c, j)
 			dst[c*b.columns+j] = b.scale[t] * v
 		}
 	}
@@ -321,13 +336,14 @@ func (b *sgdBatch) Iterate(dst []float64, t int) {
 func (b *sgdBatch) Sum(dst []float64, t int) {
 	for c := range b.classes {
 		for j := range b.columns {
-			v, gain := b.owed(t, c, j)
-			dst[c*b.columns+j] = b.sum.at(b.at(t, c)+j) + gain - b.weight[t]*v
+			v, recent := b.current(t, c, j)
+			dst[c*b.columns+j] = b.sum.with(b.at(t, c)+j, recent) - b.weight[t]*v
 		}
 	}
 }
 
 func (b *sgdBatch) State() (state [][]float64) {
+	b.separate()
 	for t := range b.size {
 		for c := range b.classes {
 			for _, vectors := range [][]float64{b.v, b.sum.recent, b.sum.total, b.sum.lost} {

@@ -22,7 +22,9 @@ func fuses(p *problems.Problem, job Job) bool {
 			return false
 		}
 	}
-	return job.Run.Batch == 1 && len(job.Trajectories) <= kernel.Width && fusedInterval(p, job) >= fusedSpan
+	const mostCarries = 8 // times as many as single steps would take. On wide data they would outweigh the steps
+	lasts := mostCarries*fusedInterval(p, job) >= carryInterval(p)
+	return job.Run.Batch == 1 && len(job.Trajectories) <= kernel.Width && lasts
 }
 
 // fusedInterval is the iterations between carries. The kernel cannot stop to settle, so every scale must last that long.
@@ -39,7 +41,9 @@ func fusedInterval(p *problems.Problem, job Job) int {
 // fusedSteps are the next few steps, as the kernel takes them.
 type fusedSteps struct {
 	kernel.Steps
-	interleaved []float64 // for sparse rows, v and the recent sum while the kernel has them
+	// On sparse rows the kernel keeps each coordinate of v beside its recent sum. While it holds them, the batch's own are stale.
+	interleaved []float64
+	holds       bool
 }
 
 // fusedSpan is the most steps in one call of the kernel.
@@ -88,20 +92,34 @@ func (b *sgdBatch) stepFused(from, to int) {
 	case *matrix.Dense:
 		b.inSpans(from, to, func(steps kernel.Steps) { kernel.WalkSteps(w, a.Data, a.Cols, steps) })
 	case *matrix.Sparse:
+		b.interleave()
 		sideBySide := *w
 		sideBySide.X, sideBySide.Stride = b.fused.interleaved, 2*b.size
-		for t := range b.size {
-			kernel.SetLane(sideBySide.X, sideBySide.Stride, 2*t, b.of(b.v, t, 0))
-			kernel.SetLane(sideBySide.X, sideBySide.Stride, 2*t+1, b.of(b.sum.recent, t, 0))
-		}
 		b.inSpans(from, to, func(steps kernel.Steps) {
 			kernel.WalkSparseSteps(&sideBySide, a.Starts, a.Columns, a.Values, steps)
 		})
-		for t := range b.size {
-			kernel.Lane(b.of(b.v, t, 0), sideBySide.X, sideBySide.Stride, 2*t)
-			kernel.Lane(b.of(b.sum.recent, t, 0), sideBySide.X, sideBySide.Stride, 2*t+1)
-		}
 	}
+}
+
+// interleave hands v and the recent sum to the sparse kernel, unless it holds them.
+func (b *sgdBatch) interleave() {
+	for t := 0; t < b.size && !b.fused.holds; t++ {
+		kernel.SetLane(b.fused.interleaved, 2*b.size, 2*t, b.of(b.v, t, 0))
+		kernel.SetLane(b.fused.interleaved, 2*b.size, 2*t+1, b.of(b.sum.recent, t, 0))
+	}
+	b.fused.holds = true
+}
+
+// separate takes them back.
+func (b *sgdBatch) separate() {
+	if b.fused == nil || !b.fused.holds {
+		return
+	}
+	for t := range b.size {
+		kernel.Lane(b.of(b.v, t, 0), b.fused.interleaved, 2*b.size, 2*t)
+		kernel.Lane(b.of(b.sum.recent, t, 0), b.fused.interleaved, 2*b.size, 2*t+1)
+	}
+	b.fused.holds = false
 }
 
 // inSpans draws and plans iterations from+1, …, to, and hands them to walk a few at a time.

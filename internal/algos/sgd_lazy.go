@@ -61,15 +61,6 @@ func (l *proxLog) owed(j int, v float64) (moved, gain float64) {
 	return 0, -sign * (l.weighted[whole] - l.weighted[from] + l.weight[whole+1]*left)
 }
 
-// owed is proxLog.owed for trajectory t's column j of class c. It changes nothing, so looking never alters a run.
-func (b *sgdBatch) owed(t, c, j int) (moved, gain float64) {
-	v := b.v[b.at(t, c)+j]
-	if b.logs == nil || j >= b.penalised {
-		return v, 0
-	}
-	return b.logs[t].owed(c*b.columns+j, v)
-}
-
 // catchUp gives some columns of trajectory t what they are owed.
 func (b *sgdBatch) catchUp(t int, columns []int32) {
 	log := &b.logs[t]
@@ -100,8 +91,7 @@ func (b *sgdBatch) emptyLog(t int) {
 	for c := range b.classes {
 		v, recent := b.of(b.v, t, c), b.of(b.sum.recent, t, c)
 		for j := range v {
-			moved, gain := b.owed(t, c, j)
-			v[j], recent[j] = moved, recent[j]+gain
+			v[j], recent[j] = b.current(t, c, j)
 		}
 	}
 	clear(b.logs[t].had)

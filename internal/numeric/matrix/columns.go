@@ -18,7 +18,8 @@ func UsedColumns(parts ...Matrix) (used Columns, pays bool) {
 	const manyColumns = 10_000 // below which empty ones cost too little to matter
 	const bytesPerColumn = 100 // that leaving one out saves, at least
 	_, used.Of = parts[0].Dims()
-	if _, sparse := parts[0].(*Sparse); !sparse || used.Of < manyColumns {
+	isDense := func(a Matrix) bool { _, dense := a.(*Dense); return dense }
+	if used.Of < manyColumns || slices.ContainsFunc(parts, isDense) {
 		return used, false
 	}
 	seen := make([]bool, used.Of)
