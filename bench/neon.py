@@ -3,7 +3,7 @@
     python3 neon.py [CORE ...]
 
 Nothing is timed. For each kernel it takes, from a build for arm64, the innermost loop with the most
-multiply-adds. The peak is the model's rate on independent ones. The model has every load hit the
+multiply-adds, and among those the shortest. The peak is the model's rate on independent ones. The model has every load hit the
 first-level cache. Needs Go, and llvm-objdump-19 and llvm-mca-19, from Debian's llvm-19.
 """
 
@@ -39,7 +39,7 @@ def main_loop(binary: str, kernel: str) -> list[str]:
             if top > last_end:  # no other loop lies inside
                 loops.append(["top:", *(code[at] for at in range(top, end, 4)), f"{branch[1]} top"])
             last_end = end
-    return max(loops, key=multiply_adds)
+    return max(loops, key=lambda loop: (multiply_adds(loop), -len(loop)))
 
 
 def rate(loop: list[str], core: str) -> float:

@@ -84,7 +84,7 @@ const nearBytes, cachedBytes = 1 << 20, 32 << 20
 
 // readAhead is how many entries ahead of its reading a pass prefetches.
 func (a *Dense) readAhead() int {
-	const entries = 2048 // they take longer to read than the first takes to arrive
+	const entries = 1024 // they take longer to read than the first takes to arrive
 	if a.Bytes() > nearBytes {
 		return entries
 	}
