@@ -161,7 +161,7 @@ func (s *RowScreen) build(pool *parallel.Pool, o *Oracle, most int) bool {
 		o.slopes(high, targets)
 		for i := range b.Rows {
 			if slopes := low[i*width:][:width]; !slices.Equal(slopes, high[i*width:][:width]) {
-				live[b.Part] = append(live[b.Part], b.First+i)
+				live[b.Part] = append(live[b.Part], b.Row(i))
 				clear(slopes)
 			}
 		}

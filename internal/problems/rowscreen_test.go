@@ -84,12 +84,12 @@ func wander(t *testing.T, rng *rand.Rand, p *Problem, opts OracleOptions) {
 func TestAScreenGivesTheFullGradientFromFewRows(t *testing.T) {
 	rng := rand.New(rand.NewPCG(11, 11))
 	for _, loss := range Losses {
-		dense := randomProblem(rng, loss, 2500, 11)
+		dense, stranded := randomProblem(rng, loss, 2500, 11), randomProblem(rng, loss, 12_003, 11)
 		if _, kinked := loss.(Kinked); !kinked {
 			continue
 		}
 		for _, smoothing := range slices.Concat(Smoothings, []*Smoothing{nil}) {
-			for i, p := range []*Problem{dense, halfEmpty(dense)} {
+			for i, p := range []*Problem{dense, halfEmpty(dense), stranded} {
 				for _, width := range []int{1, kernel.Width} {
 					t.Run(fmt.Sprint(loss.Name(), " ", i, " ", width), func(t *testing.T) {
 						lambdas := kernel.Lanes{0.01, 0.02, 0.001, 1e-5, 0.01, 0.005, 1e-9, 0.02}

@@ -80,11 +80,12 @@ func addRowsGo(dst, a []float64, stride int, c []float64) {
 }
 
 // AddPickedRows sets dst += Σ scale·c[i]·(row rows[i] of a), in order of i, where a has len(dst) columns.
-func AddPickedRows(dst, a []float64, rows []int, scale float64, c []float64) {
-	addPickedRows(dst, a, rows[:len(c)], scale, c)
+// It prefetches like DotRows.
+func AddPickedRows(dst, a []float64, rows []int, scale float64, c []float64, ahead int) {
+	addPickedRows(dst, a, rows[:len(c)], scale, c, ahead)
 }
 
-func addPickedRowsGo(dst, a []float64, rows []int, scale float64, c []float64) {
+func addPickedRowsGo(dst, a []float64, rows []int, scale float64, c []float64, _ int) {
 	for i, row := range rows {
 		factor := scale * c[i]
 		for j, v := range a[row*len(dst):][:len(dst)] {

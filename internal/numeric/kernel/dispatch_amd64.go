@@ -244,14 +244,14 @@ func addRows(dst, a []float64, stride int, c []float64) {
 	}
 }
 
-func addPickedRows(dst, a []float64, rows []int, scale float64, c []float64) {
+func addPickedRows(dst, a []float64, rows []int, scale float64, c []float64, ahead int) {
 	switch path {
 	case avx512:
-		addPickedRowsAVX512(dst, a, rows, scale, c)
+		addPickedRowsAVX512(dst, a, rows, scale, c, ahead)
 	case avx2:
-		addPickedRowsAVX2(dst, a, rows, scale, c)
+		addPickedRowsAVX2(dst, a, rows, scale, c, ahead)
 	default:
-		addPickedRowsGo(dst, a, rows, scale, c)
+		addPickedRowsGo(dst, a, rows, scale, c, ahead)
 	}
 }
 

@@ -184,11 +184,11 @@ func addRows(dst, a []float64, stride int, c []float64) {
 	}
 }
 
-func addPickedRows(dst, a []float64, rows []int, scale float64, c []float64) {
+func addPickedRows(dst, a []float64, rows []int, scale float64, c []float64, ahead int) {
 	if path == neon {
-		addPickedRowsNEON(dst, a, rows, scale, c)
+		addPickedRowsNEON(dst, a, rows, scale, c, ahead)
 	} else {
-		addPickedRowsGo(dst, a, rows, scale, c)
+		addPickedRowsGo(dst, a, rows, scale, c, ahead)
 	}
 }
 

@@ -104,8 +104,8 @@ func addRows(dst, a []float64, stride int, c []float64) {
 	addRowsGo(dst, a, stride, c)
 }
 
-func addPickedRows(dst, a []float64, rows []int, scale float64, c []float64) {
-	addPickedRowsGo(dst, a, rows, scale, c)
+func addPickedRows(dst, a []float64, rows []int, scale float64, c []float64, ahead int) {
+	addPickedRowsGo(dst, a, rows, scale, c, ahead)
 }
 
 func fillLanes(dst, x []float64) {

@@ -113,7 +113,8 @@ func TestDensePathsAgree(t *testing.T) {
 			panel, tall := normal(rng, cols*Width), normal(rng, rows*Width)
 			onEachPath(t, "DotRows", slack, c, func(dst []float64) { DotRows(dst, a, picks, x, rows%2*cols) })
 			onEachPath(t, "AddRows", slack, x, func(dst []float64) { AddRows(dst, a, cols, c) })
-			onEachPath(t, "AddPickedRows", slack, x, func(dst []float64) { AddPickedRows(dst, a, picks, 0.3, c) })
+			onEachPath(t, "AddPickedRows", slack, x, func(dst []float64) { AddPickedRows(dst, a, picks, 0.3, c, 0) })
+			onEachPath(t, "AddPickedRows ahead", slack, x, func(dst []float64) { AddPickedRows(dst, a, picks, 0.3, c, 64) })
 			onEachPath(t, "FillLanes", 0, panel, func(dst []float64) { FillLanes(dst, x) })
 			symmetric := make([]float64, cols*cols)
 			for i := range symmetric {

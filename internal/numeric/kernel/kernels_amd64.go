@@ -197,10 +197,10 @@ func addRowsAVX2(dst []float64, a []float64, stride int, c []float64)
 func addRowsAVX512(dst []float64, a []float64, stride int, c []float64)
 
 //go:noescape
-func addPickedRowsAVX2(dst []float64, a []float64, rows []int, scale float64, c []float64)
+func addPickedRowsAVX2(dst []float64, a []float64, rows []int, scale float64, c []float64, ahead int)
 
 //go:noescape
-func addPickedRowsAVX512(dst []float64, a []float64, rows []int, scale float64, c []float64)
+func addPickedRowsAVX512(dst []float64, a []float64, rows []int, scale float64, c []float64, ahead int)
 
 //go:noescape
 func fillLanesAVX2(dst []float64, x []float64)

@@ -85,7 +85,7 @@ func prefetchNEON(a *byte, rows []int, rowBytes int)
 func addRowsNEON(dst, a []float64, stride int, c []float64)
 
 //go:noescape
-func addPickedRowsNEON(dst, a []float64, rows []int, scale float64, c []float64)
+func addPickedRowsNEON(dst, a []float64, rows []int, scale float64, c []float64, ahead int)
 
 //go:noescape
 func fillLanesNEON(dst, x []float64)

@@ -56,7 +56,7 @@ func (a *Dense) AddRow(dst []float64, c float64, i int) {
 
 // AddRows implements Matrix.
 func (a *Dense) AddRows(dst []float64, scale float64, c []float64, rows []int) {
-	kernel.AddPickedRows(dst[:a.Cols], a.Data, rows, scale, c)
+	kernel.AddPickedRows(dst[:a.Cols], a.Data, rows, scale, c, 0)
 }
 
 // Walk implements Matrix.

@@ -237,7 +237,7 @@ func (s Stack) ellpackPass(pool *parallel.Pool, g, x []float64, visit func(Block
 		}
 		for first := b.first; first < b.end; first += maxBlock {
 			size := min(maxBlock, b.end-first)
-			block := Block{part, first, size, own[maxBlock:][:size*s.count], own[:maxBlock]}
+			block := Block{part, first, size, own[maxBlock:][:size*s.count], own[:maxBlock], 0}
 			for c := 0; c < s.count && x != nil; c++ {
 				copy(block.U[c*size:][:size], u(c)[first:])
 			}

@@ -35,30 +35,8 @@ func NewOperator(pool *parallel.Pool, a Matrix) *Operator {
 	return op
 }
 
-// A Block is some consecutive rows of A·x.
-type Block struct {
-	Part    int // blocks of one part are visited in order, by one worker; below MaxParts
-	First   int // its first row
-	Rows    int
-	U       []float64 // width values a row, for one member of the Stack after another, with capacity for one more
-	Scratch []float64 // at least width values a row
-}
-
-// Of returns the block's part of a vector that has a value for each row, and prefetches a later part.
-// The processor's own prefetcher falls behind while the matrix takes all its attention.
-func (b Block) Of(v []float64) []float64 {
-	const ahead, longVector = 256, 1 << 14 // rows
-	if later := b.First + ahead; len(v) > longVector && later+b.Rows <= len(v) {
-		kernel.PrefetchVector(v[later:][:b.Rows])
-	}
-	return v[b.First:][:b.Rows]
-}
-
 // MaxParts bounds Block.Part.
 const MaxParts = 64
-
-// maxBlock bounds the values in a Block for each member of a Stack, so that they stay in the first-level cache.
-const maxBlock = 512
 
 // Pass is Stack.Pass for one vector or one panel.
 func (op *Operator) Pass(pool *parallel.Pool, width int, g, x []float64, visit func(Block)) {
@@ -96,9 +74,9 @@ func (s Stack) blockSpace() int { return (2 + s.count) * maxBlock }
 // passPart is pass on one part of the rows. The first part sums into g, and the others into their own space.
 func (s Stack) passPart(part, parts int, space []float64, width int, g, x []float64, visit func(Block)) {
 	rows, _ := s.size()
-	blockRows, sum := s.blockRows(width), space[s.blockSpace():][:len(g)]
-	if part == 0 {
-		sum = g
+	blockRows, sum := s.blockRows(width), g
+	if part > 0 && g != nil {
+		sum = space[s.blockSpace():][:len(g)]
 	}
 	clear(sum)
 	var picked Matrix
@@ -106,7 +84,13 @@ func (s Stack) passPart(part, parts int, space []float64, width int, g, x []floa
 		picked, _ = s.op.picks.Get().(Matrix)
 		defer func() { s.op.picks.Put(picked) }()
 	}
-	for first, end := part*rows/parts, (part+1)*rows/parts; first < end; first += blockRows {
+	first, end := part*rows/parts, (part+1)*rows/parts
+	if s.inStrands {
+		gap := (end - first) / strands
+		s.passStrands(Block{part, first, blockRows, space[maxBlock:], space[:maxBlock], gap}, sum, x, visit)
+		first += gap * strands
+	}
+	for ; first < end; first += blockRows {
 		size := min(blockRows, end-first)
 		u, scratch := space[maxBlock:][:size*width*s.count], space[:maxBlock]
 		a, at := s.op.a, first
@@ -119,13 +103,13 @@ func (s Stack) passPart(part, parts int, space []float64, width int, g, x []floa
 		if x != nil && s.count == 1 {
 			a.product(u, at, x, width)
 		} else if x != nil {
-			s.product(Block{part, first, size, u, scratch}, x, width)
+			s.product(Block{part, first, size, u, scratch, 0}, x, width)
 		}
-		visit(Block{part, first, size, u, scratch})
+		visit(Block{part, first, size, u, scratch, 0})
 		if g != nil && s.count == 1 {
 			a.addTransposed(sum, at, u, width)
 		} else if g != nil {
-			s.addTransposed(sum, Block{part, first, size, u, scratch}, width)
+			s.addTransposed(sum, Block{part, first, size, u, scratch, 0}, width)
 		}
 	}
 }
@@ -172,12 +156,15 @@ func (s Stack) parts(width int, transposed bool) int {
 	return parts
 }
 
+// maxVectorRows bounds a block for vectors. More at once would overflow the queue of prefetches.
+const maxVectorRows = 12 * strands
+
 // blockRows keeps a block of A in cache between its two products.
 func (s Stack) blockRows(width int) int {
 	rows, _ := s.op.a.Dims()
 	perRow := s.op.a.Entries()/rows + 1
 	if width == 1 && s.interleaved(width) == 0 {
-		return min(max(2700/perRow/4*4, 4), 48) // more at once would overflow the queue of prefetches
+		return min(max(2700/perRow/strands, 1)*strands, maxVectorRows)
 	}
 	return min(max(30_000/perRow/30*30, 30), 60) // whole blocks of kernel.AddProduct
 }

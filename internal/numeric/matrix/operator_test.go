@@ -59,7 +59,7 @@ func examples(rng *rand.Rand) []Matrix {
 		randomSparse(rng, 1, 1, 1, 0), randomSparse(rng, 50, 9, 3, 1), randomSparse(rng, 3000, 70, 20, 0.9),
 		randomSparse(rng, 300, 140_000, 200, 0.6), randomSparse(rng, 70_000, 40, 2, 0),
 	}
-	for _, shape := range [][2]int{{1, 1}, {7, 3}, {2501, 37}, {45, 9001}} {
+	for _, shape := range [][2]int{{1, 1}, {7, 3}, {2501, 37}, {45, 9001}, {9007, 19}, {3, 50_000}} {
 		list = append(list, &Dense{shape[0], shape[1], normal(rng, shape[0]*shape[1])})
 	}
 	return list
@@ -91,7 +91,13 @@ func TestPassIsRightAndTheSameOnAnyWorkers(t *testing.T) {
 						want[j*width+l] += v * u[i*width+l] * weights[i*width+l]
 					}
 				})
-				weigh := func(b Block) { kernel.Multiply(b.U, kernel.One, b.U, weights[b.First*width:]) }
+				weigh := func(b Block) {
+					ofBlock := weights[b.First*width:]
+					if width == 1 {
+						ofBlock = b.Of(weights)
+					}
+					kernel.Multiply(b.U, kernel.One, b.U, ofBlock)
+				}
 				alone, shared := normal(rng, len(want)), normal(rng, len(want))
 				op.Pass(nil, width, alone, x, weigh)
 				requireClose(t, "AᵀWAx", alone, want)

@@ -11,6 +11,8 @@ type Stack struct {
 	op    *Operator
 	count int
 	only  []int // the rows that it reads, or nil for all
+
+	inStrands bool // set for the length of a pass
 }
 
 // Stack returns the operator for so many vectors or panels at a time.
@@ -34,6 +36,7 @@ func (s Stack) size() (rows, entries int) {
 // x and g hold vectors if width is 1, and panels if it is kernel.Width.
 // With a nil x, visit must fill u; with a nil g, the second product is skipped.
 func (s Stack) Pass(pool *parallel.Pool, width int, g, x []float64, visit func(Block)) {
+	s.inStrands = s.stranded(width, g != nil)
 	switch {
 	case s.op.ellpack != nil && width == 1 && s.interleaved(width) == 0:
 		s.ellpackPass(pool, g, x, visit)
@@ -49,7 +52,7 @@ func (s Stack) Mul(pool *parallel.Pool, u, x []float64) {
 	rows, _ := s.op.a.Dims()
 	s.Pass(pool, 1, nil, x, func(b Block) {
 		for c := range s.count {
-			copy(b.Of(u[c*rows:][:rows]), b.U[c*b.Rows:][:b.Rows])
+			b.set(u[c*rows:][:rows], b.U[c*b.Rows:][:b.Rows])
 		}
 	})
 }
@@ -66,7 +69,7 @@ func (s Stack) MulTransposed(pool *parallel.Pool, g, u []float64) {
 
 // interleaved is how many of the vectors, from the first on, are faster as panels.
 func (s Stack) interleaved(width int) int {
-	if width > 1 {
+	if width > 1 || s.inStrands {
 		return 0
 	}
 	if rest := s.count % kernel.Width; kernel.WidthFor(rest) == 1 {

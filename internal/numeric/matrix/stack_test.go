@@ -48,3 +48,28 @@ func TestAStackIsItsMembersOneByOneForAnyWorkers(t *testing.T) {
 		}
 	}
 }
+
+// The rows do not divide evenly among the parts, the strands or the blocks.
+func TestProductsInStrandsReachEveryRowOnce(t *testing.T) {
+	rng, pool := rand.New(rand.NewPCG(2, 2)), parallel.New(3)
+	defer pool.Close()
+	for _, shape := range [][2]int{{9007, 19}, {150_001, 1}, {403, 331}, {131, 1027}, {3, 50_000}} {
+		rows, cols := shape[0], shape[1]
+		a := &Dense{rows, cols, normal(rng, rows*cols)}
+		for count := 1; count <= 5; count++ {
+			x, u := normal(rng, count*cols), normal(rng, count*rows)
+			wantU, wantX := make([]float64, len(u)), make([]float64, len(x))
+			eachEntry(a, func(i, j int, v float64) {
+				for c := range count {
+					wantU[c*rows+i] += v * x[c*cols+j]
+					wantX[c*cols+j] += v * u[c*rows+i]
+				}
+			})
+			stack, gotU, gotX := NewOperator(pool, a).Stack(count), normal(rng, len(u)), normal(rng, len(x))
+			stack.Mul(pool, gotU, x)
+			stack.MulTransposed(pool, gotX, u)
+			requireClose(t, "A·x", gotU, wantU)
+			requireClose(t, "Aᵀ·u", gotX, wantX)
+		}
+	}
+}

@@ -101,8 +101,11 @@ func (h *hessian) multiplyData(dst, v []float64) {
 	} else {
 		means := kernel.Splat(1 / float64(s.n))
 		s.p.Stack().Pass(s.pool, 1, dst, v, func(b matrix.Block) {
-			b.Of(h.weights) // for its prefetch
-			packed(b.U, b.Rows, s.classes).weigh(s.rowsOf(h.weights, b.First, b.First+b.Rows), means)
+			weights := packed(b.Of(h.weights), b.Rows, 1)
+			if s.classes > 1 {
+				weights = s.rowsOf(h.weights, b.First, b.First+b.Rows)
+			}
+			packed(b.U, b.Rows, s.classes).weigh(weights, means)
 		})
 	}
 	s.removeShift(dst)

@@ -12,11 +12,25 @@ func (s isa) pickRow(number Mem, cols Register) Register {
 	return s.address(s.element(s.param("a"), first))
 }
 
-func (s isa) dotRows() {
-	s.ifZero(s.value("ahead"), func() { s.dotPickedRows(false) }, func() { s.dotPickedRows(true) })
+// A readAhead prefetches for the register of a row that is in the given slot, if that starts a cache line.
+type readAhead func(row Register, slot int)
+
+// readingAhead has a loop that prefetches, and one for a parameter ahead of 0 that does not.
+func (s isa) readingAhead(loop func(readAhead)) {
+	s.ifZero(s.value("ahead"), func() { loop(func(Register, int) {}) }, func() {
+		ahead := s.inBytes(s.value("ahead"))
+		loop(func(row Register, slot int) {
+			if at := slot * s.bytes(); at%lineBytes == 0 {
+				s.prefetch(Mem{Base: row, Index: ahead, Scale: 1, Disp: at})
+			}
+		})
+	})
 }
 
-func (s isa) dotPickedRows(prefetching bool) {
+func (s isa) dotRows()       { s.readingAhead(s.dotRowsWith) }
+func (s isa) addPickedRows() { s.readingAhead(s.addPickedRowsWith) }
+
+func (s isa) dotRowsWith(prefetch readAhead) {
 	dst, rows := s.base("dst"), s.base("rows")
 	s.inBlocks(s.length("dst"), []int{4, 1}, func(n int) {
 		x, left := s.base("x"), s.length("x")
@@ -24,18 +38,12 @@ func (s isa) dotPickedRows(prefetching bool) {
 		for i := range n {
 			picked = append(picked, s.pickRow(Mem{Base: rows, Disp: 8 * i}, left))
 		}
-		var ahead Register
-		if prefetching {
-			ahead = s.inBytes(s.value("ahead"))
-		}
 		sums := s.newChains(n, s.dotChains)
 		s.along(left, s.dotChains, append(picked, x), func(slot int, mask Register) {
 			common := s.load(Mem{Base: x, Disp: slot * s.bytes()}, mask)
 			for i, row := range picked {
 				s.fma(sums[i][slot], common, s.operand(Mem{Base: row, Disp: slot * s.bytes()}, mask))
-				if at := slot * s.bytes(); prefetching && at%lineBytes == 0 {
-					s.prefetch(Mem{Base: row, Index: ahead, Scale: 1, Disp: at})
-				}
+				prefetch(row, slot)
 			}
 		})
 		s.storeTotals(Mem{Base: dst}, s.joined(sums))
@@ -43,21 +51,21 @@ func (s isa) dotPickedRows(prefetching bool) {
 	})
 }
 
-func (s isa) addPickedRows() {
-	c, rows := s.base("c"), s.base("rows")
+func (s isa) addPickedRowsWith(prefetch readAhead) {
+	c, rows, scale := s.base("c"), s.base("rows"), s.broadcast(place(s.param("scale")))
 	s.inBlocks(s.length("c"), []int{4, 1}, func(n int) {
 		dst, left := s.base("dst"), s.length("dst")
 		var picked, factors []Register
 		for i := range n {
 			picked = append(picked, s.pickRow(Mem{Base: rows, Disp: 8 * i}, left))
-			scale := s.broadcast(place(s.param("scale")))
 			factors = append(factors, s.apply(mul, s.broadcast(Mem{Base: c, Disp: 8 * i}), scale))
 		}
-		s.along(left, s.unroll, append(picked, dst), func(slot int, mask Register) {
+		s.along(left, s.parts(), append(picked, dst), func(slot int, mask Register) {
 			at := slot * s.bytes()
 			sum := s.load(Mem{Base: dst, Disp: at}, mask)
 			for i, row := range picked {
 				s.fma(sum, factors[i], s.operand(Mem{Base: row, Disp: at}, mask))
+				prefetch(row, slot)
 			}
 			s.store(sum, Mem{Base: dst, Disp: at}, mask)
 		})
