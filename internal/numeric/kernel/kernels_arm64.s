@@ -25,34 +25,34 @@ TEXT ·combineNEON(SB), NOSPLIT, $0-88
 l2:
 	ADD R2<<0, R3, R5
 	FMOVQ 0(R5), F8
-	ADD R2<<0, R4, R5
-	FMOVQ 0(R5), F9
-	WORD $0x6e69dc8a // fmul v10.2d, v4.2d, v9.2d
-	VFMLA V8.D2, V0.D2, V10.D2
-	ADD R2<<0, R0, R5
-	FMOVQ F10, 0(R5)
 	ADD R2<<0, R3, R5
-	FMOVQ 16(R5), F8
-	ADD R2<<0, R4, R5
 	FMOVQ 16(R5), F9
-	WORD $0x6e69dcaa // fmul v10.2d, v5.2d, v9.2d
-	VFMLA V8.D2, V1.D2, V10.D2
+	ADD R2<<0, R4, R5
+	FMOVQ 0(R5), F10
+	ADD R2<<0, R4, R5
+	FMOVQ 16(R5), F11
+	WORD $0x6e6adc8c // fmul v12.2d, v4.2d, v10.2d
+	WORD $0x6e6bdcaa // fmul v10.2d, v5.2d, v11.2d
+	VFMLA V8.D2, V0.D2, V12.D2
+	VFMLA V9.D2, V1.D2, V10.D2
+	ADD R2<<0, R0, R5
+	FMOVQ F12, 0(R5)
 	ADD R2<<0, R0, R5
 	FMOVQ F10, 16(R5)
 	ADD R2<<0, R3, R5
 	FMOVQ 32(R5), F8
-	ADD R2<<0, R4, R5
-	FMOVQ 32(R5), F9
-	WORD $0x6e69dcca // fmul v10.2d, v6.2d, v9.2d
-	VFMLA V8.D2, V2.D2, V10.D2
-	ADD R2<<0, R0, R5
-	FMOVQ F10, 32(R5)
 	ADD R2<<0, R3, R5
-	FMOVQ 48(R5), F8
-	ADD R2<<0, R4, R5
 	FMOVQ 48(R5), F9
-	WORD $0x6e69dcea // fmul v10.2d, v7.2d, v9.2d
-	VFMLA V8.D2, V3.D2, V10.D2
+	ADD R2<<0, R4, R5
+	FMOVQ 32(R5), F10
+	ADD R2<<0, R4, R5
+	FMOVQ 48(R5), F11
+	WORD $0x6e6adccc // fmul v12.2d, v6.2d, v10.2d
+	WORD $0x6e6bdcea // fmul v10.2d, v7.2d, v11.2d
+	VFMLA V8.D2, V2.D2, V12.D2
+	VFMLA V9.D2, V3.D2, V10.D2
+	ADD R2<<0, R0, R5
+	FMOVQ F12, 32(R5)
 	ADD R2<<0, R0, R5
 	FMOVQ F10, 48(R5)
 	ADD $64, R2
@@ -176,36 +176,36 @@ TEXT ·multiplyNEON(SB), NOSPLIT, $0-80
 l2:
 	ADD R2<<0, R3, R5
 	FMOVQ 0(R5), F4
-	ADD R2<<0, R4, R5
-	FMOVQ 0(R5), F5
-	WORD $0x6e64dc06 // fmul v6.2d, v0.2d, v4.2d
-	WORD $0x6e65dcc4 // fmul v4.2d, v6.2d, v5.2d
-	ADD R2<<0, R0, R5
-	FMOVQ F4, 0(R5)
 	ADD R2<<0, R3, R5
-	FMOVQ 16(R5), F4
-	ADD R2<<0, R4, R5
 	FMOVQ 16(R5), F5
-	WORD $0x6e64dc26 // fmul v6.2d, v1.2d, v4.2d
-	WORD $0x6e65dcc4 // fmul v4.2d, v6.2d, v5.2d
+	ADD R2<<0, R4, R5
+	FMOVQ 0(R5), F6
+	ADD R2<<0, R4, R5
+	FMOVQ 16(R5), F7
+	WORD $0x6e64dc08 // fmul v8.2d, v0.2d, v4.2d
+	WORD $0x6e65dc24 // fmul v4.2d, v1.2d, v5.2d
+	WORD $0x6e66dd05 // fmul v5.2d, v8.2d, v6.2d
+	WORD $0x6e67dc86 // fmul v6.2d, v4.2d, v7.2d
 	ADD R2<<0, R0, R5
-	FMOVQ F4, 16(R5)
+	FMOVQ F5, 0(R5)
+	ADD R2<<0, R0, R5
+	FMOVQ F6, 16(R5)
 	ADD R2<<0, R3, R5
 	FMOVQ 32(R5), F4
-	ADD R2<<0, R4, R5
-	FMOVQ 32(R5), F5
-	WORD $0x6e64dc46 // fmul v6.2d, v2.2d, v4.2d
-	WORD $0x6e65dcc4 // fmul v4.2d, v6.2d, v5.2d
-	ADD R2<<0, R0, R5
-	FMOVQ F4, 32(R5)
 	ADD R2<<0, R3, R5
-	FMOVQ 48(R5), F4
-	ADD R2<<0, R4, R5
 	FMOVQ 48(R5), F5
-	WORD $0x6e64dc66 // fmul v6.2d, v3.2d, v4.2d
-	WORD $0x6e65dcc4 // fmul v4.2d, v6.2d, v5.2d
+	ADD R2<<0, R4, R5
+	FMOVQ 32(R5), F6
+	ADD R2<<0, R4, R5
+	FMOVQ 48(R5), F7
+	WORD $0x6e64dc48 // fmul v8.2d, v2.2d, v4.2d
+	WORD $0x6e65dc64 // fmul v4.2d, v3.2d, v5.2d
+	WORD $0x6e66dd05 // fmul v5.2d, v8.2d, v6.2d
+	WORD $0x6e67dc86 // fmul v6.2d, v4.2d, v7.2d
 	ADD R2<<0, R0, R5
-	FMOVQ F4, 48(R5)
+	FMOVQ F5, 32(R5)
+	ADD R2<<0, R0, R5
+	FMOVQ F6, 48(R5)
 	ADD $64, R2
 	SUB $8, R1
 	CMP $8, R1
@@ -322,32 +322,32 @@ TEXT ·divideNEON(SB), NOSPLIT, $0-72
 l2:
 	ADD R2<<0, R3, R5
 	FMOVQ 0(R5), F0
-	ADD R2<<0, R4, R5
-	FMOVQ 0(R5), F1
-	WORD $0x6e61fc02 // fdiv v2.2d, v0.2d, v1.2d
-	ADD R2<<0, R0, R5
-	FMOVQ F2, 0(R5)
 	ADD R2<<0, R3, R5
-	FMOVQ 16(R5), F0
-	ADD R2<<0, R4, R5
 	FMOVQ 16(R5), F1
-	WORD $0x6e61fc02 // fdiv v2.2d, v0.2d, v1.2d
+	ADD R2<<0, R4, R5
+	FMOVQ 0(R5), F2
+	ADD R2<<0, R4, R5
+	FMOVQ 16(R5), F3
+	WORD $0x6e62fc04 // fdiv v4.2d, v0.2d, v2.2d
+	WORD $0x6e63fc20 // fdiv v0.2d, v1.2d, v3.2d
 	ADD R2<<0, R0, R5
-	FMOVQ F2, 16(R5)
+	FMOVQ F4, 0(R5)
+	ADD R2<<0, R0, R5
+	FMOVQ F0, 16(R5)
 	ADD R2<<0, R3, R5
 	FMOVQ 32(R5), F0
-	ADD R2<<0, R4, R5
-	FMOVQ 32(R5), F1
-	WORD $0x6e61fc02 // fdiv v2.2d, v0.2d, v1.2d
-	ADD R2<<0, R0, R5
-	FMOVQ F2, 32(R5)
 	ADD R2<<0, R3, R5
-	FMOVQ 48(R5), F0
-	ADD R2<<0, R4, R5
 	FMOVQ 48(R5), F1
-	WORD $0x6e61fc02 // fdiv v2.2d, v0.2d, v1.2d
+	ADD R2<<0, R4, R5
+	FMOVQ 32(R5), F2
+	ADD R2<<0, R4, R5
+	FMOVQ 48(R5), F3
+	WORD $0x6e62fc04 // fdiv v4.2d, v0.2d, v2.2d
+	WORD $0x6e63fc20 // fdiv v0.2d, v1.2d, v3.2d
 	ADD R2<<0, R0, R5
-	FMOVQ F2, 48(R5)
+	FMOVQ F4, 32(R5)
+	ADD R2<<0, R0, R5
+	FMOVQ F0, 48(R5)
 	ADD $64, R2
 	SUB $8, R1
 	CMP $8, R1
@@ -464,28 +464,28 @@ TEXT ·affineNEON(SB), NOSPLIT, $0-64
 l2:
 	ADD R2<<0, R3, R4
 	FMOVQ 0(R4), F8
-	VMOV V4.B16, V9.B16
-	VFMLA V8.D2, V0.D2, V9.D2
-	ADD R2<<0, R0, R4
-	FMOVQ F9, 0(R4)
 	ADD R2<<0, R3, R4
-	FMOVQ 16(R4), F8
-	VMOV V5.B16, V9.B16
-	VFMLA V8.D2, V1.D2, V9.D2
+	FMOVQ 16(R4), F9
+	VMOV V4.B16, V10.B16
+	VMOV V5.B16, V11.B16
+	VFMLA V8.D2, V0.D2, V10.D2
+	VFMLA V9.D2, V1.D2, V11.D2
 	ADD R2<<0, R0, R4
-	FMOVQ F9, 16(R4)
+	FMOVQ F10, 0(R4)
+	ADD R2<<0, R0, R4
+	FMOVQ F11, 16(R4)
 	ADD R2<<0, R3, R4
 	FMOVQ 32(R4), F8
-	VMOV V6.B16, V9.B16
-	VFMLA V8.D2, V2.D2, V9.D2
-	ADD R2<<0, R0, R4
-	FMOVQ F9, 32(R4)
 	ADD R2<<0, R3, R4
-	FMOVQ 48(R4), F8
-	VMOV V7.B16, V9.B16
-	VFMLA V8.D2, V3.D2, V9.D2
+	FMOVQ 48(R4), F9
+	VMOV V6.B16, V10.B16
+	VMOV V7.B16, V11.B16
+	VFMLA V8.D2, V2.D2, V10.D2
+	VFMLA V9.D2, V3.D2, V11.D2
 	ADD R2<<0, R0, R4
-	FMOVQ F9, 48(R4)
+	FMOVQ F10, 32(R4)
+	ADD R2<<0, R0, R4
+	FMOVQ F11, 48(R4)
 	ADD $64, R2
 	SUB $8, R1
 	CMP $8, R1
@@ -589,28 +589,28 @@ TEXT ·rootNEON(SB), NOSPLIT, $0-56
 l2:
 	ADD R2<<0, R3, R4
 	FMOVQ 0(R4), F4
-	WORD $0x6e60dc85 // fmul v5.2d, v4.2d, v0.2d
-	WORD $0x6ee1f8a4 // fsqrt v4.2d, v5.2d
-	ADD R2<<0, R0, R4
-	FMOVQ F4, 0(R4)
 	ADD R2<<0, R3, R4
-	FMOVQ 16(R4), F4
-	WORD $0x6e61dc85 // fmul v5.2d, v4.2d, v1.2d
-	WORD $0x6ee1f8a4 // fsqrt v4.2d, v5.2d
+	FMOVQ 16(R4), F5
+	WORD $0x6e60dc86 // fmul v6.2d, v4.2d, v0.2d
+	WORD $0x6e61dca4 // fmul v4.2d, v5.2d, v1.2d
+	WORD $0x6ee1f8c5 // fsqrt v5.2d, v6.2d
+	WORD $0x6ee1f886 // fsqrt v6.2d, v4.2d
 	ADD R2<<0, R0, R4
-	FMOVQ F4, 16(R4)
+	FMOVQ F5, 0(R4)
+	ADD R2<<0, R0, R4
+	FMOVQ F6, 16(R4)
 	ADD R2<<0, R3, R4
 	FMOVQ 32(R4), F4
-	WORD $0x6e62dc85 // fmul v5.2d, v4.2d, v2.2d
-	WORD $0x6ee1f8a4 // fsqrt v4.2d, v5.2d
-	ADD R2<<0, R0, R4
-	FMOVQ F4, 32(R4)
 	ADD R2<<0, R3, R4
-	FMOVQ 48(R4), F4
-	WORD $0x6e63dc85 // fmul v5.2d, v4.2d, v3.2d
-	WORD $0x6ee1f8a4 // fsqrt v4.2d, v5.2d
+	FMOVQ 48(R4), F5
+	WORD $0x6e62dc86 // fmul v6.2d, v4.2d, v2.2d
+	WORD $0x6e63dca4 // fmul v4.2d, v5.2d, v3.2d
+	WORD $0x6ee1f8c5 // fsqrt v5.2d, v6.2d
+	WORD $0x6ee1f886 // fsqrt v6.2d, v4.2d
 	ADD R2<<0, R0, R4
-	FMOVQ F4, 48(R4)
+	FMOVQ F5, 32(R4)
+	ADD R2<<0, R0, R4
+	FMOVQ F6, 48(R4)
 	ADD $64, R2
 	SUB $8, R1
 	CMP $8, R1
@@ -724,30 +724,30 @@ TEXT ·clipNEON(SB), NOSPLIT, $0-72
 l2:
 	ADD R2<<0, R3, R4
 	FMOVQ 0(R4), F12
-	WORD $0x6e6cdc0d // fmul v13.2d, v0.2d, v12.2d
-	WORD $0x4e6df48c // fmax v12.2d, v4.2d, v13.2d
-	WORD $0x4eecf50d // fmin v13.2d, v8.2d, v12.2d
-	ADD R2<<0, R0, R4
-	FMOVQ F13, 0(R4)
 	ADD R2<<0, R3, R4
-	FMOVQ 16(R4), F12
-	WORD $0x6e6cdc2d // fmul v13.2d, v1.2d, v12.2d
-	WORD $0x4e6df4ac // fmax v12.2d, v5.2d, v13.2d
-	WORD $0x4eecf52d // fmin v13.2d, v9.2d, v12.2d
+	FMOVQ 16(R4), F13
+	WORD $0x6e6cdc0e // fmul v14.2d, v0.2d, v12.2d
+	WORD $0x6e6ddc2c // fmul v12.2d, v1.2d, v13.2d
+	WORD $0x4e6ef48d // fmax v13.2d, v4.2d, v14.2d
+	WORD $0x4e6cf4ae // fmax v14.2d, v5.2d, v12.2d
+	WORD $0x4eedf50c // fmin v12.2d, v8.2d, v13.2d
+	WORD $0x4eeef52d // fmin v13.2d, v9.2d, v14.2d
+	ADD R2<<0, R0, R4
+	FMOVQ F12, 0(R4)
 	ADD R2<<0, R0, R4
 	FMOVQ F13, 16(R4)
 	ADD R2<<0, R3, R4
 	FMOVQ 32(R4), F12
-	WORD $0x6e6cdc4d // fmul v13.2d, v2.2d, v12.2d
-	WORD $0x4e6df4cc // fmax v12.2d, v6.2d, v13.2d
-	WORD $0x4eecf54d // fmin v13.2d, v10.2d, v12.2d
-	ADD R2<<0, R0, R4
-	FMOVQ F13, 32(R4)
 	ADD R2<<0, R3, R4
-	FMOVQ 48(R4), F12
-	WORD $0x6e6cdc6d // fmul v13.2d, v3.2d, v12.2d
-	WORD $0x4e6df4ec // fmax v12.2d, v7.2d, v13.2d
-	WORD $0x4eecf56d // fmin v13.2d, v11.2d, v12.2d
+	FMOVQ 48(R4), F13
+	WORD $0x6e6cdc4e // fmul v14.2d, v2.2d, v12.2d
+	WORD $0x6e6ddc6c // fmul v12.2d, v3.2d, v13.2d
+	WORD $0x4e6ef4cd // fmax v13.2d, v6.2d, v14.2d
+	WORD $0x4e6cf4ee // fmax v14.2d, v7.2d, v12.2d
+	WORD $0x4eedf54c // fmin v12.2d, v10.2d, v13.2d
+	WORD $0x4eeef56d // fmin v13.2d, v11.2d, v14.2d
+	ADD R2<<0, R0, R4
+	FMOVQ F12, 32(R4)
 	ADD R2<<0, R0, R4
 	FMOVQ F13, 48(R4)
 	ADD $64, R2
@@ -863,178 +863,154 @@ TEXT ·tanhNEON(SB), NOSPLIT, $0-56
 l2:
 	ADD R3<<0, R4, R5
 	FMOVQ 0(R5), F4
-	WORD $0x6e60dc85 // fmul v5.2d, v4.2d, v0.2d
-	FMOVQ 0(R0), F4
-	FMOVQ 16(R0), F6
-	WORD $0x4e65f487 // fmax v7.2d, v4.2d, v5.2d
-	WORD $0x4ee7f4c4 // fmin v4.2d, v6.2d, v7.2d
-	WORD $0x4e64d485 // fadd v5.2d, v4.2d, v4.2d
-	FMOVQ 32(R0), F4
-	FMOVQ 48(R0), F6
-	VFMLA V6.D2, V5.D2, V4.D2
-	FMOVQ 32(R0), F6
-	WORD $0x4ee6d487 // fsub v7.2d, v4.2d, v6.2d
-	FMOVQ 64(R0), F6
-	VFMLA V6.D2, V7.D2, V5.D2
-	FMOVQ 80(R0), F6
-	VFMLA V6.D2, V7.D2, V5.D2
-	VSHL $52, V4.D2, V6.D2
-	WORD $0x6e65dca4 // fmul v4.2d, v5.2d, v5.2d
-	WORD $0x6e64dc87 // fmul v7.2d, v4.2d, v4.2d
-	FMOVQ 96(R0), F8
-	FMOVQ 112(R0), F9
-	VFMLA V9.D2, V4.D2, V8.D2
-	FMOVQ 128(R0), F9
-	FMOVQ 144(R0), F10
-	VFMLA V10.D2, V4.D2, V9.D2
-	VFMLA V9.D2, V7.D2, V8.D2
-	FMOVQ 160(R0), F9
-	FMOVQ 176(R0), F10
-	VFMLA V10.D2, V4.D2, V9.D2
-	FMOVQ 192(R0), F4
-	VFMLA V4.D2, V7.D2, V9.D2
-	WORD $0x6e69dca4 // fmul v4.2d, v5.2d, v9.2d
-	FMOVQ 96(R0), F5
-	WORD $0x4ee5d4c7 // fsub v7.2d, v6.2d, v5.2d
-	FMOVQ 96(R0), F5
-	WORD $0x4e65d4c9 // fadd v9.2d, v6.2d, v5.2d
-	WORD $0x6e64dd25 // fmul v5.2d, v9.2d, v4.2d
-	VFMLA V8.D2, V7.D2, V5.D2
-	WORD $0x6e64dce6 // fmul v6.2d, v7.2d, v4.2d
-	VFMLA V8.D2, V9.D2, V6.D2
-	WORD $0x6e66fca4 // fdiv v4.2d, v5.2d, v6.2d
-	ADD R3<<0, R1, R5
-	FMOVQ F4, 0(R5)
 	ADD R3<<0, R4, R5
-	FMOVQ 16(R5), F4
-	WORD $0x6e61dc85 // fmul v5.2d, v4.2d, v1.2d
-	FMOVQ 0(R0), F4
-	FMOVQ 16(R0), F6
-	WORD $0x4e65f487 // fmax v7.2d, v4.2d, v5.2d
-	WORD $0x4ee7f4c4 // fmin v4.2d, v6.2d, v7.2d
-	WORD $0x4e64d485 // fadd v5.2d, v4.2d, v4.2d
-	FMOVQ 32(R0), F4
-	FMOVQ 48(R0), F6
-	VFMLA V6.D2, V5.D2, V4.D2
-	FMOVQ 32(R0), F6
-	WORD $0x4ee6d487 // fsub v7.2d, v4.2d, v6.2d
-	FMOVQ 64(R0), F6
-	VFMLA V6.D2, V7.D2, V5.D2
-	FMOVQ 80(R0), F6
-	VFMLA V6.D2, V7.D2, V5.D2
-	VSHL $52, V4.D2, V6.D2
-	WORD $0x6e65dca4 // fmul v4.2d, v5.2d, v5.2d
-	WORD $0x6e64dc87 // fmul v7.2d, v4.2d, v4.2d
-	FMOVQ 96(R0), F8
-	FMOVQ 112(R0), F9
-	VFMLA V9.D2, V4.D2, V8.D2
-	FMOVQ 128(R0), F9
-	FMOVQ 144(R0), F10
-	VFMLA V10.D2, V4.D2, V9.D2
-	VFMLA V9.D2, V7.D2, V8.D2
-	FMOVQ 160(R0), F9
-	FMOVQ 176(R0), F10
-	VFMLA V10.D2, V4.D2, V9.D2
-	FMOVQ 192(R0), F4
-	VFMLA V4.D2, V7.D2, V9.D2
-	WORD $0x6e69dca4 // fmul v4.2d, v5.2d, v9.2d
-	FMOVQ 96(R0), F5
-	WORD $0x4ee5d4c7 // fsub v7.2d, v6.2d, v5.2d
-	FMOVQ 96(R0), F5
-	WORD $0x4e65d4c9 // fadd v9.2d, v6.2d, v5.2d
-	WORD $0x6e64dd25 // fmul v5.2d, v9.2d, v4.2d
-	VFMLA V8.D2, V7.D2, V5.D2
-	WORD $0x6e64dce6 // fmul v6.2d, v7.2d, v4.2d
-	VFMLA V8.D2, V9.D2, V6.D2
-	WORD $0x6e66fca4 // fdiv v4.2d, v5.2d, v6.2d
+	FMOVQ 16(R5), F5
+	WORD $0x6e60dc86 // fmul v6.2d, v4.2d, v0.2d
+	WORD $0x6e61dca4 // fmul v4.2d, v5.2d, v1.2d
+	FMOVQ 0(R0), F5
+	FMOVQ 16(R0), F7
+	WORD $0x4e66f4a8 // fmax v8.2d, v5.2d, v6.2d
+	WORD $0x4e64f4a6 // fmax v6.2d, v5.2d, v4.2d
+	WORD $0x4ee8f4e4 // fmin v4.2d, v7.2d, v8.2d
+	WORD $0x4ee6f4e5 // fmin v5.2d, v7.2d, v6.2d
+	WORD $0x4e64d486 // fadd v6.2d, v4.2d, v4.2d
+	WORD $0x4e65d4a4 // fadd v4.2d, v5.2d, v5.2d
+	FMOVQ 32(R0), F5
+	FMOVQ 48(R0), F7
+	VMOV V5.B16, V8.B16
+	VFMLA V7.D2, V6.D2, V8.D2
+	VFMLA V7.D2, V4.D2, V5.D2
+	FMOVQ 32(R0), F7
+	WORD $0x4ee7d509 // fsub v9.2d, v8.2d, v7.2d
+	WORD $0x4ee7d4aa // fsub v10.2d, v5.2d, v7.2d
+	FMOVQ 64(R0), F7
+	VFMLA V7.D2, V9.D2, V6.D2
+	VFMLA V7.D2, V10.D2, V4.D2
+	FMOVQ 80(R0), F7
+	VFMLA V7.D2, V9.D2, V6.D2
+	VFMLA V7.D2, V10.D2, V4.D2
+	VSHL $52, V8.D2, V7.D2
+	VSHL $52, V5.D2, V8.D2
+	WORD $0x6e66dcc5 // fmul v5.2d, v6.2d, v6.2d
+	WORD $0x6e64dc89 // fmul v9.2d, v4.2d, v4.2d
+	WORD $0x6e65dcaa // fmul v10.2d, v5.2d, v5.2d
+	WORD $0x6e69dd2b // fmul v11.2d, v9.2d, v9.2d
+	FMOVQ 96(R0), F12
+	FMOVQ 112(R0), F13
+	VMOV V12.B16, V14.B16
+	VFMLA V13.D2, V5.D2, V14.D2
+	VFMLA V13.D2, V9.D2, V12.D2
+	FMOVQ 128(R0), F13
+	FMOVQ 144(R0), F15
+	VMOV V13.B16, V16.B16
+	VFMLA V15.D2, V5.D2, V16.D2
+	VFMLA V15.D2, V9.D2, V13.D2
+	VFMLA V16.D2, V10.D2, V14.D2
+	VFMLA V13.D2, V11.D2, V12.D2
+	FMOVQ 160(R0), F13
+	FMOVQ 176(R0), F15
+	VMOV V13.B16, V16.B16
+	VFMLA V15.D2, V5.D2, V16.D2
+	VFMLA V15.D2, V9.D2, V13.D2
+	FMOVQ 192(R0), F5
+	VFMLA V5.D2, V10.D2, V16.D2
+	VFMLA V5.D2, V11.D2, V13.D2
+	WORD $0x6e70dcc5 // fmul v5.2d, v6.2d, v16.2d
+	WORD $0x6e6ddc86 // fmul v6.2d, v4.2d, v13.2d
+	FMOVQ 96(R0), F4
+	WORD $0x4ee4d4e9 // fsub v9.2d, v7.2d, v4.2d
+	WORD $0x4ee4d50a // fsub v10.2d, v8.2d, v4.2d
+	FMOVQ 96(R0), F4
+	WORD $0x4e64d4eb // fadd v11.2d, v7.2d, v4.2d
+	WORD $0x4e64d507 // fadd v7.2d, v8.2d, v4.2d
+	WORD $0x6e65dd64 // fmul v4.2d, v11.2d, v5.2d
+	WORD $0x6e66dce8 // fmul v8.2d, v7.2d, v6.2d
+	VFMLA V14.D2, V9.D2, V4.D2
+	VFMLA V12.D2, V10.D2, V8.D2
+	WORD $0x6e65dd2d // fmul v13.2d, v9.2d, v5.2d
+	WORD $0x6e66dd45 // fmul v5.2d, v10.2d, v6.2d
+	VFMLA V14.D2, V11.D2, V13.D2
+	VFMLA V12.D2, V7.D2, V5.D2
+	WORD $0x6e6dfc86 // fdiv v6.2d, v4.2d, v13.2d
+	WORD $0x6e65fd04 // fdiv v4.2d, v8.2d, v5.2d
+	ADD R3<<0, R1, R5
+	FMOVQ F6, 0(R5)
 	ADD R3<<0, R1, R5
 	FMOVQ F4, 16(R5)
 	ADD R3<<0, R4, R5
 	FMOVQ 32(R5), F4
-	WORD $0x6e62dc85 // fmul v5.2d, v4.2d, v2.2d
-	FMOVQ 0(R0), F4
-	FMOVQ 16(R0), F6
-	WORD $0x4e65f487 // fmax v7.2d, v4.2d, v5.2d
-	WORD $0x4ee7f4c4 // fmin v4.2d, v6.2d, v7.2d
-	WORD $0x4e64d485 // fadd v5.2d, v4.2d, v4.2d
-	FMOVQ 32(R0), F4
-	FMOVQ 48(R0), F6
-	VFMLA V6.D2, V5.D2, V4.D2
-	FMOVQ 32(R0), F6
-	WORD $0x4ee6d487 // fsub v7.2d, v4.2d, v6.2d
-	FMOVQ 64(R0), F6
-	VFMLA V6.D2, V7.D2, V5.D2
-	FMOVQ 80(R0), F6
-	VFMLA V6.D2, V7.D2, V5.D2
-	VSHL $52, V4.D2, V6.D2
-	WORD $0x6e65dca4 // fmul v4.2d, v5.2d, v5.2d
-	WORD $0x6e64dc87 // fmul v7.2d, v4.2d, v4.2d
-	FMOVQ 96(R0), F8
-	FMOVQ 112(R0), F9
-	VFMLA V9.D2, V4.D2, V8.D2
-	FMOVQ 128(R0), F9
-	FMOVQ 144(R0), F10
-	VFMLA V10.D2, V4.D2, V9.D2
-	VFMLA V9.D2, V7.D2, V8.D2
-	FMOVQ 160(R0), F9
-	FMOVQ 176(R0), F10
-	VFMLA V10.D2, V4.D2, V9.D2
-	FMOVQ 192(R0), F4
-	VFMLA V4.D2, V7.D2, V9.D2
-	WORD $0x6e69dca4 // fmul v4.2d, v5.2d, v9.2d
-	FMOVQ 96(R0), F5
-	WORD $0x4ee5d4c7 // fsub v7.2d, v6.2d, v5.2d
-	FMOVQ 96(R0), F5
-	WORD $0x4e65d4c9 // fadd v9.2d, v6.2d, v5.2d
-	WORD $0x6e64dd25 // fmul v5.2d, v9.2d, v4.2d
-	VFMLA V8.D2, V7.D2, V5.D2
-	WORD $0x6e64dce6 // fmul v6.2d, v7.2d, v4.2d
-	VFMLA V8.D2, V9.D2, V6.D2
-	WORD $0x6e66fca4 // fdiv v4.2d, v5.2d, v6.2d
-	ADD R3<<0, R1, R5
-	FMOVQ F4, 32(R5)
 	ADD R3<<0, R4, R5
-	FMOVQ 48(R5), F4
-	WORD $0x6e63dc85 // fmul v5.2d, v4.2d, v3.2d
-	FMOVQ 0(R0), F4
-	FMOVQ 16(R0), F6
-	WORD $0x4e65f487 // fmax v7.2d, v4.2d, v5.2d
-	WORD $0x4ee7f4c4 // fmin v4.2d, v6.2d, v7.2d
-	WORD $0x4e64d485 // fadd v5.2d, v4.2d, v4.2d
-	FMOVQ 32(R0), F4
-	FMOVQ 48(R0), F6
-	VFMLA V6.D2, V5.D2, V4.D2
-	FMOVQ 32(R0), F6
-	WORD $0x4ee6d487 // fsub v7.2d, v4.2d, v6.2d
-	FMOVQ 64(R0), F6
-	VFMLA V6.D2, V7.D2, V5.D2
-	FMOVQ 80(R0), F6
-	VFMLA V6.D2, V7.D2, V5.D2
-	VSHL $52, V4.D2, V6.D2
-	WORD $0x6e65dca4 // fmul v4.2d, v5.2d, v5.2d
-	WORD $0x6e64dc87 // fmul v7.2d, v4.2d, v4.2d
-	FMOVQ 96(R0), F8
-	FMOVQ 112(R0), F9
-	VFMLA V9.D2, V4.D2, V8.D2
-	FMOVQ 128(R0), F9
-	FMOVQ 144(R0), F10
-	VFMLA V10.D2, V4.D2, V9.D2
-	VFMLA V9.D2, V7.D2, V8.D2
-	FMOVQ 160(R0), F9
-	FMOVQ 176(R0), F10
-	VFMLA V10.D2, V4.D2, V9.D2
-	FMOVQ 192(R0), F4
-	VFMLA V4.D2, V7.D2, V9.D2
-	WORD $0x6e69dca4 // fmul v4.2d, v5.2d, v9.2d
-	FMOVQ 96(R0), F5
-	WORD $0x4ee5d4c7 // fsub v7.2d, v6.2d, v5.2d
-	FMOVQ 96(R0), F5
-	WORD $0x4e65d4c9 // fadd v9.2d, v6.2d, v5.2d
-	WORD $0x6e64dd25 // fmul v5.2d, v9.2d, v4.2d
-	VFMLA V8.D2, V7.D2, V5.D2
-	WORD $0x6e64dce6 // fmul v6.2d, v7.2d, v4.2d
-	VFMLA V8.D2, V9.D2, V6.D2
-	WORD $0x6e66fca4 // fdiv v4.2d, v5.2d, v6.2d
+	FMOVQ 48(R5), F5
+	WORD $0x6e62dc86 // fmul v6.2d, v4.2d, v2.2d
+	WORD $0x6e63dca4 // fmul v4.2d, v5.2d, v3.2d
+	FMOVQ 0(R0), F5
+	FMOVQ 16(R0), F7
+	WORD $0x4e66f4a8 // fmax v8.2d, v5.2d, v6.2d
+	WORD $0x4e64f4a6 // fmax v6.2d, v5.2d, v4.2d
+	WORD $0x4ee8f4e4 // fmin v4.2d, v7.2d, v8.2d
+	WORD $0x4ee6f4e5 // fmin v5.2d, v7.2d, v6.2d
+	WORD $0x4e64d486 // fadd v6.2d, v4.2d, v4.2d
+	WORD $0x4e65d4a4 // fadd v4.2d, v5.2d, v5.2d
+	FMOVQ 32(R0), F5
+	FMOVQ 48(R0), F7
+	VMOV V5.B16, V8.B16
+	VFMLA V7.D2, V6.D2, V8.D2
+	VFMLA V7.D2, V4.D2, V5.D2
+	FMOVQ 32(R0), F7
+	WORD $0x4ee7d509 // fsub v9.2d, v8.2d, v7.2d
+	WORD $0x4ee7d4aa // fsub v10.2d, v5.2d, v7.2d
+	FMOVQ 64(R0), F7
+	VFMLA V7.D2, V9.D2, V6.D2
+	VFMLA V7.D2, V10.D2, V4.D2
+	FMOVQ 80(R0), F7
+	VFMLA V7.D2, V9.D2, V6.D2
+	VFMLA V7.D2, V10.D2, V4.D2
+	VSHL $52, V8.D2, V7.D2
+	VSHL $52, V5.D2, V8.D2
+	WORD $0x6e66dcc5 // fmul v5.2d, v6.2d, v6.2d
+	WORD $0x6e64dc89 // fmul v9.2d, v4.2d, v4.2d
+	WORD $0x6e65dcaa // fmul v10.2d, v5.2d, v5.2d
+	WORD $0x6e69dd2b // fmul v11.2d, v9.2d, v9.2d
+	FMOVQ 96(R0), F12
+	FMOVQ 112(R0), F13
+	VMOV V12.B16, V14.B16
+	VFMLA V13.D2, V5.D2, V14.D2
+	VFMLA V13.D2, V9.D2, V12.D2
+	FMOVQ 128(R0), F13
+	FMOVQ 144(R0), F15
+	VMOV V13.B16, V16.B16
+	VFMLA V15.D2, V5.D2, V16.D2
+	VFMLA V15.D2, V9.D2, V13.D2
+	VFMLA V16.D2, V10.D2, V14.D2
+	VFMLA V13.D2, V11.D2, V12.D2
+	FMOVQ 160(R0), F13
+	FMOVQ 176(R0), F15
+	VMOV V13.B16, V16.B16
+	VFMLA V15.D2, V5.D2, V16.D2
+	VFMLA V15.D2, V9.D2, V13.D2
+	FMOVQ 192(R0), F5
+	VFMLA V5.D2, V10.D2, V16.D2
+	VFMLA V5.D2, V11.D2, V13.D2
+	WORD $0x6e70dcc5 // fmul v5.2d, v6.2d, v16.2d
+	WORD $0x6e6ddc86 // fmul v6.2d, v4.2d, v13.2d
+	FMOVQ 96(R0), F4
+	WORD $0x4ee4d4e9 // fsub v9.2d, v7.2d, v4.2d
+	WORD $0x4ee4d50a // fsub v10.2d, v8.2d, v4.2d
+	FMOVQ 96(R0), F4
+	WORD $0x4e64d4eb // fadd v11.2d, v7.2d, v4.2d
+	WORD $0x4e64d507 // fadd v7.2d, v8.2d, v4.2d
+	WORD $0x6e65dd64 // fmul v4.2d, v11.2d, v5.2d
+	WORD $0x6e66dce8 // fmul v8.2d, v7.2d, v6.2d
+	VFMLA V14.D2, V9.D2, V4.D2
+	VFMLA V12.D2, V10.D2, V8.D2
+	WORD $0x6e65dd2d // fmul v13.2d, v9.2d, v5.2d
+	WORD $0x6e66dd45 // fmul v5.2d, v10.2d, v6.2d
+	VFMLA V14.D2, V11.D2, V13.D2
+	VFMLA V12.D2, V7.D2, V5.D2
+	WORD $0x6e6dfc86 // fdiv v6.2d, v4.2d, v13.2d
+	WORD $0x6e65fd04 // fdiv v4.2d, v8.2d, v5.2d
+	ADD R3<<0, R1, R5
+	FMOVQ F6, 32(R5)
 	ADD R3<<0, R1, R5
 	FMOVQ F4, 48(R5)
 	ADD $64, R3
@@ -1478,40 +1454,40 @@ TEXT ·maximumNEON(SB), NOSPLIT, $0-72
 l2:
 	ADD R2<<0, R3, R5
 	FMOVQ 0(R5), F0
-	ADD R2<<0, R4, R5
-	FMOVQ 0(R5), F1
-	WORD $0x4e61f402 // fmax v2.2d, v0.2d, v1.2d
-	WORD $0x4e60f423 // fmax v3.2d, v1.2d, v0.2d
-	VORR V3.B16, V2.B16, V0.B16
-	ADD R2<<0, R0, R5
-	FMOVQ F0, 0(R5)
 	ADD R2<<0, R3, R5
-	FMOVQ 16(R5), F0
-	ADD R2<<0, R4, R5
 	FMOVQ 16(R5), F1
-	WORD $0x4e61f402 // fmax v2.2d, v0.2d, v1.2d
-	WORD $0x4e60f423 // fmax v3.2d, v1.2d, v0.2d
-	VORR V3.B16, V2.B16, V0.B16
+	ADD R2<<0, R4, R5
+	FMOVQ 0(R5), F2
+	ADD R2<<0, R4, R5
+	FMOVQ 16(R5), F3
+	WORD $0x4e62f404 // fmax v4.2d, v0.2d, v2.2d
+	WORD $0x4e63f425 // fmax v5.2d, v1.2d, v3.2d
+	WORD $0x4e60f446 // fmax v6.2d, v2.2d, v0.2d
+	WORD $0x4e61f460 // fmax v0.2d, v3.2d, v1.2d
+	VORR V6.B16, V4.B16, V1.B16
+	VORR V0.B16, V5.B16, V2.B16
 	ADD R2<<0, R0, R5
-	FMOVQ F0, 16(R5)
+	FMOVQ F1, 0(R5)
+	ADD R2<<0, R0, R5
+	FMOVQ F2, 16(R5)
 	ADD R2<<0, R3, R5
 	FMOVQ 32(R5), F0
-	ADD R2<<0, R4, R5
-	FMOVQ 32(R5), F1
-	WORD $0x4e61f402 // fmax v2.2d, v0.2d, v1.2d
-	WORD $0x4e60f423 // fmax v3.2d, v1.2d, v0.2d
-	VORR V3.B16, V2.B16, V0.B16
-	ADD R2<<0, R0, R5
-	FMOVQ F0, 32(R5)
 	ADD R2<<0, R3, R5
-	FMOVQ 48(R5), F0
-	ADD R2<<0, R4, R5
 	FMOVQ 48(R5), F1
-	WORD $0x4e61f402 // fmax v2.2d, v0.2d, v1.2d
-	WORD $0x4e60f423 // fmax v3.2d, v1.2d, v0.2d
-	VORR V3.B16, V2.B16, V0.B16
+	ADD R2<<0, R4, R5
+	FMOVQ 32(R5), F2
+	ADD R2<<0, R4, R5
+	FMOVQ 48(R5), F3
+	WORD $0x4e62f404 // fmax v4.2d, v0.2d, v2.2d
+	WORD $0x4e63f425 // fmax v5.2d, v1.2d, v3.2d
+	WORD $0x4e60f446 // fmax v6.2d, v2.2d, v0.2d
+	WORD $0x4e61f460 // fmax v0.2d, v3.2d, v1.2d
+	VORR V6.B16, V4.B16, V1.B16
+	VORR V0.B16, V5.B16, V2.B16
 	ADD R2<<0, R0, R5
-	FMOVQ F0, 48(R5)
+	FMOVQ F1, 32(R5)
+	ADD R2<<0, R0, R5
+	FMOVQ F2, 48(R5)
 	ADD $64, R2
 	SUB $8, R1
 	CMP $8, R1
@@ -1642,200 +1618,182 @@ TEXT ·expNEON(SB), NOSPLIT, $0-56
 l2:
 	ADD R3<<0, R4, R5
 	FMOVQ 0(R5), F4
-	WORD $0x6e60dc85 // fmul v5.2d, v4.2d, v0.2d
-	FMOVQ 208(R0), F4
-	FMOVQ 224(R0), F6
-	WORD $0x4e65f487 // fmax v7.2d, v4.2d, v5.2d
-	WORD $0x4ee7f4c4 // fmin v4.2d, v6.2d, v7.2d
-	FMOVQ 32(R0), F5
-	FMOVQ 48(R0), F6
-	VFMLA V6.D2, V4.D2, V5.D2
+	ADD R3<<0, R4, R5
+	FMOVQ 16(R5), F5
+	WORD $0x6e60dc86 // fmul v6.2d, v4.2d, v0.2d
+	WORD $0x6e61dca4 // fmul v4.2d, v5.2d, v1.2d
+	FMOVQ 208(R0), F5
+	FMOVQ 224(R0), F7
+	WORD $0x4e66f4a8 // fmax v8.2d, v5.2d, v6.2d
+	WORD $0x4e64f4a6 // fmax v6.2d, v5.2d, v4.2d
+	WORD $0x4ee8f4e4 // fmin v4.2d, v7.2d, v8.2d
+	WORD $0x4ee6f4e5 // fmin v5.2d, v7.2d, v6.2d
 	FMOVQ 32(R0), F6
-	WORD $0x4ee6d4a7 // fsub v7.2d, v5.2d, v6.2d
-	FMOVQ 64(R0), F6
-	VFMLA V6.D2, V7.D2, V4.D2
-	FMOVQ 80(R0), F6
-	VFMLA V6.D2, V7.D2, V4.D2
-	VSHL $52, V5.D2, V6.D2
-	WORD $0x6e64dc85 // fmul v5.2d, v4.2d, v4.2d
-	FMOVQ 240(R0), F7
-	FMOVQ 256(R0), F8
-	FMOVQ 272(R0), F9
-	VFMLA V5.D2, V7.D2, V9.D2
-	FMOVQ 288(R0), F7
-	VFMLA V5.D2, V8.D2, V7.D2
-	FMOVQ 304(R0), F8
-	VFMLA V5.D2, V9.D2, V8.D2
-	FMOVQ 320(R0), F9
-	VFMLA V5.D2, V7.D2, V9.D2
-	FMOVQ 336(R0), F7
-	VFMLA V5.D2, V8.D2, V7.D2
-	FMOVQ 352(R0), F8
-	VFMLA V5.D2, V9.D2, V8.D2
-	FMOVQ 368(R0), F9
-	VFMLA V5.D2, V7.D2, V9.D2
-	FMOVQ 384(R0), F7
-	VFMLA V5.D2, V8.D2, V7.D2
-	FMOVQ 400(R0), F8
-	VFMLA V5.D2, V9.D2, V8.D2
-	FMOVQ 160(R0), F9
-	VFMLA V5.D2, V7.D2, V9.D2
-	VFMLA V4.D2, V8.D2, V9.D2
-	WORD $0x6e64dc85 // fmul v5.2d, v4.2d, v4.2d
-	VFMLA V5.D2, V9.D2, V4.D2
-	FMOVQ 416(R0), F5
-	VSUB V5.D2, V6.D2, V7.D2
-	VFMLA V4.D2, V7.D2, V7.D2
-	WORD $0x4e67d4e4 // fadd v4.2d, v7.2d, v7.2d
+	FMOVQ 48(R0), F7
+	VMOV V6.B16, V8.B16
+	VFMLA V7.D2, V4.D2, V8.D2
+	VFMLA V7.D2, V5.D2, V6.D2
+	FMOVQ 32(R0), F7
+	WORD $0x4ee7d509 // fsub v9.2d, v8.2d, v7.2d
+	WORD $0x4ee7d4ca // fsub v10.2d, v6.2d, v7.2d
+	FMOVQ 64(R0), F7
+	VFMLA V7.D2, V9.D2, V4.D2
+	VFMLA V7.D2, V10.D2, V5.D2
+	FMOVQ 80(R0), F7
+	VFMLA V7.D2, V9.D2, V4.D2
+	VFMLA V7.D2, V10.D2, V5.D2
+	VSHL $52, V8.D2, V7.D2
+	VSHL $52, V6.D2, V8.D2
+	WORD $0x6e64dc86 // fmul v6.2d, v4.2d, v4.2d
+	WORD $0x6e65dca9 // fmul v9.2d, v5.2d, v5.2d
+	FMOVQ 240(R0), F10
+	FMOVQ 256(R0), F11
+	FMOVQ 272(R0), F12
+	VMOV V12.B16, V13.B16
+	VFMLA V6.D2, V10.D2, V13.D2
+	VFMLA V9.D2, V10.D2, V12.D2
+	FMOVQ 288(R0), F10
+	VMOV V10.B16, V14.B16
+	VFMLA V6.D2, V11.D2, V14.D2
+	VFMLA V9.D2, V11.D2, V10.D2
+	FMOVQ 304(R0), F11
+	VMOV V11.B16, V15.B16
+	VFMLA V6.D2, V13.D2, V15.D2
+	VFMLA V9.D2, V12.D2, V11.D2
+	FMOVQ 320(R0), F12
+	VMOV V12.B16, V13.B16
+	VFMLA V6.D2, V14.D2, V13.D2
+	VFMLA V9.D2, V10.D2, V12.D2
+	FMOVQ 336(R0), F10
+	VMOV V10.B16, V14.B16
+	VFMLA V6.D2, V15.D2, V14.D2
+	VFMLA V9.D2, V11.D2, V10.D2
+	FMOVQ 352(R0), F11
+	VMOV V11.B16, V15.B16
+	VFMLA V6.D2, V13.D2, V15.D2
+	VFMLA V9.D2, V12.D2, V11.D2
+	FMOVQ 368(R0), F12
+	VMOV V12.B16, V13.B16
+	VFMLA V6.D2, V14.D2, V13.D2
+	VFMLA V9.D2, V10.D2, V12.D2
+	FMOVQ 384(R0), F10
+	VMOV V10.B16, V14.B16
+	VFMLA V6.D2, V15.D2, V14.D2
+	VFMLA V9.D2, V11.D2, V10.D2
+	FMOVQ 400(R0), F11
+	VMOV V11.B16, V15.B16
+	VFMLA V6.D2, V13.D2, V15.D2
+	VFMLA V9.D2, V12.D2, V11.D2
+	FMOVQ 160(R0), F12
+	VMOV V12.B16, V13.B16
+	VFMLA V6.D2, V14.D2, V13.D2
+	VFMLA V9.D2, V10.D2, V12.D2
+	VFMLA V4.D2, V15.D2, V13.D2
+	VFMLA V5.D2, V11.D2, V12.D2
+	WORD $0x6e64dc86 // fmul v6.2d, v4.2d, v4.2d
+	WORD $0x6e65dca9 // fmul v9.2d, v5.2d, v5.2d
+	VFMLA V6.D2, V13.D2, V4.D2
+	VFMLA V9.D2, V12.D2, V5.D2
+	FMOVQ 416(R0), F6
+	VSUB V6.D2, V7.D2, V9.D2
+	VSUB V6.D2, V8.D2, V7.D2
+	VFMLA V4.D2, V9.D2, V9.D2
+	VFMLA V5.D2, V7.D2, V7.D2
+	WORD $0x4e69d524 // fadd v4.2d, v9.2d, v9.2d
+	WORD $0x4e67d4e5 // fadd v5.2d, v7.2d, v7.2d
 	ADD R3<<0, R1, R5
 	FMOVQ F4, 0(R5)
-	ADD R3<<0, R4, R5
-	FMOVQ 16(R5), F4
-	WORD $0x6e61dc85 // fmul v5.2d, v4.2d, v1.2d
-	FMOVQ 208(R0), F4
-	FMOVQ 224(R0), F6
-	WORD $0x4e65f487 // fmax v7.2d, v4.2d, v5.2d
-	WORD $0x4ee7f4c4 // fmin v4.2d, v6.2d, v7.2d
-	FMOVQ 32(R0), F5
-	FMOVQ 48(R0), F6
-	VFMLA V6.D2, V4.D2, V5.D2
-	FMOVQ 32(R0), F6
-	WORD $0x4ee6d4a7 // fsub v7.2d, v5.2d, v6.2d
-	FMOVQ 64(R0), F6
-	VFMLA V6.D2, V7.D2, V4.D2
-	FMOVQ 80(R0), F6
-	VFMLA V6.D2, V7.D2, V4.D2
-	VSHL $52, V5.D2, V6.D2
-	WORD $0x6e64dc85 // fmul v5.2d, v4.2d, v4.2d
-	FMOVQ 240(R0), F7
-	FMOVQ 256(R0), F8
-	FMOVQ 272(R0), F9
-	VFMLA V5.D2, V7.D2, V9.D2
-	FMOVQ 288(R0), F7
-	VFMLA V5.D2, V8.D2, V7.D2
-	FMOVQ 304(R0), F8
-	VFMLA V5.D2, V9.D2, V8.D2
-	FMOVQ 320(R0), F9
-	VFMLA V5.D2, V7.D2, V9.D2
-	FMOVQ 336(R0), F7
-	VFMLA V5.D2, V8.D2, V7.D2
-	FMOVQ 352(R0), F8
-	VFMLA V5.D2, V9.D2, V8.D2
-	FMOVQ 368(R0), F9
-	VFMLA V5.D2, V7.D2, V9.D2
-	FMOVQ 384(R0), F7
-	VFMLA V5.D2, V8.D2, V7.D2
-	FMOVQ 400(R0), F8
-	VFMLA V5.D2, V9.D2, V8.D2
-	FMOVQ 160(R0), F9
-	VFMLA V5.D2, V7.D2, V9.D2
-	VFMLA V4.D2, V8.D2, V9.D2
-	WORD $0x6e64dc85 // fmul v5.2d, v4.2d, v4.2d
-	VFMLA V5.D2, V9.D2, V4.D2
-	FMOVQ 416(R0), F5
-	VSUB V5.D2, V6.D2, V7.D2
-	VFMLA V4.D2, V7.D2, V7.D2
-	WORD $0x4e67d4e4 // fadd v4.2d, v7.2d, v7.2d
 	ADD R3<<0, R1, R5
-	FMOVQ F4, 16(R5)
+	FMOVQ F5, 16(R5)
 	ADD R3<<0, R4, R5
 	FMOVQ 32(R5), F4
-	WORD $0x6e62dc85 // fmul v5.2d, v4.2d, v2.2d
-	FMOVQ 208(R0), F4
-	FMOVQ 224(R0), F6
-	WORD $0x4e65f487 // fmax v7.2d, v4.2d, v5.2d
-	WORD $0x4ee7f4c4 // fmin v4.2d, v6.2d, v7.2d
-	FMOVQ 32(R0), F5
-	FMOVQ 48(R0), F6
-	VFMLA V6.D2, V4.D2, V5.D2
+	ADD R3<<0, R4, R5
+	FMOVQ 48(R5), F5
+	WORD $0x6e62dc86 // fmul v6.2d, v4.2d, v2.2d
+	WORD $0x6e63dca4 // fmul v4.2d, v5.2d, v3.2d
+	FMOVQ 208(R0), F5
+	FMOVQ 224(R0), F7
+	WORD $0x4e66f4a8 // fmax v8.2d, v5.2d, v6.2d
+	WORD $0x4e64f4a6 // fmax v6.2d, v5.2d, v4.2d
+	WORD $0x4ee8f4e4 // fmin v4.2d, v7.2d, v8.2d
+	WORD $0x4ee6f4e5 // fmin v5.2d, v7.2d, v6.2d
 	FMOVQ 32(R0), F6
-	WORD $0x4ee6d4a7 // fsub v7.2d, v5.2d, v6.2d
-	FMOVQ 64(R0), F6
-	VFMLA V6.D2, V7.D2, V4.D2
-	FMOVQ 80(R0), F6
-	VFMLA V6.D2, V7.D2, V4.D2
-	VSHL $52, V5.D2, V6.D2
-	WORD $0x6e64dc85 // fmul v5.2d, v4.2d, v4.2d
-	FMOVQ 240(R0), F7
-	FMOVQ 256(R0), F8
-	FMOVQ 272(R0), F9
-	VFMLA V5.D2, V7.D2, V9.D2
-	FMOVQ 288(R0), F7
-	VFMLA V5.D2, V8.D2, V7.D2
-	FMOVQ 304(R0), F8
-	VFMLA V5.D2, V9.D2, V8.D2
-	FMOVQ 320(R0), F9
-	VFMLA V5.D2, V7.D2, V9.D2
-	FMOVQ 336(R0), F7
-	VFMLA V5.D2, V8.D2, V7.D2
-	FMOVQ 352(R0), F8
-	VFMLA V5.D2, V9.D2, V8.D2
-	FMOVQ 368(R0), F9
-	VFMLA V5.D2, V7.D2, V9.D2
-	FMOVQ 384(R0), F7
-	VFMLA V5.D2, V8.D2, V7.D2
-	FMOVQ 400(R0), F8
-	VFMLA V5.D2, V9.D2, V8.D2
-	FMOVQ 160(R0), F9
-	VFMLA V5.D2, V7.D2, V9.D2
-	VFMLA V4.D2, V8.D2, V9.D2
-	WORD $0x6e64dc85 // fmul v5.2d, v4.2d, v4.2d
-	VFMLA V5.D2, V9.D2, V4.D2
-	FMOVQ 416(R0), F5
-	VSUB V5.D2, V6.D2, V7.D2
-	VFMLA V4.D2, V7.D2, V7.D2
-	WORD $0x4e67d4e4 // fadd v4.2d, v7.2d, v7.2d
+	FMOVQ 48(R0), F7
+	VMOV V6.B16, V8.B16
+	VFMLA V7.D2, V4.D2, V8.D2
+	VFMLA V7.D2, V5.D2, V6.D2
+	FMOVQ 32(R0), F7
+	WORD $0x4ee7d509 // fsub v9.2d, v8.2d, v7.2d
+	WORD $0x4ee7d4ca // fsub v10.2d, v6.2d, v7.2d
+	FMOVQ 64(R0), F7
+	VFMLA V7.D2, V9.D2, V4.D2
+	VFMLA V7.D2, V10.D2, V5.D2
+	FMOVQ 80(R0), F7
+	VFMLA V7.D2, V9.D2, V4.D2
+	VFMLA V7.D2, V10.D2, V5.D2
+	VSHL $52, V8.D2, V7.D2
+	VSHL $52, V6.D2, V8.D2
+	WORD $0x6e64dc86 // fmul v6.2d, v4.2d, v4.2d
+	WORD $0x6e65dca9 // fmul v9.2d, v5.2d, v5.2d
+	FMOVQ 240(R0), F10
+	FMOVQ 256(R0), F11
+	FMOVQ 272(R0), F12
+	VMOV V12.B16, V13.B16
+	VFMLA V6.D2, V10.D2, V13.D2
+	VFMLA V9.D2, V10.D2, V12.D2
+	FMOVQ 288(R0), F10
+	VMOV V10.B16, V14.B16
+	VFMLA V6.D2, V11.D2, V14.D2
+	VFMLA V9.D2, V11.D2, V10.D2
+	FMOVQ 304(R0), F11
+	VMOV V11.B16, V15.B16
+	VFMLA V6.D2, V13.D2, V15.D2
+	VFMLA V9.D2, V12.D2, V11.D2
+	FMOVQ 320(R0), F12
+	VMOV V12.B16, V13.B16
+	VFMLA V6.D2, V14.D2, V13.D2
+	VFMLA V9.D2, V10.D2, V12.D2
+	FMOVQ 336(R0), F10
+	VMOV V10.B16, V14.B16
+	VFMLA V6.D2, V15.D2, V14.D2
+	VFMLA V9.D2, V11.D2, V10.D2
+	FMOVQ 352(R0), F11
+	VMOV V11.B16, V15.B16
+	VFMLA V6.D2, V13.D2, V15.D2
+	VFMLA V9.D2, V12.D2, V11.D2
+	FMOVQ 368(R0), F12
+	VMOV V12.B16, V13.B16
+	VFMLA V6.D2, V14.D2, V13.D2
+	VFMLA V9.D2, V10.D2, V12.D2
+	FMOVQ 384(R0), F10
+	VMOV V10.B16, V14.B16
+	VFMLA V6.D2, V15.D2, V14.D2
+	VFMLA V9.D2, V11.D2, V10.D2
+	FMOVQ 400(R0), F11
+	VMOV V11.B16, V15.B16
+	VFMLA V6.D2, V13.D2, V15.D2
+	VFMLA V9.D2, V12.D2, V11.D2
+	FMOVQ 160(R0), F12
+	VMOV V12.B16, V13.B16
+	VFMLA V6.D2, V14.D2, V13.D2
+	VFMLA V9.D2, V10.D2, V12.D2
+	VFMLA V4.D2, V15.D2, V13.D2
+	VFMLA V5.D2, V11.D2, V12.D2
+	WORD $0x6e64dc86 // fmul v6.2d, v4.2d, v4.2d
+	WORD $0x6e65dca9 // fmul v9.2d, v5.2d, v5.2d
+	VFMLA V6.D2, V13.D2, V4.D2
+	VFMLA V9.D2, V12.D2, V5.D2
+	FMOVQ 416(R0), F6
+	VSUB V6.D2, V7.D2, V9.D2
+	VSUB V6.D2, V8.D2, V7.D2
+	VFMLA V4.D2, V9.D2, V9.D2
+	VFMLA V5.D2, V7.D2, V7.D2
+	WORD $0x4e69d524 // fadd v4.2d, v9.2d, v9.2d
+	WORD $0x4e67d4e5 // fadd v5.2d, v7.2d, v7.2d
 	ADD R3<<0, R1, R5
 	FMOVQ F4, 32(R5)
-	ADD R3<<0, R4, R5
-	FMOVQ 48(R5), F4
-	WORD $0x6e63dc85 // fmul v5.2d, v4.2d, v3.2d
-	FMOVQ 208(R0), F4
-	FMOVQ 224(R0), F6
-	WORD $0x4e65f487 // fmax v7.2d, v4.2d, v5.2d
-	WORD $0x4ee7f4c4 // fmin v4.2d, v6.2d, v7.2d
-	FMOVQ 32(R0), F5
-	FMOVQ 48(R0), F6
-	VFMLA V6.D2, V4.D2, V5.D2
-	FMOVQ 32(R0), F6
-	WORD $0x4ee6d4a7 // fsub v7.2d, v5.2d, v6.2d
-	FMOVQ 64(R0), F6
-	VFMLA V6.D2, V7.D2, V4.D2
-	FMOVQ 80(R0), F6
-	VFMLA V6.D2, V7.D2, V4.D2
-	VSHL $52, V5.D2, V6.D2
-	WORD $0x6e64dc85 // fmul v5.2d, v4.2d, v4.2d
-	FMOVQ 240(R0), F7
-	FMOVQ 256(R0), F8
-	FMOVQ 272(R0), F9
-	VFMLA V5.D2, V7.D2, V9.D2
-	FMOVQ 288(R0), F7
-	VFMLA V5.D2, V8.D2, V7.D2
-	FMOVQ 304(R0), F8
-	VFMLA V5.D2, V9.D2, V8.D2
-	FMOVQ 320(R0), F9
-	VFMLA V5.D2, V7.D2, V9.D2
-	FMOVQ 336(R0), F7
-	VFMLA V5.D2, V8.D2, V7.D2
-	FMOVQ 352(R0), F8
-	VFMLA V5.D2, V9.D2, V8.D2
-	FMOVQ 368(R0), F9
-	VFMLA V5.D2, V7.D2, V9.D2
-	FMOVQ 384(R0), F7
-	VFMLA V5.D2, V8.D2, V7.D2
-	FMOVQ 400(R0), F8
-	VFMLA V5.D2, V9.D2, V8.D2
-	FMOVQ 160(R0), F9
-	VFMLA V5.D2, V7.D2, V9.D2
-	VFMLA V4.D2, V8.D2, V9.D2
-	WORD $0x6e64dc85 // fmul v5.2d, v4.2d, v4.2d
-	VFMLA V5.D2, V9.D2, V4.D2
-	FMOVQ 416(R0), F5
-	VSUB V5.D2, V6.D2, V7.D2
-	VFMLA V4.D2, V7.D2, V7.D2
-	WORD $0x4e67d4e4 // fadd v4.2d, v7.2d, v7.2d
 	ADD R3<<0, R1, R5
-	FMOVQ F4, 48(R5)
+	FMOVQ F5, 48(R5)
 	ADD $64, R3
 	SUB $8, R2
 	CMP $8, R2
@@ -2322,264 +2280,228 @@ TEXT ·logNEON(SB), NOSPLIT, $0-48
 l2:
 	ADD R3<<0, R4, R5
 	FMOVQ 0(R5), F0
-	FMOVQ 416(R0), F1
-	FMOVQ 432(R0), F2
-	FMOVQ 96(R0), F3
-	WORD $0x6ee0e424 // fcmgt v4.2d, v1.2d, v0.2d
-	VBSL V3.B16, V2.B16, V4.B16
-	WORD $0x6e64dc01 // fmul v1.2d, v0.2d, v4.2d
-	FMOVQ 448(R0), F2
-	VADD V2.D2, V1.D2, V3.D2
-	FMOVQ 464(R0), F1
-	VAND V1.B16, V3.B16, V2.B16
-	FMOVQ 480(R0), F1
-	VADD V1.D2, V2.D2, V5.D2
-	VUSHR $52, V3.D2, V1.D2
-	FMOVQ 432(R0), F2
-	VORR V2.B16, V1.B16, V3.B16
-	VUSHR $52, V4.D2, V1.D2
-	FMOVQ 432(R0), F2
-	VORR V2.B16, V1.B16, V4.B16
-	WORD $0x4ee4d461 // fsub v1.2d, v3.2d, v4.2d
-	FMOVQ 96(R0), F2
-	WORD $0x4ee2d4a3 // fsub v3.2d, v5.2d, v2.2d
-	FMOVQ 96(R0), F2
-	WORD $0x4e62d4a4 // fadd v4.2d, v5.2d, v2.2d
-	WORD $0x6e64fc62 // fdiv v2.2d, v3.2d, v4.2d
-	WORD $0x6e62dc43 // fmul v3.2d, v2.2d, v2.2d
-	WORD $0x6e63dc64 // fmul v4.2d, v3.2d, v3.2d
-	FMOVQ 496(R0), F5
-	FMOVQ 512(R0), F6
-	FMOVQ 528(R0), F7
-	VFMLA V4.D2, V5.D2, V7.D2
-	FMOVQ 544(R0), F5
-	VFMLA V4.D2, V6.D2, V5.D2
-	FMOVQ 560(R0), F6
-	VFMLA V4.D2, V7.D2, V6.D2
-	FMOVQ 576(R0), F7
-	VFMLA V4.D2, V5.D2, V7.D2
-	FMOVQ 592(R0), F5
-	VFMLA V4.D2, V6.D2, V5.D2
-	FMOVQ 608(R0), F6
-	VFMLA V4.D2, V7.D2, V6.D2
-	FMOVQ 624(R0), F7
-	VFMLA V4.D2, V5.D2, V7.D2
-	FMOVQ 640(R0), F5
-	VFMLA V4.D2, V6.D2, V5.D2
-	FMOVQ 656(R0), F6
-	VFMLA V4.D2, V7.D2, V6.D2
-	VFMLA V3.D2, V5.D2, V6.D2
-	WORD $0x6e66dc43 // fmul v3.2d, v2.2d, v6.2d
-	FMOVQ 672(R0), F2
-	VFMLA V2.D2, V1.D2, V3.D2
-	FMOVQ 688(R0), F1
-	FMOVQ 704(R0), F2
-	WORD $0x6ee0e424 // fcmgt v4.2d, v1.2d, v0.2d
-	VBSL V3.B16, V2.B16, V4.B16
-	VMOVI $0, V1.B16
-	FMOVQ 720(R0), F2
-	WORD $0x6ee0e423 // fcmgt v3.2d, v1.2d, v0.2d
-	VBSL V4.B16, V2.B16, V3.B16
-	FMOVQ 736(R0), F1
-	WORD $0x6ee0e422 // fcmgt v2.2d, v1.2d, v0.2d
-	VBSL V0.B16, V3.B16, V2.B16
-	ADD R3<<0, R1, R5
-	FMOVQ F2, 0(R5)
 	ADD R3<<0, R4, R5
-	FMOVQ 16(R5), F0
-	FMOVQ 416(R0), F1
+	FMOVQ 16(R5), F1
+	FMOVQ 416(R0), F2
+	FMOVQ 432(R0), F3
+	FMOVQ 96(R0), F4
+	WORD $0x6ee0e445 // fcmgt v5.2d, v2.2d, v0.2d
+	VBSL V4.B16, V3.B16, V5.B16
+	WORD $0x6ee1e446 // fcmgt v6.2d, v2.2d, v1.2d
+	VBSL V4.B16, V3.B16, V6.B16
+	WORD $0x6e65dc02 // fmul v2.2d, v0.2d, v5.2d
+	WORD $0x6e66dc23 // fmul v3.2d, v1.2d, v6.2d
+	FMOVQ 448(R0), F4
+	VADD V4.D2, V2.D2, V7.D2
+	VADD V4.D2, V3.D2, V2.D2
+	FMOVQ 464(R0), F3
+	VAND V3.B16, V7.B16, V4.B16
+	VAND V3.B16, V2.B16, V8.B16
+	FMOVQ 480(R0), F3
+	VADD V3.D2, V4.D2, V9.D2
+	VADD V3.D2, V8.D2, V4.D2
+	VUSHR $52, V7.D2, V3.D2
+	VUSHR $52, V2.D2, V7.D2
 	FMOVQ 432(R0), F2
-	FMOVQ 96(R0), F3
-	WORD $0x6ee0e424 // fcmgt v4.2d, v1.2d, v0.2d
-	VBSL V3.B16, V2.B16, V4.B16
-	WORD $0x6e64dc01 // fmul v1.2d, v0.2d, v4.2d
-	FMOVQ 448(R0), F2
-	VADD V2.D2, V1.D2, V3.D2
-	FMOVQ 464(R0), F1
-	VAND V1.B16, V3.B16, V2.B16
-	FMOVQ 480(R0), F1
-	VADD V1.D2, V2.D2, V5.D2
-	VUSHR $52, V3.D2, V1.D2
-	FMOVQ 432(R0), F2
-	VORR V2.B16, V1.B16, V3.B16
-	VUSHR $52, V4.D2, V1.D2
-	FMOVQ 432(R0), F2
-	VORR V2.B16, V1.B16, V4.B16
-	WORD $0x4ee4d461 // fsub v1.2d, v3.2d, v4.2d
+	VORR V2.B16, V3.B16, V8.B16
+	VORR V2.B16, V7.B16, V3.B16
+	VUSHR $52, V5.D2, V2.D2
+	VUSHR $52, V6.D2, V5.D2
+	FMOVQ 432(R0), F6
+	VORR V6.B16, V2.B16, V7.B16
+	VORR V6.B16, V5.B16, V2.B16
+	WORD $0x4ee7d505 // fsub v5.2d, v8.2d, v7.2d
+	WORD $0x4ee2d466 // fsub v6.2d, v3.2d, v2.2d
 	FMOVQ 96(R0), F2
-	WORD $0x4ee2d4a3 // fsub v3.2d, v5.2d, v2.2d
+	WORD $0x4ee2d523 // fsub v3.2d, v9.2d, v2.2d
+	WORD $0x4ee2d487 // fsub v7.2d, v4.2d, v2.2d
 	FMOVQ 96(R0), F2
-	WORD $0x4e62d4a4 // fadd v4.2d, v5.2d, v2.2d
-	WORD $0x6e64fc62 // fdiv v2.2d, v3.2d, v4.2d
-	WORD $0x6e62dc43 // fmul v3.2d, v2.2d, v2.2d
-	WORD $0x6e63dc64 // fmul v4.2d, v3.2d, v3.2d
-	FMOVQ 496(R0), F5
-	FMOVQ 512(R0), F6
-	FMOVQ 528(R0), F7
-	VFMLA V4.D2, V5.D2, V7.D2
-	FMOVQ 544(R0), F5
-	VFMLA V4.D2, V6.D2, V5.D2
-	FMOVQ 560(R0), F6
-	VFMLA V4.D2, V7.D2, V6.D2
-	FMOVQ 576(R0), F7
-	VFMLA V4.D2, V5.D2, V7.D2
-	FMOVQ 592(R0), F5
-	VFMLA V4.D2, V6.D2, V5.D2
-	FMOVQ 608(R0), F6
-	VFMLA V4.D2, V7.D2, V6.D2
-	FMOVQ 624(R0), F7
-	VFMLA V4.D2, V5.D2, V7.D2
-	FMOVQ 640(R0), F5
-	VFMLA V4.D2, V6.D2, V5.D2
-	FMOVQ 656(R0), F6
-	VFMLA V4.D2, V7.D2, V6.D2
-	VFMLA V3.D2, V5.D2, V6.D2
-	WORD $0x6e66dc43 // fmul v3.2d, v2.2d, v6.2d
-	FMOVQ 672(R0), F2
-	VFMLA V2.D2, V1.D2, V3.D2
-	FMOVQ 688(R0), F1
-	FMOVQ 704(R0), F2
-	WORD $0x6ee0e424 // fcmgt v4.2d, v1.2d, v0.2d
-	VBSL V3.B16, V2.B16, V4.B16
-	VMOVI $0, V1.B16
-	FMOVQ 720(R0), F2
-	WORD $0x6ee0e423 // fcmgt v3.2d, v1.2d, v0.2d
-	VBSL V4.B16, V2.B16, V3.B16
-	FMOVQ 736(R0), F1
-	WORD $0x6ee0e422 // fcmgt v2.2d, v1.2d, v0.2d
-	VBSL V0.B16, V3.B16, V2.B16
+	WORD $0x4e62d528 // fadd v8.2d, v9.2d, v2.2d
+	WORD $0x4e62d489 // fadd v9.2d, v4.2d, v2.2d
+	WORD $0x6e68fc62 // fdiv v2.2d, v3.2d, v8.2d
+	WORD $0x6e69fce3 // fdiv v3.2d, v7.2d, v9.2d
+	WORD $0x6e62dc44 // fmul v4.2d, v2.2d, v2.2d
+	WORD $0x6e63dc67 // fmul v7.2d, v3.2d, v3.2d
+	WORD $0x6e64dc88 // fmul v8.2d, v4.2d, v4.2d
+	WORD $0x6e67dce9 // fmul v9.2d, v7.2d, v7.2d
+	FMOVQ 496(R0), F10
+	FMOVQ 512(R0), F11
+	FMOVQ 528(R0), F12
+	VMOV V12.B16, V13.B16
+	VFMLA V8.D2, V10.D2, V13.D2
+	VFMLA V9.D2, V10.D2, V12.D2
+	FMOVQ 544(R0), F10
+	VMOV V10.B16, V14.B16
+	VFMLA V8.D2, V11.D2, V14.D2
+	VFMLA V9.D2, V11.D2, V10.D2
+	FMOVQ 560(R0), F11
+	VMOV V11.B16, V15.B16
+	VFMLA V8.D2, V13.D2, V15.D2
+	VFMLA V9.D2, V12.D2, V11.D2
+	FMOVQ 576(R0), F12
+	VMOV V12.B16, V13.B16
+	VFMLA V8.D2, V14.D2, V13.D2
+	VFMLA V9.D2, V10.D2, V12.D2
+	FMOVQ 592(R0), F10
+	VMOV V10.B16, V14.B16
+	VFMLA V8.D2, V15.D2, V14.D2
+	VFMLA V9.D2, V11.D2, V10.D2
+	FMOVQ 608(R0), F11
+	VMOV V11.B16, V15.B16
+	VFMLA V8.D2, V13.D2, V15.D2
+	VFMLA V9.D2, V12.D2, V11.D2
+	FMOVQ 624(R0), F12
+	VMOV V12.B16, V13.B16
+	VFMLA V8.D2, V14.D2, V13.D2
+	VFMLA V9.D2, V10.D2, V12.D2
+	FMOVQ 640(R0), F10
+	VMOV V10.B16, V14.B16
+	VFMLA V8.D2, V15.D2, V14.D2
+	VFMLA V9.D2, V11.D2, V10.D2
+	FMOVQ 656(R0), F11
+	VMOV V11.B16, V15.B16
+	VFMLA V8.D2, V13.D2, V15.D2
+	VFMLA V9.D2, V12.D2, V11.D2
+	VFMLA V4.D2, V14.D2, V15.D2
+	VFMLA V7.D2, V10.D2, V11.D2
+	WORD $0x6e6fdc44 // fmul v4.2d, v2.2d, v15.2d
+	WORD $0x6e6bdc62 // fmul v2.2d, v3.2d, v11.2d
+	FMOVQ 672(R0), F3
+	VFMLA V3.D2, V5.D2, V4.D2
+	VFMLA V3.D2, V6.D2, V2.D2
+	FMOVQ 688(R0), F3
+	FMOVQ 704(R0), F5
+	WORD $0x6ee0e466 // fcmgt v6.2d, v3.2d, v0.2d
+	VBSL V4.B16, V5.B16, V6.B16
+	WORD $0x6ee1e464 // fcmgt v4.2d, v3.2d, v1.2d
+	VBSL V2.B16, V5.B16, V4.B16
+	VMOVI $0, V2.B16
+	FMOVQ 720(R0), F3
+	WORD $0x6ee0e445 // fcmgt v5.2d, v2.2d, v0.2d
+	VBSL V6.B16, V3.B16, V5.B16
+	WORD $0x6ee1e446 // fcmgt v6.2d, v2.2d, v1.2d
+	VBSL V4.B16, V3.B16, V6.B16
+	FMOVQ 736(R0), F2
+	WORD $0x6ee0e443 // fcmgt v3.2d, v2.2d, v0.2d
+	VBSL V0.B16, V5.B16, V3.B16
+	WORD $0x6ee1e440 // fcmgt v0.2d, v2.2d, v1.2d
+	VBSL V1.B16, V6.B16, V0.B16
 	ADD R3<<0, R1, R5
-	FMOVQ F2, 16(R5)
+	FMOVQ F3, 0(R5)
+	ADD R3<<0, R1, R5
+	FMOVQ F0, 16(R5)
 	ADD R3<<0, R4, R5
 	FMOVQ 32(R5), F0
-	FMOVQ 416(R0), F1
-	FMOVQ 432(R0), F2
-	FMOVQ 96(R0), F3
-	WORD $0x6ee0e424 // fcmgt v4.2d, v1.2d, v0.2d
-	VBSL V3.B16, V2.B16, V4.B16
-	WORD $0x6e64dc01 // fmul v1.2d, v0.2d, v4.2d
-	FMOVQ 448(R0), F2
-	VADD V2.D2, V1.D2, V3.D2
-	FMOVQ 464(R0), F1
-	VAND V1.B16, V3.B16, V2.B16
-	FMOVQ 480(R0), F1
-	VADD V1.D2, V2.D2, V5.D2
-	VUSHR $52, V3.D2, V1.D2
-	FMOVQ 432(R0), F2
-	VORR V2.B16, V1.B16, V3.B16
-	VUSHR $52, V4.D2, V1.D2
-	FMOVQ 432(R0), F2
-	VORR V2.B16, V1.B16, V4.B16
-	WORD $0x4ee4d461 // fsub v1.2d, v3.2d, v4.2d
-	FMOVQ 96(R0), F2
-	WORD $0x4ee2d4a3 // fsub v3.2d, v5.2d, v2.2d
-	FMOVQ 96(R0), F2
-	WORD $0x4e62d4a4 // fadd v4.2d, v5.2d, v2.2d
-	WORD $0x6e64fc62 // fdiv v2.2d, v3.2d, v4.2d
-	WORD $0x6e62dc43 // fmul v3.2d, v2.2d, v2.2d
-	WORD $0x6e63dc64 // fmul v4.2d, v3.2d, v3.2d
-	FMOVQ 496(R0), F5
-	FMOVQ 512(R0), F6
-	FMOVQ 528(R0), F7
-	VFMLA V4.D2, V5.D2, V7.D2
-	FMOVQ 544(R0), F5
-	VFMLA V4.D2, V6.D2, V5.D2
-	FMOVQ 560(R0), F6
-	VFMLA V4.D2, V7.D2, V6.D2
-	FMOVQ 576(R0), F7
-	VFMLA V4.D2, V5.D2, V7.D2
-	FMOVQ 592(R0), F5
-	VFMLA V4.D2, V6.D2, V5.D2
-	FMOVQ 608(R0), F6
-	VFMLA V4.D2, V7.D2, V6.D2
-	FMOVQ 624(R0), F7
-	VFMLA V4.D2, V5.D2, V7.D2
-	FMOVQ 640(R0), F5
-	VFMLA V4.D2, V6.D2, V5.D2
-	FMOVQ 656(R0), F6
-	VFMLA V4.D2, V7.D2, V6.D2
-	VFMLA V3.D2, V5.D2, V6.D2
-	WORD $0x6e66dc43 // fmul v3.2d, v2.2d, v6.2d
-	FMOVQ 672(R0), F2
-	VFMLA V2.D2, V1.D2, V3.D2
-	FMOVQ 688(R0), F1
-	FMOVQ 704(R0), F2
-	WORD $0x6ee0e424 // fcmgt v4.2d, v1.2d, v0.2d
-	VBSL V3.B16, V2.B16, V4.B16
-	VMOVI $0, V1.B16
-	FMOVQ 720(R0), F2
-	WORD $0x6ee0e423 // fcmgt v3.2d, v1.2d, v0.2d
-	VBSL V4.B16, V2.B16, V3.B16
-	FMOVQ 736(R0), F1
-	WORD $0x6ee0e422 // fcmgt v2.2d, v1.2d, v0.2d
-	VBSL V0.B16, V3.B16, V2.B16
-	ADD R3<<0, R1, R5
-	FMOVQ F2, 32(R5)
 	ADD R3<<0, R4, R5
-	FMOVQ 48(R5), F0
-	FMOVQ 416(R0), F1
+	FMOVQ 48(R5), F1
+	FMOVQ 416(R0), F2
+	FMOVQ 432(R0), F3
+	FMOVQ 96(R0), F4
+	WORD $0x6ee0e445 // fcmgt v5.2d, v2.2d, v0.2d
+	VBSL V4.B16, V3.B16, V5.B16
+	WORD $0x6ee1e446 // fcmgt v6.2d, v2.2d, v1.2d
+	VBSL V4.B16, V3.B16, V6.B16
+	WORD $0x6e65dc02 // fmul v2.2d, v0.2d, v5.2d
+	WORD $0x6e66dc23 // fmul v3.2d, v1.2d, v6.2d
+	FMOVQ 448(R0), F4
+	VADD V4.D2, V2.D2, V7.D2
+	VADD V4.D2, V3.D2, V2.D2
+	FMOVQ 464(R0), F3
+	VAND V3.B16, V7.B16, V4.B16
+	VAND V3.B16, V2.B16, V8.B16
+	FMOVQ 480(R0), F3
+	VADD V3.D2, V4.D2, V9.D2
+	VADD V3.D2, V8.D2, V4.D2
+	VUSHR $52, V7.D2, V3.D2
+	VUSHR $52, V2.D2, V7.D2
 	FMOVQ 432(R0), F2
-	FMOVQ 96(R0), F3
-	WORD $0x6ee0e424 // fcmgt v4.2d, v1.2d, v0.2d
-	VBSL V3.B16, V2.B16, V4.B16
-	WORD $0x6e64dc01 // fmul v1.2d, v0.2d, v4.2d
-	FMOVQ 448(R0), F2
-	VADD V2.D2, V1.D2, V3.D2
-	FMOVQ 464(R0), F1
-	VAND V1.B16, V3.B16, V2.B16
-	FMOVQ 480(R0), F1
-	VADD V1.D2, V2.D2, V5.D2
-	VUSHR $52, V3.D2, V1.D2
-	FMOVQ 432(R0), F2
-	VORR V2.B16, V1.B16, V3.B16
-	VUSHR $52, V4.D2, V1.D2
-	FMOVQ 432(R0), F2
-	VORR V2.B16, V1.B16, V4.B16
-	WORD $0x4ee4d461 // fsub v1.2d, v3.2d, v4.2d
+	VORR V2.B16, V3.B16, V8.B16
+	VORR V2.B16, V7.B16, V3.B16
+	VUSHR $52, V5.D2, V2.D2
+	VUSHR $52, V6.D2, V5.D2
+	FMOVQ 432(R0), F6
+	VORR V6.B16, V2.B16, V7.B16
+	VORR V6.B16, V5.B16, V2.B16
+	WORD $0x4ee7d505 // fsub v5.2d, v8.2d, v7.2d
+	WORD $0x4ee2d466 // fsub v6.2d, v3.2d, v2.2d
 	FMOVQ 96(R0), F2
-	WORD $0x4ee2d4a3 // fsub v3.2d, v5.2d, v2.2d
+	WORD $0x4ee2d523 // fsub v3.2d, v9.2d, v2.2d
+	WORD $0x4ee2d487 // fsub v7.2d, v4.2d, v2.2d
 	FMOVQ 96(R0), F2
-	WORD $0x4e62d4a4 // fadd v4.2d, v5.2d, v2.2d
-	WORD $0x6e64fc62 // fdiv v2.2d, v3.2d, v4.2d
-	WORD $0x6e62dc43 // fmul v3.2d, v2.2d, v2.2d
-	WORD $0x6e63dc64 // fmul v4.2d, v3.2d, v3.2d
-	FMOVQ 496(R0), F5
-	FMOVQ 512(R0), F6
-	FMOVQ 528(R0), F7
-	VFMLA V4.D2, V5.D2, V7.D2
-	FMOVQ 544(R0), F5
-	VFMLA V4.D2, V6.D2, V5.D2
-	FMOVQ 560(R0), F6
-	VFMLA V4.D2, V7.D2, V6.D2
-	FMOVQ 576(R0), F7
-	VFMLA V4.D2, V5.D2, V7.D2
-	FMOVQ 592(R0), F5
-	VFMLA V4.D2, V6.D2, V5.D2
-	FMOVQ 608(R0), F6
-	VFMLA V4.D2, V7.D2, V6.D2
-	FMOVQ 624(R0), F7
-	VFMLA V4.D2, V5.D2, V7.D2
-	FMOVQ 640(R0), F5
-	VFMLA V4.D2, V6.D2, V5.D2
-	FMOVQ 656(R0), F6
-	VFMLA V4.D2, V7.D2, V6.D2
-	VFMLA V3.D2, V5.D2, V6.D2
-	WORD $0x6e66dc43 // fmul v3.2d, v2.2d, v6.2d
-	FMOVQ 672(R0), F2
-	VFMLA V2.D2, V1.D2, V3.D2
-	FMOVQ 688(R0), F1
-	FMOVQ 704(R0), F2
-	WORD $0x6ee0e424 // fcmgt v4.2d, v1.2d, v0.2d
-	VBSL V3.B16, V2.B16, V4.B16
-	VMOVI $0, V1.B16
-	FMOVQ 720(R0), F2
-	WORD $0x6ee0e423 // fcmgt v3.2d, v1.2d, v0.2d
-	VBSL V4.B16, V2.B16, V3.B16
-	FMOVQ 736(R0), F1
-	WORD $0x6ee0e422 // fcmgt v2.2d, v1.2d, v0.2d
-	VBSL V0.B16, V3.B16, V2.B16
+	WORD $0x4e62d528 // fadd v8.2d, v9.2d, v2.2d
+	WORD $0x4e62d489 // fadd v9.2d, v4.2d, v2.2d
+	WORD $0x6e68fc62 // fdiv v2.2d, v3.2d, v8.2d
+	WORD $0x6e69fce3 // fdiv v3.2d, v7.2d, v9.2d
+	WORD $0x6e62dc44 // fmul v4.2d, v2.2d, v2.2d
+	WORD $0x6e63dc67 // fmul v7.2d, v3.2d, v3.2d
+	WORD $0x6e64dc88 // fmul v8.2d, v4.2d, v4.2d
+	WORD $0x6e67dce9 // fmul v9.2d, v7.2d, v7.2d
+	FMOVQ 496(R0), F10
+	FMOVQ 512(R0), F11
+	FMOVQ 528(R0), F12
+	VMOV V12.B16, V13.B16
+	VFMLA V8.D2, V10.D2, V13.D2
+	VFMLA V9.D2, V10.D2, V12.D2
+	FMOVQ 544(R0), F10
+	VMOV V10.B16, V14.B16
+	VFMLA V8.D2, V11.D2, V14.D2
+	VFMLA V9.D2, V11.D2, V10.D2
+	FMOVQ 560(R0), F11
+	VMOV V11.B16, V15.B16
+	VFMLA V8.D2, V13.D2, V15.D2
+	VFMLA V9.D2, V12.D2, V11.D2
+	FMOVQ 576(R0), F12
+	VMOV V12.B16, V13.B16
+	VFMLA V8.D2, V14.D2, V13.D2
+	VFMLA V9.D2, V10.D2, V12.D2
+	FMOVQ 592(R0), F10
+	VMOV V10.B16, V14.B16
+	VFMLA V8.D2, V15.D2, V14.D2
+	VFMLA V9.D2, V11.D2, V10.D2
+	FMOVQ 608(R0), F11
+	VMOV V11.B16, V15.B16
+	VFMLA V8.D2, V13.D2, V15.D2
+	VFMLA V9.D2, V12.D2, V11.D2
+	FMOVQ 624(R0), F12
+	VMOV V12.B16, V13.B16
+	VFMLA V8.D2, V14.D2, V13.D2
+	VFMLA V9.D2, V10.D2, V12.D2
+	FMOVQ 640(R0), F10
+	VMOV V10.B16, V14.B16
+	VFMLA V8.D2, V15.D2, V14.D2
+	VFMLA V9.D2, V11.D2, V10.D2
+	FMOVQ 656(R0), F11
+	VMOV V11.B16, V15.B16
+	VFMLA V8.D2, V13.D2, V15.D2
+	VFMLA V9.D2, V12.D2, V11.D2
+	VFMLA V4.D2, V14.D2, V15.D2
+	VFMLA V7.D2, V10.D2, V11.D2
+	WORD $0x6e6fdc44 // fmul v4.2d, v2.2d, v15.2d
+	WORD $0x6e6bdc62 // fmul v2.2d, v3.2d, v11.2d
+	FMOVQ 672(R0), F3
+	VFMLA V3.D2, V5.D2, V4.D2
+	VFMLA V3.D2, V6.D2, V2.D2
+	FMOVQ 688(R0), F3
+	FMOVQ 704(R0), F5
+	WORD $0x6ee0e466 // fcmgt v6.2d, v3.2d, v0.2d
+	VBSL V4.B16, V5.B16, V6.B16
+	WORD $0x6ee1e464 // fcmgt v4.2d, v3.2d, v1.2d
+	VBSL V2.B16, V5.B16, V4.B16
+	VMOVI $0, V2.B16
+	FMOVQ 720(R0), F3
+	WORD $0x6ee0e445 // fcmgt v5.2d, v2.2d, v0.2d
+	VBSL V6.B16, V3.B16, V5.B16
+	WORD $0x6ee1e446 // fcmgt v6.2d, v2.2d, v1.2d
+	VBSL V4.B16, V3.B16, V6.B16
+	FMOVQ 736(R0), F2
+	WORD $0x6ee0e443 // fcmgt v3.2d, v2.2d, v0.2d
+	VBSL V0.B16, V5.B16, V3.B16
+	WORD $0x6ee1e440 // fcmgt v0.2d, v2.2d, v1.2d
+	VBSL V1.B16, V6.B16, V0.B16
 	ADD R3<<0, R1, R5
-	FMOVQ F2, 48(R5)
+	FMOVQ F3, 32(R5)
+	ADD R3<<0, R1, R5
+	FMOVQ F0, 48(R5)
 	ADD $64, R3
 	SUB $8, R2
 	CMP $8, R2
@@ -3211,328 +3133,302 @@ TEXT ·logisticLossNEON(SB), NOSPLIT, $0-72
 l2:
 	ADD R3<<0, R4, R6
 	FMOVQ 0(R6), F0
+	ADD R3<<0, R4, R6
+	FMOVQ 16(R6), F1
 	ADD R3<<0, R5, R6
-	FMOVQ 0(R6), F1
-	WORD $0x6e61dc02 // fmul v2.2d, v0.2d, v1.2d
-	FMOVQ 752(R0), F0
-	VORR V0.B16, V2.B16, V1.B16
-	FMOVQ 208(R0), F0
-	WORD $0x4e61f403 // fmax v3.2d, v0.2d, v1.2d
-	FMOVQ 32(R0), F0
-	FMOVQ 48(R0), F1
-	VFMLA V1.D2, V3.D2, V0.D2
+	FMOVQ 0(R6), F2
+	ADD R3<<0, R5, R6
+	FMOVQ 16(R6), F3
+	WORD $0x6e62dc04 // fmul v4.2d, v0.2d, v2.2d
+	WORD $0x6e63dc20 // fmul v0.2d, v1.2d, v3.2d
+	FMOVQ 752(R0), F1
+	VORR V1.B16, V4.B16, V2.B16
+	VORR V1.B16, V0.B16, V3.B16
+	FMOVQ 208(R0), F1
+	WORD $0x4e62f425 // fmax v5.2d, v1.2d, v2.2d
+	WORD $0x4e63f422 // fmax v2.2d, v1.2d, v3.2d
 	FMOVQ 32(R0), F1
-	WORD $0x4ee1d404 // fsub v4.2d, v0.2d, v1.2d
-	FMOVQ 64(R0), F1
-	VFMLA V1.D2, V4.D2, V3.D2
-	FMOVQ 80(R0), F1
-	VFMLA V1.D2, V4.D2, V3.D2
-	VSHL $52, V0.D2, V1.D2
-	WORD $0x6e63dc60 // fmul v0.2d, v3.2d, v3.2d
-	WORD $0x6e60dc04 // fmul v4.2d, v0.2d, v0.2d
-	FMOVQ 96(R0), F5
-	FMOVQ 112(R0), F6
-	VFMLA V6.D2, V0.D2, V5.D2
-	FMOVQ 128(R0), F6
-	FMOVQ 144(R0), F7
-	VFMLA V7.D2, V0.D2, V6.D2
-	VFMLA V6.D2, V4.D2, V5.D2
-	FMOVQ 160(R0), F6
-	FMOVQ 176(R0), F7
-	VFMLA V7.D2, V0.D2, V6.D2
-	FMOVQ 192(R0), F0
-	VFMLA V0.D2, V4.D2, V6.D2
-	WORD $0x6e66dc60 // fmul v0.2d, v3.2d, v6.2d
-	WORD $0x4e60d4a3 // fadd v3.2d, v5.2d, v0.2d
-	WORD $0x6e63dc24 // fmul v4.2d, v1.2d, v3.2d
-	WORD $0x4ee0d4a1 // fsub v1.2d, v5.2d, v0.2d
-	WORD $0x4e61d420 // fadd v0.2d, v1.2d, v1.2d
-	WORD $0x4e60d481 // fadd v1.2d, v4.2d, v0.2d
-	WORD $0x6e61fc80 // fdiv v0.2d, v4.2d, v1.2d
-	WORD $0x6e60dc01 // fmul v1.2d, v0.2d, v0.2d
-	WORD $0x6e61dc23 // fmul v3.2d, v1.2d, v1.2d
-	FMOVQ 768(R0), F4
-	FMOVQ 784(R0), F5
-	FMOVQ 800(R0), F6
-	VFMLA V3.D2, V4.D2, V6.D2
-	FMOVQ 816(R0), F4
-	VFMLA V3.D2, V5.D2, V4.D2
-	FMOVQ 832(R0), F5
-	VFMLA V3.D2, V6.D2, V5.D2
-	FMOVQ 848(R0), F6
-	VFMLA V3.D2, V4.D2, V6.D2
-	FMOVQ 496(R0), F4
-	VFMLA V3.D2, V5.D2, V4.D2
-	FMOVQ 512(R0), F5
-	VFMLA V3.D2, V6.D2, V5.D2
-	FMOVQ 528(R0), F6
-	VFMLA V3.D2, V4.D2, V6.D2
-	FMOVQ 544(R0), F4
-	VFMLA V3.D2, V5.D2, V4.D2
-	FMOVQ 560(R0), F5
-	VFMLA V3.D2, V6.D2, V5.D2
-	FMOVQ 576(R0), F6
-	VFMLA V3.D2, V4.D2, V6.D2
-	FMOVQ 592(R0), F4
-	VFMLA V3.D2, V5.D2, V4.D2
-	FMOVQ 608(R0), F5
-	VFMLA V3.D2, V6.D2, V5.D2
-	FMOVQ 624(R0), F6
-	VFMLA V3.D2, V4.D2, V6.D2
-	FMOVQ 640(R0), F4
-	VFMLA V3.D2, V5.D2, V4.D2
-	FMOVQ 656(R0), F5
-	VFMLA V3.D2, V6.D2, V5.D2
-	VFMLA V1.D2, V4.D2, V5.D2
-	WORD $0x6e65dc01 // fmul v1.2d, v0.2d, v5.2d
-	FMOVQ 864(R0), F0
-	WORD $0x4ee2f403 // fmin v3.2d, v0.2d, v2.2d
-	WORD $0x4ee3d420 // fsub v0.2d, v1.2d, v3.2d
+	FMOVQ 48(R0), F3
+	VMOV V1.B16, V6.B16
+	VFMLA V3.D2, V5.D2, V6.D2
+	VFMLA V3.D2, V2.D2, V1.D2
+	FMOVQ 32(R0), F3
+	WORD $0x4ee3d4c7 // fsub v7.2d, v6.2d, v3.2d
+	WORD $0x4ee3d428 // fsub v8.2d, v1.2d, v3.2d
+	FMOVQ 64(R0), F3
+	VFMLA V3.D2, V7.D2, V5.D2
+	VFMLA V3.D2, V8.D2, V2.D2
+	FMOVQ 80(R0), F3
+	VFMLA V3.D2, V7.D2, V5.D2
+	VFMLA V3.D2, V8.D2, V2.D2
+	VSHL $52, V6.D2, V3.D2
+	VSHL $52, V1.D2, V6.D2
+	WORD $0x6e65dca1 // fmul v1.2d, v5.2d, v5.2d
+	WORD $0x6e62dc47 // fmul v7.2d, v2.2d, v2.2d
+	WORD $0x6e61dc28 // fmul v8.2d, v1.2d, v1.2d
+	WORD $0x6e67dce9 // fmul v9.2d, v7.2d, v7.2d
+	FMOVQ 96(R0), F10
+	FMOVQ 112(R0), F11
+	VMOV V10.B16, V12.B16
+	VFMLA V11.D2, V1.D2, V12.D2
+	VFMLA V11.D2, V7.D2, V10.D2
+	FMOVQ 128(R0), F11
+	FMOVQ 144(R0), F13
+	VMOV V11.B16, V14.B16
+	VFMLA V13.D2, V1.D2, V14.D2
+	VFMLA V13.D2, V7.D2, V11.D2
+	VFMLA V14.D2, V8.D2, V12.D2
+	VFMLA V11.D2, V9.D2, V10.D2
+	FMOVQ 160(R0), F11
+	FMOVQ 176(R0), F13
+	VMOV V11.B16, V14.B16
+	VFMLA V13.D2, V1.D2, V14.D2
+	VFMLA V13.D2, V7.D2, V11.D2
+	FMOVQ 192(R0), F1
+	VFMLA V1.D2, V8.D2, V14.D2
+	VFMLA V1.D2, V9.D2, V11.D2
+	WORD $0x6e6edca1 // fmul v1.2d, v5.2d, v14.2d
+	WORD $0x6e6bdc45 // fmul v5.2d, v2.2d, v11.2d
+	WORD $0x4e61d582 // fadd v2.2d, v12.2d, v1.2d
+	WORD $0x4e65d547 // fadd v7.2d, v10.2d, v5.2d
+	WORD $0x6e62dc68 // fmul v8.2d, v3.2d, v2.2d
+	WORD $0x6e67dcc2 // fmul v2.2d, v6.2d, v7.2d
+	WORD $0x4ee1d583 // fsub v3.2d, v12.2d, v1.2d
+	WORD $0x4ee5d541 // fsub v1.2d, v10.2d, v5.2d
+	WORD $0x4e63d465 // fadd v5.2d, v3.2d, v3.2d
+	WORD $0x4e61d423 // fadd v3.2d, v1.2d, v1.2d
+	WORD $0x4e65d501 // fadd v1.2d, v8.2d, v5.2d
+	WORD $0x4e63d445 // fadd v5.2d, v2.2d, v3.2d
+	WORD $0x6e61fd03 // fdiv v3.2d, v8.2d, v1.2d
+	WORD $0x6e65fc41 // fdiv v1.2d, v2.2d, v5.2d
+	WORD $0x6e63dc62 // fmul v2.2d, v3.2d, v3.2d
+	WORD $0x6e61dc25 // fmul v5.2d, v1.2d, v1.2d
+	WORD $0x6e62dc46 // fmul v6.2d, v2.2d, v2.2d
+	WORD $0x6e65dca7 // fmul v7.2d, v5.2d, v5.2d
+	FMOVQ 768(R0), F8
+	FMOVQ 784(R0), F9
+	FMOVQ 800(R0), F10
+	VMOV V10.B16, V11.B16
+	VFMLA V6.D2, V8.D2, V11.D2
+	VFMLA V7.D2, V8.D2, V10.D2
+	FMOVQ 816(R0), F8
+	VMOV V8.B16, V12.B16
+	VFMLA V6.D2, V9.D2, V12.D2
+	VFMLA V7.D2, V9.D2, V8.D2
+	FMOVQ 832(R0), F9
+	VMOV V9.B16, V13.B16
+	VFMLA V6.D2, V11.D2, V13.D2
+	VFMLA V7.D2, V10.D2, V9.D2
+	FMOVQ 848(R0), F10
+	VMOV V10.B16, V11.B16
+	VFMLA V6.D2, V12.D2, V11.D2
+	VFMLA V7.D2, V8.D2, V10.D2
+	FMOVQ 496(R0), F8
+	VMOV V8.B16, V12.B16
+	VFMLA V6.D2, V13.D2, V12.D2
+	VFMLA V7.D2, V9.D2, V8.D2
+	FMOVQ 512(R0), F9
+	VMOV V9.B16, V13.B16
+	VFMLA V6.D2, V11.D2, V13.D2
+	VFMLA V7.D2, V10.D2, V9.D2
+	FMOVQ 528(R0), F10
+	VMOV V10.B16, V11.B16
+	VFMLA V6.D2, V12.D2, V11.D2
+	VFMLA V7.D2, V8.D2, V10.D2
+	FMOVQ 544(R0), F8
+	VMOV V8.B16, V12.B16
+	VFMLA V6.D2, V13.D2, V12.D2
+	VFMLA V7.D2, V9.D2, V8.D2
+	FMOVQ 560(R0), F9
+	VMOV V9.B16, V13.B16
+	VFMLA V6.D2, V11.D2, V13.D2
+	VFMLA V7.D2, V10.D2, V9.D2
+	FMOVQ 576(R0), F10
+	VMOV V10.B16, V11.B16
+	VFMLA V6.D2, V12.D2, V11.D2
+	VFMLA V7.D2, V8.D2, V10.D2
+	FMOVQ 592(R0), F8
+	VMOV V8.B16, V12.B16
+	VFMLA V6.D2, V13.D2, V12.D2
+	VFMLA V7.D2, V9.D2, V8.D2
+	FMOVQ 608(R0), F9
+	VMOV V9.B16, V13.B16
+	VFMLA V6.D2, V11.D2, V13.D2
+	VFMLA V7.D2, V10.D2, V9.D2
+	FMOVQ 624(R0), F10
+	VMOV V10.B16, V11.B16
+	VFMLA V6.D2, V12.D2, V11.D2
+	VFMLA V7.D2, V8.D2, V10.D2
+	FMOVQ 640(R0), F8
+	VMOV V8.B16, V12.B16
+	VFMLA V6.D2, V13.D2, V12.D2
+	VFMLA V7.D2, V9.D2, V8.D2
+	FMOVQ 656(R0), F9
+	VMOV V9.B16, V13.B16
+	VFMLA V6.D2, V11.D2, V13.D2
+	VFMLA V7.D2, V10.D2, V9.D2
+	VFMLA V2.D2, V12.D2, V13.D2
+	VFMLA V5.D2, V8.D2, V9.D2
+	WORD $0x6e6ddc62 // fmul v2.2d, v3.2d, v13.2d
+	WORD $0x6e69dc23 // fmul v3.2d, v1.2d, v9.2d
+	FMOVQ 864(R0), F1
+	WORD $0x4ee4f425 // fmin v5.2d, v1.2d, v4.2d
+	WORD $0x4ee0f424 // fmin v4.2d, v1.2d, v0.2d
+	WORD $0x4ee5d440 // fsub v0.2d, v2.2d, v5.2d
+	WORD $0x4ee4d461 // fsub v1.2d, v3.2d, v4.2d
 	ADD R3<<0, R1, R6
 	FMOVQ F0, 0(R6)
-	ADD R3<<0, R4, R6
-	FMOVQ 16(R6), F0
-	ADD R3<<0, R5, R6
-	FMOVQ 16(R6), F1
-	WORD $0x6e61dc02 // fmul v2.2d, v0.2d, v1.2d
-	FMOVQ 752(R0), F0
-	VORR V0.B16, V2.B16, V1.B16
-	FMOVQ 208(R0), F0
-	WORD $0x4e61f403 // fmax v3.2d, v0.2d, v1.2d
-	FMOVQ 32(R0), F0
-	FMOVQ 48(R0), F1
-	VFMLA V1.D2, V3.D2, V0.D2
-	FMOVQ 32(R0), F1
-	WORD $0x4ee1d404 // fsub v4.2d, v0.2d, v1.2d
-	FMOVQ 64(R0), F1
-	VFMLA V1.D2, V4.D2, V3.D2
-	FMOVQ 80(R0), F1
-	VFMLA V1.D2, V4.D2, V3.D2
-	VSHL $52, V0.D2, V1.D2
-	WORD $0x6e63dc60 // fmul v0.2d, v3.2d, v3.2d
-	WORD $0x6e60dc04 // fmul v4.2d, v0.2d, v0.2d
-	FMOVQ 96(R0), F5
-	FMOVQ 112(R0), F6
-	VFMLA V6.D2, V0.D2, V5.D2
-	FMOVQ 128(R0), F6
-	FMOVQ 144(R0), F7
-	VFMLA V7.D2, V0.D2, V6.D2
-	VFMLA V6.D2, V4.D2, V5.D2
-	FMOVQ 160(R0), F6
-	FMOVQ 176(R0), F7
-	VFMLA V7.D2, V0.D2, V6.D2
-	FMOVQ 192(R0), F0
-	VFMLA V0.D2, V4.D2, V6.D2
-	WORD $0x6e66dc60 // fmul v0.2d, v3.2d, v6.2d
-	WORD $0x4e60d4a3 // fadd v3.2d, v5.2d, v0.2d
-	WORD $0x6e63dc24 // fmul v4.2d, v1.2d, v3.2d
-	WORD $0x4ee0d4a1 // fsub v1.2d, v5.2d, v0.2d
-	WORD $0x4e61d420 // fadd v0.2d, v1.2d, v1.2d
-	WORD $0x4e60d481 // fadd v1.2d, v4.2d, v0.2d
-	WORD $0x6e61fc80 // fdiv v0.2d, v4.2d, v1.2d
-	WORD $0x6e60dc01 // fmul v1.2d, v0.2d, v0.2d
-	WORD $0x6e61dc23 // fmul v3.2d, v1.2d, v1.2d
-	FMOVQ 768(R0), F4
-	FMOVQ 784(R0), F5
-	FMOVQ 800(R0), F6
-	VFMLA V3.D2, V4.D2, V6.D2
-	FMOVQ 816(R0), F4
-	VFMLA V3.D2, V5.D2, V4.D2
-	FMOVQ 832(R0), F5
-	VFMLA V3.D2, V6.D2, V5.D2
-	FMOVQ 848(R0), F6
-	VFMLA V3.D2, V4.D2, V6.D2
-	FMOVQ 496(R0), F4
-	VFMLA V3.D2, V5.D2, V4.D2
-	FMOVQ 512(R0), F5
-	VFMLA V3.D2, V6.D2, V5.D2
-	FMOVQ 528(R0), F6
-	VFMLA V3.D2, V4.D2, V6.D2
-	FMOVQ 544(R0), F4
-	VFMLA V3.D2, V5.D2, V4.D2
-	FMOVQ 560(R0), F5
-	VFMLA V3.D2, V6.D2, V5.D2
-	FMOVQ 576(R0), F6
-	VFMLA V3.D2, V4.D2, V6.D2
-	FMOVQ 592(R0), F4
-	VFMLA V3.D2, V5.D2, V4.D2
-	FMOVQ 608(R0), F5
-	VFMLA V3.D2, V6.D2, V5.D2
-	FMOVQ 624(R0), F6
-	VFMLA V3.D2, V4.D2, V6.D2
-	FMOVQ 640(R0), F4
-	VFMLA V3.D2, V5.D2, V4.D2
-	FMOVQ 656(R0), F5
-	VFMLA V3.D2, V6.D2, V5.D2
-	VFMLA V1.D2, V4.D2, V5.D2
-	WORD $0x6e65dc01 // fmul v1.2d, v0.2d, v5.2d
-	FMOVQ 864(R0), F0
-	WORD $0x4ee2f403 // fmin v3.2d, v0.2d, v2.2d
-	WORD $0x4ee3d420 // fsub v0.2d, v1.2d, v3.2d
 	ADD R3<<0, R1, R6
-	FMOVQ F0, 16(R6)
+	FMOVQ F1, 16(R6)
 	ADD R3<<0, R4, R6
 	FMOVQ 32(R6), F0
+	ADD R3<<0, R4, R6
+	FMOVQ 48(R6), F1
 	ADD R3<<0, R5, R6
-	FMOVQ 32(R6), F1
-	WORD $0x6e61dc02 // fmul v2.2d, v0.2d, v1.2d
-	FMOVQ 752(R0), F0
-	VORR V0.B16, V2.B16, V1.B16
-	FMOVQ 208(R0), F0
-	WORD $0x4e61f403 // fmax v3.2d, v0.2d, v1.2d
-	FMOVQ 32(R0), F0
-	FMOVQ 48(R0), F1
-	VFMLA V1.D2, V3.D2, V0.D2
+	FMOVQ 32(R6), F2
+	ADD R3<<0, R5, R6
+	FMOVQ 48(R6), F3
+	WORD $0x6e62dc04 // fmul v4.2d, v0.2d, v2.2d
+	WORD $0x6e63dc20 // fmul v0.2d, v1.2d, v3.2d
+	FMOVQ 752(R0), F1
+	VORR V1.B16, V4.B16, V2.B16
+	VORR V1.B16, V0.B16, V3.B16
+	FMOVQ 208(R0), F1
+	WORD $0x4e62f425 // fmax v5.2d, v1.2d, v2.2d
+	WORD $0x4e63f422 // fmax v2.2d, v1.2d, v3.2d
 	FMOVQ 32(R0), F1
-	WORD $0x4ee1d404 // fsub v4.2d, v0.2d, v1.2d
-	FMOVQ 64(R0), F1
-	VFMLA V1.D2, V4.D2, V3.D2
-	FMOVQ 80(R0), F1
-	VFMLA V1.D2, V4.D2, V3.D2
-	VSHL $52, V0.D2, V1.D2
-	WORD $0x6e63dc60 // fmul v0.2d, v3.2d, v3.2d
-	WORD $0x6e60dc04 // fmul v4.2d, v0.2d, v0.2d
-	FMOVQ 96(R0), F5
-	FMOVQ 112(R0), F6
-	VFMLA V6.D2, V0.D2, V5.D2
-	FMOVQ 128(R0), F6
-	FMOVQ 144(R0), F7
-	VFMLA V7.D2, V0.D2, V6.D2
-	VFMLA V6.D2, V4.D2, V5.D2
-	FMOVQ 160(R0), F6
-	FMOVQ 176(R0), F7
-	VFMLA V7.D2, V0.D2, V6.D2
-	FMOVQ 192(R0), F0
-	VFMLA V0.D2, V4.D2, V6.D2
-	WORD $0x6e66dc60 // fmul v0.2d, v3.2d, v6.2d
-	WORD $0x4e60d4a3 // fadd v3.2d, v5.2d, v0.2d
-	WORD $0x6e63dc24 // fmul v4.2d, v1.2d, v3.2d
-	WORD $0x4ee0d4a1 // fsub v1.2d, v5.2d, v0.2d
-	WORD $0x4e61d420 // fadd v0.2d, v1.2d, v1.2d
-	WORD $0x4e60d481 // fadd v1.2d, v4.2d, v0.2d
-	WORD $0x6e61fc80 // fdiv v0.2d, v4.2d, v1.2d
-	WORD $0x6e60dc01 // fmul v1.2d, v0.2d, v0.2d
-	WORD $0x6e61dc23 // fmul v3.2d, v1.2d, v1.2d
-	FMOVQ 768(R0), F4
-	FMOVQ 784(R0), F5
-	FMOVQ 800(R0), F6
-	VFMLA V3.D2, V4.D2, V6.D2
-	FMOVQ 816(R0), F4
-	VFMLA V3.D2, V5.D2, V4.D2
-	FMOVQ 832(R0), F5
-	VFMLA V3.D2, V6.D2, V5.D2
-	FMOVQ 848(R0), F6
-	VFMLA V3.D2, V4.D2, V6.D2
-	FMOVQ 496(R0), F4
-	VFMLA V3.D2, V5.D2, V4.D2
-	FMOVQ 512(R0), F5
-	VFMLA V3.D2, V6.D2, V5.D2
-	FMOVQ 528(R0), F6
-	VFMLA V3.D2, V4.D2, V6.D2
-	FMOVQ 544(R0), F4
-	VFMLA V3.D2, V5.D2, V4.D2
-	FMOVQ 560(R0), F5
-	VFMLA V3.D2, V6.D2, V5.D2
-	FMOVQ 576(R0), F6
-	VFMLA V3.D2, V4.D2, V6.D2
-	FMOVQ 592(R0), F4
-	VFMLA V3.D2, V5.D2, V4.D2
-	FMOVQ 608(R0), F5
-	VFMLA V3.D2, V6.D2, V5.D2
-	FMOVQ 624(R0), F6
-	VFMLA V3.D2, V4.D2, V6.D2
-	FMOVQ 640(R0), F4
-	VFMLA V3.D2, V5.D2, V4.D2
-	FMOVQ 656(R0), F5
-	VFMLA V3.D2, V6.D2, V5.D2
-	VFMLA V1.D2, V4.D2, V5.D2
-	WORD $0x6e65dc01 // fmul v1.2d, v0.2d, v5.2d
-	FMOVQ 864(R0), F0
-	WORD $0x4ee2f403 // fmin v3.2d, v0.2d, v2.2d
-	WORD $0x4ee3d420 // fsub v0.2d, v1.2d, v3.2d
+	FMOVQ 48(R0), F3
+	VMOV V1.B16, V6.B16
+	VFMLA V3.D2, V5.D2, V6.D2
+	VFMLA V3.D2, V2.D2, V1.D2
+	FMOVQ 32(R0), F3
+	WORD $0x4ee3d4c7 // fsub v7.2d, v6.2d, v3.2d
+	WORD $0x4ee3d428 // fsub v8.2d, v1.2d, v3.2d
+	FMOVQ 64(R0), F3
+	VFMLA V3.D2, V7.D2, V5.D2
+	VFMLA V3.D2, V8.D2, V2.D2
+	FMOVQ 80(R0), F3
+	VFMLA V3.D2, V7.D2, V5.D2
+	VFMLA V3.D2, V8.D2, V2.D2
+	VSHL $52, V6.D2, V3.D2
+	VSHL $52, V1.D2, V6.D2
+	WORD $0x6e65dca1 // fmul v1.2d, v5.2d, v5.2d
+	WORD $0x6e62dc47 // fmul v7.2d, v2.2d, v2.2d
+	WORD $0x6e61dc28 // fmul v8.2d, v1.2d, v1.2d
+	WORD $0x6e67dce9 // fmul v9.2d, v7.2d, v7.2d
+	FMOVQ 96(R0), F10
+	FMOVQ 112(R0), F11
+	VMOV V10.B16, V12.B16
+	VFMLA V11.D2, V1.D2, V12.D2
+	VFMLA V11.D2, V7.D2, V10.D2
+	FMOVQ 128(R0), F11
+	FMOVQ 144(R0), F13
+	VMOV V11.B16, V14.B16
+	VFMLA V13.D2, V1.D2, V14.D2
+	VFMLA V13.D2, V7.D2, V11.D2
+	VFMLA V14.D2, V8.D2, V12.D2
+	VFMLA V11.D2, V9.D2, V10.D2
+	FMOVQ 160(R0), F11
+	FMOVQ 176(R0), F13
+	VMOV V11.B16, V14.B16
+	VFMLA V13.D2, V1.D2, V14.D2
+	VFMLA V13.D2, V7.D2, V11.D2
+	FMOVQ 192(R0), F1
+	VFMLA V1.D2, V8.D2, V14.D2
+	VFMLA V1.D2, V9.D2, V11.D2
+	WORD $0x6e6edca1 // fmul v1.2d, v5.2d, v14.2d
+	WORD $0x6e6bdc45 // fmul v5.2d, v2.2d, v11.2d
+	WORD $0x4e61d582 // fadd v2.2d, v12.2d, v1.2d
+	WORD $0x4e65d547 // fadd v7.2d, v10.2d, v5.2d
+	WORD $0x6e62dc68 // fmul v8.2d, v3.2d, v2.2d
+	WORD $0x6e67dcc2 // fmul v2.2d, v6.2d, v7.2d
+	WORD $0x4ee1d583 // fsub v3.2d, v12.2d, v1.2d
+	WORD $0x4ee5d541 // fsub v1.2d, v10.2d, v5.2d
+	WORD $0x4e63d465 // fadd v5.2d, v3.2d, v3.2d
+	WORD $0x4e61d423 // fadd v3.2d, v1.2d, v1.2d
+	WORD $0x4e65d501 // fadd v1.2d, v8.2d, v5.2d
+	WORD $0x4e63d445 // fadd v5.2d, v2.2d, v3.2d
+	WORD $0x6e61fd03 // fdiv v3.2d, v8.2d, v1.2d
+	WORD $0x6e65fc41 // fdiv v1.2d, v2.2d, v5.2d
+	WORD $0x6e63dc62 // fmul v2.2d, v3.2d, v3.2d
+	WORD $0x6e61dc25 // fmul v5.2d, v1.2d, v1.2d
+	WORD $0x6e62dc46 // fmul v6.2d, v2.2d, v2.2d
+	WORD $0x6e65dca7 // fmul v7.2d, v5.2d, v5.2d
+	FMOVQ 768(R0), F8
+	FMOVQ 784(R0), F9
+	FMOVQ 800(R0), F10
+	VMOV V10.B16, V11.B16
+	VFMLA V6.D2, V8.D2, V11.D2
+	VFMLA V7.D2, V8.D2, V10.D2
+	FMOVQ 816(R0), F8
+	VMOV V8.B16, V12.B16
+	VFMLA V6.D2, V9.D2, V12.D2
+	VFMLA V7.D2, V9.D2, V8.D2
+	FMOVQ 832(R0), F9
+	VMOV V9.B16, V13.B16
+	VFMLA V6.D2, V11.D2, V13.D2
+	VFMLA V7.D2, V10.D2, V9.D2
+	FMOVQ 848(R0), F10
+	VMOV V10.B16, V11.B16
+	VFMLA V6.D2, V12.D2, V11.D2
+	VFMLA V7.D2, V8.D2, V10.D2
+	FMOVQ 496(R0), F8
+	VMOV V8.B16, V12.B16
+	VFMLA V6.D2, V13.D2, V12.D2
+	VFMLA V7.D2, V9.D2, V8.D2
+	FMOVQ 512(R0), F9
+	VMOV V9.B16, V13.B16
+	VFMLA V6.D2, V11.D2, V13.D2
+	VFMLA V7.D2, V10.D2, V9.D2
+	FMOVQ 528(R0), F10
+	VMOV V10.B16, V11.B16
+	VFMLA V6.D2, V12.D2, V11.D2
+	VFMLA V7.D2, V8.D2, V10.D2
+	FMOVQ 544(R0), F8
+	VMOV V8.B16, V12.B16
+	VFMLA V6.D2, V13.D2, V12.D2
+	VFMLA V7.D2, V9.D2, V8.D2
+	FMOVQ 560(R0), F9
+	VMOV V9.B16, V13.B16
+	VFMLA V6.D2, V11.D2, V13.D2
+	VFMLA V7.D2, V10.D2, V9.D2
+	FMOVQ 576(R0), F10
+	VMOV V10.B16, V11.B16
+	VFMLA V6.D2, V12.D2, V11.D2
+	VFMLA V7.D2, V8.D2, V10.D2
+	FMOVQ 592(R0), F8
+	VMOV V8.B16, V12.B16
+	VFMLA V6.D2, V13.D2, V12.D2
+	VFMLA V7.D2, V9.D2, V8.D2
+	FMOVQ 608(R0), F9
+	VMOV V9.B16, V13.B16
+	VFMLA V6.D2, V11.D2, V13.D2
+	VFMLA V7.D2, V10.D2, V9.D2
+	FMOVQ 624(R0), F10
+	VMOV V10.B16, V11.B16
+	VFMLA V6.D2, V12.D2, V11.D2
+	VFMLA V7.D2, V8.D2, V10.D2
+	FMOVQ 640(R0), F8
+	VMOV V8.B16, V12.B16
+	VFMLA V6.D2, V13.D2, V12.D2
+	VFMLA V7.D2, V9.D2, V8.D2
+	FMOVQ 656(R0), F9
+	VMOV V9.B16, V13.B16
+	VFMLA V6.D2, V11.D2, V13.D2
+	VFMLA V7.D2, V10.D2, V9.D2
+	VFMLA V2.D2, V12.D2, V13.D2
+	VFMLA V5.D2, V8.D2, V9.D2
+	WORD $0x6e6ddc62 // fmul v2.2d, v3.2d, v13.2d
+	WORD $0x6e69dc23 // fmul v3.2d, v1.2d, v9.2d
+	FMOVQ 864(R0), F1
+	WORD $0x4ee4f425 // fmin v5.2d, v1.2d, v4.2d
+	WORD $0x4ee0f424 // fmin v4.2d, v1.2d, v0.2d
+	WORD $0x4ee5d440 // fsub v0.2d, v2.2d, v5.2d
+	WORD $0x4ee4d461 // fsub v1.2d, v3.2d, v4.2d
 	ADD R3<<0, R1, R6
 	FMOVQ F0, 32(R6)
-	ADD R3<<0, R4, R6
-	FMOVQ 48(R6), F0
-	ADD R3<<0, R5, R6
-	FMOVQ 48(R6), F1
-	WORD $0x6e61dc02 // fmul v2.2d, v0.2d, v1.2d
-	FMOVQ 752(R0), F0
-	VORR V0.B16, V2.B16, V1.B16
-	FMOVQ 208(R0), F0
-	WORD $0x4e61f403 // fmax v3.2d, v0.2d, v1.2d
-	FMOVQ 32(R0), F0
-	FMOVQ 48(R0), F1
-	VFMLA V1.D2, V3.D2, V0.D2
-	FMOVQ 32(R0), F1
-	WORD $0x4ee1d404 // fsub v4.2d, v0.2d, v1.2d
-	FMOVQ 64(R0), F1
-	VFMLA V1.D2, V4.D2, V3.D2
-	FMOVQ 80(R0), F1
-	VFMLA V1.D2, V4.D2, V3.D2
-	VSHL $52, V0.D2, V1.D2
-	WORD $0x6e63dc60 // fmul v0.2d, v3.2d, v3.2d
-	WORD $0x6e60dc04 // fmul v4.2d, v0.2d, v0.2d
-	FMOVQ 96(R0), F5
-	FMOVQ 112(R0), F6
-	VFMLA V6.D2, V0.D2, V5.D2
-	FMOVQ 128(R0), F6
-	FMOVQ 144(R0), F7
-	VFMLA V7.D2, V0.D2, V6.D2
-	VFMLA V6.D2, V4.D2, V5.D2
-	FMOVQ 160(R0), F6
-	FMOVQ 176(R0), F7
-	VFMLA V7.D2, V0.D2, V6.D2
-	FMOVQ 192(R0), F0
-	VFMLA V0.D2, V4.D2, V6.D2
-	WORD $0x6e66dc60 // fmul v0.2d, v3.2d, v6.2d
-	WORD $0x4e60d4a3 // fadd v3.2d, v5.2d, v0.2d
-	WORD $0x6e63dc24 // fmul v4.2d, v1.2d, v3.2d
-	WORD $0x4ee0d4a1 // fsub v1.2d, v5.2d, v0.2d
-	WORD $0x4e61d420 // fadd v0.2d, v1.2d, v1.2d
-	WORD $0x4e60d481 // fadd v1.2d, v4.2d, v0.2d
-	WORD $0x6e61fc80 // fdiv v0.2d, v4.2d, v1.2d
-	WORD $0x6e60dc01 // fmul v1.2d, v0.2d, v0.2d
-	WORD $0x6e61dc23 // fmul v3.2d, v1.2d, v1.2d
-	FMOVQ 768(R0), F4
-	FMOVQ 784(R0), F5
-	FMOVQ 800(R0), F6
-	VFMLA V3.D2, V4.D2, V6.D2
-	FMOVQ 816(R0), F4
-	VFMLA V3.D2, V5.D2, V4.D2
-	FMOVQ 832(R0), F5
-	VFMLA V3.D2, V6.D2, V5.D2
-	FMOVQ 848(R0), F6
-	VFMLA V3.D2, V4.D2, V6.D2
-	FMOVQ 496(R0), F4
-	VFMLA V3.D2, V5.D2, V4.D2
-	FMOVQ 512(R0), F5
-	VFMLA V3.D2, V6.D2, V5.D2
-	FMOVQ 528(R0), F6
-	VFMLA V3.D2, V4.D2, V6.D2
-	FMOVQ 544(R0), F4
-	VFMLA V3.D2, V5.D2, V4.D2
-	FMOVQ 560(R0), F5
-	VFMLA V3.D2, V6.D2, V5.D2
-	FMOVQ 576(R0), F6
-	VFMLA V3.D2, V4.D2, V6.D2
-	FMOVQ 592(R0), F4
-	VFMLA V3.D2, V5.D2, V4.D2
-	FMOVQ 608(R0), F5
-	VFMLA V3.D2, V6.D2, V5.D2
-	FMOVQ 624(R0), F6
-	VFMLA V3.D2, V4.D2, V6.D2
-	FMOVQ 640(R0), F4
-	VFMLA V3.D2, V5.D2, V4.D2
-	FMOVQ 656(R0), F5
-	VFMLA V3.D2, V6.D2, V5.D2
-	VFMLA V1.D2, V4.D2, V5.D2
-	WORD $0x6e65dc01 // fmul v1.2d, v0.2d, v5.2d
-	FMOVQ 864(R0), F0
-	WORD $0x4ee2f403 // fmin v3.2d, v0.2d, v2.2d
-	WORD $0x4ee3d420 // fsub v0.2d, v1.2d, v3.2d
 	ADD R3<<0, R1, R6
-	FMOVQ F0, 48(R6)
+	FMOVQ F1, 48(R6)
 	ADD $64, R3
 	SUB $8, R2
 	CMP $8, R2
@@ -4307,172 +4203,152 @@ TEXT ·logisticSlopeNEON(SB), NOSPLIT, $0-72
 l2:
 	ADD R3<<0, R4, R6
 	FMOVQ 0(R6), F0
-	ADD R3<<0, R5, R6
-	FMOVQ 0(R6), F1
-	WORD $0x6e61dc02 // fmul v2.2d, v0.2d, v1.2d
-	FMOVQ 208(R0), F0
-	FMOVQ 880(R0), F3
-	WORD $0x4e62f404 // fmax v4.2d, v0.2d, v2.2d
-	WORD $0x4ee4f460 // fmin v0.2d, v3.2d, v4.2d
-	FMOVQ 32(R0), F2
-	FMOVQ 48(R0), F3
-	VFMLA V3.D2, V0.D2, V2.D2
-	FMOVQ 32(R0), F3
-	WORD $0x4ee3d444 // fsub v4.2d, v2.2d, v3.2d
-	FMOVQ 64(R0), F3
-	VFMLA V3.D2, V4.D2, V0.D2
-	FMOVQ 80(R0), F3
-	VFMLA V3.D2, V4.D2, V0.D2
-	VSHL $52, V2.D2, V3.D2
-	WORD $0x6e60dc02 // fmul v2.2d, v0.2d, v0.2d
-	WORD $0x6e62dc44 // fmul v4.2d, v2.2d, v2.2d
-	FMOVQ 96(R0), F5
-	FMOVQ 112(R0), F6
-	VFMLA V6.D2, V2.D2, V5.D2
-	FMOVQ 128(R0), F6
-	FMOVQ 144(R0), F7
-	VFMLA V7.D2, V2.D2, V6.D2
-	VFMLA V6.D2, V4.D2, V5.D2
-	FMOVQ 160(R0), F6
-	FMOVQ 176(R0), F7
-	VFMLA V7.D2, V2.D2, V6.D2
-	FMOVQ 192(R0), F2
-	VFMLA V2.D2, V4.D2, V6.D2
-	WORD $0x6e66dc02 // fmul v2.2d, v0.2d, v6.2d
-	WORD $0x4ee5d440 // fsub v0.2d, v2.2d, v5.2d
-	WORD $0x6e60dc24 // fmul v4.2d, v1.2d, v0.2d
-	WORD $0x4ee2d4a0 // fsub v0.2d, v5.2d, v2.2d
-	WORD $0x4e62d4a1 // fadd v1.2d, v5.2d, v2.2d
-	VFMLA V1.D2, V3.D2, V0.D2
-	WORD $0x6e60fc81 // fdiv v1.2d, v4.2d, v0.2d
-	ADD R3<<0, R1, R6
-	FMOVQ F1, 0(R6)
 	ADD R3<<0, R4, R6
-	FMOVQ 16(R6), F0
-	ADD R3<<0, R5, R6
 	FMOVQ 16(R6), F1
-	WORD $0x6e61dc02 // fmul v2.2d, v0.2d, v1.2d
-	FMOVQ 208(R0), F0
-	FMOVQ 880(R0), F3
-	WORD $0x4e62f404 // fmax v4.2d, v0.2d, v2.2d
-	WORD $0x4ee4f460 // fmin v0.2d, v3.2d, v4.2d
-	FMOVQ 32(R0), F2
-	FMOVQ 48(R0), F3
-	VFMLA V3.D2, V0.D2, V2.D2
-	FMOVQ 32(R0), F3
-	WORD $0x4ee3d444 // fsub v4.2d, v2.2d, v3.2d
-	FMOVQ 64(R0), F3
-	VFMLA V3.D2, V4.D2, V0.D2
-	FMOVQ 80(R0), F3
-	VFMLA V3.D2, V4.D2, V0.D2
-	VSHL $52, V2.D2, V3.D2
-	WORD $0x6e60dc02 // fmul v2.2d, v0.2d, v0.2d
-	WORD $0x6e62dc44 // fmul v4.2d, v2.2d, v2.2d
-	FMOVQ 96(R0), F5
-	FMOVQ 112(R0), F6
-	VFMLA V6.D2, V2.D2, V5.D2
-	FMOVQ 128(R0), F6
-	FMOVQ 144(R0), F7
-	VFMLA V7.D2, V2.D2, V6.D2
-	VFMLA V6.D2, V4.D2, V5.D2
-	FMOVQ 160(R0), F6
-	FMOVQ 176(R0), F7
-	VFMLA V7.D2, V2.D2, V6.D2
-	FMOVQ 192(R0), F2
-	VFMLA V2.D2, V4.D2, V6.D2
-	WORD $0x6e66dc02 // fmul v2.2d, v0.2d, v6.2d
-	WORD $0x4ee5d440 // fsub v0.2d, v2.2d, v5.2d
-	WORD $0x6e60dc24 // fmul v4.2d, v1.2d, v0.2d
-	WORD $0x4ee2d4a0 // fsub v0.2d, v5.2d, v2.2d
-	WORD $0x4e62d4a1 // fadd v1.2d, v5.2d, v2.2d
-	VFMLA V1.D2, V3.D2, V0.D2
-	WORD $0x6e60fc81 // fdiv v1.2d, v4.2d, v0.2d
+	ADD R3<<0, R5, R6
+	FMOVQ 0(R6), F2
+	ADD R3<<0, R5, R6
+	FMOVQ 16(R6), F3
+	WORD $0x6e62dc04 // fmul v4.2d, v0.2d, v2.2d
+	WORD $0x6e63dc20 // fmul v0.2d, v1.2d, v3.2d
+	FMOVQ 208(R0), F1
+	FMOVQ 880(R0), F5
+	WORD $0x4e64f426 // fmax v6.2d, v1.2d, v4.2d
+	WORD $0x4e60f424 // fmax v4.2d, v1.2d, v0.2d
+	WORD $0x4ee6f4a0 // fmin v0.2d, v5.2d, v6.2d
+	WORD $0x4ee4f4a1 // fmin v1.2d, v5.2d, v4.2d
+	FMOVQ 32(R0), F4
+	FMOVQ 48(R0), F5
+	VMOV V4.B16, V6.B16
+	VFMLA V5.D2, V0.D2, V6.D2
+	VFMLA V5.D2, V1.D2, V4.D2
+	FMOVQ 32(R0), F5
+	WORD $0x4ee5d4c7 // fsub v7.2d, v6.2d, v5.2d
+	WORD $0x4ee5d488 // fsub v8.2d, v4.2d, v5.2d
+	FMOVQ 64(R0), F5
+	VFMLA V5.D2, V7.D2, V0.D2
+	VFMLA V5.D2, V8.D2, V1.D2
+	FMOVQ 80(R0), F5
+	VFMLA V5.D2, V7.D2, V0.D2
+	VFMLA V5.D2, V8.D2, V1.D2
+	VSHL $52, V6.D2, V5.D2
+	VSHL $52, V4.D2, V6.D2
+	WORD $0x6e60dc04 // fmul v4.2d, v0.2d, v0.2d
+	WORD $0x6e61dc27 // fmul v7.2d, v1.2d, v1.2d
+	WORD $0x6e64dc88 // fmul v8.2d, v4.2d, v4.2d
+	WORD $0x6e67dce9 // fmul v9.2d, v7.2d, v7.2d
+	FMOVQ 96(R0), F10
+	FMOVQ 112(R0), F11
+	VMOV V10.B16, V12.B16
+	VFMLA V11.D2, V4.D2, V12.D2
+	VFMLA V11.D2, V7.D2, V10.D2
+	FMOVQ 128(R0), F11
+	FMOVQ 144(R0), F13
+	VMOV V11.B16, V14.B16
+	VFMLA V13.D2, V4.D2, V14.D2
+	VFMLA V13.D2, V7.D2, V11.D2
+	VFMLA V14.D2, V8.D2, V12.D2
+	VFMLA V11.D2, V9.D2, V10.D2
+	FMOVQ 160(R0), F11
+	FMOVQ 176(R0), F13
+	VMOV V11.B16, V14.B16
+	VFMLA V13.D2, V4.D2, V14.D2
+	VFMLA V13.D2, V7.D2, V11.D2
+	FMOVQ 192(R0), F4
+	VFMLA V4.D2, V8.D2, V14.D2
+	VFMLA V4.D2, V9.D2, V11.D2
+	WORD $0x6e6edc04 // fmul v4.2d, v0.2d, v14.2d
+	WORD $0x6e6bdc20 // fmul v0.2d, v1.2d, v11.2d
+	WORD $0x4eecd481 // fsub v1.2d, v4.2d, v12.2d
+	WORD $0x4eead407 // fsub v7.2d, v0.2d, v10.2d
+	WORD $0x6e61dc48 // fmul v8.2d, v2.2d, v1.2d
+	WORD $0x6e67dc61 // fmul v1.2d, v3.2d, v7.2d
+	WORD $0x4ee4d582 // fsub v2.2d, v12.2d, v4.2d
+	WORD $0x4ee0d543 // fsub v3.2d, v10.2d, v0.2d
+	WORD $0x4e64d587 // fadd v7.2d, v12.2d, v4.2d
+	WORD $0x4e60d544 // fadd v4.2d, v10.2d, v0.2d
+	VFMLA V7.D2, V5.D2, V2.D2
+	VFMLA V4.D2, V6.D2, V3.D2
+	WORD $0x6e62fd00 // fdiv v0.2d, v8.2d, v2.2d
+	WORD $0x6e63fc22 // fdiv v2.2d, v1.2d, v3.2d
 	ADD R3<<0, R1, R6
-	FMOVQ F1, 16(R6)
+	FMOVQ F0, 0(R6)
+	ADD R3<<0, R1, R6
+	FMOVQ F2, 16(R6)
 	ADD R3<<0, R4, R6
 	FMOVQ 32(R6), F0
-	ADD R3<<0, R5, R6
-	FMOVQ 32(R6), F1
-	WORD $0x6e61dc02 // fmul v2.2d, v0.2d, v1.2d
-	FMOVQ 208(R0), F0
-	FMOVQ 880(R0), F3
-	WORD $0x4e62f404 // fmax v4.2d, v0.2d, v2.2d
-	WORD $0x4ee4f460 // fmin v0.2d, v3.2d, v4.2d
-	FMOVQ 32(R0), F2
-	FMOVQ 48(R0), F3
-	VFMLA V3.D2, V0.D2, V2.D2
-	FMOVQ 32(R0), F3
-	WORD $0x4ee3d444 // fsub v4.2d, v2.2d, v3.2d
-	FMOVQ 64(R0), F3
-	VFMLA V3.D2, V4.D2, V0.D2
-	FMOVQ 80(R0), F3
-	VFMLA V3.D2, V4.D2, V0.D2
-	VSHL $52, V2.D2, V3.D2
-	WORD $0x6e60dc02 // fmul v2.2d, v0.2d, v0.2d
-	WORD $0x6e62dc44 // fmul v4.2d, v2.2d, v2.2d
-	FMOVQ 96(R0), F5
-	FMOVQ 112(R0), F6
-	VFMLA V6.D2, V2.D2, V5.D2
-	FMOVQ 128(R0), F6
-	FMOVQ 144(R0), F7
-	VFMLA V7.D2, V2.D2, V6.D2
-	VFMLA V6.D2, V4.D2, V5.D2
-	FMOVQ 160(R0), F6
-	FMOVQ 176(R0), F7
-	VFMLA V7.D2, V2.D2, V6.D2
-	FMOVQ 192(R0), F2
-	VFMLA V2.D2, V4.D2, V6.D2
-	WORD $0x6e66dc02 // fmul v2.2d, v0.2d, v6.2d
-	WORD $0x4ee5d440 // fsub v0.2d, v2.2d, v5.2d
-	WORD $0x6e60dc24 // fmul v4.2d, v1.2d, v0.2d
-	WORD $0x4ee2d4a0 // fsub v0.2d, v5.2d, v2.2d
-	WORD $0x4e62d4a1 // fadd v1.2d, v5.2d, v2.2d
-	VFMLA V1.D2, V3.D2, V0.D2
-	WORD $0x6e60fc81 // fdiv v1.2d, v4.2d, v0.2d
-	ADD R3<<0, R1, R6
-	FMOVQ F1, 32(R6)
 	ADD R3<<0, R4, R6
-	FMOVQ 48(R6), F0
-	ADD R3<<0, R5, R6
 	FMOVQ 48(R6), F1
-	WORD $0x6e61dc02 // fmul v2.2d, v0.2d, v1.2d
-	FMOVQ 208(R0), F0
-	FMOVQ 880(R0), F3
-	WORD $0x4e62f404 // fmax v4.2d, v0.2d, v2.2d
-	WORD $0x4ee4f460 // fmin v0.2d, v3.2d, v4.2d
-	FMOVQ 32(R0), F2
-	FMOVQ 48(R0), F3
-	VFMLA V3.D2, V0.D2, V2.D2
-	FMOVQ 32(R0), F3
-	WORD $0x4ee3d444 // fsub v4.2d, v2.2d, v3.2d
-	FMOVQ 64(R0), F3
-	VFMLA V3.D2, V4.D2, V0.D2
-	FMOVQ 80(R0), F3
-	VFMLA V3.D2, V4.D2, V0.D2
-	VSHL $52, V2.D2, V3.D2
-	WORD $0x6e60dc02 // fmul v2.2d, v0.2d, v0.2d
-	WORD $0x6e62dc44 // fmul v4.2d, v2.2d, v2.2d
-	FMOVQ 96(R0), F5
-	FMOVQ 112(R0), F6
-	VFMLA V6.D2, V2.D2, V5.D2
-	FMOVQ 128(R0), F6
-	FMOVQ 144(R0), F7
-	VFMLA V7.D2, V2.D2, V6.D2
-	VFMLA V6.D2, V4.D2, V5.D2
-	FMOVQ 160(R0), F6
-	FMOVQ 176(R0), F7
-	VFMLA V7.D2, V2.D2, V6.D2
-	FMOVQ 192(R0), F2
-	VFMLA V2.D2, V4.D2, V6.D2
-	WORD $0x6e66dc02 // fmul v2.2d, v0.2d, v6.2d
-	WORD $0x4ee5d440 // fsub v0.2d, v2.2d, v5.2d
-	WORD $0x6e60dc24 // fmul v4.2d, v1.2d, v0.2d
-	WORD $0x4ee2d4a0 // fsub v0.2d, v5.2d, v2.2d
-	WORD $0x4e62d4a1 // fadd v1.2d, v5.2d, v2.2d
-	VFMLA V1.D2, V3.D2, V0.D2
-	WORD $0x6e60fc81 // fdiv v1.2d, v4.2d, v0.2d
+	ADD R3<<0, R5, R6
+	FMOVQ 32(R6), F2
+	ADD R3<<0, R5, R6
+	FMOVQ 48(R6), F3
+	WORD $0x6e62dc04 // fmul v4.2d, v0.2d, v2.2d
+	WORD $0x6e63dc20 // fmul v0.2d, v1.2d, v3.2d
+	FMOVQ 208(R0), F1
+	FMOVQ 880(R0), F5
+	WORD $0x4e64f426 // fmax v6.2d, v1.2d, v4.2d
+	WORD $0x4e60f424 // fmax v4.2d, v1.2d, v0.2d
+	WORD $0x4ee6f4a0 // fmin v0.2d, v5.2d, v6.2d
+	WORD $0x4ee4f4a1 // fmin v1.2d, v5.2d, v4.2d
+	FMOVQ 32(R0), F4
+	FMOVQ 48(R0), F5
+	VMOV V4.B16, V6.B16
+	VFMLA V5.D2, V0.D2, V6.D2
+	VFMLA V5.D2, V1.D2, V4.D2
+	FMOVQ 32(R0), F5
+	WORD $0x4ee5d4c7 // fsub v7.2d, v6.2d, v5.2d
+	WORD $0x4ee5d488 // fsub v8.2d, v4.2d, v5.2d
+	FMOVQ 64(R0), F5
+	VFMLA V5.D2, V7.D2, V0.D2
+	VFMLA V5.D2, V8.D2, V1.D2
+	FMOVQ 80(R0), F5
+	VFMLA V5.D2, V7.D2, V0.D2
+	VFMLA V5.D2, V8.D2, V1.D2
+	VSHL $52, V6.D2, V5.D2
+	VSHL $52, V4.D2, V6.D2
+	WORD $0x6e60dc04 // fmul v4.2d, v0.2d, v0.2d
+	WORD $0x6e61dc27 // fmul v7.2d, v1.2d, v1.2d
+	WORD $0x6e64dc88 // fmul v8.2d, v4.2d, v4.2d
+	WORD $0x6e67dce9 // fmul v9.2d, v7.2d, v7.2d
+	FMOVQ 96(R0), F10
+	FMOVQ 112(R0), F11
+	VMOV V10.B16, V12.B16
+	VFMLA V11.D2, V4.D2, V12.D2
+	VFMLA V11.D2, V7.D2, V10.D2
+	FMOVQ 128(R0), F11
+	FMOVQ 144(R0), F13
+	VMOV V11.B16, V14.B16
+	VFMLA V13.D2, V4.D2, V14.D2
+	VFMLA V13.D2, V7.D2, V11.D2
+	VFMLA V14.D2, V8.D2, V12.D2
+	VFMLA V11.D2, V9.D2, V10.D2
+	FMOVQ 160(R0), F11
+	FMOVQ 176(R0), F13
+	VMOV V11.B16, V14.B16
+	VFMLA V13.D2, V4.D2, V14.D2
+	VFMLA V13.D2, V7.D2, V11.D2
+	FMOVQ 192(R0), F4
+	VFMLA V4.D2, V8.D2, V14.D2
+	VFMLA V4.D2, V9.D2, V11.D2
+	WORD $0x6e6edc04 // fmul v4.2d, v0.2d, v14.2d
+	WORD $0x6e6bdc20 // fmul v0.2d, v1.2d, v11.2d
+	WORD $0x4eecd481 // fsub v1.2d, v4.2d, v12.2d
+	WORD $0x4eead407 // fsub v7.2d, v0.2d, v10.2d
+	WORD $0x6e61dc48 // fmul v8.2d, v2.2d, v1.2d
+	WORD $0x6e67dc61 // fmul v1.2d, v3.2d, v7.2d
+	WORD $0x4ee4d582 // fsub v2.2d, v12.2d, v4.2d
+	WORD $0x4ee0d543 // fsub v3.2d, v10.2d, v0.2d
+	WORD $0x4e64d587 // fadd v7.2d, v12.2d, v4.2d
+	WORD $0x4e60d544 // fadd v4.2d, v10.2d, v0.2d
+	VFMLA V7.D2, V5.D2, V2.D2
+	VFMLA V4.D2, V6.D2, V3.D2
+	WORD $0x6e62fd00 // fdiv v0.2d, v8.2d, v2.2d
+	WORD $0x6e63fc22 // fdiv v2.2d, v1.2d, v3.2d
 	ADD R3<<0, R1, R6
-	FMOVQ F1, 48(R6)
+	FMOVQ F0, 32(R6)
+	ADD R3<<0, R1, R6
+	FMOVQ F2, 48(R6)
 	ADD $64, R3
 	SUB $8, R2
 	CMP $8, R2
@@ -4900,72 +4776,64 @@ TEXT ·rampSlopeNEON(SB), NOSPLIT, $0-96
 l2:
 	ADD R2<<0, R3, R5
 	FMOVQ 0(R5), F4
-	ADD R2<<0, R4, R5
-	FMOVQ 0(R5), F5
-	FMOVD tilt+80(FP), F6
-	VDUP V6.D[0], V7.D2
-	FMOVD reach+88(FP), F6
-	VDUP V6.D[0], V8.D2
-	WORD $0x6e65dce6 // fmul v6.2d, v7.2d, v5.2d
-	WORD $0x4ee5d487 // fsub v7.2d, v4.2d, v5.2d
-	WORD $0x6e67dc04 // fmul v4.2d, v0.2d, v7.2d
-	WORD $0x4ee8d4c5 // fsub v5.2d, v6.2d, v8.2d
-	WORD $0x4e68d4c7 // fadd v7.2d, v6.2d, v8.2d
-	WORD $0x4e64f4a6 // fmax v6.2d, v5.2d, v4.2d
-	WORD $0x4ee6f4e4 // fmin v4.2d, v7.2d, v6.2d
-	ADD R2<<0, R0, R5
-	FMOVQ F4, 0(R5)
 	ADD R2<<0, R3, R5
-	FMOVQ 16(R5), F4
-	ADD R2<<0, R4, R5
 	FMOVQ 16(R5), F5
-	FMOVD tilt+80(FP), F6
-	VDUP V6.D[0], V7.D2
-	FMOVD reach+88(FP), F6
-	VDUP V6.D[0], V8.D2
-	WORD $0x6e65dce6 // fmul v6.2d, v7.2d, v5.2d
-	WORD $0x4ee5d487 // fsub v7.2d, v4.2d, v5.2d
-	WORD $0x6e67dc24 // fmul v4.2d, v1.2d, v7.2d
-	WORD $0x4ee8d4c5 // fsub v5.2d, v6.2d, v8.2d
-	WORD $0x4e68d4c7 // fadd v7.2d, v6.2d, v8.2d
-	WORD $0x4e64f4a6 // fmax v6.2d, v5.2d, v4.2d
-	WORD $0x4ee6f4e4 // fmin v4.2d, v7.2d, v6.2d
+	ADD R2<<0, R4, R5
+	FMOVQ 0(R5), F6
+	ADD R2<<0, R4, R5
+	FMOVQ 16(R5), F7
+	FMOVD tilt+80(FP), F8
+	VDUP V8.D[0], V9.D2
+	FMOVD reach+88(FP), F8
+	VDUP V8.D[0], V10.D2
+	WORD $0x6e66dd28 // fmul v8.2d, v9.2d, v6.2d
+	WORD $0x6e67dd2b // fmul v11.2d, v9.2d, v7.2d
+	WORD $0x4ee6d489 // fsub v9.2d, v4.2d, v6.2d
+	WORD $0x4ee7d4a4 // fsub v4.2d, v5.2d, v7.2d
+	WORD $0x6e69dc05 // fmul v5.2d, v0.2d, v9.2d
+	WORD $0x6e64dc26 // fmul v6.2d, v1.2d, v4.2d
+	WORD $0x4eead504 // fsub v4.2d, v8.2d, v10.2d
+	WORD $0x4eead567 // fsub v7.2d, v11.2d, v10.2d
+	WORD $0x4e6ad509 // fadd v9.2d, v8.2d, v10.2d
+	WORD $0x4e6ad568 // fadd v8.2d, v11.2d, v10.2d
+	WORD $0x4e65f48a // fmax v10.2d, v4.2d, v5.2d
+	WORD $0x4e66f4e4 // fmax v4.2d, v7.2d, v6.2d
+	WORD $0x4eeaf525 // fmin v5.2d, v9.2d, v10.2d
+	WORD $0x4ee4f506 // fmin v6.2d, v8.2d, v4.2d
 	ADD R2<<0, R0, R5
-	FMOVQ F4, 16(R5)
+	FMOVQ F5, 0(R5)
+	ADD R2<<0, R0, R5
+	FMOVQ F6, 16(R5)
 	ADD R2<<0, R3, R5
 	FMOVQ 32(R5), F4
-	ADD R2<<0, R4, R5
-	FMOVQ 32(R5), F5
-	FMOVD tilt+80(FP), F6
-	VDUP V6.D[0], V7.D2
-	FMOVD reach+88(FP), F6
-	VDUP V6.D[0], V8.D2
-	WORD $0x6e65dce6 // fmul v6.2d, v7.2d, v5.2d
-	WORD $0x4ee5d487 // fsub v7.2d, v4.2d, v5.2d
-	WORD $0x6e67dc44 // fmul v4.2d, v2.2d, v7.2d
-	WORD $0x4ee8d4c5 // fsub v5.2d, v6.2d, v8.2d
-	WORD $0x4e68d4c7 // fadd v7.2d, v6.2d, v8.2d
-	WORD $0x4e64f4a6 // fmax v6.2d, v5.2d, v4.2d
-	WORD $0x4ee6f4e4 // fmin v4.2d, v7.2d, v6.2d
-	ADD R2<<0, R0, R5
-	FMOVQ F4, 32(R5)
 	ADD R2<<0, R3, R5
-	FMOVQ 48(R5), F4
-	ADD R2<<0, R4, R5
 	FMOVQ 48(R5), F5
-	FMOVD tilt+80(FP), F6
-	VDUP V6.D[0], V7.D2
-	FMOVD reach+88(FP), F6
-	VDUP V6.D[0], V8.D2
-	WORD $0x6e65dce6 // fmul v6.2d, v7.2d, v5.2d
-	WORD $0x4ee5d487 // fsub v7.2d, v4.2d, v5.2d
-	WORD $0x6e67dc64 // fmul v4.2d, v3.2d, v7.2d
-	WORD $0x4ee8d4c5 // fsub v5.2d, v6.2d, v8.2d
-	WORD $0x4e68d4c7 // fadd v7.2d, v6.2d, v8.2d
-	WORD $0x4e64f4a6 // fmax v6.2d, v5.2d, v4.2d
-	WORD $0x4ee6f4e4 // fmin v4.2d, v7.2d, v6.2d
+	ADD R2<<0, R4, R5
+	FMOVQ 32(R5), F6
+	ADD R2<<0, R4, R5
+	FMOVQ 48(R5), F7
+	FMOVD tilt+80(FP), F8
+	VDUP V8.D[0], V9.D2
+	FMOVD reach+88(FP), F8
+	VDUP V8.D[0], V10.D2
+	WORD $0x6e66dd28 // fmul v8.2d, v9.2d, v6.2d
+	WORD $0x6e67dd2b // fmul v11.2d, v9.2d, v7.2d
+	WORD $0x4ee6d489 // fsub v9.2d, v4.2d, v6.2d
+	WORD $0x4ee7d4a4 // fsub v4.2d, v5.2d, v7.2d
+	WORD $0x6e69dc45 // fmul v5.2d, v2.2d, v9.2d
+	WORD $0x6e64dc66 // fmul v6.2d, v3.2d, v4.2d
+	WORD $0x4eead504 // fsub v4.2d, v8.2d, v10.2d
+	WORD $0x4eead567 // fsub v7.2d, v11.2d, v10.2d
+	WORD $0x4e6ad509 // fadd v9.2d, v8.2d, v10.2d
+	WORD $0x4e6ad568 // fadd v8.2d, v11.2d, v10.2d
+	WORD $0x4e65f48a // fmax v10.2d, v4.2d, v5.2d
+	WORD $0x4e66f4e4 // fmax v4.2d, v7.2d, v6.2d
+	WORD $0x4eeaf525 // fmin v5.2d, v9.2d, v10.2d
+	WORD $0x4ee4f506 // fmin v6.2d, v8.2d, v4.2d
 	ADD R2<<0, R0, R5
-	FMOVQ F4, 48(R5)
+	FMOVQ F5, 32(R5)
+	ADD R2<<0, R0, R5
+	FMOVQ F6, 48(R5)
 	ADD $64, R2
 	SUB $8, R1
 	CMP $8, R1

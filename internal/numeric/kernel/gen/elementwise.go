@@ -24,31 +24,36 @@ func (s isa) elementwise(slices, lanes []string, f func(v ...Register) Register)
 		held = append(held, s.loadLine(Mem{Base: s.value(name)}))
 	}
 	at := func(p Register, part int) Mem { return Mem{Base: p, Index: i, Scale: 1, Disp: part * s.bytes()} }
-	compute := func(part int, load func(Mem) Register) Register {
+	// compute takes so many parts of a row, from first on, as a gang.
+	compute := func(first, parts int, load func(Mem) Register) Register {
 		var args []Register
 		for _, p := range inputs {
-			args = append(args, load(at(p, part)))
+			args = append(args, newGang(parts, func(i int) Register { return load(at(p, first+i)) }))
 		}
 		for _, line := range held {
-			args = append(args, line[part])
+			args = append(args, newGang(parts, func(i int) Register { return line[first+i] }))
 		}
 		return f(args...)
 	}
-	masked := func(part int, mask Register) {
-		s.store(compute(part, func(m Mem) Register { return s.load(m, mask) }), at(dst, part), mask)
+	masked := func(first, parts int, mask Register) {
+		result := compute(first, parts, func(m Mem) Register { return s.load(m, mask) })
+		for i := range parts {
+			s.store(member(result, i), at(dst, first+i), mask)
+		}
 	}
+	together := min(s.parts(), 2) // more would not fit in the registers
 	s.holdingConstants(func() {
 		s.consume(left, width, func() {
-			for part := range s.parts() {
-				masked(part, nil)
+			for first := 0; first < s.parts(); first += together {
+				masked(first, together, nil)
 			}
 			s.advance(lineBytes, i)
 		})
 		// A lone value, such as a sampled step's score, goes without a mask, which would wait for it to reach the cache.
-		s.when(left, equal, 1, func() { s.storeFirst(compute(0, s.broadcast), at(dst, 0)) })
+		s.when(left, equal, 1, func() { s.storeFirst(compute(0, 1, s.broadcast), at(dst, 0)) })
 		s.when(left, atLeast, 2, func() {
 			for part := range s.parts() {
-				s.partly(left, part, func(mask Register) { masked(part, mask) })
+				s.partly(left, part, func(mask Register) { masked(part, 1, mask) })
 			}
 		})
 	})

@@ -59,7 +59,7 @@ func main() {
 	ConstraintExpr("!purego")
 	for _, k := range kernels {
 		for _, s := range []isa{avx2, avx512, neon} {
-			labels = 0
+			labels, s.backend = 0, ganged{s.backend}
 			s.function(k.name+s.name, k.params, func() { k.emit(s) })
 		}
 	}
