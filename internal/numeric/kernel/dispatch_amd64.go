@@ -277,17 +277,6 @@ func addProduct(dst, a []float64, rowStride, colStride int, x, next []float64, k
 	}
 }
 
-func addSymmetricProduct(dst, a, x []float64) {
-	switch path {
-	case avx512:
-		addSymmetricProductAVX512(dst, a, x)
-	case avx2:
-		addSymmetricProductAVX2(dst, a, x)
-	default:
-		addSymmetricProductGo(dst, a, x)
-	}
-}
-
 func addEllpackProduct(dst []float64, index [][8]uint16, values [][8]float64, c float64, x []float64) {
 	switch path {
 	case avx512:
@@ -318,5 +307,13 @@ func addSparseTransposed(u []float64, starts []int, columns []int32, values, x [
 		addSparseTransposedAVX2(u, starts, columns, values, x)
 	default:
 		addSparseTransposedGo(u, starts, columns, values, x)
+	}
+}
+
+func addSymmetricProduct(dst, a, x []float64) {
+	if path == avx512 {
+		addSymmetricProductAVX512(dst, a, x)
+	} else {
+		addSymmetricProductGo(dst, a, x)
 	}
 }

@@ -208,14 +208,6 @@ func addProduct(dst, a []float64, rowStride, colStride int, x, next []float64, k
 	}
 }
 
-func addSymmetricProduct(dst, a, x []float64) {
-	if path == neon {
-		addSymmetricProductNEON(dst, a, x)
-	} else {
-		addSymmetricProductGo(dst, a, x)
-	}
-}
-
 func addEllpackProduct(dst []float64, index [][8]uint16, values [][8]float64, c float64, x []float64) {
 	if path == neon {
 		addEllpackProductNEON(dst, index, values, c, x)
@@ -238,4 +230,8 @@ func addSparseTransposed(u []float64, starts []int, columns []int32, values, x [
 	} else {
 		addSparseTransposedGo(u, starts, columns, values, x)
 	}
+}
+
+func addSymmetricProduct(dst, a, x []float64) {
+	addSymmetricProductGo(dst, a, x)
 }

@@ -116,10 +116,6 @@ func addProduct(dst, a []float64, rowStride, colStride int, x, next []float64, k
 	addProductGo(dst, a, rowStride, colStride, x, next, keep)
 }
 
-func addSymmetricProduct(dst, a, x []float64) {
-	addSymmetricProductGo(dst, a, x)
-}
-
 func addEllpackProduct(dst []float64, index [][8]uint16, values [][8]float64, c float64, x []float64) {
 	addEllpackProductGo(dst, index, values, c, x)
 }
@@ -130,4 +126,8 @@ func sparseProduct(u []float64, starts []int, columns []int32, values, x []float
 
 func addSparseTransposed(u []float64, starts []int, columns []int32, values, x []float64) {
 	addSparseTransposedGo(u, starts, columns, values, x)
+}
+
+func addSymmetricProduct(dst, a, x []float64) {
+	addSymmetricProductGo(dst, a, x)
 }

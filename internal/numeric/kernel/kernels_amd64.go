@@ -215,12 +215,6 @@ func addProductAVX2(dst []float64, a []float64, rowStride int, colStride int, x 
 func addProductAVX512(dst []float64, a []float64, rowStride int, colStride int, x []float64, next []float64, keep int)
 
 //go:noescape
-func addSymmetricProductAVX2(dst []float64, a []float64, x []float64)
-
-//go:noescape
-func addSymmetricProductAVX512(dst []float64, a []float64, x []float64)
-
-//go:noescape
 func addEllpackProductAVX2(dst []float64, index [][8]uint16, values [][8]float64, c float64, x []float64)
 
 //go:noescape
@@ -237,3 +231,6 @@ func addSparseTransposedAVX2(u []float64, starts []int, columns []int32, values 
 
 //go:noescape
 func addSparseTransposedAVX512(u []float64, starts []int, columns []int32, values []float64, x []float64)
+
+//go:noescape
+func addSymmetricProductAVX512(dst []float64, a []float64, x []float64)

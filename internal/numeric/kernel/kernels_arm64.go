@@ -94,9 +94,6 @@ func fillLanesNEON(dst, x []float64)
 func addProductNEON(dst, a []float64, rowStride, colStride int, x, next []float64, keep int)
 
 //go:noescape
-func addSymmetricProductNEON(dst, a, x []float64)
-
-//go:noescape
 func addEllpackProductNEON(dst []float64, index [][8]uint16, values [][8]float64, c float64, x []float64)
 
 //go:noescape

@@ -133,10 +133,10 @@ func someRows(panel []float64, first, count int) []float64 {
 	return panel[min(first*Width, len(panel)):min((first+count)*Width, len(panel))]
 }
 
-// AddSymmetricProduct is AddProduct for a symmetric M, of which it reads about half.
+// AddSymmetricProduct is AddProduct for a symmetric M. With AVX-512 it reads about half of M.
 func AddSymmetricProduct(dst, a, x []float64) {
 	n := len(x) / Width
 	addSymmetricProduct(dst[:n*Width], a[:n*n], x[:n*Width])
 }
 
-func addSymmetricProductGo(dst, a, x []float64) { addProductGo(dst, a, len(x)/Width, 1, x, x, 1) }
+func addSymmetricProductGo(dst, a, x []float64) { AddProduct(dst, a, len(x)/Width, 1, x) }

@@ -13,7 +13,7 @@ import (
 
 var (
 	neonFile = &listing{Collection: NewCollection()}
-	neon     = isa{backend: arm64{neonFile, 2}, name: "NEON", unroll: 4, dotChains: 4, productRows: 6, symmetricRows: 12}
+	neon     = isa{backend: arm64{neonFile, 2}, name: "NEON", unroll: 4, dotChains: 4, productRows: 6}
 )
 
 // arm64 is the backend for NEON. It borrows avo's virtual registers and addresses, but none of its instructions.

@@ -14,11 +14,10 @@ const (
 // An isa is an instruction set. The kernels are its methods, and emit their code through its backend.
 type isa struct {
 	backend
-	name          string
-	unroll        int // registers of a row that one turn of a loop takes
-	dotChains     int // independent sums in the product of two rows
-	productRows   int // of a panel, that addProduct holds in registers
-	symmetricRows int // the same for addSymmetricProduct
+	name        string
+	unroll      int // registers of a row that one turn of a loop takes
+	dotChains   int // independent sums in the product of two rows
+	productRows int // of a panel, that addProduct holds in registers
 }
 
 // A backend emits instructions on virtual registers. A Register that it returns is a fresh one.

@@ -86,47 +86,43 @@ func downFrom(n int) (sizes []int) {
 	return sizes
 }
 
-// addSymmetricProduct keeps a block of both dst and x in registers, one part of the panel at a time.
+// addSymmetricProduct keeps a block of both dst and x in registers. A row of a panel must fit in one.
 // Each entry above the block's diagonal square then serves two products.
 func (s isa) addSymmetricProduct() {
+	const blockRows = 12
 	rowBytes := s.length("x") // a panel has width values a row, and a double as many bytes
-	part := s.integer(0)      // its offset in a row of the panel
-	s.consume(s.integer(s.parts()), 1, func() {
-		first := s.integer(0)
-		s.inBlocks(s.panelRows("x"), downFrom(s.symmetricRows), func(n int) {
-			a, dst, x, offset := s.address(s.element(s.param("a"), first)), s.base("dst"), s.base("x"), s.clone(first)
-			s.advance(part, dst, x)
-			s.update(offset, times, lineBytes)
-			var sums, xs []Register
+	first := s.integer(0)
+	s.inBlocks(s.panelRows("x"), downFrom(blockRows), func(n int) {
+		a, dst, x, offset := s.address(s.element(s.param("a"), first)), s.base("dst"), s.base("x"), s.clone(first)
+		s.update(offset, times, lineBytes)
+		var sums, xs []Register
+		for i := range n {
+			sums = append(sums, s.load(Mem{Base: dst, Index: offset, Scale: 1, Disp: i * lineBytes}, nil))
+			xs = append(xs, s.load(Mem{Base: x, Index: offset, Scale: 1, Disp: i * lineBytes}, nil))
+		}
+		s.consume(s.clone(first), 1, func() {
+			v, mirrored := s.load(Mem{Base: x}, nil), s.load(Mem{Base: dst}, nil)
 			for i := range n {
-				sums = append(sums, s.load(Mem{Base: dst, Index: offset, Scale: 1, Disp: i * lineBytes}, nil))
-				xs = append(xs, s.load(Mem{Base: x, Index: offset, Scale: 1, Disp: i * lineBytes}, nil))
+				entry := s.factor(Mem{Base: a, Disp: 8 * i}, 2)
+				s.fma(sums[i], v, entry)
+				s.fma(mirrored, xs[i], entry)
 			}
-			s.consume(s.clone(first), 1, func() {
-				v, mirrored := s.load(Mem{Base: x}, nil), s.load(Mem{Base: dst}, nil)
-				for i := range n {
-					entry := s.factor(Mem{Base: a, Disp: 8 * i}, 2)
-					s.fma(sums[i], v, entry)
-					s.fma(mirrored, xs[i], entry)
-				}
-				s.store(mirrored, Mem{Base: dst}, nil)
-				s.advance(lineBytes, dst, x)
-				s.advance(rowBytes, a)
-			})
-			s.consume(s.integer(n), 1, func() {
-				v := s.load(Mem{Base: x}, nil)
-				for i := range n {
-					s.fma(sums[i], v, s.factor(Mem{Base: a, Disp: 8 * i}, 1))
-				}
-				s.advance(lineBytes, x)
-				s.advance(rowBytes, a)
-			})
-			for i, sum := range sums {
-				s.store(sum, Mem{Base: dst, Disp: i * lineBytes}, nil)
-			}
-			s.advance(n, first)
+			s.store(mirrored, Mem{Base: dst}, nil)
+			s.advance(lineBytes, dst, x)
+			s.advance(rowBytes, a)
 		})
-		s.advance(s.bytes(), part)
+		s.consume(s.integer(n), 1, func() {
+			v := s.load(Mem{Base: x}, nil)
+			for i := range n {
+				s.fma(sums[i], v, s.factor(Mem{Base: a, Disp: 8 * i}, 1))
+			}
+			s.advance(lineBytes, x)
+			s.advance(rowBytes, a)
+		})
+		for i, sum := range sums {
+			s.store(sum, Mem{Base: dst, Disp: i * lineBytes}, nil)
+		}
+		s.advance(n, first)
 	})
 }
 

@@ -12,8 +12,8 @@ import (
 )
 
 var (
-	avx2   = isa{backend: x86(4), name: "AVX2", unroll: 1, dotChains: 2, productRows: 6, symmetricRows: 6}
-	avx512 = isa{backend: x86(8), name: "AVX512", unroll: 1, dotChains: 2, productRows: 20, symmetricRows: 12}
+	avx2   = isa{backend: x86(4), name: "AVX2", unroll: 1, dotChains: 2, productRows: 6}
+	avx512 = isa{backend: x86(8), name: "AVX512", unroll: 1, dotChains: 2, productRows: 20}
 )
 
 // x86 is the backend for amd64, on avo. Its value is the doubles in a register.
