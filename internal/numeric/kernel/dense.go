@@ -12,7 +12,7 @@ var firstRow = []int{0}
 // Dot returns x·y.
 func Dot(x, y []float64) float64 {
 	var dst [1]float64
-	dotRows(dst[:], y[:len(x)], firstRow, x, 0)
+	dotRows(dst[:], y[:len(x)], firstRow, x)
 	return dst[0]
 }
 
@@ -32,12 +32,9 @@ func Distance(x, y []float64) float64 {
 }
 
 // DotRows sets dst[i] = x·(row rows[i] of a), where a has len(x) columns.
-// Unless ahead is 0, it prefetches what lies so many entries after each one that it reads.
-func DotRows(dst, a []float64, rows []int, x []float64, ahead int) {
-	dotRows(dst, a, rows[:len(dst)], x, ahead)
-}
+func DotRows(dst, a []float64, rows []int, x []float64) { dotRows(dst, a, rows[:len(dst)], x) }
 
-func dotRowsGo(dst, a []float64, rows []int, x []float64, _ int) {
+func dotRowsGo(dst, a []float64, rows []int, x []float64) {
 	for i, row := range rows {
 		dst[i] = dotGo(a[row*len(x):][:len(x)], x)
 	}
@@ -80,7 +77,7 @@ func addRowsGo(dst, a []float64, stride int, c []float64) {
 }
 
 // AddPickedRows sets dst += Σ scale·c[i]·(row rows[i] of a), in order of i, where a has len(dst) columns.
-// It prefetches like DotRows.
+// Unless ahead is 0, it prefetches what lies so many entries after each one that it reads.
 func AddPickedRows(dst, a []float64, rows []int, scale float64, c []float64, ahead int) {
 	addPickedRows(dst, a, rows[:len(c)], scale, c, ahead)
 }

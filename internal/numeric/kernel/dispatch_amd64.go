@@ -147,14 +147,14 @@ func rampSlope(dst, u, b []float64, sharpness *[8]float64, tilt, reach float64) 
 	}
 }
 
-func dotRows(dst, a []float64, rows []int, x []float64, ahead int) {
+func dotRows(dst, a []float64, rows []int, x []float64) {
 	switch path {
 	case avx512:
-		dotRowsAVX512(dst, a, rows, x, ahead)
+		dotRowsAVX512(dst, a, rows, x)
 	case avx2:
-		dotRowsAVX2(dst, a, rows, x, ahead)
+		dotRowsAVX2(dst, a, rows, x)
 	default:
-		dotRowsGo(dst, a, rows, x, ahead)
+		dotRowsGo(dst, a, rows, x)
 	}
 }
 

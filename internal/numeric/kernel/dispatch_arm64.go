@@ -108,11 +108,11 @@ func rampSlope(dst, u, b []float64, sharpness *[8]float64, tilt, reach float64) 
 	}
 }
 
-func dotRows(dst, a []float64, rows []int, x []float64, ahead int) {
+func dotRows(dst, a []float64, rows []int, x []float64) {
 	if path == neon {
-		dotRowsNEON(dst, a, rows, x, ahead)
+		dotRowsNEON(dst, a, rows, x)
 	} else {
-		dotRowsGo(dst, a, rows, x, ahead)
+		dotRowsGo(dst, a, rows, x)
 	}
 }
 

@@ -56,8 +56,8 @@ func rampSlope(dst, u, b []float64, sharpness *[8]float64, tilt, reach float64) 
 	rampSlopeGo(dst, u, b, sharpness, tilt, reach)
 }
 
-func dotRows(dst, a []float64, rows []int, x []float64, ahead int) {
-	dotRowsGo(dst, a, rows, x, ahead)
+func dotRows(dst, a []float64, rows []int, x []float64) {
+	dotRowsGo(dst, a, rows, x)
 }
 
 func walk(w *struct {

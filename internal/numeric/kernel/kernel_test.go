@@ -111,7 +111,7 @@ func TestDensePathsAgree(t *testing.T) {
 			}
 			x, c := normal(rng, cols), normal(rng, rows)
 			panel, tall := normal(rng, cols*Width), normal(rng, rows*Width)
-			onEachPath(t, "DotRows", slack, c, func(dst []float64) { DotRows(dst, a, picks, x, rows%2*cols) })
+			onEachPath(t, "DotRows", slack, c, func(dst []float64) { DotRows(dst, a, picks, x) })
 			onEachPath(t, "AddRows", slack, x, func(dst []float64) { AddRows(dst, a, cols, c) })
 			onEachPath(t, "AddPickedRows", slack, x, func(dst []float64) { AddPickedRows(dst, a, picks, 0.3, c, 0) })
 			onEachPath(t, "AddPickedRows ahead", slack, x, func(dst []float64) { AddPickedRows(dst, a, picks, 0.3, c, 64) })
@@ -279,7 +279,7 @@ func TestADotDoesNotDependOnItsNeighbours(t *testing.T) {
 	const rows, cols = 7, 53
 	a, x := normal(rng, rows*cols), normal(rng, cols)
 	onEachPath(t, "DotRows", 1e-13, make([]float64, rows), func(dst []float64) {
-		DotRows(dst, a, []int{0, 1, 2, 3, 4, 5, 6}, x, 0)
+		DotRows(dst, a, []int{0, 1, 2, 3, 4, 5, 6}, x)
 		for i, together := range dst {
 			if alone := Dot(x, a[i*cols:]); alone != together {
 				t.Errorf("%s: row %d gives %v alone and %v in a block", Path(), i, alone, together)

@@ -83,10 +83,10 @@ func rampSlopeAVX2(dst []float64, u []float64, b []float64, sharpness *[8]float6
 func rampSlopeAVX512(dst []float64, u []float64, b []float64, sharpness *[8]float64, tilt float64, reach float64)
 
 //go:noescape
-func dotRowsAVX2(dst []float64, a []float64, rows []int, x []float64, ahead int)
+func dotRowsAVX2(dst []float64, a []float64, rows []int, x []float64)
 
 //go:noescape
-func dotRowsAVX512(dst []float64, a []float64, rows []int, x []float64, ahead int)
+func dotRowsAVX512(dst []float64, a []float64, rows []int, x []float64)
 
 //go:noescape
 func walkAVX2(w *struct {

@@ -4511,216 +4511,16 @@ l3:
 	VZEROUPPER
 	RET
 
-// func dotRowsAVX2(dst []float64, a []float64, rows []int, x []float64, ahead int)
-// Requires: AVX, FMA3, MMX+
-TEXT ·dotRowsAVX2(SB), NOSPLIT, $0-104
-	MOVQ ahead+96(FP), AX
-	CMPQ AX, $0x00000000
-	JE   l2
-	MOVQ ahead+96(FP), AX
-	SHLQ $0x03, AX
-	MOVQ dst_base+0(FP), CX
-	MOVQ rows_base+48(FP), DX
-	MOVQ dst_len+8(FP), BX
-	CMPQ BX, $0x00000004
-	JL   l3
-
-l4:
-	MOVQ   x_base+72(FP), SI
-	MOVQ   x_len+80(FP), DI
-	MOVQ   (DX), R8
-	IMULQ  DI, R8
-	MOVQ   a_base+24(FP), R9
-	LEAQ   (R9)(R8*8), R8
-	MOVQ   8(DX), R9
-	IMULQ  DI, R9
-	MOVQ   a_base+24(FP), R10
-	LEAQ   (R10)(R9*8), R9
-	MOVQ   16(DX), R10
-	IMULQ  DI, R10
-	MOVQ   a_base+24(FP), R11
-	LEAQ   (R11)(R10*8), R10
-	MOVQ   24(DX), R11
-	IMULQ  DI, R11
-	MOVQ   a_base+24(FP), R12
-	LEAQ   (R12)(R11*8), R11
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	VXORPD Y2, Y2, Y2
-	VXORPD Y3, Y3, Y3
-	VXORPD Y4, Y4, Y4
-	VXORPD Y5, Y5, Y5
-	VXORPD Y6, Y6, Y6
-	VXORPD Y7, Y7, Y7
-	CMPQ   DI, $0x00000008
-	JL     l5
-
-l6:
-	VMOVUPD     (SI), Y8
-	VFMADD231PD (R8), Y8, Y0
-	PREFETCHT0  (R8)(AX*1)
-	VFMADD231PD (R9), Y8, Y2
-	PREFETCHT0  (R9)(AX*1)
-	VFMADD231PD (R10), Y8, Y4
-	PREFETCHT0  (R10)(AX*1)
-	VFMADD231PD (R11), Y8, Y6
-	PREFETCHT0  (R11)(AX*1)
-	VMOVUPD     32(SI), Y8
-	VFMADD231PD 32(R8), Y8, Y1
-	VFMADD231PD 32(R9), Y8, Y3
-	VFMADD231PD 32(R10), Y8, Y5
-	VFMADD231PD 32(R11), Y8, Y7
-	ADDQ        $0x00000040, R8
-	ADDQ        $0x00000040, R9
-	ADDQ        $0x00000040, R10
-	ADDQ        $0x00000040, R11
-	ADDQ        $0x00000040, SI
-	SUBQ        $0x00000008, DI
-	CMPQ        DI, $0x00000008
-	JGE         l6
-
-l5:
-	CMPQ DI, $0x00000004
-	JL   l7
-
-l8:
-	VMOVUPD     (SI), Y8
-	VFMADD231PD (R8), Y8, Y0
-	PREFETCHT0  (R8)(AX*1)
-	VFMADD231PD (R9), Y8, Y2
-	PREFETCHT0  (R9)(AX*1)
-	VFMADD231PD (R10), Y8, Y4
-	PREFETCHT0  (R10)(AX*1)
-	VFMADD231PD (R11), Y8, Y6
-	PREFETCHT0  (R11)(AX*1)
-	ADDQ        $0x00000020, R8
-	ADDQ        $0x00000020, R9
-	ADDQ        $0x00000020, R10
-	ADDQ        $0x00000020, R11
-	ADDQ        $0x00000020, SI
-	SUBQ        $0x00000004, DI
-	CMPQ        DI, $0x00000004
-	JGE         l8
-
-l7:
-	CMPQ        DI, $0x00000000
-	JE          l9
-	NEGQ        DI
-	LEAQ        masks<>+0(SB), R12
-	VMOVUPD     64(R12)(DI*8), Y8
-	VMASKMOVPD  (SI), Y8, Y9
-	VMASKMOVPD  (R8), Y8, Y10
-	VFMADD231PD Y10, Y9, Y0
-	PREFETCHT0  (R8)(AX*1)
-	VMASKMOVPD  (R9), Y8, Y10
-	VFMADD231PD Y10, Y9, Y2
-	PREFETCHT0  (R9)(AX*1)
-	VMASKMOVPD  (R10), Y8, Y10
-	VFMADD231PD Y10, Y9, Y4
-	PREFETCHT0  (R10)(AX*1)
-	VMASKMOVPD  (R11), Y8, Y8
-	VFMADD231PD Y8, Y9, Y6
-	PREFETCHT0  (R11)(AX*1)
-
-l9:
-	VADDPD     Y1, Y0, Y0
-	VADDPD     Y3, Y2, Y1
-	VADDPD     Y5, Y4, Y2
-	VADDPD     Y7, Y6, Y3
-	VUNPCKLPD  Y1, Y0, Y4
-	VUNPCKHPD  Y1, Y0, Y0
-	VADDPD     Y0, Y4, Y4
-	VUNPCKLPD  Y3, Y2, Y0
-	VUNPCKHPD  Y3, Y2, Y1
-	VADDPD     Y1, Y0, Y0
-	VPERM2F128 $0x20, Y0, Y4, Y1
-	VPERM2F128 $0x31, Y0, Y4, Y0
-	VADDPD     Y0, Y1, Y0
-	VMOVUPD    Y0, (CX)
-	ADDQ       $0x00000020, CX
-	ADDQ       $0x00000020, DX
-	SUBQ       $0x00000004, BX
-	CMPQ       BX, $0x00000004
-	JGE        l4
-
-l3:
-	CMPQ BX, $0x00000001
-	JL   l10
-
-l11:
-	MOVQ   x_base+72(FP), SI
-	MOVQ   x_len+80(FP), DI
-	MOVQ   (DX), R8
-	IMULQ  DI, R8
-	MOVQ   a_base+24(FP), R9
-	LEAQ   (R9)(R8*8), R8
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	CMPQ   DI, $0x00000008
-	JL     l12
-
-l13:
-	VMOVUPD     (SI), Y2
-	VFMADD231PD (R8), Y2, Y0
-	PREFETCHT0  (R8)(AX*1)
-	VMOVUPD     32(SI), Y2
-	VFMADD231PD 32(R8), Y2, Y1
-	ADDQ        $0x00000040, R8
-	ADDQ        $0x00000040, SI
-	SUBQ        $0x00000008, DI
-	CMPQ        DI, $0x00000008
-	JGE         l13
-
-l12:
-	CMPQ DI, $0x00000004
-	JL   l14
-
-l15:
-	VMOVUPD     (SI), Y2
-	VFMADD231PD (R8), Y2, Y0
-	PREFETCHT0  (R8)(AX*1)
-	ADDQ        $0x00000020, R8
-	ADDQ        $0x00000020, SI
-	SUBQ        $0x00000004, DI
-	CMPQ        DI, $0x00000004
-	JGE         l15
-
-l14:
-	CMPQ        DI, $0x00000000
-	JE          l16
-	NEGQ        DI
-	LEAQ        masks<>+0(SB), R9
-	VMOVUPD     64(R9)(DI*8), Y2
-	VMASKMOVPD  (SI), Y2, Y3
-	VMASKMOVPD  (R8), Y2, Y2
-	VFMADD231PD Y2, Y3, Y0
-	PREFETCHT0  (R8)(AX*1)
-
-l16:
-	VADDPD       Y1, Y0, Y0
-	VUNPCKLPD    Y0, Y0, Y1
-	VUNPCKHPD    Y0, Y0, Y0
-	VADDPD       Y0, Y1, Y1
-	VEXTRACTF128 $0x01, Y1, X0
-	VADDPD       X0, X1, X0
-	VMOVSD       X0, (CX)
-	ADDQ         $0x00000008, CX
-	ADDQ         $0x00000008, DX
-	SUBQ         $0x00000001, BX
-	CMPQ         BX, $0x00000001
-	JGE          l11
-
-l10:
-	JMP l1
-
-l2:
+// func dotRowsAVX2(dst []float64, a []float64, rows []int, x []float64)
+// Requires: AVX, FMA3
+TEXT ·dotRowsAVX2(SB), NOSPLIT, $0-96
 	MOVQ dst_base+0(FP), AX
 	MOVQ rows_base+48(FP), CX
 	MOVQ dst_len+8(FP), DX
 	CMPQ DX, $0x00000004
-	JL   l17
+	JL   l1
 
-l18:
+l2:
 	MOVQ   x_base+72(FP), BX
 	MOVQ   x_len+80(FP), SI
 	MOVQ   (CX), DI
@@ -4748,9 +4548,9 @@ l18:
 	VXORPD Y6, Y6, Y6
 	VXORPD Y7, Y7, Y7
 	CMPQ   SI, $0x00000008
-	JL     l19
+	JL     l3
 
-l20:
+l4:
 	VMOVUPD     (BX), Y8
 	VFMADD231PD (DI), Y8, Y0
 	VFMADD231PD (R8), Y8, Y2
@@ -4768,13 +4568,13 @@ l20:
 	ADDQ        $0x00000040, BX
 	SUBQ        $0x00000008, SI
 	CMPQ        SI, $0x00000008
-	JGE         l20
+	JGE         l4
 
-l19:
+l3:
 	CMPQ SI, $0x00000004
-	JL   l21
+	JL   l5
 
-l22:
+l6:
 	VMOVUPD     (BX), Y8
 	VFMADD231PD (DI), Y8, Y0
 	VFMADD231PD (R8), Y8, Y2
@@ -4787,11 +4587,11 @@ l22:
 	ADDQ        $0x00000020, BX
 	SUBQ        $0x00000004, SI
 	CMPQ        SI, $0x00000004
-	JGE         l22
+	JGE         l6
 
-l21:
+l5:
 	CMPQ        SI, $0x00000000
-	JE          l23
+	JE          l7
 	NEGQ        SI
 	LEAQ        masks<>+0(SB), R11
 	VMOVUPD     64(R11)(SI*8), Y8
@@ -4805,7 +4605,7 @@ l21:
 	VMASKMOVPD  (R10), Y8, Y8
 	VFMADD231PD Y8, Y9, Y6
 
-l23:
+l7:
 	VADDPD     Y1, Y0, Y0
 	VADDPD     Y3, Y2, Y1
 	VADDPD     Y5, Y4, Y2
@@ -4824,13 +4624,13 @@ l23:
 	ADDQ       $0x00000020, CX
 	SUBQ       $0x00000004, DX
 	CMPQ       DX, $0x00000004
-	JGE        l18
+	JGE        l2
 
-l17:
+l1:
 	CMPQ DX, $0x00000001
-	JL   l24
+	JL   l8
 
-l25:
+l9:
 	MOVQ   x_base+72(FP), BX
 	MOVQ   x_len+80(FP), SI
 	MOVQ   (CX), DI
@@ -4840,9 +4640,9 @@ l25:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	CMPQ   SI, $0x00000008
-	JL     l26
+	JL     l10
 
-l27:
+l11:
 	VMOVUPD     (BX), Y2
 	VFMADD231PD (DI), Y2, Y0
 	VMOVUPD     32(BX), Y2
@@ -4851,24 +4651,24 @@ l27:
 	ADDQ        $0x00000040, BX
 	SUBQ        $0x00000008, SI
 	CMPQ        SI, $0x00000008
-	JGE         l27
+	JGE         l11
 
-l26:
+l10:
 	CMPQ SI, $0x00000004
-	JL   l28
+	JL   l12
 
-l29:
+l13:
 	VMOVUPD     (BX), Y2
 	VFMADD231PD (DI), Y2, Y0
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, BX
 	SUBQ        $0x00000004, SI
 	CMPQ        SI, $0x00000004
-	JGE         l29
+	JGE         l13
 
-l28:
+l12:
 	CMPQ        SI, $0x00000000
-	JE          l30
+	JE          l14
 	NEGQ        SI
 	LEAQ        masks<>+0(SB), R8
 	VMOVUPD     64(R8)(SI*8), Y2
@@ -4876,7 +4676,7 @@ l28:
 	VMASKMOVPD  (DI), Y2, Y2
 	VFMADD231PD Y2, Y3, Y0
 
-l30:
+l14:
 	VADDPD       Y1, Y0, Y0
 	VUNPCKLPD    Y0, Y0, Y1
 	VUNPCKHPD    Y0, Y0, Y0
@@ -4888,234 +4688,22 @@ l30:
 	ADDQ         $0x00000008, CX
 	SUBQ         $0x00000001, DX
 	CMPQ         DX, $0x00000001
-	JGE          l25
+	JGE          l9
 
-l24:
-l1:
+l8:
 	VZEROUPPER
 	RET
 
-// func dotRowsAVX512(dst []float64, a []float64, rows []int, x []float64, ahead int)
-// Requires: AVX, AVX512DQ, AVX512F, BMI2, MMX+
-TEXT ·dotRowsAVX512(SB), NOSPLIT, $0-104
-	MOVQ ahead+96(FP), AX
-	CMPQ AX, $0x00000000
-	JE   l2
-	MOVQ ahead+96(FP), AX
-	SHLQ $0x03, AX
-	MOVQ dst_base+0(FP), CX
-	MOVQ rows_base+48(FP), DX
-	MOVQ dst_len+8(FP), BX
-	CMPQ BX, $0x00000004
-	JL   l3
-
-l4:
-	MOVQ   x_base+72(FP), SI
-	MOVQ   x_len+80(FP), DI
-	MOVQ   (DX), R8
-	IMULQ  DI, R8
-	MOVQ   a_base+24(FP), R9
-	LEAQ   (R9)(R8*8), R8
-	MOVQ   8(DX), R9
-	IMULQ  DI, R9
-	MOVQ   a_base+24(FP), R10
-	LEAQ   (R10)(R9*8), R9
-	MOVQ   16(DX), R10
-	IMULQ  DI, R10
-	MOVQ   a_base+24(FP), R11
-	LEAQ   (R11)(R10*8), R10
-	MOVQ   24(DX), R11
-	IMULQ  DI, R11
-	MOVQ   a_base+24(FP), R12
-	LEAQ   (R12)(R11*8), R11
-	VXORPD Z0, Z0, Z0
-	VXORPD Z1, Z1, Z1
-	VXORPD Z2, Z2, Z2
-	VXORPD Z3, Z3, Z3
-	VXORPD Z4, Z4, Z4
-	VXORPD Z5, Z5, Z5
-	VXORPD Z6, Z6, Z6
-	VXORPD Z7, Z7, Z7
-	CMPQ   DI, $0x00000010
-	JL     l5
-
-l6:
-	VMOVUPD     (SI), Z8
-	VFMADD231PD (R8), Z8, Z0
-	PREFETCHT0  (R8)(AX*1)
-	VFMADD231PD (R9), Z8, Z2
-	PREFETCHT0  (R9)(AX*1)
-	VFMADD231PD (R10), Z8, Z4
-	PREFETCHT0  (R10)(AX*1)
-	VFMADD231PD (R11), Z8, Z6
-	PREFETCHT0  (R11)(AX*1)
-	VMOVUPD     64(SI), Z8
-	VFMADD231PD 64(R8), Z8, Z1
-	PREFETCHT0  64(R8)(AX*1)
-	VFMADD231PD 64(R9), Z8, Z3
-	PREFETCHT0  64(R9)(AX*1)
-	VFMADD231PD 64(R10), Z8, Z5
-	PREFETCHT0  64(R10)(AX*1)
-	VFMADD231PD 64(R11), Z8, Z7
-	PREFETCHT0  64(R11)(AX*1)
-	ADDQ        $0x00000080, R8
-	ADDQ        $0x00000080, R9
-	ADDQ        $0x00000080, R10
-	ADDQ        $0x00000080, R11
-	ADDQ        $0x00000080, SI
-	SUBQ        $0x00000010, DI
-	CMPQ        DI, $0x00000010
-	JGE         l6
-
-l5:
-	CMPQ DI, $0x00000008
-	JL   l7
-
-l8:
-	VMOVUPD     (SI), Z8
-	VFMADD231PD (R8), Z8, Z0
-	PREFETCHT0  (R8)(AX*1)
-	VFMADD231PD (R9), Z8, Z2
-	PREFETCHT0  (R9)(AX*1)
-	VFMADD231PD (R10), Z8, Z4
-	PREFETCHT0  (R10)(AX*1)
-	VFMADD231PD (R11), Z8, Z6
-	PREFETCHT0  (R11)(AX*1)
-	ADDQ        $0x00000040, R8
-	ADDQ        $0x00000040, R9
-	ADDQ        $0x00000040, R10
-	ADDQ        $0x00000040, R11
-	ADDQ        $0x00000040, SI
-	SUBQ        $0x00000008, DI
-	CMPQ        DI, $0x00000008
-	JGE         l8
-
-l7:
-	CMPQ        DI, $0x00000000
-	JE          l9
-	MOVQ        $-1, R12
-	BZHIQ       DI, R12, R12
-	KMOVW       R12, K1
-	VMOVUPD.Z   (SI), K1, Z8
-	VMOVUPD.Z   (R8), K1, Z9
-	VFMADD231PD Z9, Z8, Z0
-	PREFETCHT0  (R8)(AX*1)
-	VMOVUPD.Z   (R9), K1, Z9
-	VFMADD231PD Z9, Z8, Z2
-	PREFETCHT0  (R9)(AX*1)
-	VMOVUPD.Z   (R10), K1, Z9
-	VFMADD231PD Z9, Z8, Z4
-	PREFETCHT0  (R10)(AX*1)
-	VMOVUPD.Z   (R11), K1, Z9
-	VFMADD231PD Z9, Z8, Z6
-	PREFETCHT0  (R11)(AX*1)
-
-l9:
-	VADDPD        Z1, Z0, Z0
-	VADDPD        Z3, Z2, Z1
-	VADDPD        Z5, Z4, Z2
-	VADDPD        Z7, Z6, Z3
-	VUNPCKLPD     Z1, Z0, Z4
-	VUNPCKHPD     Z1, Z0, Z0
-	VADDPD        Z0, Z4, Z4
-	VEXTRACTF64X4 $0x01, Z4, Y0
-	VADDPD        Y0, Y4, Y0
-	VUNPCKLPD     Z3, Z2, Z1
-	VUNPCKHPD     Z3, Z2, Z2
-	VADDPD        Z2, Z1, Z1
-	VEXTRACTF64X4 $0x01, Z1, Y2
-	VADDPD        Y2, Y1, Y2
-	VPERM2F128    $0x20, Y2, Y0, Y1
-	VPERM2F128    $0x31, Y2, Y0, Y0
-	VADDPD        Y0, Y1, Y0
-	VMOVUPD       Y0, (CX)
-	ADDQ          $0x00000020, CX
-	ADDQ          $0x00000020, DX
-	SUBQ          $0x00000004, BX
-	CMPQ          BX, $0x00000004
-	JGE           l4
-
-l3:
-	CMPQ BX, $0x00000001
-	JL   l10
-
-l11:
-	MOVQ   x_base+72(FP), SI
-	MOVQ   x_len+80(FP), DI
-	MOVQ   (DX), R8
-	IMULQ  DI, R8
-	MOVQ   a_base+24(FP), R9
-	LEAQ   (R9)(R8*8), R8
-	VXORPD Z0, Z0, Z0
-	VXORPD Z1, Z1, Z1
-	CMPQ   DI, $0x00000010
-	JL     l12
-
-l13:
-	VMOVUPD     (SI), Z2
-	VFMADD231PD (R8), Z2, Z0
-	PREFETCHT0  (R8)(AX*1)
-	VMOVUPD     64(SI), Z2
-	VFMADD231PD 64(R8), Z2, Z1
-	PREFETCHT0  64(R8)(AX*1)
-	ADDQ        $0x00000080, R8
-	ADDQ        $0x00000080, SI
-	SUBQ        $0x00000010, DI
-	CMPQ        DI, $0x00000010
-	JGE         l13
-
-l12:
-	CMPQ DI, $0x00000008
-	JL   l14
-
-l15:
-	VMOVUPD     (SI), Z2
-	VFMADD231PD (R8), Z2, Z0
-	PREFETCHT0  (R8)(AX*1)
-	ADDQ        $0x00000040, R8
-	ADDQ        $0x00000040, SI
-	SUBQ        $0x00000008, DI
-	CMPQ        DI, $0x00000008
-	JGE         l15
-
-l14:
-	CMPQ        DI, $0x00000000
-	JE          l16
-	MOVQ        $-1, R9
-	BZHIQ       DI, R9, R9
-	KMOVW       R9, K1
-	VMOVUPD.Z   (SI), K1, Z2
-	VMOVUPD.Z   (R8), K1, Z3
-	VFMADD231PD Z3, Z2, Z0
-	PREFETCHT0  (R8)(AX*1)
-
-l16:
-	VADDPD        Z1, Z0, Z0
-	VUNPCKLPD     Z0, Z0, Z1
-	VUNPCKHPD     Z0, Z0, Z0
-	VADDPD        Z0, Z1, Z1
-	VEXTRACTF64X4 $0x01, Z1, Y0
-	VADDPD        Y0, Y1, Y0
-	VEXTRACTF128  $0x01, Y0, X1
-	VADDPD        X1, X0, X0
-	VMOVSD        X0, (CX)
-	ADDQ          $0x00000008, CX
-	ADDQ          $0x00000008, DX
-	SUBQ          $0x00000001, BX
-	CMPQ          BX, $0x00000001
-	JGE           l11
-
-l10:
-	JMP l1
-
-l2:
+// func dotRowsAVX512(dst []float64, a []float64, rows []int, x []float64)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·dotRowsAVX512(SB), NOSPLIT, $0-96
 	MOVQ dst_base+0(FP), AX
 	MOVQ rows_base+48(FP), CX
 	MOVQ dst_len+8(FP), DX
 	CMPQ DX, $0x00000004
-	JL   l17
+	JL   l1
 
-l18:
+l2:
 	MOVQ   x_base+72(FP), BX
 	MOVQ   x_len+80(FP), SI
 	MOVQ   (CX), DI
@@ -5143,9 +4731,9 @@ l18:
 	VXORPD Z6, Z6, Z6
 	VXORPD Z7, Z7, Z7
 	CMPQ   SI, $0x00000010
-	JL     l19
+	JL     l3
 
-l20:
+l4:
 	VMOVUPD     (BX), Z8
 	VFMADD231PD (DI), Z8, Z0
 	VFMADD231PD (R8), Z8, Z2
@@ -5163,13 +4751,13 @@ l20:
 	ADDQ        $0x00000080, BX
 	SUBQ        $0x00000010, SI
 	CMPQ        SI, $0x00000010
-	JGE         l20
+	JGE         l4
 
-l19:
+l3:
 	CMPQ SI, $0x00000008
-	JL   l21
+	JL   l5
 
-l22:
+l6:
 	VMOVUPD     (BX), Z8
 	VFMADD231PD (DI), Z8, Z0
 	VFMADD231PD (R8), Z8, Z2
@@ -5182,11 +4770,11 @@ l22:
 	ADDQ        $0x00000040, BX
 	SUBQ        $0x00000008, SI
 	CMPQ        SI, $0x00000008
-	JGE         l22
+	JGE         l6
 
-l21:
+l5:
 	CMPQ        SI, $0x00000000
-	JE          l23
+	JE          l7
 	MOVQ        $-1, R11
 	BZHIQ       SI, R11, R11
 	KMOVW       R11, K1
@@ -5200,7 +4788,7 @@ l21:
 	VMOVUPD.Z   (R10), K1, Z9
 	VFMADD231PD Z9, Z8, Z6
 
-l23:
+l7:
 	VADDPD        Z1, Z0, Z0
 	VADDPD        Z3, Z2, Z1
 	VADDPD        Z5, Z4, Z2
@@ -5223,13 +4811,13 @@ l23:
 	ADDQ          $0x00000020, CX
 	SUBQ          $0x00000004, DX
 	CMPQ          DX, $0x00000004
-	JGE           l18
+	JGE           l2
 
-l17:
+l1:
 	CMPQ DX, $0x00000001
-	JL   l24
+	JL   l8
 
-l25:
+l9:
 	MOVQ   x_base+72(FP), BX
 	MOVQ   x_len+80(FP), SI
 	MOVQ   (CX), DI
@@ -5239,9 +4827,9 @@ l25:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	CMPQ   SI, $0x00000010
-	JL     l26
+	JL     l10
 
-l27:
+l11:
 	VMOVUPD     (BX), Z2
 	VFMADD231PD (DI), Z2, Z0
 	VMOVUPD     64(BX), Z2
@@ -5250,24 +4838,24 @@ l27:
 	ADDQ        $0x00000080, BX
 	SUBQ        $0x00000010, SI
 	CMPQ        SI, $0x00000010
-	JGE         l27
+	JGE         l11
 
-l26:
+l10:
 	CMPQ SI, $0x00000008
-	JL   l28
+	JL   l12
 
-l29:
+l13:
 	VMOVUPD     (BX), Z2
 	VFMADD231PD (DI), Z2, Z0
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, BX
 	SUBQ        $0x00000008, SI
 	CMPQ        SI, $0x00000008
-	JGE         l29
+	JGE         l13
 
-l28:
+l12:
 	CMPQ        SI, $0x00000000
-	JE          l30
+	JE          l14
 	MOVQ        $-1, R8
 	BZHIQ       SI, R8, R8
 	KMOVW       R8, K1
@@ -5275,7 +4863,7 @@ l28:
 	VMOVUPD.Z   (DI), K1, Z3
 	VFMADD231PD Z3, Z2, Z0
 
-l30:
+l14:
 	VADDPD        Z1, Z0, Z0
 	VUNPCKLPD     Z0, Z0, Z1
 	VUNPCKHPD     Z0, Z0, Z0
@@ -5289,10 +4877,9 @@ l30:
 	ADDQ          $0x00000008, CX
 	SUBQ          $0x00000001, DX
 	CMPQ          DX, $0x00000001
-	JGE           l25
+	JGE           l9
 
-l24:
-l1:
+l8:
 	VZEROUPPER
 	RET
 
@@ -11166,10 +10753,9 @@ l13:
 // Requires: AVX, FMA3, MMX+
 TEXT ·addPickedRowsAVX2(SB), NOSPLIT, $0-112
 	MOVQ         ahead+104(FP), AX
+	SHLQ         $0x03, AX
 	CMPQ         AX, $0x00000000
 	JE           l2
-	MOVQ         ahead+104(FP), AX
-	SHLQ         $0x03, AX
 	MOVQ         c_base+80(FP), CX
 	MOVQ         rows_base+48(FP), DX
 	VBROADCASTSD scale+72(FP), Y0
@@ -11526,10 +11112,9 @@ l1:
 // Requires: AVX, AVX512F, BMI2, MMX+
 TEXT ·addPickedRowsAVX512(SB), NOSPLIT, $0-112
 	MOVQ         ahead+104(FP), AX
+	SHLQ         $0x03, AX
 	CMPQ         AX, $0x00000000
 	JE           l2
-	MOVQ         ahead+104(FP), AX
-	SHLQ         $0x03, AX
 	MOVQ         c_base+80(FP), CX
 	MOVQ         rows_base+48(FP), DX
 	VBROADCASTSD scale+72(FP), Z0

@@ -44,7 +44,7 @@ func logisticSlopeNEON(dst, u, b []float64)
 func rampSlopeNEON(dst, u, b []float64, sharpness *[8]float64, tilt, reach float64)
 
 //go:noescape
-func dotRowsNEON(dst, a []float64, rows []int, x []float64, ahead int)
+func dotRowsNEON(dst, a []float64, rows []int, x []float64)
 
 //go:noescape
 func walkNEON(w *struct {

@@ -46,7 +46,7 @@ func (a *Dense) Transpose() Matrix {
 
 // DotRows implements Matrix.
 func (a *Dense) DotRows(dst []float64, rows []int, x []float64) {
-	kernel.DotRows(dst, a.Data, rows, x[:a.Cols], 0)
+	kernel.DotRows(dst, a.Data, rows, x[:a.Cols])
 }
 
 // AddRow implements Matrix.
@@ -82,19 +82,10 @@ func (a *Dense) Pick(rows []int, room Matrix) Matrix {
 // About what a core's own cache holds, and what the last level does.
 const nearBytes, cachedBytes = 1 << 20, 32 << 20
 
-// readAhead is how many entries ahead of its reading a pass prefetches.
-func (a *Dense) readAhead() int {
-	const entries = 1024 // they take longer to read than the first takes to arrive
-	if a.Bytes() > nearBytes {
-		return entries
-	}
-	return 0
-}
-
 func (a *Dense) product(u []float64, first int, x []float64, width int) {
 	block := a.Data[first*a.Cols : (first+len(u)/width)*a.Cols]
 	if width == 1 {
-		kernel.DotRows(u, block, consecutive[:], x[:a.Cols], a.readAhead())
+		kernel.DotRows(u, block, consecutive[:], x[:a.Cols])
 		return
 	}
 	kernel.Product(u, block, a.Cols, 1, x[:a.Cols*width])

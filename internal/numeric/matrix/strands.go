@@ -31,7 +31,7 @@ func (s Stack) passStrands(b Block, g, x []float64, visit func(Block)) {
 		b.U = b.U[:b.Rows*s.count]
 		data := a.Data[b.First*a.Cols:]
 		for c := 0; c < s.count && x != nil; c++ {
-			kernel.DotRows(b.U[c*b.Rows:][:b.Rows], data, rows[:], x[c*a.Cols:][:a.Cols], 0)
+			kernel.DotRows(b.U[c*b.Rows:][:b.Rows], data, rows[:], x[c*a.Cols:][:a.Cols])
 		}
 		visit(b)
 		if g != nil {

@@ -181,7 +181,7 @@ func (c *cholesky) solve(x []float64) {
 			}
 			mine[j] /= corner[j*width+j]
 		}
-		kernel.DotRows(c.shares[:first], c.panel(p), c.counts, mine, 0)
+		kernel.DotRows(c.shares[:first], c.panel(p), c.counts, mine)
 		kernel.Add(x[:first], kernel.MinusOne, c.shares)
 	}
 }

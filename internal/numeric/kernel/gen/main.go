@@ -40,7 +40,7 @@ var kernels = []kernel{
 	{"logisticLoss", "dst, u, b []float64", isa.logisticLoss},
 	{"logisticSlope", "dst, u, b []float64", isa.logisticSlope},
 	{"rampSlope", "dst, u, b []float64, sharpness *[8]float64, tilt, reach float64", isa.rampSlope},
-	{"dotRows", "dst, a []float64, rows []int, x []float64, ahead int", isa.dotRows},
+	{"dotRows", "dst, a []float64, rows []int, x []float64", isa.dotRows},
 	{"walk", walkers + "a []float64, cols int, from, to []int", isa.walk},
 	{"walkSparse", walkers + "starts []int, columns []int32, values []float64, from, to []int", isa.walkSparse},
 	{"walkSteps", walkers + "a []float64, cols int, " + steps, isa.walkSteps},

@@ -12,25 +12,7 @@ func (s isa) pickRow(number Mem, cols Register) Register {
 	return s.address(s.element(s.param("a"), first))
 }
 
-// A readAhead prefetches for the register of a row that is in the given slot, if that starts a cache line.
-type readAhead func(row Register, slot int)
-
-// readingAhead has a loop that prefetches, and one for a parameter ahead of 0 that does not.
-func (s isa) readingAhead(loop func(readAhead)) {
-	s.ifZero(s.value("ahead"), func() { loop(func(Register, int) {}) }, func() {
-		ahead := s.inBytes(s.value("ahead"))
-		loop(func(row Register, slot int) {
-			if at := slot * s.bytes(); at%lineBytes == 0 {
-				s.prefetch(Mem{Base: row, Index: ahead, Scale: 1, Disp: at})
-			}
-		})
-	})
-}
-
-func (s isa) dotRows()       { s.readingAhead(s.dotRowsWith) }
-func (s isa) addPickedRows() { s.readingAhead(s.addPickedRowsWith) }
-
-func (s isa) dotRowsWith(prefetch readAhead) {
+func (s isa) dotRows() {
 	dst, rows := s.base("dst"), s.base("rows")
 	s.inBlocks(s.length("dst"), []int{4, 1}, func(n int) {
 		x, left := s.base("x"), s.length("x")
@@ -43,7 +25,6 @@ func (s isa) dotRowsWith(prefetch readAhead) {
 			common := s.load(Mem{Base: x, Disp: slot * s.bytes()}, mask)
 			for i, row := range picked {
 				s.fma(sums[i][slot], common, s.operand(Mem{Base: row, Disp: slot * s.bytes()}, mask))
-				prefetch(row, slot)
 			}
 		})
 		s.storeTotals(Mem{Base: dst}, s.joined(sums))
@@ -51,7 +32,13 @@ func (s isa) dotRowsWith(prefetch readAhead) {
 	})
 }
 
-func (s isa) addPickedRowsWith(prefetch readAhead) {
+// addPickedRows has a loop that prefetches, and one that does not.
+func (s isa) addPickedRows() {
+	ahead := s.inBytes(s.value("ahead"))
+	s.ifZero(ahead, func() { s.addPickedRowsAhead(nil) }, func() { s.addPickedRowsAhead(ahead) })
+}
+
+func (s isa) addPickedRowsAhead(ahead Register) {
 	c, rows, scale := s.base("c"), s.base("rows"), s.broadcast(place(s.param("scale")))
 	s.inBlocks(s.length("c"), []int{4, 1}, func(n int) {
 		dst, left := s.base("dst"), s.length("dst")
@@ -65,7 +52,9 @@ func (s isa) addPickedRowsWith(prefetch readAhead) {
 			sum := s.load(Mem{Base: dst, Disp: at}, mask)
 			for i, row := range picked {
 				s.fma(sum, factors[i], s.operand(Mem{Base: row, Disp: at}, mask))
-				prefetch(row, slot)
+				if ahead != nil && slot == 0 { // the slots of a turn make one cache line
+					s.prefetch(Mem{Base: row, Index: ahead, Scale: 1})
+				}
 			}
 			s.store(sum, Mem{Base: dst, Disp: at}, mask)
 		})
