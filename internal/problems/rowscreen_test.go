@@ -91,6 +91,9 @@ func TestAScreenGivesTheFullGradientFromFewRows(t *testing.T) {
 		for _, smoothing := range slices.Concat(Smoothings, []*Smoothing{nil}) {
 			for i, p := range []*Problem{dense, halfEmpty(dense), stranded} {
 				for _, width := range []int{1, kernel.Width} {
+					if p == stranded && width > 1 { // a panel is never read in strands
+						continue
+					}
 					t.Run(fmt.Sprint(loss.Name(), " ", i, " ", width), func(t *testing.T) {
 						lambdas := kernel.Lanes{0.01, 0.02, 0.001, 1e-5, 0.01, 0.005, 1e-9, 0.02}
 						if width == 1 {
