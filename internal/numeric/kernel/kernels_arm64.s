@@ -73,7 +73,7 @@ l3:
 	CMP $2, R1
 	BLT l4
 	CMP $2, R1
-	BLT l5
+	BLT l6
 	ADD R2<<0, R3, R5
 	FMOVQ 0(R5), F8
 	ADD R2<<0, R4, R5
@@ -82,17 +82,16 @@ l3:
 	VFMLA V8.D2, V0.D2, V10.D2
 	ADD R2<<0, R0, R5
 	FMOVQ F10, 0(R5)
-l5:
-	CMP $1, R1
-	BNE l6
+	B l5
+l6:
 	FMOVD (R3)(R2), F8
 	FMOVD (R4)(R2), F9
 	WORD $0x6e69dc8a // fmul v10.2d, v4.2d, v9.2d
 	VFMLA V8.D2, V0.D2, V10.D2
 	FMOVD F10, (R0)(R2)
-l6:
+l5:
 	CMP $4, R1
-	BLT l7
+	BLT l8
 	ADD R2<<0, R3, R5
 	FMOVQ 16(R5), F0
 	ADD R2<<0, R4, R5
@@ -101,9 +100,10 @@ l6:
 	VFMLA V0.D2, V1.D2, V8.D2
 	ADD R2<<0, R0, R5
 	FMOVQ F8, 16(R5)
-l7:
+	B l7
+l8:
 	CMP $3, R1
-	BNE l8
+	BLT l7
 	ADD R2<<0, R3, R5
 	FMOVD 16(R5), F0
 	ADD R2<<0, R4, R5
@@ -112,9 +112,9 @@ l7:
 	VFMLA V0.D2, V1.D2, V8.D2
 	ADD R2<<0, R0, R5
 	FMOVD F8, 16(R5)
-l8:
+l7:
 	CMP $6, R1
-	BLT l9
+	BLT l10
 	ADD R2<<0, R3, R5
 	FMOVQ 32(R5), F0
 	ADD R2<<0, R4, R5
@@ -123,9 +123,10 @@ l8:
 	VFMLA V0.D2, V2.D2, V4.D2
 	ADD R2<<0, R0, R5
 	FMOVQ F4, 32(R5)
-l9:
+	B l9
+l10:
 	CMP $5, R1
-	BNE l10
+	BLT l9
 	ADD R2<<0, R3, R5
 	FMOVD 32(R5), F0
 	ADD R2<<0, R4, R5
@@ -134,20 +135,9 @@ l9:
 	VFMLA V0.D2, V2.D2, V4.D2
 	ADD R2<<0, R0, R5
 	FMOVD F4, 32(R5)
-l10:
-	CMP $8, R1
-	BLT l11
-	ADD R2<<0, R3, R5
-	FMOVQ 48(R5), F0
-	ADD R2<<0, R4, R5
-	FMOVQ 48(R5), F1
-	WORD $0x6e61dce2 // fmul v2.2d, v7.2d, v1.2d
-	VFMLA V0.D2, V3.D2, V2.D2
-	ADD R2<<0, R0, R5
-	FMOVQ F2, 48(R5)
-l11:
+l9:
 	CMP $7, R1
-	BNE l12
+	BLT l11
 	ADD R2<<0, R3, R1
 	FMOVD 48(R1), F0
 	ADD R2<<0, R4, R1
@@ -156,7 +146,7 @@ l11:
 	VFMLA V0.D2, V3.D2, V2.D2
 	ADD R2<<0, R0, R1
 	FMOVD F2, 48(R1)
-l12:
+l11:
 l4:
 	RET
 
@@ -224,7 +214,7 @@ l3:
 	CMP $2, R1
 	BLT l4
 	CMP $2, R1
-	BLT l5
+	BLT l6
 	ADD R2<<0, R3, R5
 	FMOVQ 0(R5), F4
 	ADD R2<<0, R4, R5
@@ -233,17 +223,16 @@ l3:
 	WORD $0x6e65dcc4 // fmul v4.2d, v6.2d, v5.2d
 	ADD R2<<0, R0, R5
 	FMOVQ F4, 0(R5)
-l5:
-	CMP $1, R1
-	BNE l6
+	B l5
+l6:
 	FMOVD (R3)(R2), F4
 	FMOVD (R4)(R2), F5
 	WORD $0x6e64dc06 // fmul v6.2d, v0.2d, v4.2d
 	WORD $0x6e65dcc0 // fmul v0.2d, v6.2d, v5.2d
 	FMOVD F0, (R0)(R2)
-l6:
+l5:
 	CMP $4, R1
-	BLT l7
+	BLT l8
 	ADD R2<<0, R3, R5
 	FMOVQ 16(R5), F0
 	ADD R2<<0, R4, R5
@@ -252,9 +241,10 @@ l6:
 	WORD $0x6e64dca0 // fmul v0.2d, v5.2d, v4.2d
 	ADD R2<<0, R0, R5
 	FMOVQ F0, 16(R5)
-l7:
+	B l7
+l8:
 	CMP $3, R1
-	BNE l8
+	BLT l7
 	ADD R2<<0, R3, R5
 	FMOVD 16(R5), F0
 	ADD R2<<0, R4, R5
@@ -263,9 +253,9 @@ l7:
 	WORD $0x6e64dca0 // fmul v0.2d, v5.2d, v4.2d
 	ADD R2<<0, R0, R5
 	FMOVD F0, 16(R5)
-l8:
+l7:
 	CMP $6, R1
-	BLT l9
+	BLT l10
 	ADD R2<<0, R3, R5
 	FMOVQ 32(R5), F0
 	ADD R2<<0, R4, R5
@@ -274,9 +264,10 @@ l8:
 	WORD $0x6e61dc80 // fmul v0.2d, v4.2d, v1.2d
 	ADD R2<<0, R0, R5
 	FMOVQ F0, 32(R5)
-l9:
+	B l9
+l10:
 	CMP $5, R1
-	BNE l10
+	BLT l9
 	ADD R2<<0, R3, R5
 	FMOVD 32(R5), F0
 	ADD R2<<0, R4, R5
@@ -285,20 +276,9 @@ l9:
 	WORD $0x6e61dc80 // fmul v0.2d, v4.2d, v1.2d
 	ADD R2<<0, R0, R5
 	FMOVD F0, 32(R5)
-l10:
-	CMP $8, R1
-	BLT l11
-	ADD R2<<0, R3, R5
-	FMOVQ 48(R5), F0
-	ADD R2<<0, R4, R5
-	FMOVQ 48(R5), F1
-	WORD $0x6e60dc62 // fmul v2.2d, v3.2d, v0.2d
-	WORD $0x6e61dc40 // fmul v0.2d, v2.2d, v1.2d
-	ADD R2<<0, R0, R5
-	FMOVQ F0, 48(R5)
-l11:
+l9:
 	CMP $7, R1
-	BNE l12
+	BLT l11
 	ADD R2<<0, R3, R1
 	FMOVD 48(R1), F0
 	ADD R2<<0, R4, R1
@@ -307,7 +287,7 @@ l11:
 	WORD $0x6e61dc40 // fmul v0.2d, v2.2d, v1.2d
 	ADD R2<<0, R0, R1
 	FMOVD F0, 48(R1)
-l12:
+l11:
 l4:
 	RET
 
@@ -365,7 +345,7 @@ l3:
 	CMP $2, R1
 	BLT l4
 	CMP $2, R1
-	BLT l5
+	BLT l6
 	ADD R2<<0, R3, R5
 	FMOVQ 0(R5), F0
 	ADD R2<<0, R4, R5
@@ -373,16 +353,15 @@ l3:
 	WORD $0x6e61fc02 // fdiv v2.2d, v0.2d, v1.2d
 	ADD R2<<0, R0, R5
 	FMOVQ F2, 0(R5)
-l5:
-	CMP $1, R1
-	BNE l6
+	B l5
+l6:
 	FMOVD (R3)(R2), F0
 	FMOVD (R4)(R2), F1
 	WORD $0x6e61fc02 // fdiv v2.2d, v0.2d, v1.2d
 	FMOVD F2, (R0)(R2)
-l6:
+l5:
 	CMP $4, R1
-	BLT l7
+	BLT l8
 	ADD R2<<0, R3, R5
 	FMOVQ 16(R5), F0
 	ADD R2<<0, R4, R5
@@ -390,9 +369,10 @@ l6:
 	WORD $0x6e61fc02 // fdiv v2.2d, v0.2d, v1.2d
 	ADD R2<<0, R0, R5
 	FMOVQ F2, 16(R5)
-l7:
+	B l7
+l8:
 	CMP $3, R1
-	BNE l8
+	BLT l7
 	ADD R2<<0, R3, R5
 	FMOVD 16(R5), F0
 	ADD R2<<0, R4, R5
@@ -400,9 +380,9 @@ l7:
 	WORD $0x6e61fc02 // fdiv v2.2d, v0.2d, v1.2d
 	ADD R2<<0, R0, R5
 	FMOVD F2, 16(R5)
-l8:
+l7:
 	CMP $6, R1
-	BLT l9
+	BLT l10
 	ADD R2<<0, R3, R5
 	FMOVQ 32(R5), F0
 	ADD R2<<0, R4, R5
@@ -410,9 +390,10 @@ l8:
 	WORD $0x6e61fc02 // fdiv v2.2d, v0.2d, v1.2d
 	ADD R2<<0, R0, R5
 	FMOVQ F2, 32(R5)
-l9:
+	B l9
+l10:
 	CMP $5, R1
-	BNE l10
+	BLT l9
 	ADD R2<<0, R3, R5
 	FMOVD 32(R5), F0
 	ADD R2<<0, R4, R5
@@ -420,19 +401,9 @@ l9:
 	WORD $0x6e61fc02 // fdiv v2.2d, v0.2d, v1.2d
 	ADD R2<<0, R0, R5
 	FMOVD F2, 32(R5)
-l10:
-	CMP $8, R1
-	BLT l11
-	ADD R2<<0, R3, R5
-	FMOVQ 48(R5), F0
-	ADD R2<<0, R4, R5
-	FMOVQ 48(R5), F1
-	WORD $0x6e61fc02 // fdiv v2.2d, v0.2d, v1.2d
-	ADD R2<<0, R0, R5
-	FMOVQ F2, 48(R5)
-l11:
+l9:
 	CMP $7, R1
-	BNE l12
+	BLT l11
 	ADD R2<<0, R3, R1
 	FMOVD 48(R1), F0
 	ADD R2<<0, R4, R1
@@ -440,7 +411,7 @@ l11:
 	WORD $0x6e61fc02 // fdiv v2.2d, v0.2d, v1.2d
 	ADD R2<<0, R0, R1
 	FMOVD F2, 48(R1)
-l12:
+l11:
 l4:
 	RET
 
@@ -502,75 +473,67 @@ l3:
 	CMP $2, R1
 	BLT l4
 	CMP $2, R1
-	BLT l5
+	BLT l6
 	ADD R2<<0, R3, R4
 	FMOVQ 0(R4), F8
 	VMOV V4.B16, V9.B16
 	VFMLA V8.D2, V0.D2, V9.D2
 	ADD R2<<0, R0, R4
 	FMOVQ F9, 0(R4)
-l5:
-	CMP $1, R1
-	BNE l6
+	B l5
+l6:
 	FMOVD (R3)(R2), F8
 	VMOV V4.B16, V9.B16
 	VFMLA V8.D2, V0.D2, V9.D2
 	FMOVD F9, (R0)(R2)
-l6:
+l5:
 	CMP $4, R1
-	BLT l7
+	BLT l8
 	ADD R2<<0, R3, R4
 	FMOVQ 16(R4), F0
 	VMOV V5.B16, V4.B16
 	VFMLA V0.D2, V1.D2, V4.D2
 	ADD R2<<0, R0, R4
 	FMOVQ F4, 16(R4)
-l7:
+	B l7
+l8:
 	CMP $3, R1
-	BNE l8
+	BLT l7
 	ADD R2<<0, R3, R4
 	FMOVD 16(R4), F0
 	VMOV V5.B16, V4.B16
 	VFMLA V0.D2, V1.D2, V4.D2
 	ADD R2<<0, R0, R4
 	FMOVD F4, 16(R4)
-l8:
+l7:
 	CMP $6, R1
-	BLT l9
+	BLT l10
 	ADD R2<<0, R3, R4
 	FMOVQ 32(R4), F0
 	VMOV V6.B16, V1.B16
 	VFMLA V0.D2, V2.D2, V1.D2
 	ADD R2<<0, R0, R4
 	FMOVQ F1, 32(R4)
-l9:
+	B l9
+l10:
 	CMP $5, R1
-	BNE l10
+	BLT l9
 	ADD R2<<0, R3, R4
 	FMOVD 32(R4), F0
 	VMOV V6.B16, V1.B16
 	VFMLA V0.D2, V2.D2, V1.D2
 	ADD R2<<0, R0, R4
 	FMOVD F1, 32(R4)
-l10:
-	CMP $8, R1
-	BLT l11
-	ADD R2<<0, R3, R4
-	FMOVQ 48(R4), F0
-	VMOV V7.B16, V1.B16
-	VFMLA V0.D2, V3.D2, V1.D2
-	ADD R2<<0, R0, R4
-	FMOVQ F1, 48(R4)
-l11:
+l9:
 	CMP $7, R1
-	BNE l12
+	BLT l11
 	ADD R2<<0, R3, R1
 	FMOVD 48(R1), F0
 	VMOV V7.B16, V1.B16
 	VFMLA V0.D2, V3.D2, V1.D2
 	ADD R2<<0, R0, R1
 	FMOVD F1, 48(R1)
-l12:
+l11:
 l4:
 	RET
 
@@ -627,75 +590,67 @@ l3:
 	CMP $2, R1
 	BLT l4
 	CMP $2, R1
-	BLT l5
+	BLT l6
 	ADD R2<<0, R3, R4
 	FMOVQ 0(R4), F4
 	WORD $0x6e60dc85 // fmul v5.2d, v4.2d, v0.2d
 	WORD $0x6ee1f8a4 // fsqrt v4.2d, v5.2d
 	ADD R2<<0, R0, R4
 	FMOVQ F4, 0(R4)
-l5:
-	CMP $1, R1
-	BNE l6
+	B l5
+l6:
 	FMOVD (R3)(R2), F4
 	WORD $0x6e60dc85 // fmul v5.2d, v4.2d, v0.2d
 	WORD $0x6ee1f8a0 // fsqrt v0.2d, v5.2d
 	FMOVD F0, (R0)(R2)
-l6:
+l5:
 	CMP $4, R1
-	BLT l7
+	BLT l8
 	ADD R2<<0, R3, R4
 	FMOVQ 16(R4), F0
 	WORD $0x6e61dc04 // fmul v4.2d, v0.2d, v1.2d
 	WORD $0x6ee1f880 // fsqrt v0.2d, v4.2d
 	ADD R2<<0, R0, R4
 	FMOVQ F0, 16(R4)
-l7:
+	B l7
+l8:
 	CMP $3, R1
-	BNE l8
+	BLT l7
 	ADD R2<<0, R3, R4
 	FMOVD 16(R4), F0
 	WORD $0x6e61dc04 // fmul v4.2d, v0.2d, v1.2d
 	WORD $0x6ee1f880 // fsqrt v0.2d, v4.2d
 	ADD R2<<0, R0, R4
 	FMOVD F0, 16(R4)
-l8:
+l7:
 	CMP $6, R1
-	BLT l9
+	BLT l10
 	ADD R2<<0, R3, R4
 	FMOVQ 32(R4), F0
 	WORD $0x6e62dc01 // fmul v1.2d, v0.2d, v2.2d
 	WORD $0x6ee1f820 // fsqrt v0.2d, v1.2d
 	ADD R2<<0, R0, R4
 	FMOVQ F0, 32(R4)
-l9:
+	B l9
+l10:
 	CMP $5, R1
-	BNE l10
+	BLT l9
 	ADD R2<<0, R3, R4
 	FMOVD 32(R4), F0
 	WORD $0x6e62dc01 // fmul v1.2d, v0.2d, v2.2d
 	WORD $0x6ee1f820 // fsqrt v0.2d, v1.2d
 	ADD R2<<0, R0, R4
 	FMOVD F0, 32(R4)
-l10:
-	CMP $8, R1
-	BLT l11
-	ADD R2<<0, R3, R4
-	FMOVQ 48(R4), F0
-	WORD $0x6e63dc01 // fmul v1.2d, v0.2d, v3.2d
-	WORD $0x6ee1f820 // fsqrt v0.2d, v1.2d
-	ADD R2<<0, R0, R4
-	FMOVQ F0, 48(R4)
-l11:
+l9:
 	CMP $7, R1
-	BNE l12
+	BLT l11
 	ADD R2<<0, R3, R1
 	FMOVD 48(R1), F0
 	WORD $0x6e63dc01 // fmul v1.2d, v0.2d, v3.2d
 	WORD $0x6ee1f820 // fsqrt v0.2d, v1.2d
 	ADD R2<<0, R0, R1
 	FMOVD F0, 48(R1)
-l12:
+l11:
 l4:
 	RET
 
@@ -767,7 +722,7 @@ l3:
 	CMP $2, R1
 	BLT l4
 	CMP $2, R1
-	BLT l5
+	BLT l6
 	ADD R2<<0, R3, R4
 	FMOVQ 0(R4), F12
 	WORD $0x6e6cdc0d // fmul v13.2d, v0.2d, v12.2d
@@ -775,17 +730,16 @@ l3:
 	WORD $0x4eecf50d // fmin v13.2d, v8.2d, v12.2d
 	ADD R2<<0, R0, R4
 	FMOVQ F13, 0(R4)
-l5:
-	CMP $1, R1
-	BNE l6
+	B l5
+l6:
 	FMOVD (R3)(R2), F12
 	WORD $0x6e6cdc0d // fmul v13.2d, v0.2d, v12.2d
 	WORD $0x4e6df480 // fmax v0.2d, v4.2d, v13.2d
 	WORD $0x4ee0f504 // fmin v4.2d, v8.2d, v0.2d
 	FMOVD F4, (R0)(R2)
-l6:
+l5:
 	CMP $4, R1
-	BLT l7
+	BLT l8
 	ADD R2<<0, R3, R4
 	FMOVQ 16(R4), F0
 	WORD $0x6e60dc24 // fmul v4.2d, v1.2d, v0.2d
@@ -793,9 +747,10 @@ l6:
 	WORD $0x4ee0f524 // fmin v4.2d, v9.2d, v0.2d
 	ADD R2<<0, R0, R4
 	FMOVQ F4, 16(R4)
-l7:
+	B l7
+l8:
 	CMP $3, R1
-	BNE l8
+	BLT l7
 	ADD R2<<0, R3, R4
 	FMOVD 16(R4), F0
 	WORD $0x6e60dc24 // fmul v4.2d, v1.2d, v0.2d
@@ -803,9 +758,9 @@ l7:
 	WORD $0x4ee0f521 // fmin v1.2d, v9.2d, v0.2d
 	ADD R2<<0, R0, R4
 	FMOVD F1, 16(R4)
-l8:
+l7:
 	CMP $6, R1
-	BLT l9
+	BLT l10
 	ADD R2<<0, R3, R4
 	FMOVQ 32(R4), F0
 	WORD $0x6e60dc41 // fmul v1.2d, v2.2d, v0.2d
@@ -813,9 +768,10 @@ l8:
 	WORD $0x4ee0f541 // fmin v1.2d, v10.2d, v0.2d
 	ADD R2<<0, R0, R4
 	FMOVQ F1, 32(R4)
-l9:
+	B l9
+l10:
 	CMP $5, R1
-	BNE l10
+	BLT l9
 	ADD R2<<0, R3, R4
 	FMOVD 32(R4), F0
 	WORD $0x6e60dc41 // fmul v1.2d, v2.2d, v0.2d
@@ -823,19 +779,9 @@ l9:
 	WORD $0x4ee0f541 // fmin v1.2d, v10.2d, v0.2d
 	ADD R2<<0, R0, R4
 	FMOVD F1, 32(R4)
-l10:
-	CMP $8, R1
-	BLT l11
-	ADD R2<<0, R3, R4
-	FMOVQ 48(R4), F0
-	WORD $0x6e60dc61 // fmul v1.2d, v3.2d, v0.2d
-	WORD $0x4e61f4e0 // fmax v0.2d, v7.2d, v1.2d
-	WORD $0x4ee0f561 // fmin v1.2d, v11.2d, v0.2d
-	ADD R2<<0, R0, R4
-	FMOVQ F1, 48(R4)
-l11:
+l9:
 	CMP $7, R1
-	BNE l12
+	BLT l11
 	ADD R2<<0, R3, R1
 	FMOVD 48(R1), F0
 	WORD $0x6e60dc61 // fmul v1.2d, v3.2d, v0.2d
@@ -843,7 +789,7 @@ l11:
 	WORD $0x4ee0f561 // fmin v1.2d, v11.2d, v0.2d
 	ADD R2<<0, R0, R1
 	FMOVD F1, 48(R1)
-l12:
+l11:
 l4:
 	RET
 
@@ -1067,7 +1013,7 @@ l3:
 	CMP $2, R2
 	BLT l4
 	CMP $2, R2
-	BLT l5
+	BLT l6
 	ADD R3<<0, R4, R5
 	FMOVQ 0(R5), F4
 	WORD $0x6e60dc85 // fmul v5.2d, v4.2d, v0.2d
@@ -1112,9 +1058,8 @@ l3:
 	WORD $0x6e66fca4 // fdiv v4.2d, v5.2d, v6.2d
 	ADD R3<<0, R1, R5
 	FMOVQ F4, 0(R5)
-l5:
-	CMP $1, R2
-	BNE l6
+	B l5
+l6:
 	FMOVD (R4)(R3), F4
 	WORD $0x6e60dc85 // fmul v5.2d, v4.2d, v0.2d
 	FMOVQ 0(R0), F0
@@ -1157,9 +1102,9 @@ l5:
 	VFMLA V7.D2, V8.D2, V5.D2
 	WORD $0x6e65fc80 // fdiv v0.2d, v4.2d, v5.2d
 	FMOVD F0, (R1)(R3)
-l6:
+l5:
 	CMP $4, R2
-	BLT l7
+	BLT l8
 	ADD R3<<0, R4, R5
 	FMOVQ 16(R5), F0
 	WORD $0x6e61dc04 // fmul v4.2d, v0.2d, v1.2d
@@ -1204,9 +1149,10 @@ l6:
 	WORD $0x6e65fc80 // fdiv v0.2d, v4.2d, v5.2d
 	ADD R3<<0, R1, R5
 	FMOVQ F0, 16(R5)
-l7:
+	B l7
+l8:
 	CMP $3, R2
-	BNE l8
+	BLT l7
 	ADD R3<<0, R4, R5
 	FMOVD 16(R5), F0
 	WORD $0x6e61dc04 // fmul v4.2d, v0.2d, v1.2d
@@ -1251,9 +1197,9 @@ l7:
 	WORD $0x6e64fc20 // fdiv v0.2d, v1.2d, v4.2d
 	ADD R3<<0, R1, R5
 	FMOVD F0, 16(R5)
-l8:
+l7:
 	CMP $6, R2
-	BLT l9
+	BLT l10
 	ADD R3<<0, R4, R5
 	FMOVQ 32(R5), F0
 	WORD $0x6e62dc01 // fmul v1.2d, v0.2d, v2.2d
@@ -1298,9 +1244,10 @@ l8:
 	WORD $0x6e64fc20 // fdiv v0.2d, v1.2d, v4.2d
 	ADD R3<<0, R1, R5
 	FMOVQ F0, 32(R5)
-l9:
+	B l9
+l10:
 	CMP $5, R2
-	BNE l10
+	BLT l9
 	ADD R3<<0, R4, R5
 	FMOVD 32(R5), F0
 	WORD $0x6e62dc01 // fmul v1.2d, v0.2d, v2.2d
@@ -1345,56 +1292,9 @@ l9:
 	WORD $0x6e62fc20 // fdiv v0.2d, v1.2d, v2.2d
 	ADD R3<<0, R1, R5
 	FMOVD F0, 32(R5)
-l10:
-	CMP $8, R2
-	BLT l11
-	ADD R3<<0, R4, R5
-	FMOVQ 48(R5), F0
-	WORD $0x6e63dc01 // fmul v1.2d, v0.2d, v3.2d
-	FMOVQ 0(R0), F0
-	FMOVQ 16(R0), F2
-	WORD $0x4e61f404 // fmax v4.2d, v0.2d, v1.2d
-	WORD $0x4ee4f440 // fmin v0.2d, v2.2d, v4.2d
-	WORD $0x4e60d401 // fadd v1.2d, v0.2d, v0.2d
-	FMOVQ 32(R0), F0
-	FMOVQ 48(R0), F2
-	VFMLA V2.D2, V1.D2, V0.D2
-	FMOVQ 32(R0), F2
-	WORD $0x4ee2d404 // fsub v4.2d, v0.2d, v2.2d
-	FMOVQ 64(R0), F2
-	VFMLA V2.D2, V4.D2, V1.D2
-	FMOVQ 80(R0), F2
-	VFMLA V2.D2, V4.D2, V1.D2
-	VSHL $52, V0.D2, V2.D2
-	WORD $0x6e61dc20 // fmul v0.2d, v1.2d, v1.2d
-	WORD $0x6e60dc04 // fmul v4.2d, v0.2d, v0.2d
-	FMOVQ 96(R0), F5
-	FMOVQ 112(R0), F6
-	VFMLA V6.D2, V0.D2, V5.D2
-	FMOVQ 128(R0), F6
-	FMOVQ 144(R0), F7
-	VFMLA V7.D2, V0.D2, V6.D2
-	VFMLA V6.D2, V4.D2, V5.D2
-	FMOVQ 160(R0), F6
-	FMOVQ 176(R0), F7
-	VFMLA V7.D2, V0.D2, V6.D2
-	FMOVQ 192(R0), F0
-	VFMLA V0.D2, V4.D2, V6.D2
-	WORD $0x6e66dc20 // fmul v0.2d, v1.2d, v6.2d
-	FMOVQ 96(R0), F1
-	WORD $0x4ee1d444 // fsub v4.2d, v2.2d, v1.2d
-	FMOVQ 96(R0), F1
-	WORD $0x4e61d446 // fadd v6.2d, v2.2d, v1.2d
-	WORD $0x6e60dcc1 // fmul v1.2d, v6.2d, v0.2d
-	VFMLA V5.D2, V4.D2, V1.D2
-	WORD $0x6e60dc82 // fmul v2.2d, v4.2d, v0.2d
-	VFMLA V5.D2, V6.D2, V2.D2
-	WORD $0x6e62fc20 // fdiv v0.2d, v1.2d, v2.2d
-	ADD R3<<0, R1, R5
-	FMOVQ F0, 48(R5)
-l11:
+l9:
 	CMP $7, R2
-	BNE l12
+	BLT l11
 	ADD R3<<0, R4, R2
 	FMOVD 48(R2), F0
 	WORD $0x6e63dc01 // fmul v1.2d, v0.2d, v3.2d
@@ -1439,7 +1339,7 @@ l11:
 	WORD $0x6e62fc20 // fdiv v0.2d, v1.2d, v2.2d
 	ADD R3<<0, R1, R0
 	FMOVD F0, 48(R0)
-l12:
+l11:
 l4:
 	RET
 
@@ -1507,7 +1407,7 @@ l3:
 	CMP $2, R1
 	BLT l4
 	CMP $2, R1
-	BLT l5
+	BLT l6
 	ADD R2<<0, R3, R5
 	FMOVQ 0(R5), F0
 	ADD R2<<0, R4, R5
@@ -1517,18 +1417,17 @@ l3:
 	VORR V3.B16, V2.B16, V0.B16
 	ADD R2<<0, R0, R5
 	FMOVQ F0, 0(R5)
-l5:
-	CMP $1, R1
-	BNE l6
+	B l5
+l6:
 	FMOVD (R3)(R2), F0
 	FMOVD (R4)(R2), F1
 	WORD $0x4e61f402 // fmax v2.2d, v0.2d, v1.2d
 	WORD $0x4e60f423 // fmax v3.2d, v1.2d, v0.2d
 	VORR V3.B16, V2.B16, V0.B16
 	FMOVD F0, (R0)(R2)
-l6:
+l5:
 	CMP $4, R1
-	BLT l7
+	BLT l8
 	ADD R2<<0, R3, R5
 	FMOVQ 16(R5), F0
 	ADD R2<<0, R4, R5
@@ -1538,9 +1437,10 @@ l6:
 	VORR V3.B16, V2.B16, V0.B16
 	ADD R2<<0, R0, R5
 	FMOVQ F0, 16(R5)
-l7:
+	B l7
+l8:
 	CMP $3, R1
-	BNE l8
+	BLT l7
 	ADD R2<<0, R3, R5
 	FMOVD 16(R5), F0
 	ADD R2<<0, R4, R5
@@ -1550,9 +1450,9 @@ l7:
 	VORR V3.B16, V2.B16, V0.B16
 	ADD R2<<0, R0, R5
 	FMOVD F0, 16(R5)
-l8:
+l7:
 	CMP $6, R1
-	BLT l9
+	BLT l10
 	ADD R2<<0, R3, R5
 	FMOVQ 32(R5), F0
 	ADD R2<<0, R4, R5
@@ -1562,9 +1462,10 @@ l8:
 	VORR V3.B16, V2.B16, V0.B16
 	ADD R2<<0, R0, R5
 	FMOVQ F0, 32(R5)
-l9:
+	B l9
+l10:
 	CMP $5, R1
-	BNE l10
+	BLT l9
 	ADD R2<<0, R3, R5
 	FMOVD 32(R5), F0
 	ADD R2<<0, R4, R5
@@ -1574,21 +1475,9 @@ l9:
 	VORR V3.B16, V2.B16, V0.B16
 	ADD R2<<0, R0, R5
 	FMOVD F0, 32(R5)
-l10:
-	CMP $8, R1
-	BLT l11
-	ADD R2<<0, R3, R5
-	FMOVQ 48(R5), F0
-	ADD R2<<0, R4, R5
-	FMOVQ 48(R5), F1
-	WORD $0x4e61f402 // fmax v2.2d, v0.2d, v1.2d
-	WORD $0x4e60f423 // fmax v3.2d, v1.2d, v0.2d
-	VORR V3.B16, V2.B16, V0.B16
-	ADD R2<<0, R0, R5
-	FMOVQ F0, 48(R5)
-l11:
+l9:
 	CMP $7, R1
-	BNE l12
+	BLT l11
 	ADD R2<<0, R3, R1
 	FMOVD 48(R1), F0
 	ADD R2<<0, R4, R1
@@ -1598,7 +1487,7 @@ l11:
 	VORR V3.B16, V2.B16, V0.B16
 	ADD R2<<0, R0, R1
 	FMOVD F0, 48(R1)
-l12:
+l11:
 l4:
 	RET
 
@@ -1853,7 +1742,7 @@ l3:
 	CMP $2, R2
 	BLT l4
 	CMP $2, R2
-	BLT l5
+	BLT l6
 	ADD R3<<0, R4, R5
 	FMOVQ 0(R5), F4
 	WORD $0x6e60dc85 // fmul v5.2d, v4.2d, v0.2d
@@ -1903,9 +1792,8 @@ l3:
 	WORD $0x4e67d4e4 // fadd v4.2d, v7.2d, v7.2d
 	ADD R3<<0, R1, R5
 	FMOVQ F4, 0(R5)
-l5:
-	CMP $1, R2
-	BNE l6
+	B l5
+l6:
 	FMOVD (R4)(R3), F4
 	WORD $0x6e60dc85 // fmul v5.2d, v4.2d, v0.2d
 	FMOVQ 208(R0), F0
@@ -1953,9 +1841,9 @@ l5:
 	VFMLA V0.D2, V6.D2, V6.D2
 	WORD $0x4e66d4c0 // fadd v0.2d, v6.2d, v6.2d
 	FMOVD F0, (R1)(R3)
-l6:
+l5:
 	CMP $4, R2
-	BLT l7
+	BLT l8
 	ADD R3<<0, R4, R5
 	FMOVQ 16(R5), F0
 	WORD $0x6e61dc04 // fmul v4.2d, v0.2d, v1.2d
@@ -2005,9 +1893,10 @@ l6:
 	WORD $0x4e66d4c0 // fadd v0.2d, v6.2d, v6.2d
 	ADD R3<<0, R1, R5
 	FMOVQ F0, 16(R5)
-l7:
+	B l7
+l8:
 	CMP $3, R2
-	BNE l8
+	BLT l7
 	ADD R3<<0, R4, R5
 	FMOVD 16(R5), F0
 	WORD $0x6e61dc04 // fmul v4.2d, v0.2d, v1.2d
@@ -2057,9 +1946,9 @@ l7:
 	WORD $0x4e65d4a0 // fadd v0.2d, v5.2d, v5.2d
 	ADD R3<<0, R1, R5
 	FMOVD F0, 16(R5)
-l8:
+l7:
 	CMP $6, R2
-	BLT l9
+	BLT l10
 	ADD R3<<0, R4, R5
 	FMOVQ 32(R5), F0
 	WORD $0x6e62dc01 // fmul v1.2d, v0.2d, v2.2d
@@ -2109,9 +1998,10 @@ l8:
 	WORD $0x4e65d4a0 // fadd v0.2d, v5.2d, v5.2d
 	ADD R3<<0, R1, R5
 	FMOVQ F0, 32(R5)
-l9:
+	B l9
+l10:
 	CMP $5, R2
-	BNE l10
+	BLT l9
 	ADD R3<<0, R4, R5
 	FMOVD 32(R5), F0
 	WORD $0x6e62dc01 // fmul v1.2d, v0.2d, v2.2d
@@ -2161,61 +2051,9 @@ l9:
 	WORD $0x4e64d480 // fadd v0.2d, v4.2d, v4.2d
 	ADD R3<<0, R1, R5
 	FMOVD F0, 32(R5)
-l10:
-	CMP $8, R2
-	BLT l11
-	ADD R3<<0, R4, R5
-	FMOVQ 48(R5), F0
-	WORD $0x6e63dc01 // fmul v1.2d, v0.2d, v3.2d
-	FMOVQ 208(R0), F0
-	FMOVQ 224(R0), F2
-	WORD $0x4e61f404 // fmax v4.2d, v0.2d, v1.2d
-	WORD $0x4ee4f440 // fmin v0.2d, v2.2d, v4.2d
-	FMOVQ 32(R0), F1
-	FMOVQ 48(R0), F2
-	VFMLA V2.D2, V0.D2, V1.D2
-	FMOVQ 32(R0), F2
-	WORD $0x4ee2d424 // fsub v4.2d, v1.2d, v2.2d
-	FMOVQ 64(R0), F2
-	VFMLA V2.D2, V4.D2, V0.D2
-	FMOVQ 80(R0), F2
-	VFMLA V2.D2, V4.D2, V0.D2
-	VSHL $52, V1.D2, V2.D2
-	WORD $0x6e60dc01 // fmul v1.2d, v0.2d, v0.2d
-	FMOVQ 240(R0), F4
-	FMOVQ 256(R0), F5
-	FMOVQ 272(R0), F6
-	VFMLA V1.D2, V4.D2, V6.D2
-	FMOVQ 288(R0), F4
-	VFMLA V1.D2, V5.D2, V4.D2
-	FMOVQ 304(R0), F5
-	VFMLA V1.D2, V6.D2, V5.D2
-	FMOVQ 320(R0), F6
-	VFMLA V1.D2, V4.D2, V6.D2
-	FMOVQ 336(R0), F4
-	VFMLA V1.D2, V5.D2, V4.D2
-	FMOVQ 352(R0), F5
-	VFMLA V1.D2, V6.D2, V5.D2
-	FMOVQ 368(R0), F6
-	VFMLA V1.D2, V4.D2, V6.D2
-	FMOVQ 384(R0), F4
-	VFMLA V1.D2, V5.D2, V4.D2
-	FMOVQ 400(R0), F5
-	VFMLA V1.D2, V6.D2, V5.D2
-	FMOVQ 160(R0), F6
-	VFMLA V1.D2, V4.D2, V6.D2
-	VFMLA V0.D2, V5.D2, V6.D2
-	WORD $0x6e60dc01 // fmul v1.2d, v0.2d, v0.2d
-	VFMLA V1.D2, V6.D2, V0.D2
-	FMOVQ 416(R0), F1
-	VSUB V1.D2, V2.D2, V4.D2
-	VFMLA V0.D2, V4.D2, V4.D2
-	WORD $0x4e64d480 // fadd v0.2d, v4.2d, v4.2d
-	ADD R3<<0, R1, R5
-	FMOVQ F0, 48(R5)
-l11:
+l9:
 	CMP $7, R2
-	BNE l12
+	BLT l11
 	ADD R3<<0, R4, R2
 	FMOVD 48(R2), F0
 	WORD $0x6e63dc01 // fmul v1.2d, v0.2d, v3.2d
@@ -2265,7 +2103,7 @@ l11:
 	WORD $0x4e63d460 // fadd v0.2d, v3.2d, v3.2d
 	ADD R3<<0, R1, R0
 	FMOVD F0, 48(R0)
-l12:
+l11:
 l4:
 	RET
 
@@ -2577,7 +2415,7 @@ l3:
 	CMP $2, R2
 	BLT l4
 	CMP $2, R2
-	BLT l5
+	BLT l6
 	ADD R3<<0, R4, R5
 	FMOVQ 0(R5), F0
 	FMOVQ 416(R0), F1
@@ -2643,9 +2481,8 @@ l3:
 	VBSL V0.B16, V3.B16, V2.B16
 	ADD R3<<0, R1, R5
 	FMOVQ F2, 0(R5)
-l5:
-	CMP $1, R2
-	BNE l6
+	B l5
+l6:
 	FMOVD (R4)(R3), F0
 	FMOVQ 416(R0), F1
 	FMOVQ 432(R0), F2
@@ -2709,9 +2546,9 @@ l5:
 	WORD $0x6ee0e422 // fcmgt v2.2d, v1.2d, v0.2d
 	VBSL V0.B16, V3.B16, V2.B16
 	FMOVD F2, (R1)(R3)
-l6:
+l5:
 	CMP $4, R2
-	BLT l7
+	BLT l8
 	ADD R3<<0, R4, R5
 	FMOVQ 16(R5), F0
 	FMOVQ 416(R0), F1
@@ -2777,9 +2614,10 @@ l6:
 	VBSL V0.B16, V3.B16, V2.B16
 	ADD R3<<0, R1, R5
 	FMOVQ F2, 16(R5)
-l7:
+	B l7
+l8:
 	CMP $3, R2
-	BNE l8
+	BLT l7
 	ADD R3<<0, R4, R5
 	FMOVD 16(R5), F0
 	FMOVQ 416(R0), F1
@@ -2845,9 +2683,9 @@ l7:
 	VBSL V0.B16, V3.B16, V2.B16
 	ADD R3<<0, R1, R5
 	FMOVD F2, 16(R5)
-l8:
+l7:
 	CMP $6, R2
-	BLT l9
+	BLT l10
 	ADD R3<<0, R4, R5
 	FMOVQ 32(R5), F0
 	FMOVQ 416(R0), F1
@@ -2913,9 +2751,10 @@ l8:
 	VBSL V0.B16, V3.B16, V2.B16
 	ADD R3<<0, R1, R5
 	FMOVQ F2, 32(R5)
-l9:
+	B l9
+l10:
 	CMP $5, R2
-	BNE l10
+	BLT l9
 	ADD R3<<0, R4, R5
 	FMOVD 32(R5), F0
 	FMOVQ 416(R0), F1
@@ -2981,77 +2820,9 @@ l9:
 	VBSL V0.B16, V3.B16, V2.B16
 	ADD R3<<0, R1, R5
 	FMOVD F2, 32(R5)
-l10:
-	CMP $8, R2
-	BLT l11
-	ADD R3<<0, R4, R5
-	FMOVQ 48(R5), F0
-	FMOVQ 416(R0), F1
-	FMOVQ 432(R0), F2
-	FMOVQ 96(R0), F3
-	WORD $0x6ee0e424 // fcmgt v4.2d, v1.2d, v0.2d
-	VBSL V3.B16, V2.B16, V4.B16
-	WORD $0x6e64dc01 // fmul v1.2d, v0.2d, v4.2d
-	FMOVQ 448(R0), F2
-	VADD V2.D2, V1.D2, V3.D2
-	FMOVQ 464(R0), F1
-	VAND V1.B16, V3.B16, V2.B16
-	FMOVQ 480(R0), F1
-	VADD V1.D2, V2.D2, V5.D2
-	VUSHR $52, V3.D2, V1.D2
-	FMOVQ 432(R0), F2
-	VORR V2.B16, V1.B16, V3.B16
-	VUSHR $52, V4.D2, V1.D2
-	FMOVQ 432(R0), F2
-	VORR V2.B16, V1.B16, V4.B16
-	WORD $0x4ee4d461 // fsub v1.2d, v3.2d, v4.2d
-	FMOVQ 96(R0), F2
-	WORD $0x4ee2d4a3 // fsub v3.2d, v5.2d, v2.2d
-	FMOVQ 96(R0), F2
-	WORD $0x4e62d4a4 // fadd v4.2d, v5.2d, v2.2d
-	WORD $0x6e64fc62 // fdiv v2.2d, v3.2d, v4.2d
-	WORD $0x6e62dc43 // fmul v3.2d, v2.2d, v2.2d
-	WORD $0x6e63dc64 // fmul v4.2d, v3.2d, v3.2d
-	FMOVQ 496(R0), F5
-	FMOVQ 512(R0), F6
-	FMOVQ 528(R0), F7
-	VFMLA V4.D2, V5.D2, V7.D2
-	FMOVQ 544(R0), F5
-	VFMLA V4.D2, V6.D2, V5.D2
-	FMOVQ 560(R0), F6
-	VFMLA V4.D2, V7.D2, V6.D2
-	FMOVQ 576(R0), F7
-	VFMLA V4.D2, V5.D2, V7.D2
-	FMOVQ 592(R0), F5
-	VFMLA V4.D2, V6.D2, V5.D2
-	FMOVQ 608(R0), F6
-	VFMLA V4.D2, V7.D2, V6.D2
-	FMOVQ 624(R0), F7
-	VFMLA V4.D2, V5.D2, V7.D2
-	FMOVQ 640(R0), F5
-	VFMLA V4.D2, V6.D2, V5.D2
-	FMOVQ 656(R0), F6
-	VFMLA V4.D2, V7.D2, V6.D2
-	VFMLA V3.D2, V5.D2, V6.D2
-	WORD $0x6e66dc43 // fmul v3.2d, v2.2d, v6.2d
-	FMOVQ 672(R0), F2
-	VFMLA V2.D2, V1.D2, V3.D2
-	FMOVQ 688(R0), F1
-	FMOVQ 704(R0), F2
-	WORD $0x6ee0e424 // fcmgt v4.2d, v1.2d, v0.2d
-	VBSL V3.B16, V2.B16, V4.B16
-	VMOVI $0, V1.B16
-	FMOVQ 720(R0), F2
-	WORD $0x6ee0e423 // fcmgt v3.2d, v1.2d, v0.2d
-	VBSL V4.B16, V2.B16, V3.B16
-	FMOVQ 736(R0), F1
-	WORD $0x6ee0e422 // fcmgt v2.2d, v1.2d, v0.2d
-	VBSL V0.B16, V3.B16, V2.B16
-	ADD R3<<0, R1, R5
-	FMOVQ F2, 48(R5)
-l11:
+l9:
 	CMP $7, R2
-	BNE l12
+	BLT l11
 	ADD R3<<0, R4, R2
 	FMOVD 48(R2), F0
 	FMOVQ 416(R0), F1
@@ -3117,7 +2888,7 @@ l11:
 	VBSL V0.B16, V3.B16, V2.B16
 	ADD R3<<0, R1, R0
 	FMOVD F2, 48(R0)
-l12:
+l11:
 l4:
 	RET
 
@@ -3520,7 +3291,7 @@ l3:
 	CMP $2, R2
 	BLT l4
 	CMP $2, R2
-	BLT l5
+	BLT l6
 	ADD R3<<0, R4, R6
 	FMOVQ 0(R6), F0
 	ADD R3<<0, R5, R6
@@ -3602,9 +3373,8 @@ l3:
 	WORD $0x4ee3d420 // fsub v0.2d, v1.2d, v3.2d
 	ADD R3<<0, R1, R6
 	FMOVQ F0, 0(R6)
-l5:
-	CMP $1, R2
-	BNE l6
+	B l5
+l6:
 	FMOVD (R4)(R3), F0
 	FMOVD (R5)(R3), F1
 	WORD $0x6e61dc02 // fmul v2.2d, v0.2d, v1.2d
@@ -3683,9 +3453,9 @@ l5:
 	WORD $0x4ee2f403 // fmin v3.2d, v0.2d, v2.2d
 	WORD $0x4ee3d420 // fsub v0.2d, v1.2d, v3.2d
 	FMOVD F0, (R1)(R3)
-l6:
+l5:
 	CMP $4, R2
-	BLT l7
+	BLT l8
 	ADD R3<<0, R4, R6
 	FMOVQ 16(R6), F0
 	ADD R3<<0, R5, R6
@@ -3767,9 +3537,10 @@ l6:
 	WORD $0x4ee3d420 // fsub v0.2d, v1.2d, v3.2d
 	ADD R3<<0, R1, R6
 	FMOVQ F0, 16(R6)
-l7:
+	B l7
+l8:
 	CMP $3, R2
-	BNE l8
+	BLT l7
 	ADD R3<<0, R4, R6
 	FMOVD 16(R6), F0
 	ADD R3<<0, R5, R6
@@ -3851,9 +3622,9 @@ l7:
 	WORD $0x4ee3d420 // fsub v0.2d, v1.2d, v3.2d
 	ADD R3<<0, R1, R6
 	FMOVD F0, 16(R6)
-l8:
+l7:
 	CMP $6, R2
-	BLT l9
+	BLT l10
 	ADD R3<<0, R4, R6
 	FMOVQ 32(R6), F0
 	ADD R3<<0, R5, R6
@@ -3935,9 +3706,10 @@ l8:
 	WORD $0x4ee3d420 // fsub v0.2d, v1.2d, v3.2d
 	ADD R3<<0, R1, R6
 	FMOVQ F0, 32(R6)
-l9:
+	B l9
+l10:
 	CMP $5, R2
-	BNE l10
+	BLT l9
 	ADD R3<<0, R4, R6
 	FMOVD 32(R6), F0
 	ADD R3<<0, R5, R6
@@ -4019,93 +3791,9 @@ l9:
 	WORD $0x4ee3d420 // fsub v0.2d, v1.2d, v3.2d
 	ADD R3<<0, R1, R6
 	FMOVD F0, 32(R6)
-l10:
-	CMP $8, R2
-	BLT l11
-	ADD R3<<0, R4, R6
-	FMOVQ 48(R6), F0
-	ADD R3<<0, R5, R6
-	FMOVQ 48(R6), F1
-	WORD $0x6e61dc02 // fmul v2.2d, v0.2d, v1.2d
-	FMOVQ 752(R0), F0
-	VORR V0.B16, V2.B16, V1.B16
-	FMOVQ 208(R0), F0
-	WORD $0x4e61f403 // fmax v3.2d, v0.2d, v1.2d
-	FMOVQ 32(R0), F0
-	FMOVQ 48(R0), F1
-	VFMLA V1.D2, V3.D2, V0.D2
-	FMOVQ 32(R0), F1
-	WORD $0x4ee1d404 // fsub v4.2d, v0.2d, v1.2d
-	FMOVQ 64(R0), F1
-	VFMLA V1.D2, V4.D2, V3.D2
-	FMOVQ 80(R0), F1
-	VFMLA V1.D2, V4.D2, V3.D2
-	VSHL $52, V0.D2, V1.D2
-	WORD $0x6e63dc60 // fmul v0.2d, v3.2d, v3.2d
-	WORD $0x6e60dc04 // fmul v4.2d, v0.2d, v0.2d
-	FMOVQ 96(R0), F5
-	FMOVQ 112(R0), F6
-	VFMLA V6.D2, V0.D2, V5.D2
-	FMOVQ 128(R0), F6
-	FMOVQ 144(R0), F7
-	VFMLA V7.D2, V0.D2, V6.D2
-	VFMLA V6.D2, V4.D2, V5.D2
-	FMOVQ 160(R0), F6
-	FMOVQ 176(R0), F7
-	VFMLA V7.D2, V0.D2, V6.D2
-	FMOVQ 192(R0), F0
-	VFMLA V0.D2, V4.D2, V6.D2
-	WORD $0x6e66dc60 // fmul v0.2d, v3.2d, v6.2d
-	WORD $0x4e60d4a3 // fadd v3.2d, v5.2d, v0.2d
-	WORD $0x6e63dc24 // fmul v4.2d, v1.2d, v3.2d
-	WORD $0x4ee0d4a1 // fsub v1.2d, v5.2d, v0.2d
-	WORD $0x4e61d420 // fadd v0.2d, v1.2d, v1.2d
-	WORD $0x4e60d481 // fadd v1.2d, v4.2d, v0.2d
-	WORD $0x6e61fc80 // fdiv v0.2d, v4.2d, v1.2d
-	WORD $0x6e60dc01 // fmul v1.2d, v0.2d, v0.2d
-	WORD $0x6e61dc23 // fmul v3.2d, v1.2d, v1.2d
-	FMOVQ 768(R0), F4
-	FMOVQ 784(R0), F5
-	FMOVQ 800(R0), F6
-	VFMLA V3.D2, V4.D2, V6.D2
-	FMOVQ 816(R0), F4
-	VFMLA V3.D2, V5.D2, V4.D2
-	FMOVQ 832(R0), F5
-	VFMLA V3.D2, V6.D2, V5.D2
-	FMOVQ 848(R0), F6
-	VFMLA V3.D2, V4.D2, V6.D2
-	FMOVQ 496(R0), F4
-	VFMLA V3.D2, V5.D2, V4.D2
-	FMOVQ 512(R0), F5
-	VFMLA V3.D2, V6.D2, V5.D2
-	FMOVQ 528(R0), F6
-	VFMLA V3.D2, V4.D2, V6.D2
-	FMOVQ 544(R0), F4
-	VFMLA V3.D2, V5.D2, V4.D2
-	FMOVQ 560(R0), F5
-	VFMLA V3.D2, V6.D2, V5.D2
-	FMOVQ 576(R0), F6
-	VFMLA V3.D2, V4.D2, V6.D2
-	FMOVQ 592(R0), F4
-	VFMLA V3.D2, V5.D2, V4.D2
-	FMOVQ 608(R0), F5
-	VFMLA V3.D2, V6.D2, V5.D2
-	FMOVQ 624(R0), F6
-	VFMLA V3.D2, V4.D2, V6.D2
-	FMOVQ 640(R0), F4
-	VFMLA V3.D2, V5.D2, V4.D2
-	FMOVQ 656(R0), F5
-	VFMLA V3.D2, V6.D2, V5.D2
-	VFMLA V1.D2, V4.D2, V5.D2
-	WORD $0x6e65dc01 // fmul v1.2d, v0.2d, v5.2d
-	FMOVQ 864(R0), F0
-	WORD $0x4ee2f403 // fmin v3.2d, v0.2d, v2.2d
-	WORD $0x4ee3d420 // fsub v0.2d, v1.2d, v3.2d
-	ADD R3<<0, R1, R6
-	FMOVQ F0, 48(R6)
-l11:
+l9:
 	CMP $7, R2
-	BNE l12
+	BLT l11
 	ADD R3<<0, R4, R2
 	FMOVD 48(R2), F0
 	ADD R3<<0, R5, R2
@@ -4187,7 +3875,7 @@ l11:
 	WORD $0x4ee3d420 // fsub v0.2d, v1.2d, v3.2d
 	ADD R3<<0, R1, R0
 	FMOVD F0, 48(R0)
-l12:
+l11:
 l4:
 	RET
 
@@ -4401,7 +4089,7 @@ l3:
 	CMP $2, R2
 	BLT l4
 	CMP $2, R2
-	BLT l5
+	BLT l6
 	ADD R3<<0, R4, R6
 	FMOVQ 0(R6), F0
 	ADD R3<<0, R5, R6
@@ -4444,9 +4132,8 @@ l3:
 	WORD $0x6e60fc81 // fdiv v1.2d, v4.2d, v0.2d
 	ADD R3<<0, R1, R6
 	FMOVQ F1, 0(R6)
-l5:
-	CMP $1, R2
-	BNE l6
+	B l5
+l6:
 	FMOVD (R4)(R3), F0
 	FMOVD (R5)(R3), F1
 	WORD $0x6e61dc02 // fmul v2.2d, v0.2d, v1.2d
@@ -4486,9 +4173,9 @@ l5:
 	VFMLA V1.D2, V3.D2, V0.D2
 	WORD $0x6e60fc81 // fdiv v1.2d, v4.2d, v0.2d
 	FMOVD F1, (R1)(R3)
-l6:
+l5:
 	CMP $4, R2
-	BLT l7
+	BLT l8
 	ADD R3<<0, R4, R6
 	FMOVQ 16(R6), F0
 	ADD R3<<0, R5, R6
@@ -4531,9 +4218,10 @@ l6:
 	WORD $0x6e60fc81 // fdiv v1.2d, v4.2d, v0.2d
 	ADD R3<<0, R1, R6
 	FMOVQ F1, 16(R6)
-l7:
+	B l7
+l8:
 	CMP $3, R2
-	BNE l8
+	BLT l7
 	ADD R3<<0, R4, R6
 	FMOVD 16(R6), F0
 	ADD R3<<0, R5, R6
@@ -4576,9 +4264,9 @@ l7:
 	WORD $0x6e60fc81 // fdiv v1.2d, v4.2d, v0.2d
 	ADD R3<<0, R1, R6
 	FMOVD F1, 16(R6)
-l8:
+l7:
 	CMP $6, R2
-	BLT l9
+	BLT l10
 	ADD R3<<0, R4, R6
 	FMOVQ 32(R6), F0
 	ADD R3<<0, R5, R6
@@ -4621,9 +4309,10 @@ l8:
 	WORD $0x6e60fc81 // fdiv v1.2d, v4.2d, v0.2d
 	ADD R3<<0, R1, R6
 	FMOVQ F1, 32(R6)
-l9:
+	B l9
+l10:
 	CMP $5, R2
-	BNE l10
+	BLT l9
 	ADD R3<<0, R4, R6
 	FMOVD 32(R6), F0
 	ADD R3<<0, R5, R6
@@ -4666,54 +4355,9 @@ l9:
 	WORD $0x6e60fc81 // fdiv v1.2d, v4.2d, v0.2d
 	ADD R3<<0, R1, R6
 	FMOVD F1, 32(R6)
-l10:
-	CMP $8, R2
-	BLT l11
-	ADD R3<<0, R4, R6
-	FMOVQ 48(R6), F0
-	ADD R3<<0, R5, R6
-	FMOVQ 48(R6), F1
-	WORD $0x6e61dc02 // fmul v2.2d, v0.2d, v1.2d
-	FMOVQ 208(R0), F0
-	FMOVQ 880(R0), F3
-	WORD $0x4e62f404 // fmax v4.2d, v0.2d, v2.2d
-	WORD $0x4ee4f460 // fmin v0.2d, v3.2d, v4.2d
-	FMOVQ 32(R0), F2
-	FMOVQ 48(R0), F3
-	VFMLA V3.D2, V0.D2, V2.D2
-	FMOVQ 32(R0), F3
-	WORD $0x4ee3d444 // fsub v4.2d, v2.2d, v3.2d
-	FMOVQ 64(R0), F3
-	VFMLA V3.D2, V4.D2, V0.D2
-	FMOVQ 80(R0), F3
-	VFMLA V3.D2, V4.D2, V0.D2
-	VSHL $52, V2.D2, V3.D2
-	WORD $0x6e60dc02 // fmul v2.2d, v0.2d, v0.2d
-	WORD $0x6e62dc44 // fmul v4.2d, v2.2d, v2.2d
-	FMOVQ 96(R0), F5
-	FMOVQ 112(R0), F6
-	VFMLA V6.D2, V2.D2, V5.D2
-	FMOVQ 128(R0), F6
-	FMOVQ 144(R0), F7
-	VFMLA V7.D2, V2.D2, V6.D2
-	VFMLA V6.D2, V4.D2, V5.D2
-	FMOVQ 160(R0), F6
-	FMOVQ 176(R0), F7
-	VFMLA V7.D2, V2.D2, V6.D2
-	FMOVQ 192(R0), F2
-	VFMLA V2.D2, V4.D2, V6.D2
-	WORD $0x6e66dc02 // fmul v2.2d, v0.2d, v6.2d
-	WORD $0x4ee5d440 // fsub v0.2d, v2.2d, v5.2d
-	WORD $0x6e60dc24 // fmul v4.2d, v1.2d, v0.2d
-	WORD $0x4ee2d4a0 // fsub v0.2d, v5.2d, v2.2d
-	WORD $0x4e62d4a1 // fadd v1.2d, v5.2d, v2.2d
-	VFMLA V1.D2, V3.D2, V0.D2
-	WORD $0x6e60fc81 // fdiv v1.2d, v4.2d, v0.2d
-	ADD R3<<0, R1, R6
-	FMOVQ F1, 48(R6)
-l11:
+l9:
 	CMP $7, R2
-	BNE l12
+	BLT l11
 	ADD R3<<0, R4, R2
 	FMOVD 48(R2), F0
 	ADD R3<<0, R5, R2
@@ -4756,7 +4400,7 @@ l11:
 	WORD $0x6e60fc81 // fdiv v1.2d, v4.2d, v0.2d
 	ADD R3<<0, R1, R0
 	FMOVD F1, 48(R0)
-l12:
+l11:
 l4:
 	RET
 
@@ -4861,7 +4505,7 @@ l3:
 	CMP $2, R1
 	BLT l4
 	CMP $2, R1
-	BLT l5
+	BLT l6
 	ADD R2<<0, R3, R5
 	FMOVQ 0(R5), F4
 	ADD R2<<0, R4, R5
@@ -4879,9 +4523,8 @@ l3:
 	WORD $0x4ee6f4e4 // fmin v4.2d, v7.2d, v6.2d
 	ADD R2<<0, R0, R5
 	FMOVQ F4, 0(R5)
-l5:
-	CMP $1, R1
-	BNE l6
+	B l5
+l6:
 	FMOVD (R3)(R2), F4
 	FMOVD (R4)(R2), F5
 	FMOVD tilt+80(FP), F6
@@ -4896,9 +4539,9 @@ l5:
 	WORD $0x4e64f406 // fmax v6.2d, v0.2d, v4.2d
 	WORD $0x4ee6f4a0 // fmin v0.2d, v5.2d, v6.2d
 	FMOVD F0, (R0)(R2)
-l6:
+l5:
 	CMP $4, R1
-	BLT l7
+	BLT l8
 	ADD R2<<0, R3, R5
 	FMOVQ 16(R5), F0
 	ADD R2<<0, R4, R5
@@ -4916,9 +4559,10 @@ l6:
 	WORD $0x4ee5f4c0 // fmin v0.2d, v6.2d, v5.2d
 	ADD R2<<0, R0, R5
 	FMOVQ F0, 16(R5)
-l7:
+	B l7
+l8:
 	CMP $3, R1
-	BNE l8
+	BLT l7
 	ADD R2<<0, R3, R5
 	FMOVD 16(R5), F0
 	ADD R2<<0, R4, R5
@@ -4936,9 +4580,9 @@ l7:
 	WORD $0x4ee5f480 // fmin v0.2d, v4.2d, v5.2d
 	ADD R2<<0, R0, R5
 	FMOVD F0, 16(R5)
-l8:
+l7:
 	CMP $6, R1
-	BLT l9
+	BLT l10
 	ADD R2<<0, R3, R5
 	FMOVQ 32(R5), F0
 	ADD R2<<0, R4, R5
@@ -4956,9 +4600,10 @@ l8:
 	WORD $0x4ee4f4a0 // fmin v0.2d, v5.2d, v4.2d
 	ADD R2<<0, R0, R5
 	FMOVQ F0, 32(R5)
-l9:
+	B l9
+l10:
 	CMP $5, R1
-	BNE l10
+	BLT l9
 	ADD R2<<0, R3, R5
 	FMOVD 32(R5), F0
 	ADD R2<<0, R4, R5
@@ -4976,29 +4621,9 @@ l9:
 	WORD $0x4ee4f440 // fmin v0.2d, v2.2d, v4.2d
 	ADD R2<<0, R0, R5
 	FMOVD F0, 32(R5)
-l10:
-	CMP $8, R1
-	BLT l11
-	ADD R2<<0, R3, R5
-	FMOVQ 48(R5), F0
-	ADD R2<<0, R4, R5
-	FMOVQ 48(R5), F1
-	FMOVD tilt+80(FP), F2
-	VDUP V2.D[0], V4.D2
-	FMOVD reach+88(FP), F2
-	VDUP V2.D[0], V5.D2
-	WORD $0x6e61dc82 // fmul v2.2d, v4.2d, v1.2d
-	WORD $0x4ee1d404 // fsub v4.2d, v0.2d, v1.2d
-	WORD $0x6e64dc60 // fmul v0.2d, v3.2d, v4.2d
-	WORD $0x4ee5d441 // fsub v1.2d, v2.2d, v5.2d
-	WORD $0x4e65d444 // fadd v4.2d, v2.2d, v5.2d
-	WORD $0x4e60f422 // fmax v2.2d, v1.2d, v0.2d
-	WORD $0x4ee2f480 // fmin v0.2d, v4.2d, v2.2d
-	ADD R2<<0, R0, R5
-	FMOVQ F0, 48(R5)
-l11:
+l9:
 	CMP $7, R1
-	BNE l12
+	BLT l11
 	ADD R2<<0, R3, R1
 	FMOVD 48(R1), F0
 	ADD R2<<0, R4, R1
@@ -5016,7 +4641,7 @@ l11:
 	WORD $0x4ee2f460 // fmin v0.2d, v3.2d, v2.2d
 	ADD R2<<0, R0, R1
 	FMOVD F0, 48(R1)
-l12:
+l11:
 l4:
 	RET
 

@@ -102,7 +102,7 @@ func (h *hessian) multiplyData(dst, v []float64) {
 		means := kernel.Splat(1 / float64(s.n))
 		s.p.Stack().Pass(s.pool, 1, dst, v, func(b matrix.Block) {
 			weights := packed(b.Of(h.weights), b.Rows, 1)
-			if s.classes > 1 {
+			if s.classes > 1 { // such a pass is never in strands, so its rows are consecutive
 				weights = s.rowsOf(h.weights, b.First, b.First+b.Rows)
 			}
 			packed(b.U, b.Rows, s.classes).weigh(weights, means)

@@ -119,13 +119,7 @@ func (s arm64) doubles() int                 { return s.lanes }
 func (s arm64) narrowed(doubles int) backend { return arm64{s.listing, min(s.lanes, doubles)} }
 
 // With two lanes, the only mask is that of the lower one. Any register stands for it.
-func (arm64) mask(n Register) Register { return n }
-
-func (s arm64) partly(n Register, part int, body func(mask Register)) {
-	steps := isa{backend: s}
-	steps.when(n, atLeast, 2*part+2, func() { body(nil) })
-	steps.when(n, equal, 2*part+1, func() { body(s.mask(n)) })
-}
+func (arm64) mask(n Register, _ int) Register { return n }
 
 func (s arm64) load(m Mem, mask Register) Register {
 	v := s.XMM()

@@ -14,7 +14,7 @@ const shifter = 1.5*(1<<52) + 1023
 
 // elementwise sets dst to f of the named slices and then the named lanes. f must leave the lanes unchanged.
 func (s isa) elementwise(slices, lanes []string, f func(v ...Register) Register) {
-	dst, left, i := s.base("dst"), s.length("dst"), s.integer(0)
+	dst, left, offset := s.base("dst"), s.length("dst"), s.integer(0)
 	var inputs []Register
 	for _, name := range slices {
 		inputs = append(inputs, s.base(name))
@@ -23,7 +23,7 @@ func (s isa) elementwise(slices, lanes []string, f func(v ...Register) Register)
 	for _, name := range lanes {
 		held = append(held, s.loadLine(Mem{Base: s.value(name)}))
 	}
-	at := func(p Register, part int) Mem { return Mem{Base: p, Index: i, Scale: 1, Disp: part * s.bytes()} }
+	at := func(p Register, part int) Mem { return Mem{Base: p, Index: offset, Scale: 1, Disp: part * s.bytes()} }
 	// compute takes so many parts of a row, from first on, as a gang.
 	compute := func(first, parts int, load func(Mem) Register) Register {
 		var args []Register
@@ -47,7 +47,7 @@ func (s isa) elementwise(slices, lanes []string, f func(v ...Register) Register)
 			for first := 0; first < s.parts(); first += together {
 				masked(first, together, nil)
 			}
-			s.advance(lineBytes, i)
+			s.advance(lineBytes, offset)
 		})
 		// A lone value, such as a sampled step's score, goes without a mask, which would wait for it to reach the cache.
 		s.when(left, equal, 1, func() { s.storeFirst(compute(0, 1, s.broadcast), at(dst, 0)) })

@@ -58,10 +58,8 @@ type vectors interface {
 	load(m Mem, mask Register) Register
 	store(v Register, m Mem, mask Register)
 	storeFirst(v Register, m Mem) // its first lane
-	// mask selects the first n lanes, for 0 < n < doubles.
-	mask(n Register) Register
-	// partly runs body on what the given register of a panel's row holds of that row's first n < width lanes.
-	partly(n Register, part int, body func(mask Register))
+	// mask selects what the given register of a row holds of that row's first n lanes, which must end in it.
+	mask(n Register, part int) Register
 	// operand is load for a value that is used once, as the last operand of apply, into or fma.
 	operand(m Mem, mask Register) Op
 	// factor is broadcast for a value that is used so many times, as the last operand of fma.

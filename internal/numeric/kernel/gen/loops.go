@@ -123,7 +123,24 @@ func (s isa) along(left Register, unroll int, pointers []Register, body func(slo
 			s.advance(slots*s.bytes(), pointers...)
 		})
 	}
-	s.when(left, unequal, 0, func() { body(0, s.mask(left)) })
+	s.when(left, unequal, 0, func() { body(0, s.mask(left, 0)) })
+}
+
+// partly runs body on what the given register of a panel's row holds of that row's first n lanes, for 0 < n < width.
+// Masked moves can be slow, so only the register in which the lanes end has a mask.
+func (s isa) partly(n Register, part int, body func(mask Register)) {
+	first, end, done := part*s.doubles(), (part+1)*s.doubles(), newLabel()
+	if end < width {
+		s.when(n, atLeast, end, func() {
+			body(nil)
+			s.jump(done)
+		})
+	}
+	if first > 0 {
+		s.jumpIf(n, below, first+1, done)
+	}
+	body(s.mask(n, part))
+	s.label(done)
 }
 
 // chains holds several sums in a few registers each, so that an addition need not wait for the last one.

@@ -189,22 +189,7 @@ var maskTable = func() Mem {
 	return table
 }()
 
-func (s x86) mask(n Register) Register { return s.maskOfPart(n, 0) }
-
-func (s x86) partly(n Register, part int, body func(mask Register)) {
-	if s == zmm {
-		body(s.mask(n))
-		return
-	}
-	// AVX2's masked moves are slow, so only the part in which the lanes end has one.
-	steps, first := isa{backend: s}, part*int(s)
-	steps.when(n, atLeast, first+int(s), func() { body(nil) })
-	steps.when(n, below, first+int(s), func() {
-		steps.when(n, atLeast, first+1, func() { body(s.maskOfPart(n, part)) })
-	})
-}
-
-func (s x86) maskOfPart(n Register, part int) Register {
+func (s x86) mask(n Register, part int) Register {
 	scratch := GP64()
 	if s == zmm {
 		k := K()
