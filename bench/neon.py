@@ -15,7 +15,7 @@ import tempfile
 from pathlib import Path
 
 CORES = ["apple-m1", "neoverse-n1", "neoverse-v1", "neoverse-v2"]
-KERNELS = ["addProduct", "addRows", "dotRows", "walk", "sparseProduct"]
+KERNELS = ["addProduct", "dotRows", "addRows", "addPickedRows", "walk", "sparseProduct"]
 PACKAGE = "richex/internal/numeric/kernel"
 TURNS = 500
 
