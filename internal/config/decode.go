@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"gopkg.in/yaml.v3"
+
+	"richex/internal/system/typo"
 )
 
 // A customValue has several forms, and reads itself.
@@ -82,14 +84,14 @@ func keysOf(fields []field) (keys []string) {
 }
 
 func (r *reader) unknownKey(key *yaml.Node, path string, valid []string) {
-	advice := advise(key.Value, valid)
+	advice := typo.Advice(shorten(key.Value), valid)
 	if home := homeOf(reflect.TypeFor[Config](), fold(key.Value), "the top level"); home != "" {
 		advice = "it belongs under " + home
 	} else if name, _, glued := strings.Cut(key.Value, ":"); glued && indexOf(valid, name) >= 0 {
 		advice = "put a space after the colon"
 	}
 	r.faultAt(key.Line, "unknown key %q; %s", shorten(child(path, key.Value)), advice)
-	if meant := nearest(key.Value, valid); meant != "" {
+	if meant := typo.Meant(shorten(key.Value), valid); meant != "" {
 		r.spoil(child(path, meant))
 	}
 }
@@ -185,7 +187,7 @@ func (r *reader) oneOf(text, path string, names []string) string {
 	if i := indexOf(names, text); i >= 0 {
 		return names[i]
 	}
-	r.refuse(path, "%q is unknown; %s", shorten(text), advise(text, names))
+	r.refuse(path, "%q is unknown; %s", shorten(text), typo.Advice(shorten(text), names))
 	return ""
 }
 

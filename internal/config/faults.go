@@ -8,8 +8,6 @@ import (
 	"strings"
 
 	"github.com/dustin/go-humanize/english"
-
-	"github.com/agnivade/levenshtein"
 )
 
 const faultsShown = 30
@@ -114,26 +112,6 @@ func fold(name string) string { return separators.Replace(strings.ToLower(string
 func indexOf(names []string, name string) int {
 	name = fold(name)
 	return slices.IndexFunc(names, func(valid string) bool { return fold(valid) == name })
-}
-
-// nearest is the valid name that is a slip of the hand away from name, or "".
-func nearest(name string, valid []string) (best string) {
-	name = fold(shorten(name))
-	least := len(name)/3 + 2
-	for _, candidate := range valid {
-		if d := levenshtein.ComputeDistance(name, fold(candidate)); d < least && d < len(candidate) {
-			best, least = candidate, d
-		}
-	}
-	return best
-}
-
-// advise says what to write in place of name.
-func advise(name string, valid []string) string {
-	if best := nearest(name, valid); best != "" {
-		return fmt.Sprintf("did you mean %s?", best)
-	}
-	return "use " + either(valid)
 }
 
 func either(names []string) string { return english.WordSeries(names, "or") }
