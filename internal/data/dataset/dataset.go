@@ -4,6 +4,7 @@ package dataset
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"unsafe"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"richex/internal/config"
+	"richex/internal/data/table"
 	"richex/internal/numeric/matrix"
 	"richex/internal/system/parallel"
 )
@@ -45,6 +47,7 @@ type Truth struct {
 type Options struct {
 	Classify   bool
 	Multiclass bool // with Classify: keep the classes apart
+	SignWords  bool // without Classify: a target of two labels that are words becomes ±1, and numbers stay
 	DropEmpty  bool // empty columns may be left out
 	Seed       int64
 	Repeat     int // each gives a fresh synthetic draw
@@ -58,6 +61,10 @@ func Load(ctx context.Context, spec config.Data, opts Options) (*Dataset, error)
 		source = generate
 	}
 	d, err := source(ctx, spec, opts)
+	if opts.SignWords && errors.Is(err, table.ErrTarget) && errors.Is(err, table.ErrText) {
+		opts.Classify = true
+		d, err = source(ctx, spec, opts)
+	}
 	if err != nil {
 		return nil, err
 	}
