@@ -20,6 +20,10 @@ func Write(path string, write func(io.Writer) error) error {
 	if err != nil {
 		return err
 	}
+	return fill(file, write)
+}
+
+func fill(file *os.File, write func(io.Writer) error) error {
 	buffered := bufio.NewWriter(file)
 	return errors.Join(write(buffered), buffered.Flush(), file.Sync(), file.Close())
 }
@@ -27,10 +31,14 @@ func Write(path string, write func(io.Writer) error) error {
 // TemporaryPrefix starts the name of a file that Replace has not finished.
 const TemporaryPrefix = ".richex-"
 
-// Replace writes path whole or not at all. If makeRoom is not nil, it is called just before the new file takes the name.
+// Replace writes path whole or not at all. A file that it replaces hands on its permissions.
+// If makeRoom is not nil, it is called just before the new file takes the name.
 func Replace(path string, write func(io.Writer) error, makeRoom func() error) error {
 	temporary := filepath.Join(filepath.Dir(path), TemporaryPrefix+rand.Text())
-	err := Write(temporary, write)
+	file, err := createLike(temporary, path)
+	if err == nil {
+		err = fill(file, write)
+	}
 	if err == nil && makeRoom != nil {
 		err = makeRoom()
 	}
@@ -41,6 +49,19 @@ func Replace(path string, write func(io.Writer) error, makeRoom func() error) er
 		_ = os.Remove(temporary) // it may never have been made
 	}
 	return err
+}
+
+// createLike creates path with the permissions of model, if that exists. It is at no time open to more users.
+func createLike(path, model string) (*os.File, error) {
+	info, err := os.Stat(model)
+	if err != nil {
+		return os.Create(path)
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode().Perm())
+	if err == nil {
+		_ = file.Chmod(info.Mode().Perm()) // gives back what the umask took; some file systems have no modes
+	}
+	return file, err
 }
 
 // ClearUnfinished removes, as far as it can, what killed calls of Replace left under dir. None may be at work there.

@@ -1,51 +1,50 @@
-// Package program starts users' programs.
+// Package program runs users' programs, and leaves none of their processes behind.
 package program
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"io"
 	"os/exec"
-	"strings"
-	"sync"
 	"time"
 )
 
-// pipePatience is how long Wait reads on from a child that outlives the program and holds its output open.
+// A Program is a command line. It is run without a shell, and with nothing on its standard input.
+type Program struct {
+	Argv           []string
+	Dir            string    // "" for the working directory
+	Env            []string  // NAME=value, besides the environment of richex
+	Stdout, Stderr io.Writer // nil discards
+}
+
+// ErrCannotStart marks the error of a program that never ran.
+var ErrCannotStart = errors.New("cannot start the program")
+
+// Run returns when the program has ended, with an error unless its exit status was 0.
+// Its descendants are killed when it ends, when ctx ends, and when richex is killed.
+// If ctx ends first, the error is ctx's.
+func (p Program) Run(ctx context.Context) error {
+	err := p.run(ctx)
+	if err == nil || errors.Is(err, exec.ErrWaitDelay) {
+		return nil
+	}
+	return cmp.Or(ctx.Err(), err)
+}
+
+// pipePatience is how long Run reads on from a descendant that it could not kill, and that holds the output open.
 const pipePatience = time.Second
 
-// Command prepares argv to run in dir, without a shell. When ctx ends, or the
-// command's Cancel is called, the program is killed together with its children.
-func Command(ctx context.Context, dir string, argv []string) *exec.Cmd {
+// command prepares argv to run with the program's folder, environment and output.
+func (p Program) command(ctx context.Context, argv []string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
-	cmd.Dir = dir
+	cmd.Dir, cmd.Stdout, cmd.Stderr = p.Dir, p.Stdout, p.Stderr
+	cmd.Env = append(cmd.Environ(), p.Env...)
 	cmd.WaitDelay = pipePatience
-	killAsAGroup(cmd)
 	return cmd
 }
 
-// How much of a program's output a Tail keeps.
-const (
-	tailBytes = 4000
-	tailLines = 20
-)
-
-// A Tail keeps the end of what is written to it. It is safe for concurrent use.
-type Tail struct {
-	mutex sync.Mutex
-	end   []byte
-}
-
-func (t *Tail) Write(text []byte) (int, error) {
-	t.mutex.Lock()
-	defer t.mutex.Unlock()
-	t.end = append(t.end, text[max(len(text)-tailBytes, 0):]...)
-	t.end = t.end[max(len(t.end)-tailBytes, 0):]
-	return len(text), nil
-}
-
-// String is the last lines, as valid UTF-8.
-func (t *Tail) String() string {
-	t.mutex.Lock()
-	defer t.mutex.Unlock()
-	lines := strings.Split(strings.TrimSpace(strings.ToValidUTF8(string(t.end), "")), "\n")
-	return strings.Join(lines[max(len(lines)-tailLines, 0):], "\n")
+// Command prepares argv to run in dir. It is going: use Program.Run.
+func Command(ctx context.Context, dir string, argv []string) *exec.Cmd {
+	return Program{Dir: dir}.command(ctx, argv)
 }
