@@ -2,6 +2,7 @@ package algos
 
 import (
 	"maps"
+	"math"
 	"slices"
 	"sync"
 
@@ -43,6 +44,9 @@ func (it iteration) memory(p *problems.Problem, run *config.Run, trajectories in
 	} else {
 		memory.Own += float64(lanes/width) * p.RowScreenBytes(width)
 		memory.Shared = gramBytes(p, it.inRowSpace)
+		if always := math.Inf(1); it.inRowSpace && p.RowGramPays(always) && mayDrift(p, math.MaxInt) {
+			memory.Own += 16 * float64(len(p.B)*len(p.B)) // the factor and the relations of findDependence
+		}
 	}
 	return memory
 }
@@ -56,6 +60,14 @@ func (it iteration) start(env *Env, job Job) (batches []Batch, err error) {
 	if run.Batch == 0 {
 		env.useGram(&opts, len(job.Trajectories), it.inRowSpace)
 	}
+	var dependent dependence
+	if opts.RowGram != nil && mayDrift(env.Problem, env.Config.Iterations) {
+		if found, ok := findDependence(env, opts.RowGram); ok {
+			dependent = found
+		} else {
+			opts.RowGram = nil
+		}
+	}
 	var spare [kernel.Width + 1]sync.Pool // by width
 	for group := range slices.Chunk(job.Trajectories, kernel.Width) {
 		opts.Width = kernel.WidthFor(len(group))
@@ -63,7 +75,7 @@ func (it iteration) start(env *Env, job Job) (batches []Batch, err error) {
 			if err := env.Context.Err(); err != nil {
 				return nil, err
 			}
-			stepper := it.newStepper(env, run, opts, members, &spare[opts.Width])
+			stepper := it.newStepper(env, run, opts, dependent, members, &spare[opts.Width])
 			batch := newLockstep(stepper, len(members), opts.Width, run.Average)
 			if opts.RowGram != nil {
 				batches = append(batches, rowSpaceBatch{batch, env.Problem})
@@ -76,7 +88,7 @@ func (it iteration) start(env *Env, job Job) (batches []Batch, err error) {
 }
 
 func (it iteration) newStepper(
-	env *Env, run *config.Run, opts problems.OracleOptions, members []Trajectory, spare *sync.Pool,
+	env *Env, run *config.Run, opts problems.OracleOptions, dependent dependence, members []Trajectory, spare *sync.Pool,
 ) stepper {
 	p, lanes := env.Problem, make([]Trajectory, kernel.Width)
 	given := map[string]kernel.Lanes{}
@@ -92,7 +104,7 @@ func (it iteration) newStepper(
 	if opts.RowGram == nil && run.Batch == 0 {
 		opts.Screen = p.NewRowScreen(opts.Width)
 	}
-	calls := &formulaCalls{problem: p, oracle: p.NewOracle(opts)}
+	calls := &formulaCalls{problem: p, oracle: p.NewOracle(opts), dependent: dependent}
 	if opts.SkipL1 || p.Set() != nil {
 		calls.proximal = p.Penalty != nil
 	}
@@ -145,12 +157,15 @@ type formulaCalls struct {
 	sampler  *sampler // nil if grad reads all rows
 	draws    problems.Draws
 
+	dependent dependence // among the rows, if it steps in their space
+
 	_ [128]byte // keeps the next one off the cache lines that this one writes
 }
 
 func (c *formulaCalls) Gradient(pool *parallel.Pool, g, y, scratch []float64, k int, full bool) (rows int) {
 	if full || c.sampler == nil {
 		c.oracle.Gradient(pool, g, y, scratch)
+		c.dependent.fold(g, c.oracle.Width, scratch)
 		return len(c.problem.B)
 	}
 	c.draws.Rows, c.draws.Targets = c.sampler.draw(max(k, 1)) // the start sees the first iteration's rows
@@ -177,19 +192,4 @@ func (c *formulaCalls) Vertex(g, scratch []float64) {
 		c.problem.Set().Vertex(point, point)
 		kernel.SetLane(g, width, t, point)
 	}
-}
-
-// A rowSpaceBatch steps in α, and is seen as x = Aᵀα.
-type rowSpaceBatch struct {
-	*lockstep
-	problem *problems.Problem
-}
-
-func (b rowSpaceBatch) Iterate(dst []float64, t int) { b.lift(dst, t, b.lockstep.Iterate) }
-func (b rowSpaceBatch) Sum(dst []float64, t int)     { b.lift(dst, t, b.lockstep.Sum) }
-
-func (b rowSpaceBatch) lift(dst []float64, t int, read func([]float64, int)) {
-	alpha := make([]float64, b.problem.Scores()*len(b.problem.B))
-	read(alpha, t)
-	b.problem.Stack().MulTransposed(nil, dst, alpha)
 }
