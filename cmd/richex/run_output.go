@@ -67,5 +67,8 @@ func printOutcome(stdout io.Writer, res *results.Results, job runner.Job) error 
 	for _, warning := range analysis.Warnings(summary) {
 		fmt.Fprintln(os.Stderr, "Warning:", tabulate.OneLine(warning))
 	}
+	for _, output := range summary.Outputs(job.Dir) {
+		fmt.Fprintln(os.Stderr, output)
+	}
 	return exit.Failure(errors.Join(tabulate.Write(stdout, tabulate.Text, tables...), summary.Trouble()))
 }

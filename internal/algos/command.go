@@ -2,6 +2,7 @@ package algos
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"os"
@@ -50,6 +51,25 @@ func DescribeCommand(cfg *config.Config, run *config.Run, trajectories int) stri
 	return fmt.Sprintf("%q in %s, %s, for run %q", run.Command, cfg.Workdir, english.Plural(trajectories, "time", ""), run.Name)
 }
 
+// ErrStopped means that all the programs of a batch have ended well before the iteration that was asked for.
+var ErrStopped = errors.New("its program stopped early")
+
+// Programs is a Batch whose trajectories are users' programs.
+type Programs interface {
+	// StoppedAt is the last iteration that trajectory t does.
+	StoppedAt(t int) int
+	// Printed is the end of the output of the first program that failed or diverged, or "".
+	Printed() string
+}
+
+// A programFailure is an error, with the end of what the program printed. That is not in its text, as it may be private.
+type programFailure struct {
+	error
+	printed string
+}
+
+func (f programFailure) Unwrap() error { return f.error }
+
 // A programBatch is all the trajectories of a command. They run ahead, as cores come free, and it reads what they have written.
 type programBatch struct {
 	records []*recordFile
@@ -86,7 +106,7 @@ func startPrograms(env *Env, job Job) ([]Batch, error) {
 			b.running.Go(func() {
 				defer exchange.cores.Release(1)
 				if err := b.records[t].fill(b.ended, env.Config.Workdir, append(slices.Clone(job.Run.Command), task)); err != nil {
-					b.stop(err)
+					b.stop(programFailure{err, b.records[t].output.String()})
 				}
 			})
 		}
@@ -102,10 +122,7 @@ func (b *programBatch) Explain(t int) string      { return b.records[t].whyNotFi
 const patience = 50 * time.Millisecond
 
 func (b *programBatch) Advance(ctx context.Context, _ *parallel.Pool, _, to int) error {
-	index, isStop := slices.BinarySearch(b.stops, to)
-	if !isStop {
-		return nil
-	}
+	index, _ := slices.BinarySearch(b.stops, to) // of the next stop
 	lacking := func(r *recordFile) bool { return r.arrived() <= index }
 	for deadline := time.Now().Add(patience); slices.ContainsFunc(b.records, lacking); time.Sleep(pollEvery) {
 		if ctx.Err() != nil || time.Now().After(deadline) {
@@ -114,8 +131,25 @@ func (b *programBatch) Advance(ctx context.Context, _ *parallel.Pool, _, to int)
 			return context.Cause(b.ended)
 		}
 	}
+	if !slices.ContainsFunc(b.records, func(r *recordFile) bool { return r.last() >= index }) {
+		return ErrStopped
+	}
 	b.current = index
 	return nil
+}
+
+func (b *programBatch) StoppedAt(t int) int { return b.stops[b.records[t].last()] }
+
+func (b *programBatch) Printed() string {
+	if failure, ok := errors.AsType[programFailure](context.Cause(b.ended)); ok {
+		return failure.printed
+	}
+	for _, r := range b.records {
+		if r.whyNotFinite() != "" {
+			return r.output.String()
+		}
+	}
+	return ""
 }
 
 func (b *programBatch) Iterate(dst []float64, t int) { b.records[t].point(dst, b.current) }

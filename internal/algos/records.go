@@ -8,7 +8,6 @@ import (
 	"io"
 	"math"
 	"os"
-	"os/exec"
 	"slices"
 	"strings"
 	"sync"
@@ -28,6 +27,8 @@ type recordFile struct {
 	seconds   []float64 // of each record that has been checked
 	complete  bool      // no more records will come, and the program has not failed
 	notFinite string    // says where the program wrote NaN or an infinity
+
+	output program.Tail
 }
 
 const (
@@ -43,41 +44,33 @@ func (r *recordFile) recordBytes() int64 { return 8 * int64(headNumbers+r.dimens
 
 // fill runs the program, and checks each record as it arrives. Numbers that are not finite end it, but are no failure.
 func (r *recordFile) fill(ctx context.Context, dir string, argv []string) error {
-	var output program.Tail
-	cmd := program.Command(ctx, dir, argv)
-	cmd.Stdout, cmd.Stderr = &output, &output
-	cmd.Env = append(cmd.Environ(), "PYTHONUNBUFFERED=1") // or its last lines are lost when it is stopped
-	if err := cmd.Start(); err != nil {
-		if strings.Contains(argv[0], " ") {
-			err = fmt.Errorf("%w; there is no shell, so write the command as a list: [python3, solver.py]", err)
-		}
-		return fmt.Errorf("cannot start its program in %s: %w", dir, err)
-	}
-	err := r.watch(cmd)
-	if err != nil {
-		err = fmt.Errorf("its program %w%s", err, quoted(output.String()))
-	}
+	err := r.watch(ctx, program.Program{
+		Argv: argv, Dir: dir, Stdout: &r.output, Stderr: &r.output,
+		Env: []string{"PYTHONUNBUFFERED=1"}, // or its last lines are lost when it is stopped
+	})
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	if errors.Is(err, errNotFinite) {
-		r.notFinite, err = err.Error(), nil
+	switch {
+	case err == nil:
+		r.complete = true
+	case errors.Is(err, errNotFinite):
+		r.complete, r.notFinite = true, "its program "+err.Error()
+	case errors.Is(err, program.ErrCannotStart) && strings.Contains(argv[0], " "):
+		return fmt.Errorf("%w; there is no shell, so write the command as a list: [python3, solver.py]", err)
+	case errors.Is(err, program.ErrCannotStart):
+		return fmt.Errorf("in %s, %w", dir, err)
+	default:
+		return fmt.Errorf("its program %w", err)
 	}
-	r.complete = err == nil
-	return err
+	return nil
 }
 
-func quoted(output string) string {
-	if output == "" {
-		return ", and printed nothing"
-	}
-	return ". Its output ends:\n    " + strings.ReplaceAll(output, "\n", "\n    ")
-}
-
-// watch returns when the program has ended, together with any child that it left behind.
-func (r *recordFile) watch(cmd *exec.Cmd) error {
+// watch returns when the program has ended.
+func (r *recordFile) watch(ctx context.Context, p program.Program) error {
+	ctx, kill := context.WithCancel(ctx)
+	defer kill()
 	exited := make(chan error, 1)
-	go func() { exited <- cmd.Wait() }()
-	defer cmd.Cancel() //nolint:errcheck // usually nothing is left to kill
+	go func() { exited <- p.Run(ctx) }()
 	record := make([]float64, headNumbers+r.dimension)
 	for {
 		select {
@@ -87,7 +80,7 @@ func (r *recordFile) watch(cmd *exec.Cmd) error {
 		case <-time.After(pollEvery):
 		}
 		if _, err := r.check(record); err != nil {
-			timer := time.AfterFunc(lastWords, func() { _ = cmd.Cancel() })
+			timer := time.AfterFunc(lastWords, kill)
 			defer timer.Stop()
 			<-exited //nolint:errcheck // the bad record is the cause, however the program ends
 			return err
@@ -129,16 +122,18 @@ func (r *recordFile) malformed(format string, args ...any) error {
 		ErrMalformed, fmt.Sprintf(format, args...), r.dimension)
 }
 
-// judgeEnd says what is wrong with a program that has ended.
+// judgeEnd says what is wrong with a program that has ended. It may stop early, as a solver does at its tolerance.
 func (r *recordFile) judgeEnd(status error, rest int64) error {
 	progress := fmt.Sprintf("after %d of its %d records", len(r.seconds), len(r.at))
 	switch {
-	case status != nil && !errors.Is(status, exec.ErrWaitDelay):
+	case errors.Is(status, program.ErrCannotStart):
+		return status
+	case status != nil:
 		return fmt.Errorf("failed (%w) %s", status, progress)
 	case rest != 0:
 		return r.malformed("%d bytes are left %s", rest, progress)
-	case len(r.seconds) < len(r.at):
-		return fmt.Errorf("stopped early, %s: the next was for k = %d", progress, r.at[len(r.seconds)])
+	case len(r.seconds) == 0:
+		return fmt.Errorf("ended without writing a record: the first was for k = %d", r.at[0])
 	}
 	return nil
 }
@@ -162,7 +157,17 @@ func (r *recordFile) arrived() int {
 	return min(len(r.seconds), len(r.at)-1)
 }
 
-// secondsAt is the time in record i. From a record that is not finite on, it is that of the one before.
+// last is the index of the record at which the trajectory ends, as far as is known.
+func (r *recordFile) last() int {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if r.complete && r.notFinite == "" {
+		return len(r.seconds) - 1
+	}
+	return len(r.at) - 1
+}
+
+// secondsAt is the time in record i. Past the last sound record, it is the time in that one.
 func (r *recordFile) secondsAt(i int) float64 {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
@@ -173,7 +178,9 @@ func (r *recordFile) secondsAt(i int) float64 {
 }
 
 // point sets dst to the x of record i, or to NaN from a record that is not finite on.
+// A program that has stopped stays at its last x.
 func (r *recordFile) point(dst []float64, i int) {
+	i = min(i, r.last())
 	r.mutex.Lock()
 	finite := i < len(r.seconds)
 	r.mutex.Unlock()

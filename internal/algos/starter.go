@@ -3,6 +3,7 @@ package algos
 import (
 	"bytes"
 	_ "embed"
+	"path/filepath"
 	"strings"
 	"text/template"
 )
@@ -19,6 +20,7 @@ problem: {loss: logistic, l2: 1e-3}
 
 var starterConfigs = template.Must(template.New("").Funcs(template.FuncMap{
 	"indented": func(lines string) string { return strings.ReplaceAll("\n"+strings.TrimSpace(lines), "\n", "\n      ") },
+	"sources":  func(program string) string { return filepath.ToSlash(filepath.Join(filepath.Dir(program), "*.py")) },
 }).Parse(`{{define "baseline" -}}
 # Edit the formulas: richex's manual, in own-methods.md, lists what they can use.
 title: {{printf "%q" .About}}
@@ -50,6 +52,8 @@ timed: true  # also draws the gap against seconds
 runs:
   - name: mine
     command: [python3, {{printf "%q" .}}]  # started in this file's folder, once for each trajectory
+    depends: [{{printf "%q" (sources .)}}]  # its results are reused until one of these files changes
+    gradients_per_step: n  # the rows that one step reads
     step: 1/L
     params: {beta: 0.5}
     extrapolate: {over: iterations, orders: [2], with: [richardson, anderson]}
@@ -66,4 +70,4 @@ func starterConfig(name string, data any) []byte {
 func (b Baseline) Config() []byte { return starterConfig("baseline", b) }
 
 // ProgramConfig is a config that runs the Python program at that path, from the config's folder.
-func ProgramConfig(path string) []byte { return starterConfig("program", path) }
+func ProgramConfig(program string) []byte { return starterConfig("program", program) }

@@ -14,9 +14,10 @@ type Run struct {
 	Start       Formula      `yaml:"start,omitempty" is:"methodical" doc:"Lines that run once, before those of update."`
 	Update      Formula      `yaml:"update,omitempty" doc:"Your own method: lines such as x = x - step*grad(x), which run in order for each k."`
 	Command     []string     `yaml:"command,omitempty,flow" doc:"Your own program and its arguments. It is run without a shell."`
-	Iterates    string       `yaml:"iterates,omitempty" doc:"A file of saved iterates, one a row."`
+	Depends     []string     `yaml:"depends,omitempty,flow" doc:"The files, folders or patterns that decide the program's results, relative to workdir. Without it the program is never reused."`
+	Iterates    string       `yaml:"iterates,omitempty" is:"file" doc:"A file of saved iterates, one a row."`
 	At          []int        `yaml:"at,omitempty,flow" is:"methodical" range:"[0,1e12]" doc:"The iteration of each row of iterates. Default: 1, 2, ..."`
-	Seconds     string       `yaml:"seconds,omitempty" is:"methodical" doc:"A file with the time of each row of iterates."`
+	Seconds     string       `yaml:"seconds,omitempty" is:"methodical file" doc:"A file with the time of each row of iterates."`
 	Params      Params       `yaml:"params,omitempty,flow" is:"methodical" doc:"The method's own constants. One may be a list or a grid."`
 	Step        Steps        `yaml:"step" is:"methodical" doc:"A number, c/L, c/R2, c/Lmax, one of those over sqrt(k), or a rule of the method; or a list or grid of steps."`
 	Average     bool         `yaml:"average" is:"methodical" doc:"Replaces the iterates by their running mean."`
@@ -26,6 +27,8 @@ type Run struct {
 	Batch       int          `yaml:"batch,omitempty" is:"methodical" range:"[1,1e7]" doc:"Rows drawn for each step. Default: 1 for sgd and svrg; otherwise every step reads all rows."`
 	Sampling    string       `yaml:"sampling" is:"methodical" default:"shared" oneof:"shared independent cyclic" doc:"Whether trajectories draw the same rows, their own, or rows in file order."`
 	Extrapolate *Extrapolate `yaml:"extrapolate,omitempty,flow" doc:"The estimates to form besides the plain one."`
+
+	GradientsPerStep string `yaml:"gradients_per_step,omitempty" doc:"The rows that one step of your own method reads: a number, or n for all."`
 
 	unread      []string // keys that have no effect on this run
 	random      bool     // its repeats differ
@@ -63,6 +66,18 @@ func (run *Run) Kind() string { return append(run.kinds(), "")[0] }
 
 // Random reports whether the run's repeats differ from one another.
 func (run *Run) Random() bool { return run.random }
+
+// allRows is the gradients_per_step of a step that reads all the data.
+const allRows = "n"
+
+// RowsPerStep is gradients_per_step on data of n rows, or 0 if the run does not say.
+func (run *Run) RowsPerStep(n int) float64 {
+	if run.GradientsPerStep == allRows {
+		return float64(n)
+	}
+	rows, _ := parseNumber(run.GradientsPerStep) // it has been checked
+	return rows
+}
 
 // What a run can vary and extrapolate over, besides its params.
 const (

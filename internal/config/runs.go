@@ -18,6 +18,7 @@ func (r *reader) completeRun(run *Run, c *Config, path string) {
 	r.completeParams(run, method, path+".params")
 	r.completeSampling(run, method, c, path)
 	r.checkAt(run, c, path)
+	r.checkOwnKeys(run, method, path)
 	if run.Extrapolate != nil && r.sound(path+".params") {
 		r.completeOver(run, path+".extrapolate.over")
 	}
@@ -98,6 +99,23 @@ func (r *reader) completeSampling(run *Run, method Method, c *Config, path strin
 	run.unread = append(run.unread, "sampling")
 	if r.given(path+".sampling") && r.sound(path+".batch") {
 		r.refuse(path+".sampling", "has no effect without batch; add `batch: 1`, or remove it")
+	}
+}
+
+// checkOwnKeys checks the keys that tell richex what it cannot see of a user's own method.
+func (r *reader) checkOwnKeys(run *Run, method Method, path string) {
+	if len(run.Depends) > 0 && run.Kind() != KindCommand {
+		r.refuse(path+".depends", "is only for a command, as richex knows what %s reads; remove it", method.Name)
+	}
+	if run.GradientsPerStep == "" {
+		return
+	}
+	path += ".gradients_per_step"
+	switch rows, err := parseNumber(run.GradientsPerStep); {
+	case run.Method != "":
+		r.refuse(path, "is for a command, a file or a formula, as richex counts the rows that %s reads; remove it", method.Name)
+	case run.GradientsPerStep != allRows && (err != nil || rows <= 0):
+		r.refuse(path, "must be a positive number of rows, or n for all of them")
 	}
 }
 

@@ -181,7 +181,7 @@ func (d *driver) findExponents(env *algos.Env) error {
 	for j, i := range runs {
 		d.tasks[i] = d.tasks[i].withExponents(outcomes[j].Exponents)
 		if failure := outcomes[j].Failure; failure != "" {
-			*d.outcomes[i] = Outcome{Finished: true, Failure: failure}
+			*d.outcomes[i] = Outcome{Finished: true, Failure: failure, Printed: outcomes[j].Printed}
 		}
 	}
 	return err

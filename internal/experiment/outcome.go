@@ -16,7 +16,9 @@ import (
 type Outcome struct {
 	Reached   int
 	Finished  bool
+	Stopped   bool // before its last iteration, at its program's own tolerance
 	Failure   string
+	Printed   string // the end of the output of a program that failed or diverged
 	Seconds   float64
 	Rows      []results.Row      // without the run's name
 	Solutions []results.Solution // in the prepared data's units, and without the run's name

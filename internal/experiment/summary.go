@@ -85,6 +85,9 @@ func describeRun(t *task, outcome *Outcome) results.Run {
 		Smoothing: run.Smoothing, ParameterName: run.Knob(), Files: t.files, Failure: outcome.Failure,
 		Divergences: found.Divergences, Diagnosis: found.Diagnosis, Best: found.Best, Hint: found.Hint,
 	}
+	if outcome.Printed != "" {
+		described.Log, described.Printed = results.LogFile(run.Name), outcome.Printed
+	}
 	switch {
 	case outcome.Failure != "":
 		described.Status = results.Failed
@@ -92,6 +95,8 @@ func describeRun(t *task, outcome *Outcome) results.Run {
 		described.Status = results.Partial
 	case len(found.Divergences) > 0:
 		described.Status = results.Diverged
+	case outcome.Stopped:
+		described.Status = results.Stopped
 	}
 	if described.Continuation = run.Continues(); run.Smoothing != "" && !run.Continues() {
 		described.Schedule = run.Schedule

@@ -29,6 +29,9 @@ type File struct {
 // IteratesFile names the file of a run's estimates.
 func IteratesFile(run string) string { return "iterates-" + FileName(run) + ".npy" }
 
+// LogFile names the file of what a run's program printed.
+func LogFile(run string) string { return "output-" + FileName(run) + ".log" }
+
 // Files encodes the results.
 func (r *Results) Files(pool *parallel.Pool) ([]File, error) {
 	summary := r.Summary
@@ -46,6 +49,11 @@ func (r *Results) Files(pool *parallel.Pool) ([]File, error) {
 		{SolutionFile, r.encodeSolutions()},
 	}
 	files = append(files, sideTables...)
+	for _, run := range summary.Runs {
+		if run.Printed != "" {
+			files = append(files, File{run.Log, []byte(run.Printed + "\n")})
+		}
+	}
 	for _, run := range slices.Sorted(maps.Keys(r.Iterates)) {
 		var array bytes.Buffer
 		points, d := r.Iterates[run], summary.Data.Dimension()

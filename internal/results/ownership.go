@@ -16,7 +16,7 @@ type manifest map[string]string
 var coreFiles = []string{SummaryFile, CurvesFile, ConfigFile, SolutionFile}
 
 func isCore(name string) bool {
-	return slices.Contains(coreFiles, name) || slices.Contains(SideTables(), name) || filepath.Ext(name) == ".npy"
+	return slices.Contains(coreFiles, name) || slices.Contains(SideTables(), name) || slices.Contains([]string{".npy", ".log"}, filepath.Ext(name))
 }
 
 // isPlainName reports whether name lies directly in its folder.

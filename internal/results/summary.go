@@ -11,7 +11,8 @@ const (
 	Complete = "complete"
 	Partial  = "partial" // interrupted
 	Diverged = "diverged"
-	Failed   = "failed" // its program or file did
+	Failed   = "failed"  // its program or file did
+	Stopped  = "stopped" // its program ended early and well; an experiment with such a run is complete
 )
 
 // StatusOf is the status of an experiment with these runs.
@@ -125,6 +126,8 @@ type Run struct {
 	ExponentStep  float64      `json:"exponent_step,omitempty"`
 	Files         string       `json:"files,omitempty"` // a hash of its program or its iterates
 	Failure       string       `json:"failure,omitempty"`
+	Log           string       `json:"log,omitempty"`  // the file that holds Printed
+	Printed       string       `json:"-"`              // the end of the output of a program that went wrong, which may be private
 	Hint          string       `json:"hint,omitempty"` // on its step, if it ends above f(x₀)
 	Divergences   []Divergence `json:"divergences,omitempty"`
 	Diagnosis     *Diagnosis   `json:"diagnosis,omitempty"`
