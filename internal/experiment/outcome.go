@@ -35,6 +35,7 @@ type findings struct {
 	Best        *results.Best
 	Diagnosis   *results.Diagnosis
 	Hint        string
+	Stop        string
 }
 
 func (f findings) GobEncode() ([]byte, error)   { return json.Marshal(f) }

@@ -83,7 +83,7 @@ func describeRun(t *task, outcome *Outcome) results.Run {
 	described := results.Run{
 		Name: run.Name, Method: run.Kind(), Status: results.Complete, Reached: outcome.Reached, Average: run.Average,
 		Smoothing: run.Smoothing, ParameterName: run.Knob(), Files: t.files, Failure: outcome.Failure,
-		Divergences: found.Divergences, Diagnosis: found.Diagnosis, Best: found.Best, Hint: found.Hint,
+		Divergences: found.Divergences, Diagnosis: found.Diagnosis, Best: found.Best, Hint: found.Hint, Stop: found.Stop,
 	}
 	if outcome.Printed != "" {
 		described.Log, described.Printed = results.LogFile(run.Name), outcome.Printed
@@ -95,7 +95,7 @@ func describeRun(t *task, outcome *Outcome) results.Run {
 		described.Status = results.Partial
 	case len(found.Divergences) > 0:
 		described.Status = results.Diverged
-	case outcome.Stopped:
+	case outcome.Stopped || found.Stop != "":
 		described.Status = results.Stopped
 	}
 	if described.Continuation = run.Continues(); run.Smoothing != "" && !run.Continues() {
