@@ -26,21 +26,26 @@ func (r *reader) readSweep(root *yaml.Node, overridden map[int][]address) *Sweep
 		return nil
 	}
 	s, keyCount := &Sweep{source: r.source, cells: 1}, 0
-	for pair := range slices.Chunk(n.Content, 2) {
-		if isNull(pair[1]) {
+	for name, values := range pairsOf(n) {
+		if isNull(values) {
 			continue
 		}
-		r.lines["sweep"] = pair[0].Line
-		if keyCount += 1 + strings.Count(pair[0].Value, ","); keyCount > maxSweptKeys {
+		r.lines["sweep"] = name.Line
+		keyCount += 1 + strings.Count(name.Value, ",")
+		if keyCount > maxSweptKeys {
 			r.refuse("sweep", "is past the limit of %d keys", maxSweptKeys)
 			return nil
 		}
-		keys := r.readAxis(root, pair[0], pair[1])
+		keys, err := r.readAxis(root, name, values)
+		if err != nil {
+			r.refuse("sweep", "%v", err)
+		}
 		if keys == nil {
 			continue
 		}
 		s.axes = append(s.axes, keys)
-		if s.cells *= len(keys[0].values); s.cells > MaxCells {
+		s.cells *= len(keys[0].values)
+		if s.cells > MaxCells {
 			r.refuse("sweep", "has at least %d cells, past the limit of %d; split it", s.cells, MaxCells)
 			return nil
 		}
@@ -52,7 +57,9 @@ func (r *reader) readSweep(root *yaml.Node, overridden map[int][]address) *Sweep
 	return s
 }
 
-func (r *reader) readAxis(root, name, n *yaml.Node) (keys axis) {
+// readAxis reads the keys that name joins by commas, and their values.
+// It returns neither keys nor an error if the sweep is already refused and the values are missing.
+func (r *reader) readAxis(root, name, n *yaml.Node) (keys axis, err error) {
 	for key := range strings.SplitSeq(name.Value, ",") {
 		key = strings.TrimSpace(key)
 		addresses, err := r.resolve(root, key)
@@ -60,55 +67,47 @@ func (r *reader) readAxis(root, name, n *yaml.Node) (keys axis) {
 			err = errors.New("a sweep cannot vary itself")
 		}
 		if err != nil {
-			r.refuse("sweep", "%s: %v", shorten(key), err)
-			return nil
+			return nil, fmt.Errorf("%s: %w", shorten(key), err)
 		}
-		keys = append(keys, sweptKey{name: key, line: name.Line, addresses: addresses})
+		keys = append(keys, sweptKey{name: key, line: name.Line, addresses: addresses, field: addresses[0].field()})
 	}
 	items := itemsOf(n)
 	if n.Kind == yaml.MappingNode {
 		items, keys[0].counted = r.readRange(n, keys[0]), lookup(n, "points") == nil
 	}
-	if len(items) == 0 {
-		if r.sound("sweep") {
-			r.refuse("sweep", "%s has no values; list some", shorten(name.Value))
-		}
-		return nil
+	if len(items) == 0 && r.sound("sweep") {
+		return nil, fmt.Errorf("%s has no values; list some", shorten(name.Value))
+	} else if len(items) == 0 {
+		return nil, nil
 	}
 	for _, item := range items {
-		tuple := []*yaml.Node{item}
-		if len(keys) > 1 {
-			if tuple = item.Content; item.Kind != yaml.SequenceNode || len(tuple) != len(keys) {
-				r.refuse(
-					"sweep",
-					"%s needs a list of lists of %d values, one for each key, such as [[a, 1], [b, 2]]",
-					shorten(name.Value),
-					len(keys),
-				)
-				return nil
-			}
+		tuple := itemsOf(item)
+		if len(keys) == 1 {
+			tuple = []*yaml.Node{item}
+		} else if len(tuple) != len(keys) {
+			return nil, fmt.Errorf("%s needs a list of lists of %d values, one for each key, such as [[a, 1], [b, 2]]",
+				shorten(name.Value), len(keys))
 		}
 		for i, value := range tuple {
-			keys[i].values = append(keys[i].values, mapFiles(value, keys[i].path(), r.locate))
+			keys[i].values = append(keys[i].values, keys[i].field.mapFiles(value, r.locate))
+		}
+	}
+	labels := make([][]string, len(items)) // at each position, one for each key
+	for i, key := range keys {
+		keys[i].labels = labelsOf(key.values, key.field)
+		for position, label := range keys[i].labels {
+			labels[position] = append(labels[position], label)
 		}
 	}
 	seen := map[string]bool{}
-	for i := range keys {
-		keys[i].labels = labelsOf(keys[i].values, keys[i].path())
-	}
-	for position := range items {
-		var labels []string
-		for _, key := range keys {
-			labels = append(labels, key.labels[position])
-		}
-		id := fmt.Sprintf("%q", labels)
+	for _, tuple := range labels {
+		id := fmt.Sprintf("%q", tuple)
 		if seen[id] {
-			r.refuse("sweep", "%s has the value %s twice; keep one", shorten(name.Value), shorten(strings.Join(labels, ", ")))
-			return nil
+			return nil, fmt.Errorf("%s has the value %s twice; keep one", shorten(name.Value), shorten(strings.Join(tuple, ", ")))
 		}
 		seen[id] = true
 	}
-	return keys
+	return keys, nil
 }
 
 // readRange reads {from, to, points}, a geometric grid that is rounded for a count, or {from, to}, every whole number between.
@@ -117,20 +116,13 @@ func (r *reader) readRange(n *yaml.Node, key sweptKey) (items []*yaml.Node) {
 	r.lines[path] = n.Line
 	switch {
 	case lookup(n, "from") == nil && lookup(n, "to") == nil:
-		r.refuse(
-			"sweep",
-			"%s needs a list, {from, to} or {from, to, points}; write nested keys with dots, as in problem.l1",
-			shorten(key.name),
-		)
+		r.refuse("sweep", "%s needs a list, {from, to} or {from, to, points}; write nested keys with dots, as in problem.l1",
+			shorten(key.name))
 	case lookup(n, "points") != nil:
 		var steps Steps // which include plain numbers
 		r.read(&steps, n, path, field{})
-		t := reflect.TypeFor[Config]()
-		for _, part := range key.addresses[0] {
-			t = typeWithin(t, part)
-		}
 		for i := range steps {
-			if t.Kind() == reflect.Int {
+			if key.field.typ.Kind() == reflect.Int {
 				steps[i].Factor = math.Round(steps[i].Factor)
 			}
 		}
@@ -152,11 +144,6 @@ func (r *reader) readRange(n *yaml.Node, key sweptKey) (items []*yaml.Node) {
 
 // refuseOverlaps refuses a value that is swept twice, or swept although an override sets it.
 func (r *reader) refuseOverlaps(keys []sweptKey, overridden map[int][]address) {
-	covers := func(outer, inner []address) bool {
-		return slices.ContainsFunc(outer, func(a address) bool {
-			return slices.ContainsFunc(inner, func(b address) bool { return len(a) <= len(b) && slices.Equal(a, b[:len(a)]) })
-		})
-	}
 	for i, key := range keys {
 		r.lines["sweep"] = key.line
 		for _, earlier := range keys[:i] {
@@ -167,13 +154,18 @@ func (r *reader) refuseOverlaps(keys []sweptKey, overridden map[int][]address) {
 		for line, addresses := range overridden {
 			if covers(key.addresses, addresses) {
 				r.lines["sweep"] = line
-				r.refuse(
-					"sweep",
-					"it varies %s, which would undo this; use --set 'sweep.%s=[VALUE]', or --set sweep=null for one experiment",
-					key.name,
-					key.name,
-				)
+				r.refuse("sweep", "it varies %s, which would undo this; "+
+					"use --set 'sweep.%[1]s=[VALUE]', or --set sweep=null for one experiment", key.name)
 			}
 		}
 	}
+}
+
+// covers reports whether one of the inner addresses lies at or below one of the outer ones.
+func covers(outer, inner []address) bool {
+	return slices.ContainsFunc(outer, func(a address) bool {
+		return slices.ContainsFunc(inner, func(b address) bool {
+			return len(a) <= len(b) && slices.EqualFunc(a, b[:len(a)], strings.EqualFold)
+		})
+	})
 }

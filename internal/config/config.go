@@ -1,6 +1,10 @@
 // Package config turns YAML into a checked, complete description of an experiment.
 //
-// The types below are the one definition of the keys: their tags, which fields.go explains, drive reading, writing and the schema.
+// The types below are the one definition of the keys: their tags, which fields.go explains, drive reading, overrides,
+// sweeps, writing and the schema. To add a key, add a field.
+//
+// Parse expands the YAML (tree.go), applies the overrides to that tree (override.go), and makes the names of files ready
+// to open (paths.go). The tree, or each cell of its sweep, is then decoded into a Config (decode.go) and completed (complete.go).
 package config
 
 import (
@@ -17,7 +21,7 @@ type Config struct {
 	Checkpoints  Checkpoints `yaml:"checkpoints" default:"100" doc:"At most that many geometrically spaced iterations are measured; or a list of them."`
 	SaveIterates bool        `yaml:"save_iterates" doc:"Saves each run's estimates at the checkpoints as .npy."`
 	Timed        bool        `yaml:"timed,omitempty" doc:"Runs one run at a time, and writes timings.csv."`
-	Workdir      string      `yaml:"workdir,omitempty" doc:"The folder in which commands run. Default: the config's."`
+	Workdir      string      `yaml:"workdir,omitempty" is:"file" doc:"The folder in which commands run. Default: the config's."`
 	Data         Data        `yaml:"data" is:"required" doc:"A file or synthetic data."`
 	Problem      Problem     `yaml:"problem" is:"required" doc:"The objective."`
 	Runs         []Run       `yaml:"runs" is:"required" items:"200" doc:"The methods to compare."`

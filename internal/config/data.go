@@ -7,7 +7,7 @@ import (
 
 // Data says where the rows come from and how they are prepared. Paths are ready to open.
 type Data struct {
-	File         string     `yaml:"file,omitempty" is:"short" doc:"CSV, TSV, LIBSVM, ARFF, Parquet, JSON Lines, .npy or .npz, also as .gz, .bz2 or .xz; relative to the config."`
+	File         string     `yaml:"file,omitempty" is:"short file" doc:"CSV, TSV, LIBSVM, ARFF, Parquet, JSON Lines, .npy or .npz, also as .gz, .bz2 or .xz; relative to the config."`
 	Header       *bool      `yaml:"header,omitempty" doc:"Whether a table's first row holds names. Default: told from the content."`
 	Encoding     string     `yaml:"encoding,omitempty" doc:"Of the text, such as latin1. Default: UTF-8."`
 	Target       string     `yaml:"target,omitempty" doc:"The column to predict: a name or a 1-based number. Default: the last."`
@@ -18,7 +18,7 @@ type Data struct {
 	Scale        string     `yaml:"scale" default:"none" oneof:"none standard max-abs" doc:"standard gives mean 0 and variance 1; max-abs keeps sparsity."`
 	BiasColumn   bool       `yaml:"bias_column" doc:"Appends a column of ones after scaling."`
 	TestFraction float64    `yaml:"test_fraction" range:"[0,1)" doc:"A seeded random share of the rows to hold out."`
-	TestFile     string     `yaml:"test_file,omitempty" doc:"Held-out rows, in a file of their own."`
+	TestFile     string     `yaml:"test_file,omitempty" is:"file" doc:"Held-out rows, in a file of their own."`
 	Synthetic    *Synthetic `yaml:"synthetic,omitempty,flow" doc:"Gaussian data with a planted signal."`
 }
 

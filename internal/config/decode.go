@@ -1,8 +1,8 @@
 package config
 
 import (
+	"cmp"
 	"reflect"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -11,9 +11,15 @@ import (
 	"richex/internal/system/typo"
 )
 
-// A customValue has several forms, and reads itself.
+// A customValue has several forms, and reads itself. It also needs a MarshalYAML, and a case in schemaOf.
 type customValue interface {
 	decode(r *reader, n *yaml.Node, path string)
+}
+
+// read decodes n into what target points to.
+func (r *reader) read(target any, n *yaml.Node, path string, f field) {
+	v := reflect.ValueOf(target).Elem()
+	r.decode(v, n, path, f.withType(v.Type()))
 }
 
 // decode reads n into v. It never guesses as yaml.v3 does, which takes 0.5 for the integer 0 and 010 for 8.
@@ -24,43 +30,33 @@ func (r *reader) decode(v reflect.Value, n *yaml.Node, path string, f field) {
 	}
 	switch v.Kind() {
 	case reflect.Pointer:
-		v.Set(reflect.New(v.Type().Elem()))
+		v.Set(reflect.New(f.typ))
 		r.decode(v.Elem(), n, path, f)
 	case reflect.Struct:
-		r.decodeStruct(v, n, path)
+		r.decodeSection(v, f.longhand(n), path)
 	case reflect.Slice:
 		r.decodeList(v, n, path, f)
+	case reflect.Map:
+		r.decodeParams(v, n, path, f)
 	default:
 		r.decodeScalar(v, n, path, f)
 	}
 }
 
-// longhand turns a lone value into the mapping that it stands for in a struct of type t, if there is one.
-func longhand(n *yaml.Node, t reflect.Type) *yaml.Node {
-	if n.Kind == yaml.ScalarNode {
-		for _, f := range fieldsOf(t) {
-			if f.short {
-				return with(&yaml.Node{Kind: yaml.MappingNode, Line: n.Line}, f.key, n)
-			}
-		}
-	}
-	return n
-}
-
-func (r *reader) decodeStruct(v reflect.Value, n *yaml.Node, path string) {
+func (r *reader) decodeSection(v reflect.Value, n *yaml.Node, path string) {
 	fields := fieldsOf(v.Type())
-	if n = longhand(n, v.Type()); n.Kind != yaml.MappingNode {
-		r.refuse(path, "needs pairs written `key: value`, with the keys %s", either(keysOf(fields)))
+	keys := keysOf(fields)
+	if n.Kind != yaml.MappingNode {
+		r.refuse(path, "needs pairs written `key: value`, with the keys %s", either(keys))
 		return
 	}
-	for pair := range slices.Chunk(n.Content, 2) {
-		key := fold(pair[0].Value)
-		i := slices.IndexFunc(fields, func(f field) bool { return f.key == key })
-		if i < 0 {
-			r.unknownKey(pair[0], path, keysOf(fields))
-		} else if at := child(path, key); !isNull(pair[1]) {
-			r.lines[at] = pair[0].Line
-			r.decode(v.Field(fields[i].index), pair[1], at, fields[i])
+	for key, value := range pairsOf(n) {
+		if i := indexOf(keys, key.Value); i < 0 {
+			r.unknownKey(key, path, keys)
+		} else if !isNull(value) {
+			at := child(path, keys[i])
+			r.lines[at] = key.Line
+			r.decode(v.Field(fields[i].index), value, at, fields[i])
 		}
 	}
 	for _, f := range fields {
@@ -76,46 +72,35 @@ func (r *reader) decodeStruct(v reflect.Value, n *yaml.Node, path string) {
 	}
 }
 
-func keysOf(fields []field) (keys []string) {
-	for _, f := range fields {
-		keys = append(keys, f.key)
-	}
-	return keys
-}
-
 func (r *reader) unknownKey(key *yaml.Node, path string, valid []string) {
 	advice := typo.Advice(shorten(key.Value), valid)
-	if home := homeOf(reflect.TypeFor[Config](), fold(key.Value), "the top level"); home != "" {
+	if home := homeOf(key.Value, as[Config](field{key: "the top level"})); home != "" {
 		advice = "it belongs under " + home
 	} else if name, _, glued := strings.Cut(key.Value, ":"); glued && indexOf(valid, name) >= 0 {
 		advice = "put a space after the colon"
 	}
 	r.faultAt(key.Line, "unknown key %q; %s", shorten(child(path, key.Value)), advice)
 	if meant := typo.Meant(shorten(key.Value), valid); meant != "" {
-		r.spoil(child(path, meant))
+		r.spoil(child(path, meant)) // so that it is not also reported as missing
 	}
 }
 
-// homeOf names the first section, at or below one of type t, that has key.
-func homeOf(t reflect.Type, key, section string) string {
-	for t.Kind() == reflect.Pointer || t.Kind() == reflect.Slice {
-		t = t.Elem()
+// homeOf names the first section, at or below this one, that has key.
+// Figures do not count: their keys, such as label, are words that any section might be given.
+func homeOf(key string, section field) (home string) {
+	if section.typ.Kind() == reflect.Slice {
+		section = section.item()
 	}
-	if t.Kind() != reflect.Struct {
-		return ""
+	fields := fieldsOf(section.typ)
+	if indexOf(keysOf(fields), key) >= 0 {
+		return section.key
 	}
-	if slices.Contains(keysOf(fieldsOf(t)), key) {
-		return section
-	}
-	for _, f := range fieldsOf(t) {
-		if f.key == "figures" { // whose keys, such as label, are words that any section might be given
-			continue
-		}
-		if home := homeOf(t.Field(f.index).Type, key, f.key); home != "" {
-			return home
+	for _, f := range fields {
+		if home == "" && f.key != "figures" {
+			home = homeOf(key, f)
 		}
 	}
-	return ""
+	return home
 }
 
 func (r *reader) decodeList(v reflect.Value, n *yaml.Node, path string, f field) {
@@ -126,28 +111,33 @@ func (r *reader) decodeList(v reflect.Value, n *yaml.Node, path string, f field)
 	case len(items) == 0 && (f.required || f.fallback != ""):
 		r.refuse(path, "is empty; list at least one")
 	case len(items) > 0:
+		// A lone value has no index in messages. A lone section has, as checks name its keys by it: runs.0.step.
+		indexed := n.Kind == yaml.SequenceNode || fieldsOf(f.item().typ) != nil
 		v.Set(reflect.MakeSlice(v.Type(), len(items), len(items)))
 		for i, item := range items {
 			at := path
-			if n.Kind == yaml.SequenceNode || v.Type().Elem().Kind() == reflect.Struct && v.Type().Elem() != reflect.TypeFor[Step]() {
+			if indexed {
 				at = child(path, strconv.Itoa(i))
 			}
 			if item.Line != 0 {
 				r.lines[at] = item.Line
 			}
-			r.decode(v.Index(i), item, at, f)
+			r.decode(v.Index(i), item, at, f.item())
 		}
 	}
 }
 
 // text is the text of a single value.
 func (r *reader) text(n *yaml.Node, path string) (string, bool) {
-	if n.Kind != yaml.ScalarNode || isNull(n) {
+	if isNull(n) || n.Kind != yaml.ScalarNode {
 		r.refuse(path, "needs a single value; to try several, list them under sweep, and put text with [ ] { } or : in quotes")
 		return "", false
 	}
 	return strings.TrimSpace(n.Value), true
 }
+
+// booleans are the words for false and for true, in turn.
+var booleans = []string{"false", "true", "no", "yes", "off", "on", "0", "1"}
 
 func (r *reader) decodeScalar(v reflect.Value, n *yaml.Node, path string, f field) {
 	text, ok := r.text(n, path)
@@ -162,16 +152,15 @@ func (r *reader) decodeScalar(v reflect.Value, n *yaml.Node, path string, f fiel
 		}
 		v.SetString(text)
 	case reflect.Bool:
-		i := indexOf([]string{"false", "true", "no", "yes", "off", "on", "0", "1"}, text)
+		i := indexOf(booleans, text)
 		if i < 0 {
 			r.refuse(path, "%q is neither true nor false", shorten(text))
 		}
 		v.SetBool(i%2 == 1)
 	case reflect.Float64:
 		var x float64
-		if x, err = parseNumber(text); err == nil {
-			err = f.limits.check(x)
-		}
+		x, err = parseNumber(text)
+		err = cmp.Or(err, f.limits.check(x))
 		v.SetFloat(x)
 	default:
 		var whole int64
@@ -189,9 +178,4 @@ func (r *reader) oneOf(text, path string, names []string) string {
 	}
 	r.refuse(path, "%q is unknown; %s", shorten(text), typo.Advice(shorten(text), names))
 	return ""
-}
-
-// read decodes n into what target points to.
-func (r *reader) read(target any, n *yaml.Node, path string, f field) {
-	r.decode(reflect.ValueOf(target).Elem(), n, path, f)
 }

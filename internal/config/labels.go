@@ -1,9 +1,9 @@
 package config
 
 import (
+	"maps"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"gopkg.in/yaml.v3"
@@ -11,27 +11,26 @@ import (
 
 // labelsOf writes the values of a swept key as short text that does not depend on how they were spelt, or on where the config lies.
 // A data file keeps only as many of its folders as tell it from the others.
-func labelsOf(values []*yaml.Node, path string) []string {
-	tails := map[string]map[string]bool{} // the files that end in each tail
-	full := map[string]string{}
+func labelsOf(values []*yaml.Node, f field) (labels []string) {
+	full := map[string]string{} // the whole path for each name of a file
 	for _, value := range values {
-		mapFiles(value, path, func(name string, _ int) string {
+		f.mapFiles(value, func(name string, _ int) string {
 			full[name] = filepath.ToSlash(physicalFile(name))
-			for _, tail := range tailsOf(full[name]) {
-				if tails[tail] == nil {
-					tails[tail] = map[string]bool{}
-				}
-				tails[tail][full[name]] = true
-			}
 			return name
 		})
 	}
-	labels := make([]string, len(values))
-	for i, value := range values {
-		labels[i] = label(mapFiles(value, path, func(name string, _ int) string {
-			own := tailsOf(full[name])
-			return own[max(slices.IndexFunc(own, func(tail string) bool { return len(tails[tail]) == 1 }), 0)]
-		}), namesFile(path))
+	ending := map[string]int{} // how many of the files end in each tail
+	for _, file := range slices.Compact(slices.Sorted(maps.Values(full))) {
+		for _, tail := range tailsOf(file) {
+			ending[tail]++
+		}
+	}
+	shortest := func(name string, _ int) string {
+		tails := tailsOf(full[name])
+		return tails[max(slices.IndexFunc(tails, func(tail string) bool { return ending[tail] == 1 }), 0)]
+	}
+	for _, value := range values {
+		labels = append(labels, label(f.mapFiles(value, shortest), f.lone().file))
 	}
 	return labels
 }
@@ -46,6 +45,7 @@ func tailsOf(name string) (tails []string) {
 	return append(tails, name)
 }
 
+// label writes a value on one line. Unless it is verbatim, as the name of a file is, numbers get their plain spelling.
 func label(n *yaml.Node, verbatim bool) string {
 	var parts []string
 	switch {
@@ -57,20 +57,13 @@ func label(n *yaml.Node, verbatim bool) string {
 		}
 		return "[" + strings.Join(parts, ", ") + "]"
 	case n.Kind == yaml.MappingNode:
-		for pair := range slices.Chunk(n.Content, 2) {
-			parts = append(parts, fold(pair[0].Value)+": "+label(pair[1], verbatim))
+		for key, value := range pairsOf(n) {
+			parts = append(parts, fold(key.Value)+": "+label(value, verbatim))
 		}
 		return "{" + strings.Join(parts, ", ") + "}"
+	case verbatim:
+		return strings.TrimSpace(n.Value)
 	}
-	text := strings.TrimSpace(n.Value)
-	if verbatim {
-		return text
-	}
-	if whole, err := strconv.ParseInt(text, 10, 64); err == nil {
-		return strconv.FormatInt(whole, 10)
-	}
-	if x, err := parseNumber(text); err == nil {
-		return formatNumber(x)
-	}
+	text, _ := plainNumber(n.Value)
 	return text
 }

@@ -29,11 +29,8 @@ func Load(path string, overrides []string, cat Catalogue) (*Config, error) {
 // Parse is Load for a config that has been read. Messages and data files refer to path.
 func Parse(text []byte, path string, overrides []string, cat Catalogue) (*Config, error) {
 	if len(text) > MaxSize {
-		return nil, fmt.Errorf(
-			"%s is past the limit of 1 MB for a config; if it is data, `richex init %s` writes a config for it",
-			path,
-			path,
-		)
+		return nil, fmt.Errorf("%s is past the limit of 1 MB for a config; "+
+			"if it is data, `richex init %[1]s` writes a config for it", path)
 	}
 	r := newReader(source{path, overrides, cat})
 	root := r.parse(text, 0)
@@ -41,20 +38,19 @@ func Parse(text []byte, path string, overrides []string, cat Catalogue) (*Config
 		return nil, r.err()
 	}
 	if root.Kind != yaml.MappingNode {
-		r.faultAt(
-			root.Line,
-			"this is not a config, which has lines such as `data:`, `problem:` and `runs:`; `richex init` writes one, also for a data file",
-		)
+		r.faultAt(root.Line, "this is not a config, which has lines such as `data:`, `problem:` and `runs:`; "+
+			"`richex init` writes one, also for a data file")
 		return nil, r.err()
 	}
 	root, overridden := r.override(root)
-	root = mapFiles(withWorkdir(root), "", r.locate)
+	root = wholeConfig.mapFiles(withWorkdir(root), r.locate)
 
 	sweep := r.readSweep(root, overridden)
-	if root = with(root, "sweep", nil); sweep == nil {
-		if !r.sound("sweep") {
-			return nil, r.err() // the sweep may hold keys that the rest lacks
-		}
+	if !r.sound("sweep") {
+		return nil, r.err() // the sweep may hold keys that the rest lacks
+	}
+	root = with(root, "sweep", nil)
+	if sweep == nil {
 		return r.config(root, false)
 	}
 	sweep.root = root

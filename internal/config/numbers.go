@@ -2,6 +2,7 @@ package config
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"regexp"
 	"strconv"
@@ -79,6 +80,19 @@ func formatNumber(x float64) string {
 	return strconv.FormatFloat(x, 'g', -1, 64)
 }
 
+// plainNumber is the one spelling of a number that has several. If text is no number, it comes back trimmed.
+func plainNumber(text string) (plain string, isNumber bool) {
+	text = strings.TrimSpace(text)
+	x, err := parseNumber(text)
+	if err != nil {
+		return text, false
+	}
+	if whole, err := strconv.ParseInt(text, 10, 64); err == nil && whole != 0 { // a seed may have more digits than x
+		return strconv.FormatInt(whole, 10), true
+	}
+	return formatNumber(x), true
+}
+
 // geometric spaces points evenly in the logarithm, from and to included.
 // Powers of two are exact, and a point within rounding of a short decimal is that decimal.
 func geometric(from, to float64, points int) []float64 {
@@ -93,4 +107,39 @@ func geometric(from, to float64, points int) []float64 {
 	}
 	values[points-1], values[0] = to, from
 	return values
+}
+
+// An interval is a range of numbers. The zero interval holds them all.
+type interval struct {
+	low, high         float64
+	openLow, openHigh bool
+	lowText, highText string
+}
+
+// parseInterval reads the likes of "[0,1)".
+func parseInterval(text string) (r interval) {
+	if text == "" {
+		return r
+	}
+	r.lowText, r.highText, _ = strings.Cut(text[1:len(text)-1], ",")
+	r.low, _ = parseNumber(r.lowText)
+	r.high, _ = parseNumber(r.highText)
+	r.openLow, r.openHigh = text[0] == '(', text[len(text)-1] == ')'
+	return r
+}
+
+func (r interval) check(x float64) error {
+	switch {
+	case r == interval{}:
+		return nil
+	case r.openLow && x <= r.low:
+		return fmt.Errorf("must be above %s", r.lowText)
+	case x < r.low:
+		return fmt.Errorf("must be at least %s", r.lowText)
+	case r.openHigh && x >= r.high:
+		return fmt.Errorf("must be below %s", r.highText)
+	case x > r.high || math.IsNaN(x):
+		return fmt.Errorf("is past the limit of %s", r.highText)
+	}
+	return nil
 }

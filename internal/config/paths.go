@@ -3,41 +3,19 @@ package config
 import (
 	"os"
 	"path/filepath"
-	"regexp"
-	"slices"
-	"strconv"
 	"strings"
 
 	"gopkg.in/yaml.v3"
 )
 
-// The dotted paths at which a single value names a file or a folder, and those that lead to them.
-var (
-	filePath   = regexp.MustCompile(`^(workdir|data|data\.(file|test_file)|runs(\.\d+)?\.(iterates|seconds))$`)
-	aboveAFile = regexp.MustCompile(`^(|data|runs|runs\.\d+)$`)
-)
-
-func namesFile(path string) bool { return filePath.MatchString(path) }
-
-// mapFiles is a tree like n, which lies at path, with change applied to the name of each file.
-func mapFiles(n *yaml.Node, path string, change func(name string, line int) string) *yaml.Node {
-	out := *n
-	switch {
-	case n.Kind == yaml.ScalarNode:
-		if name := strings.TrimSpace(n.Value); !isNull(n) && name != "" && namesFile(path) {
-			out.Tag, out.Value = "!!str", change(name, n.Line)
+// mapFiles is a tree like n, which is written at f, with change applied to the name of each file.
+func (f field) mapFiles(n *yaml.Node, change func(name string, line int) string) *yaml.Node {
+	return f.walk(n, func(value yaml.Node, f field) yaml.Node {
+		if name := strings.TrimSpace(value.Value); f.file && name != "" && !isNull(&value) {
+			value.Tag, value.Value = "!!str", change(name, value.Line)
 		}
-	case aboveAFile.MatchString(path):
-		out.Content = slices.Clone(n.Content)
-		for i, item := range n.Content {
-			if n.Kind == yaml.SequenceNode {
-				out.Content[i] = mapFiles(item, child(path, strconv.Itoa(i)), change)
-			} else if i%2 == 1 {
-				out.Content[i] = mapFiles(item, child(path, fold(n.Content[i-1].Value)), change)
-			}
-		}
-	}
-	return &out
+		return value
+	})
 }
 
 // withWorkdir gives a config that has a command, perhaps only in its sweep, the folder in which that runs.
@@ -97,11 +75,13 @@ func physicalFile(name string) string {
 	return filepath.Join(physical(filepath.Dir(name)), filepath.Base(name))
 }
 
-// relativeTo writes the name of a file for a config in dir. It is relative if the two share a folder, so that they can move together.
+// relativeTo writes the name of a file for a config in dir.
+// It is relative if the two share a folder below the root, so that they can move together.
 func relativeTo(dir, name string) string {
+	const separator = string(filepath.Separator)
 	dir, name = physical(dir), physicalFile(name)
 	relative, err := filepath.Rel(dir, name)
-	if separator := string(filepath.Separator); err != nil || strings.Count(relative, ".."+separator) >= strings.Count(dir, separator) {
+	if err != nil || strings.Count(relative, ".."+separator) >= strings.Count(dir, separator) {
 		return name
 	}
 	if strings.HasPrefix(relative, "~") {

@@ -16,12 +16,12 @@ type object = map[string]any
 // Schema is a JSON Schema for configs, with which editors complete and check them. It admits every spelling that Load
 // does. It knows each key alone: only Load knows which fit together.
 func Schema(cat Catalogue) ([]byte, error) {
-	builder := schemaBuilder{cat, object{}}
-	schema := builder.schemaOf(reflect.TypeFor[Config](), field{})
+	definitions := object{}
+	schema := schemaBuilder{cat, definitions, false}.schemaOf(wholeConfig)
 	schema["$schema"], schema["title"] = "http://json-schema.org/draft-07/schema#", "richex experiment"
-	schema["definitions"] = builder.definitions
+	schema["definitions"] = definitions
 	schema["if"] = object{"not": hasKey("sweep")} // a sweep may supply any key
-	schema["then"] = requiredKeys(reflect.TypeFor[Config]())
+	schema["then"] = schemaBuilder{cat, definitions, true}.schemaOf(wholeConfig)
 	text, err := json.MarshalIndent(schema, "", "  ")
 	return append(text, '\n'), err
 }
@@ -29,6 +29,7 @@ func Schema(cat Catalogue) ([]byte, error) {
 type schemaBuilder struct {
 	Catalogue
 	definitions object // the schema of each key, which all its spellings share
+	complete    bool   // the required keys must be there
 }
 
 // mergeKey is left in the mapping by editors that follow YAML 1.2.
@@ -63,47 +64,45 @@ func choice(names ...string) object {
 	return anyOf(object{"enum": names}, object{"type": "string", "pattern": spellings(names...)})
 }
 
-func (b schemaBuilder) schemaOf(t reflect.Type, f field) object {
-	of := func(value any, f field) object { return b.schemaOf(reflect.TypeOf(value), f) }
-	switch reflect.Zero(t).Interface().(type) {
+func (b schemaBuilder) schemaOf(f field) object {
+	of := b.schemaOf
+	switch reflect.Zero(f.typ).Interface().(type) {
 	case Checkpoints:
-		return anyOf(of(0, checkpointCount), listOf(of(0, checkpointList)))
+		return anyOf(of(as[int](checkpointCount)), listOf(of(as[int](checkpointList))))
 	case Costs:
-		return anyOf(choice(CostsZeroOne, CostsOrdinal), listOf(listOf(of(0.0, costEntries))))
+		return anyOf(choice(CostsZeroOne, CostsOrdinal), listOf(listOf(of(as[float64](costEntries)))))
 	case Orders:
-		return of([]int{}, field{limits: parseInterval(fmt.Sprintf("[1,%d]", extrap.MaxOrder))})
+		return of(as[[]int](field{limits: parseInterval(fmt.Sprintf("[1,%d]", extrap.MaxOrder))}))
 	case Exponent:
-		return anyOf(of(0.0, exponentValue), choice("auto"))
-	case positiveNumber:
-		return of(0.0, positive)
+		return anyOf(of(as[float64](exponentValue)), choice("auto"))
 	case Grid:
-		return anyOf(of([]float64{}, positive), of(span[positiveNumber]{}, f))
+		return anyOf(of(as[[]float64](positive)), of(as[span[float64]](f)))
 	case Lambdas:
-		return anyOf(of(Grid{}, f), choice("auto"))
+		return anyOf(of(as[Grid](f)), choice("auto"))
 	case Numbers:
-		return anyOf(of([]float64{}, anyNumber), of(span[positiveNumber]{}, f))
+		return anyOf(of(as[[]float64](anyNumber)), of(as[span[float64]](f)))
 	case Formula:
-		return of([]string{}, f)
+		return of(as[[]string](f))
+	case Expression:
+		return anyOf(of(as[string](f)), object{"type": "array"})
 	case Steps:
-		return anyOf(of([]Step{}, positive), of(span[Step]{}, f))
+		return anyOf(of(as[[]Step](f)), of(as[span[Step]](f)))
 	case Step:
 		quotient := object{"type": "string", "pattern": "/", "examples": []string{"1/L", "1/R2", "1/R2/sqrt(k)"}}
-		return anyOf(of(0.0, positive), quotient, choice(append(b.stepRules(), UnitAuto)...))
+		return anyOf(of(as[float64](positive)), quotient, choice(append(b.stepRules(), UnitAuto)...))
 	case Sweep:
 		return object{"type": "object"}
 	}
-	switch t.Kind() {
-	case reflect.Pointer:
-		return b.schemaOf(t.Elem(), f)
+	switch f.typ.Kind() {
 	case reflect.Struct:
-		return b.structSchema(t)
+		return b.sectionSchema(f.typ)
 	case reflect.Map:
-		return object{"type": "object", "additionalProperties": orNull(b.schemaOf(t.Elem(), f))}
+		return object{"type": "object", "additionalProperties": orNull(of(f.item()))}
 	case reflect.Slice:
-		item := b.schemaOf(t.Elem(), f)
+		item := of(f.item())
 		return anyOf(listOf(orNull(item)), item) // a sweep may fill an empty item
 	case reflect.Bool:
-		words := object{"type": "string", "pattern": spellings("false", "true", "no", "yes", "off", "on", "0", "1")}
+		words := object{"type": "string", "pattern": spellings(booleans...)}
 		return anyOf(object{"type": "boolean"}, words, object{"type": "integer", "minimum": 0, "maximum": 1})
 	case reflect.String:
 		if len(f.oneOf) > 0 {
@@ -111,32 +110,50 @@ func (b schemaBuilder) schemaOf(t reflect.Type, f field) object {
 		}
 		return object{"type": []string{"string", "number", "boolean"}} // Load takes any scalar for its text
 	}
-	return numberSchema(t, f.limits)
+	return numberSchema(f.typ, f.limits)
+}
+
+func (b schemaBuilder) sectionSchema(t reflect.Type) object {
+	properties, patterns := object{}, object{spellings(mergeKey): true}
+	section := object{"type": "object", "properties": properties, "patternProperties": patterns, "additionalProperties": false}
+	schema := section
+	var demands []object
+	for _, f := range fieldsOf(t) {
+		reference := b.define(t.Name(), f)
+		properties[f.key], patterns[spellings(f.key)] = reference, reference
+		if f.short {
+			schema = anyOf(section, reference)
+		}
+		if f.required {
+			demands = append(demands, hasKey(f.key))
+		}
+	}
+	if t == reflect.TypeFor[Run]() {
+		demands = append(demands, anyOf(hasKey("method"), hasKey(KindUpdate), hasKey(KindCommand), hasKey(KindIterates)))
+	}
+	if b.complete && demands != nil {
+		section["allOf"] = demands
+	}
+	return schema
 }
 
 var notInName = regexp.MustCompile(`\W+`)
 
-func (b schemaBuilder) structSchema(t reflect.Type) object {
-	properties, patterns := object{}, object{spellings(mergeKey): true}
-	schema := object{"type": "object", "properties": properties, "patternProperties": patterns,
-		"additionalProperties": false}
-	for _, f := range fieldsOf(t) {
-		property := orNull(b.schemaOf(t.Field(f.index).Type, f))
-		property["description"] = f.doc
-		if x, err := parseNumber(f.fallback); err == nil {
-			property["default"] = x
-		} else if f.fallback != "" {
-			property["default"] = f.fallback
-		}
-		name := notInName.ReplaceAllString(t.Name(), "_") + "." + f.key
-		b.definitions[name] = property
-		reference := object{"$ref": "#/definitions/" + name}
-		properties[f.key], patterns[spellings(f.key)] = reference, reference
-		if f.short {
-			schema = anyOf(schema, reference)
-		}
+// define adds the schema of a key to the definitions, and returns a reference to it.
+func (b schemaBuilder) define(section string, f field) object {
+	schema := orNull(b.schemaOf(f))
+	schema["description"] = f.doc
+	if x, err := parseNumber(f.fallback); err == nil {
+		schema["default"] = x
+	} else if f.fallback != "" {
+		schema["default"] = f.fallback
 	}
-	return schema
+	name := notInName.ReplaceAllString(section, "_") + "." + f.key
+	if b.complete && !reflect.DeepEqual(schema, b.definitions[name]) { // it has required keys below it
+		name += ".complete"
+	}
+	b.definitions[name] = schema
+	return object{"$ref": "#/definitions/" + name}
 }
 
 // numberSchema also admits text, which is what YAML makes of 2^-10.
@@ -156,39 +173,4 @@ func numberSchema(t reflect.Type, limits interval) object {
 func hasKey(key string) object {
 	lacksIt := object{"propertyNames": object{"not": object{"pattern": spellings(key, mergeKey)}}}
 	return anyOf(object{"required": []string{key}}, object{"not": lacksIt})
-}
-
-// requiredKeys is a schema that only asks for the required keys, at and below a value of type t.
-func requiredKeys(t reflect.Type) object {
-	switch reflect.Zero(t).Interface().(type) {
-	case Grid, Lambdas, Numbers, Steps:
-		return requiredKeys(reflect.TypeFor[span[Step]]())
-	}
-	switch t.Kind() {
-	case reflect.Pointer:
-		return requiredKeys(t.Elem())
-	case reflect.Map:
-		return object{"additionalProperties": requiredKeys(t.Elem())}
-	case reflect.Slice:
-		if item := requiredKeys(t.Elem()); len(item) > 0 {
-			return object{"items": item, "allOf": []object{item}}
-		}
-	case reflect.Struct:
-		var demands []object
-		if t == reflect.TypeFor[Run]() {
-			demands = append(demands, anyOf(hasKey("method"), hasKey(KindUpdate), hasKey(KindCommand), hasKey(KindIterates)))
-		}
-		for _, f := range fieldsOf(t) {
-			if f.required {
-				demands = append(demands, hasKey(f.key))
-			}
-			if inner := requiredKeys(t.Field(f.index).Type); len(inner) > 0 {
-				demands = append(demands, object{"patternProperties": object{spellings(f.key): inner}})
-			}
-		}
-		if len(demands) > 0 {
-			return object{"allOf": demands}
-		}
-	}
-	return object{}
 }

@@ -54,13 +54,18 @@ func TestSchemaAcceptsWhatRuns(t *testing.T) {
 	}
 }
 
-func TestSchemaOfAMap(t *testing.T) {
-	builder := schemaBuilder{catalogue, object{}}
-	schema := builder.schemaOf(reflect.TypeFor[map[string]Grid](), field{})
+// schemaValidator checks YAML against the schema of one field.
+func schemaValidator(t *testing.T, f field) func([]byte) error {
+	builder := schemaBuilder{catalogue, object{}, true}
+	schema := builder.schemaOf(f)
 	schema["definitions"] = builder.definitions
 	text, err := json.Marshal(schema)
 	equal(t, err, nil)
-	validate := validator(t, text)
+	return validator(t, text)
+}
+
+func TestSchemaOfAMap(t *testing.T) {
+	validate := schemaValidator(t, as[map[string]Grid](field{}))
 	equal(t, validate([]byte("{eta: 0.1, Eta: [1, 2], mu: {from: 1, to: 2, points: 3}}")), nil)
 	if validate([]byte("{eta: fast}")) == nil || validate([]byte("[1]")) == nil {
 		t.Error("the schema accepts what is not a mapping to grids")

@@ -2,7 +2,6 @@ package config
 
 import (
 	"slices"
-	"strings"
 
 	"gopkg.in/yaml.v3"
 )
@@ -25,7 +24,8 @@ type axis []sweptKey
 type sweptKey struct {
 	name      string
 	line      int
-	addresses []address
+	addresses []address // one, or one for each run
+	field     field     // at those addresses
 	values    []*yaml.Node
 	labels    []string
 	counted   bool // written {from, to}
@@ -35,8 +35,10 @@ type sweptKey struct {
 func (s *Sweep) Len() int { return s.cells }
 
 // Keys names the swept keys, in the config's order.
-func (s *Sweep) Keys() (names []string) {
-	for _, key := range slices.Concat(s.axes...) {
+func (s *Sweep) Keys() []string { return slices.Concat(s.axes...).names() }
+
+func (keys axis) names() (names []string) {
+	for _, key := range keys {
 		names = append(names, key.name)
 	}
 	return names
@@ -60,6 +62,7 @@ func (s *Sweep) Values(cell int) (labels []string) {
 	return labels
 }
 
+// visit calls each for every key, with the position of the value that it has in a cell.
 func (s *Sweep) visit(cell int, each func(key sweptKey, position int)) {
 	stride := s.cells
 	for _, keys := range s.axes {
@@ -77,55 +80,7 @@ func (s *Sweep) Cell(cell int) (*Config, error) { return s.cell(newReader(s.sour
 func (s *Sweep) cell(r *reader, cell int) (*Config, error) {
 	root := s.root
 	s.visit(cell, func(key sweptKey, position int) {
-		for _, at := range key.addresses {
-			if tree, err := set(root, at, key.values[position]); err != nil {
-				r.faultAt(key.line, "sweep: %s: %v", key.name, err)
-			} else {
-				root = tree
-			}
-		}
+		root = r.setAll(root, key.addresses, key.values[position], key.line, "sweep: "+key.name+": ")
 	})
 	return r.config(root, true)
 }
-
-// tree is the whole config, with change applied to the name of each data file.
-func (s *Sweep) tree(change func(name string, line int) string) *yaml.Node {
-	sweep := &yaml.Node{Kind: yaml.MappingNode}
-	for _, keys := range s.axes {
-		var names []string
-		for _, key := range keys {
-			names = append(names, key.name)
-		}
-		list := &yaml.Node{Kind: yaml.SequenceNode, Style: yaml.FlowStyle}
-		for position := range keys[0].values {
-			tuple := &yaml.Node{Kind: yaml.SequenceNode}
-			for _, key := range keys {
-				tuple.Content = append(tuple.Content, spellNulls(mapFiles(key.values[position], key.path(), change)))
-			}
-			if len(keys) == 1 {
-				tuple = tuple.Content[0]
-			}
-			list.Content = append(list.Content, tuple)
-		}
-		if first, last := keys[0].labels[0], keys[0].labels[len(keys[0].labels)-1]; len(keys) == 1 && keys[0].counted {
-			list = &yaml.Node{Kind: yaml.MappingNode, Style: yaml.FlowStyle}
-			list = with(with(list, "from", scalar(first, 0)), "to", scalar(last, 0))
-		}
-		sweep.Content = append(sweep.Content, scalar(strings.Join(names, ", "), 0), list)
-	}
-	return with(spellNulls(mapFiles(s.root, "", change)), "sweep", sweep)
-}
-
-// spellNulls writes null for values that were left empty, which yaml.v3 would turn into empty text inside brackets.
-func spellNulls(n *yaml.Node) *yaml.Node {
-	out := *n
-	if out.Content = nil; isNull(n) {
-		out.Value, out.Style = "null", 0
-	}
-	for _, item := range n.Content {
-		out.Content = append(out.Content, spellNulls(item))
-	}
-	return &out
-}
-
-func (k sweptKey) path() string { return strings.Join(k.addresses[0], ".") }

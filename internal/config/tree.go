@@ -2,8 +2,10 @@ package config
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
+	"iter"
 	"regexp"
 	"slices"
 	"strconv"
@@ -15,6 +17,7 @@ import (
 // MaxSize is the most bytes in a config, with its aliases expanded.
 const MaxSize = 1 << 20
 
+// maxDepth stops an alias that contains itself. No config nests a third as deep.
 const maxDepth = 32
 
 var syntaxError = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
@@ -23,7 +26,7 @@ var syntaxError = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
 // If line is not 0, every node gets it. Trees share their nodes, and so are never changed.
 func (r *reader) parse(text []byte, line int) *yaml.Node {
 	text = forParser(text)
-	root := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!null"}
+	root := null(0)
 	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
 		var document yaml.Node
 		err := decoder.Decode(&document)
@@ -46,15 +49,17 @@ func (r *reader) parse(text []byte, line int) *yaml.Node {
 	}
 }
 
+// An expansion replaces aliases and merges by what they stand for.
 type expansion struct {
 	*reader
-	line int
+	line int // for every node, unless it is 0
 	room int // bytes left
 }
 
 func (r *reader) expandAll(root *yaml.Node, line int) *yaml.Node {
 	e := expansion{r, line, MaxSize}
-	if root = e.expand(root, 0, false); e.room < 0 {
+	root = e.expand(root, 0, false)
+	if e.room < 0 {
 		r.faults = []fault{{line, "with its aliases expanded the config is past the limit of 1 MB, or contains itself"}}
 		return nil
 	}
@@ -70,11 +75,9 @@ func (e *expansion) expand(n *yaml.Node, depth int, userNames bool) *yaml.Node {
 	if n.Kind == yaml.AliasNode {
 		n = n.Alias
 	}
-	out := &yaml.Node{Kind: n.Kind, Tag: n.Tag, Style: n.Style &^ yaml.TaggedStyle, Value: unmasked(n), Line: n.Line}
-	if e.line != 0 {
-		out.Line = e.line
-	}
-	if e.room -= len(n.Value) + 1; depth > maxDepth {
+	out := &yaml.Node{Kind: n.Kind, Tag: n.Tag, Style: n.Style &^ yaml.TaggedStyle, Value: unmasked(n), Line: cmp.Or(e.line, n.Line)}
+	e.room -= len(n.Value) + 1
+	if depth > maxDepth {
 		e.room = -1
 	}
 	for i, item := range n.Content {
@@ -88,44 +91,43 @@ func (e *expansion) expand(n *yaml.Node, depth int, userNames bool) *yaml.Node {
 		out.Content = append(out.Content, e.expand(item, depth+1, inner))
 	}
 	if out.Kind == yaml.MappingNode {
-		out.Content = e.distinct(out.Content, userNames)
+		out.Content = e.distinct(out, userNames)
 	}
 	return out
 }
 
 // distinct refuses repeated keys, and fills in those of merged (<<) mappings.
-func (e *expansion) distinct(pairs []*yaml.Node, userNames bool) (kept []*yaml.Node) {
+func (e *expansion) distinct(n *yaml.Node, userNames bool) (kept []*yaml.Node) {
 	nameOf := fold
 	if userNames {
 		nameOf = strings.TrimSpace
 	}
 	lines := map[string]int{}
-	var merged []*yaml.Node
-	for pair := range slices.Chunk(pairs, 2) {
-		key, name := pair[0], nameOf(pair[0].Value)
-		first, repeated := lines[name]
+	merged := mapping(0)
+	for key, value := range pairsOf(n) {
+		first, repeated := lines[nameOf(key.Value)]
 		switch {
 		case key.Tag == "!!merge":
-			for _, mapping := range itemsOf(pair[1]) {
-				if mapping.Kind != yaml.MappingNode {
+			for _, other := range itemsOf(value) {
+				if other.Kind != yaml.MappingNode {
 					e.faultAt(key.Line, "<< needs a mapping, such as *name")
 					continue
 				}
-				merged = append(merged, mapping.Content...)
+				merged.Content = append(merged.Content, other.Content...)
 			}
-		case repeated && first < 0:
+		case repeated && first < 0: // in an override, which has no lines
 			e.faultAt(key.Line, "%s is given twice; keep one", shorten(key.Value))
 		case repeated:
 			e.faultAt(key.Line, "%s is given twice, on line %d and on line %d; keep one", shorten(key.Value), first, key.Line)
 		default:
-			lines[name] = key.Line
-			kept = append(kept, pair...)
+			lines[nameOf(key.Value)] = key.Line
+			kept = append(kept, key, value)
 		}
 	}
-	for pair := range slices.Chunk(merged, 2) {
-		if _, set := lines[nameOf(pair[0].Value)]; !set {
-			lines[nameOf(pair[0].Value)] = pair[0].Line
-			kept = append(kept, pair...)
+	for key, value := range pairsOf(merged) {
+		if _, set := lines[nameOf(key.Value)]; !set {
+			lines[nameOf(key.Value)] = key.Line
+			kept = append(kept, key, value)
 		}
 	}
 	return kept
@@ -134,6 +136,10 @@ func (e *expansion) distinct(pairs []*yaml.Node, userNames bool) (kept []*yaml.N
 func scalar(text string, line int) *yaml.Node {
 	return &yaml.Node{Kind: yaml.ScalarNode, Value: text, Line: line}
 }
+
+func null(line int) *yaml.Node { return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!null", Line: line} }
+
+func mapping(line int) *yaml.Node { return &yaml.Node{Kind: yaml.MappingNode, Line: line} }
 
 func isNull(n *yaml.Node) bool { return n == nil || n.Kind == yaml.ScalarNode && n.Tag == "!!null" }
 
@@ -148,17 +154,29 @@ func itemsOf(n *yaml.Node) []*yaml.Node {
 	return []*yaml.Node{n}
 }
 
-// find is the place of key in a mapping's Content, or −1.
-func find(n *yaml.Node, key string) int {
-	if n != nil && n.Kind == yaml.MappingNode {
-		key = fold(key)
-		for i := 0; i < len(n.Content); i += 2 {
-			if fold(n.Content[i].Value) == key {
-				return i
+// pairsOf yields the keys of a mapping with their values.
+func pairsOf(n *yaml.Node) iter.Seq2[*yaml.Node, *yaml.Node] {
+	return func(yield func(key, value *yaml.Node) bool) {
+		for pair := range slices.Chunk(n.Content, 2) {
+			if !yield(pair[0], pair[1]) {
+				return
 			}
 		}
 	}
-	return -1
+}
+
+// find is the place of key in a mapping's Content, or −1. The exact spelling wins, as params may have both l and L.
+func find(n *yaml.Node, key string) int {
+	if n == nil || n.Kind != yaml.MappingNode {
+		return -1
+	}
+	found := -1
+	for i := 0; i < len(n.Content); i += 2 {
+		if name := n.Content[i].Value; name == key || found < 0 && fold(name) == fold(key) {
+			found = i
+		}
+	}
+	return found
 }
 
 // lookup is the value of key in a mapping, or nil.

@@ -18,6 +18,7 @@ const maxValues = 10_000 // of a step or λ
 
 var (
 	positive        = field{limits: parseInterval("(0,1e100]"), items: maxValues, required: true}
+	anyNumber       = field{limits: parseInterval("[-1e100,1e100]"), items: maxValues, required: true}
 	checkpointCount = field{limits: parseInterval("[1,1e6]")}
 	checkpointList  = field{limits: parseInterval("[1,1e12]"), required: true}
 	exponentValue   = field{limits: parseInterval("[0.01,20]")}
@@ -42,19 +43,15 @@ func (c Checkpoints) MarshalYAML() (any, error) {
 }
 
 func (o *Orders) decode(r *reader, n *yaml.Node, path string) {
-	if r.read((*[]int)(o), n, path, field{limits: parseInterval("[1,1e9]"), required: true}); !r.sound(path) {
+	r.read((*[]int)(o), n, path, field{limits: parseInterval("[1,1e9]"), required: true})
+	if !r.sound(path) {
 		return
 	}
 	*o = slices.Compact(slices.Sorted(slices.Values(*o)))
 	if order := slices.Max(*o); order > extrap.MaxOrder {
-		r.refuse(
-			path,
-			"order %d is past the limit of %d: its error amplification, 2^%d − 1, would multiply noise and rounding by %.7g; orders 1 to 3 give most of the gain",
-			order,
-			extrap.MaxOrder,
-			order+1,
-			math.Exp2(float64(order+1))-1,
-		)
+		r.refuse(path, "order %d is past the limit of %d: its error amplification, 2^%d − 1, "+
+			"would multiply noise and rounding by %.7g; orders 1 to 3 give most of the gain",
+			order, extrap.MaxOrder, order+1, math.Exp2(float64(order+1))-1)
 	}
 }
 
@@ -74,28 +71,32 @@ func (e Exponent) MarshalYAML() (any, error) {
 
 // A span is a geometric grid of numbers or steps.
 type span[T any] struct {
-	From   T   `yaml:"from" is:"required" doc:"The first value."`
-	To     T   `yaml:"to" is:"required" doc:"The last value."`
+	From   T   `yaml:"from" is:"required" range:"(0,1e100]" doc:"The first value."`
+	To     T   `yaml:"to" is:"required" range:"(0,1e100]" doc:"The last value."`
 	Points int `yaml:"points" is:"required" range:"[2,1e4]" doc:"How many values, spaced geometrically."`
 }
 
-// positiveNumber is an end of a grid.
-type positiveNumber float64
-
-func (p *positiveNumber) decode(r *reader, n *yaml.Node, path string) {
-	r.read((*float64)(p), n, path, positive)
+// readValues reads a value, a list, or a span whose values fill gives. The field limits those that are listed.
+func readValues[T comparable](r *reader, n *yaml.Node, path string, f field, fill func(from, to T, points int) []T) (values []T) {
+	if n.Kind == yaml.MappingNode {
+		var s span[T]
+		r.read(&s, n, path, field{})
+		if r.sound(path) {
+			values = fill(s.From, s.To, s.Points)
+		}
+	} else {
+		r.read(&values, n, path, f)
+	}
+	refuseRepeats(r, values, path)
+	return values
 }
 
 func (g *Grid) decode(r *reader, n *yaml.Node, path string) {
-	if n.Kind == yaml.MappingNode {
-		var s span[positiveNumber]
-		if r.read(&s, n, path, field{}); r.sound(path) {
-			*g = geometric(float64(s.From), float64(s.To), s.Points)
-		}
-	} else {
-		r.read((*[]float64)(g), n, path, positive)
-	}
-	refuseRepeats(r, *g, path)
+	*g = readValues(r, n, path, positive, geometric)
+}
+
+func (v *Numbers) decode(r *reader, n *yaml.Node, path string) {
+	*v = readValues(r, n, path, anyNumber, geometric)
 }
 
 func refuseRepeats[T comparable](r *reader, values []T, path string) {
@@ -108,24 +109,17 @@ func refuseRepeats[T comparable](r *reader, values []T, path string) {
 	}
 }
 
-// isGeometric reports whether {from, to, points} stands for exactly these values, and is shorter.
-func isGeometric(values []float64) bool {
-	n := len(values)
-	return n > 3 && slices.Equal(values, geometric(values[0], values[n-1], n))
-}
-
-// MarshalYAML writes the shortest form that gives the same values.
-func (g Grid) MarshalYAML() (any, error) { return compact(g, isGeometric(g)) }
-
-func compact[T any](values []T, asSpan bool) (any, error) {
-	switch {
-	case len(values) == 1:
-		return values[0], nil
-	case asSpan:
-		return flow(span[T]{values[0], values[len(values)-1], len(values)})
+// MarshalYAML writes the numbers as Steps writes plain steps.
+func (g Grid) MarshalYAML() (any, error) {
+	steps := make(Steps, len(g))
+	for i, x := range g {
+		steps[i].Factor = x
 	}
-	return flow(values)
+	return steps.MarshalYAML()
 }
+
+// MarshalYAML writes the numbers as a Grid does.
+func (v Numbers) MarshalYAML() (any, error) { return Grid(v).MarshalYAML() }
 
 // flow writes a list or mapping on one line.
 func flow(value any) (*yaml.Node, error) {
@@ -136,33 +130,35 @@ func flow(value any) (*yaml.Node, error) {
 }
 
 func (s *Steps) decode(r *reader, n *yaml.Node, path string) {
-	if n.Kind != yaml.MappingNode {
-		r.read((*[]Step)(s), n, path, positive)
-		refuseRepeats(r, *s, path)
-		return
-	}
-	var ends span[Step]
-	switch r.read(&ends, n, path, field{}); {
-	case !r.sound(path):
-	case ends.From.Rule != "" || ends.From.Unit == UnitAuto || ends.From.scaled(1) != ends.To.scaled(1):
-		r.refuse(path, "from and to must be numbers of the same form, such as 0.1/L and 2/L")
-	default:
-		for _, factor := range geometric(ends.From.Factor, ends.To.Factor, ends.Points) {
-			*s = append(*s, ends.From.scaled(factor))
+	*s = readValues(r, n, path, positive, func(from, to Step, points int) []Step {
+		steps := stepsBetween(from, to, points)
+		if steps == nil {
+			r.refuse(path, "from and to must be numbers of the same form, such as 0.1/L and 2/L")
 		}
-		refuseRepeats(r, *s, path)
+		return steps
+	})
+}
+
+// stepsBetween is a geometric grid of steps, or nil unless its ends differ only in their factors.
+func stepsBetween(from, to Step, points int) (steps []Step) {
+	if from.Rule != "" || from.Unit == UnitAuto || from.scaled(1) != to.scaled(1) {
+		return nil
 	}
+	for _, factor := range geometric(from.Factor, to.Factor, points) {
+		steps = append(steps, from.scaled(factor))
+	}
+	return steps
 }
 
 // MarshalYAML writes the shortest form that gives the same steps.
 func (s Steps) MarshalYAML() (any, error) {
-	var factors []float64
-	for _, step := range s {
-		if step.Rule == "" && step.scaled(1) == s[0].scaled(1) {
-			factors = append(factors, step.Factor)
-		}
+	switch n := len(s); {
+	case n == 1:
+		return s[0], nil
+	case n > 3 && slices.Equal(s, stepsBetween(s[0], s[n-1], n)): // a span has three values
+		return flow(span[Step]{s[0], s[n-1], n})
 	}
-	return compact(s, len(factors) == len(s) && isGeometric(factors))
+	return flow([]Step(s))
 }
 
 func (s Step) scaled(factor float64) Step {
@@ -200,12 +196,8 @@ func (s *Step) decode(r *reader, n *yaml.Node, path string) {
 			return
 		}
 	}
-	r.refuse(
-		path,
-		"%q is not a step; write it like %s",
-		shorten(text),
-		either(append([]string{"0.1", "0.5/L", "1/R2", "1/R2/sqrt(k)"}, rules...)),
-	)
+	examples := append([]string{"0.1", "0.5/L", "1/R2", "1/R2/sqrt(k)"}, rules...)
+	r.refuse(path, "%q is not a step; write it like %s", shorten(text), either(examples))
 }
 
 // String is the step as a config writes it.
