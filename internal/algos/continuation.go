@@ -36,6 +36,9 @@ const (
 	// stageGain is by how much it must also end below the stage before. Without this, the steep directions alone
 	// give the fall, λ shrinks before the flat ones have moved, and order 0 stalls.
 	stageGain = 1.3
+	// reviewGrowth is the factor in k between estimates within a stage. They then take about 4% of 10⁴ passes at order 1,
+	// and the latest is at most 3% of the passes old.
+	reviewGrowth = 1 + 1.0/32
 )
 
 // A path is one trajectory of continuation.
@@ -48,7 +51,7 @@ type path struct {
 
 	x, z     []float64   // the iterate, and the point ahead of it
 	ends     [][]float64 // the solutions of the last stages, the latest first
-	best     []float64   // the lowest in f of the estimates at the ends of stages
+	best     []float64   // the lowest in f of the estimates so far
 	counters [counterCount]float64
 
 	oracle        *problems.Oracle // for the λ in opts
@@ -61,7 +64,9 @@ const (
 	stage         = iota // how many have ended
 	momentum             // the steps since the last restart; 0 before a stage's first
 	tolerance            // the gradient's norm at which the stage ends
-	unjudged             // how many of the last stage's estimates have yet to be evaluated
+	unjudged             // how many of the latest estimates have yet to be evaluated
+	midStage             // 1 if those take the iterate for its stage's solution, and 0 if the stage has ended
+	nextReview           // the pass from which such estimates are next due
 	bestObjective        // f(best)
 	counterCount
 )
@@ -70,7 +75,7 @@ func startContinuation(env *Env, job Job) (batches []Batch, err error) {
 	p, run := env.Problem, job.Run
 	opts := problems.OracleOptions{Width: 1, Smoothing: problems.SmoothingNamed(run.Smoothing)}
 	env.useGram(&opts, 1, false) // so that an order's bytes do not depend on the other orders
-	first := firstLambda(env)
+	first, start := firstLambda(env), p.Value(env.Pool, p.Start())
 	for _, t := range job.Trajectories {
 		opts.Screen = p.NewRowScreen(1)
 		b := &path{
@@ -82,7 +87,7 @@ func startContinuation(env *Env, job Job) (batches []Batch, err error) {
 		for range t.Order + 1 {
 			b.ends = append(b.ends, p.Start())
 		}
-		b.counters[tolerance], b.counters[bestObjective] = math.Inf(1), math.Inf(1)
+		b.counters[tolerance], b.counters[bestObjective] = math.Inf(1), start
 		b.stepAt(first) // which finds L now, and not while workers step
 		batches = append(batches, b)
 	}
@@ -116,13 +121,18 @@ func (b *path) State() [][]float64 {
 }
 
 // Advance counts each pass over the data as an iteration, whether it gives a gradient or judges an estimate.
-// The first order + 1 are set aside for those that Iterate takes, so that the estimate at k costs k passes in all.
+// Estimates are judged on a schedule of their own, so the best never rises, and does not depend on the checkpoints.
 func (b *path) Advance(_ context.Context, pool *parallel.Pool, from, to int) error {
-	for k := max(from, b.order+1); k < to; k++ {
-		if b.counters[unjudged] > 0 {
+	c := &b.counters
+	for k := from + 1; k <= to; k++ {
+		if c[unjudged] > 0 {
 			b.judge(pool)
-		} else if b.descend(pool) {
+			continue
+		}
+		if solved := b.descend(pool); solved {
 			b.endStage()
+		} else if float64(k) >= c[nextReview] {
+			c[unjudged], c[midStage], c[nextReview] = float64(b.degree()+1), 1, float64(k)*reviewGrowth
 		}
 	}
 	return nil
@@ -173,7 +183,7 @@ func (b *path) endStage() {
 	b.predict(b.x, b.ends[:b.degree()+1], 1.0/lambdaRatio)
 	copy(b.z, b.x)
 	c := &b.counters
-	c[unjudged], c[momentum] = float64(b.degree()+1), 0
+	c[unjudged], c[midStage], c[momentum] = float64(b.degree()+1), 0, 0
 	c[stage]++
 	if c[tolerance] == 0 { // the stage began at its solution, which says nothing of the next
 		c[tolerance] = math.Inf(1)
@@ -190,10 +200,14 @@ func (b *path) predict(dst []float64, solutions [][]float64, share float64) {
 	b.project(dst)
 }
 
-// judge evaluates one of the last stage's estimates, the highest degree first.
+// judge evaluates one of the latest estimates, the highest degree first.
 func (b *path) judge(pool *parallel.Pool) {
 	c := &b.counters
-	b.predict(b.next, b.ends[:int(c[unjudged])], 0)
+	solutions := b.ends
+	if c[midStage] == 1 {
+		solutions = append([][]float64{b.x}, b.ends...)
+	}
+	b.predict(b.next, solutions[:int(c[unjudged])], 0)
 	c[unjudged]--
 	if value := b.problem.Value(pool, b.next); value < c[bestObjective] {
 		c[bestObjective] = value
@@ -201,16 +215,5 @@ func (b *path) judge(pool *parallel.Pool) {
 	}
 }
 
-// Iterate gives the lowest in f of the best estimate so far, and those that take the iterate for its stage's solution.
-func (b *path) Iterate(dst []float64, _ int) {
-	copy(dst, b.best)
-	least, estimate := b.counters[bestObjective], make([]float64, len(dst))
-	solutions := append([][]float64{b.x}, b.ends...)
-	for degree := range b.degree() + 1 {
-		b.predict(estimate, solutions[:degree+1], 0)
-		if value := b.problem.Value(nil, estimate); value < least {
-			least = value
-			copy(dst, estimate)
-		}
-	}
-}
+// Iterate gives the best estimate so far.
+func (b *path) Iterate(dst []float64, _ int) { copy(dst, b.best) }
