@@ -168,6 +168,7 @@ func (p *plotter) render(ctx context.Context, folder saved.Folder, home string) 
 	if err != nil {
 		return nil, err
 	}
+	noteOmissions(opts, source)
 	files, err := plotting.Render(source, opts, p.pool)
 	if err != nil {
 		err = fmt.Errorf("%s: %w", folder.Dir, err)
@@ -184,6 +185,7 @@ func (p *plotter) compare(ctx context.Context, folders []saved.Folder) error {
 	if err != nil {
 		return err
 	}
+	noteOmissions(opts, sources...)
 	files, err := plotting.Compare(sources, opts, p.pool)
 	if err != nil {
 		return err
@@ -193,6 +195,12 @@ func (p *plotter) compare(ctx context.Context, folders []saved.Folder) error {
 	}
 	out := cmp.Or(p.out, "comparison")
 	return listWritten(out, files, results.WriteFiles(out, files))
+}
+
+func noteOmissions(opts plotting.Options, sources ...plotting.Source) {
+	for _, note := range plotting.Omissions(sources, opts) {
+		fmt.Fprintln(os.Stderr, "Note:", tabulate.OneLine(note))
+	}
 }
 
 // listWritten prints the paths of files, unless writing them failed.

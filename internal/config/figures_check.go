@@ -34,6 +34,12 @@ func (r *reader) completeFigures(figures []Figure, runs []Run) {
 				r.refuse(path+key, "%q: %v", shorten(length), err)
 			}
 		}
+		// Results were once saved with a figure that is too large, and must still open.
+		if isPNG := len(f.Formats) == 0 || slices.Contains(f.Formats, "png"); isPNG && !r.catalogue.saved {
+			if err := f.Size().CheckPixels(); err != nil {
+				r.refuse(path, "%v", err)
+			}
+		}
 		r.checkLabel(f.Caption, path+".caption")
 		r.completePanel(Panel{Title: f.Title, Runs: f.Runs, Curves: f.Curves, X: f.X, Y: f.Y}, runs, path)
 		for j, panel := range f.Panels {

@@ -18,9 +18,11 @@ func compose(f config.Figure, runs []run, opts Options) design {
 	}
 	d := assemble(panels, cmp.Or(f.Share, "both"))
 	d.Name, d.Title, d.Formats, d.Columns, d.own = f.Name, chart.Math(f.Title), f.Formats, f.Columns, true
-	d.Size.Width, _ = config.Inches(f.Width) // the config was checked
-	d.Size.Height, _ = config.Inches(f.Height)
-	d.Size.DPI = f.DPI
+	for _, p := range panels {
+		d.note(p.notes...)
+	}
+	size := f.Size()
+	d.Size = chart.Size{Width: size.Width, Height: size.Height, DPI: size.DPI}
 	d.Caption = cmp.Or(chart.Math(f.Caption), d.explanation())
 	if repeats := d.repeats(); repeats != "" {
 		d.Caption += " Lines and bands are the " + repeats + "."
@@ -55,6 +57,7 @@ func composePanel(wish config.Panel, runs []run, opts Options) panel {
 		p.x = analysis.Parameter
 	}
 	p.x, p.linear = cmp.Or(p.x, analysis.K), wish.X.Scale == "linear"
+	p.notes = p.missing(p.runs())
 	p.traces = slices.DeleteFunc(p.traces, func(t trace) bool { return !p.holds(t.run) })
 	p.findBaselines()
 	return p

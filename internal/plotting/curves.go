@@ -27,6 +27,7 @@ type panel struct {
 	traces []trace
 	xRange chart.Range
 	wish   config.Panel
+	notes  []string // on the runs that it was asked to draw, and cannot
 }
 
 // runs lists the runs of the traces that pass every test, each once.

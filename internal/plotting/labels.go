@@ -3,6 +3,7 @@ package plotting
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"math/big"
 	"slices"
 	"strings"
@@ -185,16 +186,29 @@ func (p panel) footnote(t trace) string {
 	return ""
 }
 
-// repeats says what the lines and bands are, if any run is repeated.
+// repeats says what the lines and bands are, if any run is repeated. Runs that differ in their number are named.
 func (d design) repeats() string {
+	labels := map[int][]string{} // by the number of repeats
 	for _, p := range d.panels {
 		for _, r := range p.runs() {
-			if r.Repeats > 1 && p.wish.Draw != config.DrawPath && p.wish.Draw != config.DrawFilter {
-				return fmt.Sprintf("mean and range of %d repeats", r.Repeats)
+			banded := r.Repeats > 1 && p.wish.Draw != config.DrawPath && p.wish.Draw != config.DrawFilter
+			if banded && !slices.Contains(labels[r.Repeats], r.label) {
+				labels[r.Repeats] = append(labels[r.Repeats], r.label)
 			}
 		}
 	}
-	return ""
+	var parts []string
+	for _, count := range slices.Sorted(maps.Keys(labels)) {
+		part := fmt.Sprintf("%d repeats", count)
+		if len(labels) > 1 {
+			part += " (" + strings.Join(labels[count], ", ") + ")"
+		}
+		parts = append(parts, part)
+	}
+	if len(parts) == 0 {
+		return ""
+	}
+	return "mean and range of " + strings.Join(parts, " and ")
 }
 
 // explanation is the caption of a figure for which the user gives none.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"richex/internal/analysis"
+	"richex/internal/config"
 	"richex/internal/plotting/chart"
 )
 
@@ -16,6 +17,15 @@ type design struct {
 	chart.Figure
 	panels []panel
 	own    bool // the user composed it
+}
+
+// note adds sentences under the legend, each once.
+func (d *design) note(sentences ...string) {
+	for _, sentence := range sentences {
+		if !slices.Contains(d.Notes, sentence) {
+			d.Notes = append(d.Notes, sentence)
+		}
+	}
 }
 
 // Figures describes the user's own figures, and then those that suit the shape of the results.
@@ -51,7 +61,7 @@ func plan(sources []Source, opts Options) (designs []design, err error) {
 	}
 	if mismatch := Mismatch(sources); mismatch != "" {
 		for i := range designs {
-			designs[i].Notes = append(designs[i].Notes, mismatch)
+			designs[i].note(mismatch)
 		}
 	}
 	return designs, nil
@@ -69,7 +79,9 @@ func sharedTitle(sources []Source) string {
 func defaults(runs []run, opts Options, title string, own []design) (designs []design) {
 	for _, v := range views(opts) {
 		for _, g := range v.groups(runs, opts) {
-			designs = append(designs, g.design(opts))
+			d := g.design(opts)
+			d.note(v.missing(runs)...)
+			designs = append(designs, d)
 		}
 	}
 	if opts.X == "" && opts.Y == "" {
@@ -119,6 +131,33 @@ func views(opts Options) (views []view) {
 // holds reports whether the run has values for the view.
 func (v view) holds(r run) bool {
 	return len(r.estimates) > 0 && r.Has(v.y) && (v.x == analysis.Parameter || r.Spans(v.x))
+}
+
+// missing has a sentence for each iterative run that the view leaves out because its cost is not known.
+func (v view) missing(runs []run) (notes []string) {
+	for _, r := range runs {
+		if len(r.estimates) == 0 || r.Direct() || !r.Has(v.y) || v.holds(r) {
+			continue
+		}
+		reason := "its times were not recorded"
+		if v.x == analysis.Gradients {
+			reason = "its passes over the data are not known"
+		}
+		if v.x == analysis.Gradients && r.Method == config.KindCommand {
+			reason += "; gradients_per_step gives them"
+		}
+		notes = append(notes, fmt.Sprintf("%s is not drawn: %s.", r.label, reason))
+	}
+	return notes
+}
+
+// Omissions names the runs that a figure against the passes over the data leaves out, if the options ask for one.
+func Omissions(sources []Source, opts Options) []string {
+	if opts.X != analysis.Gradients {
+		return nil
+	}
+	runs, _ := choose(sources, opts) // drawing reports a bad choice
+	return view{x: opts.X, y: analysis.Gap}.missing(runs)
 }
 
 // suits reports whether the view says enough about the run to be worth a figure.

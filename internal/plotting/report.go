@@ -104,6 +104,9 @@ func troubles(summary *results.Summary) string {
 			k, hint := r.Divergences[0].K, strings.TrimSuffix(r.Divergences[0].Hint, ".")
 			sentences = append(sentences, fmt.Sprintf("%s diverged at k = %d: %s.", r.Name, k, hint))
 		}
+		if r.Log != "" {
+			sentences = append(sentences, "The end of its output is in "+r.Log+".")
+		}
 	}
 	return strings.Join(sentences, " ")
 }

@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/plot/vg"
 
+	"richex/internal/config"
 	"richex/internal/system/parallel"
 )
 
@@ -20,10 +21,10 @@ func (f Figure) Encode(format string) ([]byte, error) { return f.draw().encode(f
 func (d *drawing) encode(format string) ([]byte, error) {
 	switch format {
 	case "png":
-		if err := checkPixels(d.width(), float64(d.scene.Height/vg.Inch), d.Size.dpi()); err != nil {
+		if err := d.checkPixels(); err != nil {
 			return nil, fmt.Errorf("%s: %w", d.Name, err)
 		}
-		return d.scene.PNG(d.Size.dpi()), nil
+		return d.scene.PNG(d.size().DPI), nil
 	case "svg":
 		return d.scene.SVG(), nil
 	case "pdf":
@@ -67,11 +68,7 @@ func encodeAll(figures []Figure, formats []string, pool *parallel.Pool, visit fu
 	return slices.Concat(files...), errors.Join(errs...)
 }
 
-// The limits of a PNG.
-const (
-	minDPI, maxDPI = 50, 1200
-	maxPixels      = 50e6
-)
+const minDPI, maxDPI = 50, 1200
 
 // Validate refuses formats and resolutions in which no figure can be drawn.
 func Validate(formats []string, size Size) error {
@@ -80,16 +77,23 @@ func Validate(formats []string, size Size) error {
 			return unknownFormat(format)
 		}
 	}
-	if dpi := size.dpi(); dpi < minDPI || dpi > maxDPI {
+	if dpi := size.DPI; dpi != 0 && (dpi < minDPI || dpi > maxDPI) {
 		return fmt.Errorf("%d dpi: use %d to %d", dpi, minDPI, maxDPI)
 	}
 	return nil
 }
 
-func checkPixels(width, height float64, dpi int) error {
-	if pixels := width * height * float64(dpi*dpi); pixels > maxPixels {
-		return fmt.Errorf("a PNG of %.0f million pixels is past the limit of %.0f: lower the dpi, or use svg or pdf",
-			pixels/1e6, maxPixels/1e6)
+// checkPixels applies the limit that a config is held to before its work. The legend, which was not known then,
+// is refused only if it would take several times the memory that the limit allows.
+func (d *drawing) checkPixels() error {
+	const mostWithLegend = 4 * config.MaxPixels
+	size := d.size()
+	if err := size.CheckPixels(); err != nil {
+		return err
+	}
+	size.Height = float64(d.scene.Height / vg.Inch)
+	if size.Width*size.Height*float64(size.DPI*size.DPI) > mostWithLegend {
+		return size.CheckPixels()
 	}
 	return nil
 }

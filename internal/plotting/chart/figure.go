@@ -3,9 +3,9 @@
 package chart
 
 import (
-	"cmp"
 	"image/color"
 
+	"richex/internal/config"
 	"richex/internal/plotting/chart/scene"
 )
 
@@ -44,24 +44,21 @@ func (f *Figure) Axes() (parts []*Figure) {
 	return parts
 }
 
-func (f *Figure) columns() int {
-	const mostColumns = 3
-	n := max(len(f.Panels), 1)
-	rows := (n + mostColumns - 1) / mostColumns
-	return min(cmp.Or(f.Columns, (n+rows-1)/rows), n)
+// size is the figure's, with the defaults filled in.
+func (f *Figure) size() config.FigureSize {
+	return config.FigureSize{
+		Width: f.Size.Width, Height: f.Size.Height, DPI: f.Size.DPI, Panels: len(f.Panels), Columns: f.Columns,
+	}.Completed()
 }
 
-// width is in inches.
-func (f *Figure) width() float64 { return cmp.Or(f.Size.Width, float64(4+2*min(f.columns(), 4))) }
+func (f *Figure) columns() int   { return f.size().Columns }
+func (f *Figure) width() float64 { return f.size().Width }
 
-// Size is in inches. Zero fields take the defaults: 6 wide and 2 more for each further column, 200 dots an inch,
-// and as high as the legend needs.
+// Size is in inches. Zero fields take the defaults of config.FigureSize, and the height that the legend needs.
 type Size struct {
 	Width, Height float64
 	DPI           int
 }
-
-func (s Size) dpi() int { return cmp.Or(s.DPI, 200) }
 
 // An Axis spans the data unless it has a Range.
 type Axis struct {

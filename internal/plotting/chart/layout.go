@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
+	"richex/internal/config"
 	"richex/internal/plotting/chart/scene"
 )
 
@@ -47,11 +48,8 @@ func (d *drawing) paint(fontSize vg.Length) {
 	g := d.newGrid(inner)
 	around := 2*margin + heightOf(headings) + strip.height() + g.textHeight()
 
-	const leastFrameHeight = 0.7 * vg.Inch
-	rows, aspect := vg.Length(len(g.rows)), vg.Length(0.72)
-	if d.columns() == 1 && d.width() > 5 {
-		aspect = 0.56
-	}
+	const leastFrameHeight = config.LeastFrameHeight * vg.Inch
+	rows, aspect := vg.Length(len(g.rows)), vg.Length(d.size().Aspect())
 	frameHeight := aspect * inner / vg.Length(d.columns())
 	if d.Size.Height > 0 {
 		frameHeight = max((vg.Length(d.Size.Height)*vg.Inch-around)/rows, leastFrameHeight)
