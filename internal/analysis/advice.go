@@ -71,17 +71,19 @@ func advice(run results.Run, all []results.Curve) string {
 
 // Warnings says what a user must not miss, even if the table goes unread.
 func Warnings(summary *results.Summary) (warnings []string) {
-	const looseCertificate = 1e-8 // of f*, or of 1 if that is more
 	best := summary.Optimum
 	if !best.Attained {
 		warnings = append(warnings,
 			"no minimiser exists, as some direction lowers the loss for ever. Gaps are to the infimum. Set problem.l2 to have one.")
 	}
-	if best.Certificate > looseCertificate*max(best.Value, 1) {
+	if summary.LooseOptimum() {
 		warnings = append(warnings, fmt.Sprintf("the optimum is known only to within %.2g, and smaller gaps cannot be measured. "+
 			"Scaling the data or a larger problem.l2 makes it easier to find.", best.Certificate))
 	}
 	for _, run := range summary.Runs {
+		if run.Status == results.Stopped && run.Hint != "" {
+			warnings = append(warnings, fmt.Sprintf("run %q stopped early: %s.", run.Name, run.Hint))
+		}
 		if !slices.ContainsFunc(summary.Curves, func(c results.Curve) bool {
 			return c.Run == run.Name && c.Estimator == results.Plain && c.Status == results.AboveStart
 		}) {

@@ -95,6 +95,8 @@ func evaluate(runs []*Run, claim config.Claim) (float64, error) {
 		return 0, err
 	case claim.Measure == "slope":
 		return of.Y - against.Y, nil
+	case of.AtFloor && against.AtFloor && runs[0].summary.LooseOptimum():
+		return 0, errors.New("the optimum is known too loosely to tell the curves apart")
 	case of.AtFloor && against.AtFloor:
 		return 0, errors.New("both curves are at the floor")
 	}
@@ -132,10 +134,16 @@ func trace(runs []*Run, claim config.Claim, curve config.Curve) (Line, error) {
 		return nil, fmt.Errorf("%s failed", run.Name)
 	case run.Status == results.Partial && (end == nil || x == Parameter || end.X < to):
 		return nil, fmt.Errorf("%s was interrupted at k = %d", run.Name, run.Reached)
+	case run.Status == results.Stopped && (end == nil || x != Parameter && claim.To != nil && end.X < to):
+		return nil, fmt.Errorf("%s stopped at k = %d", run.Name, run.Reached)
 	case x == Parameter && estimate.divergesWithin(from, to), x != Parameter && end != nil && end.Diverged && end.X <= to:
 		return nil, fmt.Errorf("%s diverged", run.Name)
 	}
-	return line.Within(from, to), nil
+	line = line.Within(from, to)
+	if claim.Measure == "slope" && x != Parameter {
+		line = line.descent()
+	}
+	return line, nil
 }
 
 func (s *Estimate) divergesWithin(from, to float64) bool {

@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/stat"
+
+	"richex/internal/results"
 )
 
 // A Point is a quantity at one checkpoint and parameter.
@@ -25,9 +27,6 @@ type Point struct {
 	Infeasible bool // in any repeat
 	Diverged   bool // in any repeat
 }
-
-// floorMargin is how many times the floor a value must exceed to enter a fit.
-const floorMargin = 10
 
 // A Line is points by increasing X.
 type Line []Point
@@ -130,7 +129,7 @@ func (s *Estimate) point(cell []int32, x string, q Quantity) Point {
 	p.Diverged = diverges && (k <= p.K || len(cell) < s.Run.Repeats)
 	p.Y = p.Mean
 	if floor := s.Run.Floor(q); !p.Infeasible {
-		p.AtFloor, p.NearFloor = p.Y <= floor, p.Y <= floorMargin*floor
+		p.AtFloor, p.NearFloor = p.Y <= floor, p.Y <= results.FloorMargin*floor
 		p.Y, p.Low, p.High = max(p.Y, floor), max(p.Low, floor), max(p.High, floor)
 	}
 	return p
@@ -258,6 +257,33 @@ func (l Line) Slope() (slope float64, ok bool) {
 	}
 	_, slope = stat.LinearRegression(xs, ys, nil, false)
 	return slope, true
+}
+
+// reboundFactor is a rise that neither noise nor the ripples of momentum give between checkpoints.
+const reboundFactor = 1e6
+
+// descent is a line along k up to where it first nears the floor, or to the low from which it first rebounds.
+// Later spikes, such as Adam's once its gradients vanish, say nothing of the rate.
+func (l Line) descent() Line {
+	low := -1
+	for i, p := range l {
+		switch {
+		case !p.Sound():
+		case p.NearFloor:
+			return l[:i+1]
+		case low < 0 || p.Y < l[low].Y:
+			low = i
+		case p.Y > reboundFactor*l[low].Y:
+			return l[:low+1]
+		}
+	}
+	return l
+}
+
+// rebounds reports whether a line along k ends clear of a floor that it had reached, or far above its low.
+func (l Line) rebounds() bool {
+	low, end := l.Lowest(), l.Last()
+	return low != nil && !end.NearFloor && (low.AtFloor || end.Y > reboundFactor*low.Y)
 }
 
 // Lowest is the sound point with the least Y, or nil. Of equals it is the last.

@@ -45,7 +45,7 @@ func (s *Estimate) summarise(by Quantity, plain Line) results.Curve {
 	if end == nil {
 		return c
 	}
-	c.K, c.Status = end.K, s.status(*end)
+	c.K, c.Status = end.K, s.status(line)
 	c.Parameter, c.FromGrid = results.Known(end.Parameter), s.Run.Grid()
 	if end.Diverged {
 		return c
@@ -85,7 +85,8 @@ func (s *Estimate) final(q Quantity, end Point) *float64 {
 	return nil
 }
 
-func (s *Estimate) status(end Point) string {
+func (s *Estimate) status(line Line) string {
+	end := line.Last()
 	switch {
 	case end.Diverged:
 		return results.Diverged
@@ -93,12 +94,18 @@ func (s *Estimate) status(end Point) string {
 		return s.Run.Status
 	case end.Infeasible:
 		return results.Infeasible
+	case end.AtFloor && s.Run.summary.LooseOptimum():
+		return results.Unresolved
 	case end.AtFloor:
 		return results.AtFloor
 	case !s.Run.Direct() && !end.NearFloor && end.Mean > orElse(s.Run.summary.StartGap, math.Inf(1))+s.Run.Floor(Gap):
 		return results.AboveStart
+	case line.rebounds():
+		return results.Rebounded
 	case end.AtEdge:
 		return results.AtEdge
+	case s.Run.Status == results.Stopped:
+		return results.Stopped
 	}
 	return results.Complete
 }
@@ -111,7 +118,11 @@ func (s *Estimate) limitSlope(parameter float64) (slope *float64, span []float64
 	} else if s.Run.ParameterName != "lambda" {
 		choice = At(parameter) // theory varies λ with k, but nothing else
 	}
-	line := s.Line(x, Gap, choice).Where(Point.Fits)
+	line := s.Line(x, Gap, choice)
+	if x == K {
+		line = line.descent()
+	}
+	line = line.Where(Point.Fits)
 	if len(line) < minPoints {
 		return nil, nil
 	}

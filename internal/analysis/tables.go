@@ -110,6 +110,10 @@ func notes(curves []results.Curve) (notes []string) {
 		applies func(results.Curve) bool
 	}{
 		{OracleNote, UsesOracle},
+		{results.Unresolved + ": the gap is below the error of the optimum, which is too large to show convergence.",
+			func(c results.Curve) bool { return c.Status == results.Unresolved }},
+		{results.Rebounded + ": the curve had been far lower, and rose again. A slope is that of its descent.",
+			func(c results.Curve) bool { return c.Status == results.Rebounded }},
 		{"gain: how many times lower the gap is than the run's plain estimate's, at the last k.",
 			func(c results.Curve) bool { return c.Gain != nil && c.K > 0 }},
 		{"overtakes at: the passes over the data from which it stays ahead at equal cost.",

@@ -41,6 +41,7 @@ type position struct {
 	Kept       map[int][][]float64 // by iteration, each trajectory's point of the run's sequence
 	Probes     [][]float64
 	DivergedAt map[int]int   // by trajectory, the checkpoint since which it has been blown up
+	Health     []health      // by trajectory
 	Stepping   time.Duration // the time spent on setting up and on steps, and not on measuring
 }
 
@@ -64,10 +65,15 @@ func newTrack(env *algos.Env, task *task, in *instance, outcome *Outcome) *track
 			t.members = append(t.members, member{batch, lane})
 		}
 	}
+	t.Health = make([]health, len(t.members))
 	return t
 }
 
 func (t *track) fail(err error) {
+	if errors.Is(err, algos.ErrStopped) {
+		t.Finished, t.Stopped = true, true
+		return
+	}
 	if errors.Is(err, algos.ErrMalformed) {
 		*t.Outcome, t.DivergedAt = Outcome{}, nil
 	}
@@ -77,7 +83,14 @@ func (t *track) fail(err error) {
 // close brings the outcome up to date, and lets go of what the batches hold.
 func (t *track) close() {
 	t.Found.Divergences = t.divergences()
+	if len(t.Found.Divergences) > 0 && t.endedAtOptimum() {
+		t.Stopped, t.Found.Hint = true, t.Found.Divergences[0].Hint
+		t.Found.Divergences = nil
+	}
 	for _, batch := range t.batches {
+		if programs, ok := batch.(algos.Programs); ok {
+			t.Printed = programs.Printed()
+		}
 		if closer, ok := batch.(io.Closer); ok {
 			_ = closer.Close() // all that it gave has been read
 		}
@@ -196,7 +209,9 @@ func (t *track) checkpoint(ctx context.Context, pool *parallel.Pool) error {
 	t.noticeDivergence(readings)
 	t.Finished = len(t.DivergedAt) == len(t.members) && t.allOverflowed()
 	readings = t.keep(readings)
-	t.chooseSolution(readings)
+	if !slices.ContainsFunc(t.Health, t.brokeAtOptimum) { // else an earlier checkpoint had the optimum
+		t.chooseSolution(readings)
+	}
 	if t.Reached == t.last() {
 		t.adviseOnStep(readings)
 	}
@@ -218,8 +233,7 @@ func (t *track) allOverflowed() bool {
 func (t *track) passes(r *reading) float64 {
 	rows := 0.0
 	for node := range r.nodes {
-		m := t.members[t.trajectory(r, node)]
-		rows += m.batch.RowsRead(m.lane, t.Reached)
+		rows += t.rowsRead(t.members[t.trajectory(r, node)])
 	}
 	return rows / float64(len(t.in.B))
 }
