@@ -47,7 +47,7 @@ func init() {
 		Long: `Run experiments, save and draw the results, and print a summary.
 
 Ctrl-C saves and draws what was reached, and the same command then resumes.
-Each run is computed once: only those that are new or changed are computed.
+Only runs that are new or changed are computed, and programs without depends.
 Results of another config move under DIR/history/.
 A config with a sweep runs every cell that is missing, under DIR/cells/, and compares them.`,
 		Example: `  richex run lasso.yaml
@@ -81,9 +81,16 @@ func (flags *runFlags) run(ctx context.Context, paths []string) error {
 	if err != nil {
 		return err
 	}
+	if flags.force && !flags.dryRun { // all at once, so that an interrupt leaves no config with its old results
+		for _, w := range work {
+			if err := w.force(); err != nil {
+				return err
+			}
+		}
+	}
 	var failures []error
-	for _, do := range work {
-		err := do()
+	for _, w := range work {
+		err := w.run()
 		if failures = append(failures, err); err != nil && (exit.Status(err) != exit.Failed || flags.failFast) {
 			break
 		}
@@ -91,8 +98,11 @@ func (flags *runFlags) run(ctx context.Context, paths []string) error {
 	return errors.Join(failures...)
 }
 
+// A configWork is what can be done with one config.
+type configWork struct{ force, run func() error }
+
 // load checks every config, and every cell of a sweep, before any is run.
-func (flags *runFlags) load(ctx context.Context, paths []string, pool *parallel.Pool) (work []func() error, err error) {
+func (flags *runFlags) load(ctx context.Context, paths []string, pool *parallel.Pool) (work []configWork, err error) {
 	var shard sweep.Shard
 	if flags.shard != "" {
 		if shard, err = sweep.ParseShard(flags.shard); err != nil {
@@ -106,10 +116,16 @@ func (flags *runFlags) load(ctx context.Context, paths []string, pool *parallel.
 		if fault == nil && (cfg.Sweep != nil || flags.shard != "") {
 			var plan *sweep.Plan
 			plan, fault = sweep.Study{Config: cfg, Dir: dir}.Plan(ctx, shard, pool)
-			work = append(work, func() error { return flags.runSweep(ctx, plan, pool) })
+			work = append(work, configWork{
+				force: func() error { return flags.forceSweep(ctx, plan) },
+				run:   func() error { return flags.runSweep(ctx, plan, pool) },
+			})
 		} else {
-			job := runner.Job{Config: cfg, Dir: dir, Force: flags.force, Figures: true, SaveEvery: flags.saveEvery, Pool: pool}
-			work = append(work, func() error { return flags.runOne(ctx, job) })
+			job := runner.Job{Config: cfg, Dir: dir, Figures: true, SaveEvery: flags.saveEvery, Pool: pool}
+			work = append(work, configWork{
+				force: func() error { return runner.Force(dir) },
+				run:   func() error { return flags.runOne(ctx, job) },
+			})
 		}
 		if other, taken := takenBy[dir]; taken {
 			fault = errors.Join(fault, fmt.Errorf("%s and %s would both write to %s: run them one by one, with --out", other, path, dir))
@@ -125,6 +141,11 @@ func (flags *runFlags) streams() (stdout, messages io.Writer) {
 		return io.Discard, io.Discard
 	}
 	return os.Stdout, os.Stderr
+}
+
+func (flags *runFlags) note(text string) {
+	_, messages := flags.streams()
+	fmt.Fprintln(messages, text)
 }
 
 // resultsDir is out if it is given for this config alone, and else a folder named after the config.

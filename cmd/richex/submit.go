@@ -79,19 +79,13 @@ func (flags *submitFlags) submit(ctx context.Context, path string, sbatchOptions
 	if err != nil {
 		return err
 	}
-	if !flags.dryRun {
-		if err := cluster.RefuseWhileQueued(ctx, study.Dir, note); err != nil {
-			return err
-		}
-		if err := prepare(ctx, study, os.Stderr); err != nil {
-			return err
-		}
+	if flags.dryRun {
+		err = launch.Assign(ctx, pool)
+	} else {
+		err = flags.prepare(ctx, launch, note, pool)
 	}
-	if err := launch.Assign(ctx, pool); err != nil {
+	if err != nil {
 		return err
-	}
-	if !flags.dryRun {
-		launch.Relabel(ctx, flags.Options, pool)
 	}
 	if launch.Cells == 0 {
 		return flags.nothingToSubmit(ctx, study, pool)
@@ -111,6 +105,23 @@ func (flags *submitFlags) submit(ctx context.Context, path string, sbatchOptions
 		return err
 	}
 	return printEnding(ctx, launch, note, pool)
+}
+
+// prepare makes the folder that of the study, and does what needs no job.
+func (flags *submitFlags) prepare(ctx context.Context, launch *cluster.Launch, note func(string), pool *parallel.Pool) error {
+	if err := cluster.RefuseWhileQueued(ctx, launch.Study.Dir, note); err != nil {
+		return err
+	}
+	store, err := launch.Study.Join(ctx, note)
+	if err != nil {
+		return err
+	}
+	defer store.Leave()
+	if err := launch.Assign(ctx, pool); err != nil {
+		return err
+	}
+	launch.Relabel(ctx, store, flags.Options, pool)
+	return nil
 }
 
 func describeShare(launch *cluster.Launch) string {

@@ -26,7 +26,12 @@ func (flags *runFlags) runSweep(ctx context.Context, plan *sweep.Plan, pool *par
 		return listCells(ctx, plan, pool)
 	}
 	stdout, messages := flags.streams()
-	if err := prepare(ctx, plan.Study, messages); err != nil {
+	store, err := plan.Join(ctx, flags.note)
+	if err != nil {
+		return err
+	}
+	defer store.Leave()
+	if err := plan.OutdatePrograms(); err != nil {
 		return err
 	}
 	bar := newProgressBar(messages, plan.Dir)
@@ -35,10 +40,11 @@ func (flags *runFlags) runSweep(ctx context.Context, plan *sweep.Plan, pool *par
 		warnings = os.Stderr
 	}
 	tally := plan.Run(ctx, sweep.Options{
-		Cores: pool.Workers(), Force: flags.force, FailFast: flags.failFast, CellFigures: flags.cellFigures, SaveEvery: flags.saveEvery,
+		Store: store, Cores: pool.Workers(), FailFast: flags.failFast, CellFigures: flags.cellFigures, SaveEvery: flags.saveEvery,
 		Log: os.Getenv("RICHEX_LOG"), Progress: func(done float64) { bar.set("cells", done) },
-		Note: func(text string) { fmt.Fprintln(bar, tabulate.OneLine(text)) },
-		Warn: func(text string) { fmt.Fprintln(warnings, tabulate.OneLine(text)) },
+		Note:  func(text string) { fmt.Fprintln(bar, tabulate.OneLine(text)) },
+		Warn:  func(text string) { fmt.Fprintln(warnings, tabulate.OneLine(text)) },
+		Quote: func(lines string) { fmt.Fprintln(warnings, lines) },
 	})
 	bar.close()
 	left := len(plan.Cells) - tally.Computed - tally.Reused - tally.Failed
@@ -47,10 +53,13 @@ func (flags *runFlags) runSweep(ctx context.Context, plan *sweep.Plan, pool *par
 		return exit.Interruption(flags.howToResume() + ", and `richex gather` draws what is done")
 	}
 
-	var err error
 	if flags.shard == "" {
-		_, err = gather(ctx, plan.Study, pool, stdout)
+		var counts sweep.Counts
+		counts, err = gather(ctx, plan.Study, pool, stdout)
 		fmt.Fprintln(messages, "Results are in", plan.Dir)
+		if err == nil && tally.Failed == 0 && counts[sweep.Missing] > 0 { // as when a file was edited meanwhile
+			return unlessAllDone(plan.Study, counts)
+		}
 	}
 	if tally.Failed == 0 {
 		return err
@@ -62,12 +71,14 @@ func (flags *runFlags) runSweep(ctx context.Context, plan *sweep.Plan, pool *par
 	return errors.Join(err, failure)
 }
 
-func prepare(ctx context.Context, study sweep.Study, messages io.Writer) error {
-	history, err := study.Prepare(ctx)
-	if history != "" {
-		fmt.Fprintf(messages, "The earlier config, tables and figures are now in %s.\n", history)
+// forceSweep is --force for a sweep, or for a shard.
+func (flags *runFlags) forceSweep(ctx context.Context, plan *sweep.Plan) error {
+	store, err := plan.Join(ctx, flags.note)
+	if err != nil {
+		return err
 	}
-	return err
+	defer store.Leave()
+	return plan.Force(store)
 }
 
 func listCells(ctx context.Context, plan *sweep.Plan, pool *parallel.Pool) error {

@@ -6,9 +6,7 @@ import (
 	"fmt"
 	"math"
 	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -27,23 +25,6 @@ var command = &Method{
 	},
 	Start:  startPrograms,
 	Memory: func(p *problems.Problem, _ *config.Run, _ int) Memory { return Memory{Workspace: vectorBytes(p, 2)} },
-	Files:  filesInCommand,
-}
-
-// filesInCommand lists the words of the command that name files, also as --option=FILE.
-func filesInCommand(cfg *config.Config, run *config.Run) (files []string) {
-	for _, word := range run.Command {
-		_, value, _ := strings.Cut(word, "=")
-		for _, name := range []string{word, value} {
-			if !filepath.IsAbs(name) {
-				name = filepath.Join(cfg.Workdir, name)
-			}
-			if info, err := os.Stat(name); err == nil && info.Mode().IsRegular() {
-				files = append(files, name)
-			}
-		}
-	}
-	return files
 }
 
 // DescribeCommand says what a run with a command starts, and how many times.
@@ -96,7 +77,11 @@ func startPrograms(env *Env, job Job) ([]Batch, error) {
 		tasks = append(tasks, task)
 		b.records = append(b.records, &recordFile{path: out, at: job.Stops, dimension: env.Problem.Dim()})
 	}
-	env.Announce("Starting " + DescribeCommand(env.Config, job.Run, len(tasks)) + ".")
+	announcement := "Starting " + DescribeCommand(env.Config, job.Run, len(tasks)) + "."
+	if len(job.Run.Depends) == 0 {
+		announcement += " Its results are reused only if the run lists the program's files under depends."
+	}
+	env.Announce(announcement)
 	b.ended, b.stop = context.WithCancelCause(env.Context)
 	b.running.Go(func() {
 		for t, task := range tasks {

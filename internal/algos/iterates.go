@@ -25,9 +25,6 @@ var savedIterates = &Method{
 	Memory: func(p *problems.Problem, run *config.Run, _ int) Memory {
 		return Memory{Own: vectorBytes(p, 1+sumVectors(run))}
 	},
-	Files: func(_ *config.Config, run *config.Run) []string {
-		return slices.DeleteFunc([]string{run.Iterates, run.Seconds}, func(name string) bool { return name == "" })
-	},
 	Available: availableIterates,
 }
 

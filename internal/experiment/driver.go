@@ -13,6 +13,7 @@ import (
 
 	"richex/internal/algos"
 	"richex/internal/config"
+	"richex/internal/numeric/kernel"
 	"richex/internal/numeric/spectrum"
 	"richex/internal/problems/optimum"
 	"richex/internal/results"
@@ -51,6 +52,7 @@ type driver struct {
 	scratch  string
 
 	optimumSeconds float64
+	optimumKernel  string
 	worked         bool // on any run
 	saved          time.Time
 }
@@ -81,18 +83,13 @@ func (e *Experiment) Run(ctx context.Context, opts Options) (*results.Results, e
 
 // HasRuns reports whether the store holds every run, so that Run would compute none.
 func (e *Experiment) HasRuns(store *results.Store) bool {
-	return !slices.ContainsFunc(e.tasks, func(t *task) bool { return store.Finished(t.key) == nil })
+	return !slices.ContainsFunc(e.tasks, func(t *task) bool { return !store.Has(t.key) })
 }
-
-// Forget makes the store lose all that it has on this problem.
-func (e *Experiment) Forget(store *results.Store) { store.Forget(e.problemKey) }
-
-// Tidy leaves in the store only finished work on this problem, which other runs of it can use again.
-func (e *Experiment) Tidy(store *results.Store) { store.Tidy(e.problemKey) }
 
 type timedOptimum struct {
 	*optimum.Optimum
 	Start, Seconds float64
+	Kernel         string
 }
 
 // largeData is the size in bytes from which it pays to hand memory back between phases.
@@ -101,27 +98,23 @@ const largeData = 64e6
 func (d *driver) findOptimum() error {
 	in := d.first
 	best, err := remembered(d.Store, d.problemKey+"-optimum", func() (timedOptimum, error) {
-		return cached(d.cache, d.problemKey, func() (timedOptimum, error) {
-			d.Progress(PhaseOptimum, 0)
-			began := time.Now()
-			best, err := optimum.Solve(d.ctx, d.Pool, in.problem, func(done float64) { d.Progress(PhaseOptimum, done) })
-			if in.A.Bytes() > largeData {
-				debug.FreeOSMemory() // the reader's and the solver's, before the runs take theirs
-			}
-			return timedOptimum{best, in.problem.Value(d.Pool, in.problem.Start()), time.Since(began).Seconds()}, err
-		})
+		d.Progress(PhaseOptimum, 0)
+		began := time.Now()
+		best, err := optimum.Solve(d.ctx, d.Pool, in.problem, func(done float64) { d.Progress(PhaseOptimum, done) })
+		if in.A.Bytes() > largeData {
+			debug.FreeOSMemory() // the reader's and the solver's, before the runs take theirs
+		}
+		return timedOptimum{best, in.problem.Value(d.Pool, in.problem.Start()), time.Since(began).Seconds(), kernel.Path()}, err
 	})
-	in.optimum, in.start, d.optimumSeconds = best.Optimum, best.Start, best.Seconds
+	in.optimum, in.start = best.Optimum, best.Start
+	d.optimumSeconds, d.optimumKernel = best.Seconds, best.Kernel
 	return err
 }
 
 // topEigenvalue is that of AᵀA/n. It means nothing if the context ends first, and is then not kept.
 func (d *driver) topEigenvalue() float64 {
-	in := d.first
-	sigma, _ := remembered(d.Store, d.problemKey+"-sigma", func() (float64, error) {
-		return cached(d.cache, in.dataName(), func() (float64, error) {
-			return spectrum.Top(d.ctx, d.Pool, in.A, in.op), d.ctx.Err()
-		})
+	sigma, _ := remembered(d.Store, d.dataKey()+"-sigma", func() (float64, error) {
+		return spectrum.Top(d.ctx, d.Pool, d.first.A, d.first.op), d.ctx.Err()
 	})
 	return sigma
 }
@@ -191,11 +184,13 @@ func (d *driver) findExponents(env *algos.Env) error {
 func (d *driver) complete(env *algos.Env, phase string, tasks []*task, outcomes []*Outcome) error {
 	var iterative, direct []job
 	for i, t := range tasks {
-		switch {
-		case outcomes[i].Finished:
-		case t.method.Solve != nil:
+		if outcomes[i].Finished {
+			continue
+		}
+		outcomes[i].addKernel()
+		if t.method.Solve != nil {
 			direct = append(direct, job{t, outcomes[i]})
-		default:
+		} else {
 			iterative = append(iterative, job{t, outcomes[i]})
 		}
 	}
@@ -237,7 +232,12 @@ func (d *driver) resume(t *task, read func(io.Reader) error) error {
 
 // finish stores a finished outcome. A failure is not kept, so that the next call tries again.
 func (d *driver) finish(j job) error {
-	if j.Failure != "" {
+	if j.Failure != "" || !Reusable(j.run) {
+		return nil
+	}
+	if j.filesChanged() {
+		j.Failure = "a file that it depends on was written while it ran, so its rows may be of two versions. " +
+			"Run it again; if the program itself writes that file, take it out of depends"
 		return nil
 	}
 	return d.Store.Finish(j.key, func(w io.Writer) error { return j.write(w) })

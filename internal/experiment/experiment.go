@@ -2,34 +2,29 @@
 //
 // A run's layout (layout.go) says which trajectories it has and which estimates they give, and its schedule (schedule.go)
 // when to look at them. A track (track.go) advances them, and a recorder (recorder.go) turns their points into rows.
-// The driver (driver.go) does that for each run that the store (outcome.go) lacks.
+// The driver (driver.go) does that for each run whose key (key.go) the store lacks.
 package experiment
 
 import (
-	"cmp"
 	"context"
-	"crypto/rand"
-	"crypto/sha256"
-	"encoding/json"
 	"fmt"
 	"slices"
-	"strconv"
+	"strings"
 	"time"
 
 	"richex/internal/algos"
 	"richex/internal/config"
 	"richex/internal/system/digest"
-	"richex/internal/system/machine"
 	"richex/internal/system/parallel"
 )
 
 // An Experiment is a config with its data loaded.
 type Experiment struct {
 	config      *config.Config
-	cache       *Cache
 	first       *instance
 	tasks       []*task // by run
-	problemKey  string  // of all that the optimum depends on; every key in the store starts with it
+	files       string  // a hash of the contents of the problem's files
+	problemKey  string
 	notes       []string
 	plan        Plan
 	loadSeconds float64
@@ -40,8 +35,8 @@ type task struct {
 	config    *config.Config
 	run       *config.Run
 	method    *algos.Method
-	available []int  // the only iterations that the method can give, or nil
-	files     string // a hash of the files that it reads
+	available []int // the only iterations that the method can give, or nil
+	files     RunFiles
 	key       string // in the store
 	isPilot   bool
 }
@@ -49,13 +44,21 @@ type task struct {
 // Load reads the data and plans the work. It refuses work that would not fit in memory, and starts no program.
 func Load(ctx context.Context, cfg *config.Config, pool *parallel.Pool, cache *Cache) (*Experiment, error) {
 	began := time.Now()
+	names := cfg.ProblemFiles()
+	stamp := digest.Stamp(names...)
+	go digest.Files(names) //nolint:errcheck // while the data loads; the call below gets its result
 	first, err := loadInstance(ctx, pool, cache, cfg, 0)
 	if err != nil {
 		return nil, err
 	}
-	e := &Experiment{config: cfg, cache: cache, first: first, notes: slices.Clone(first.Notes)}
-	executable := cmp.Or(machine.Executable(), rand.Text()) // an unknown one matches nothing
-	e.problemKey = keyOf(executable, first.dataName(), first.problemName())
+	e := &Experiment{config: cfg, first: first, notes: slices.Clone(first.Notes)}
+	if e.files, err = digest.Files(names); err != nil {
+		return nil, err
+	}
+	if digest.Stamp(names...) != stamp {
+		return nil, fmt.Errorf("%s changed while it was read; run again when it is whole", strings.Join(names, " or "))
+	}
+	e.problemKey = e.keyOfProblem()
 	for i := range cfg.Runs {
 		if err := e.addTask(ctx, pool, &cfg.Runs[i]); err != nil {
 			return nil, fmt.Errorf("run %q: %w", cfg.Runs[i].Name, err)
@@ -68,6 +71,9 @@ func Load(ctx context.Context, cfg *config.Config, pool *parallel.Pool, cache *C
 
 func (e *Experiment) addTask(ctx context.Context, pool *parallel.Pool, run *config.Run) (err error) {
 	t := &task{config: e.config, run: run, method: methodOf(run)}
+	if t.files, err = FilesOf(e.config, run); err != nil {
+		return err
+	}
 	if t.method.Available != nil {
 		var notes []string
 		env := &algos.Env{Context: ctx, Pool: pool, Config: e.config, Problem: e.first.problem}
@@ -76,41 +82,9 @@ func (e *Experiment) addTask(ctx context.Context, pool *parallel.Pool, run *conf
 		}
 		e.notes = append(e.notes, notes...)
 	}
-	if t.files, err = HashOfFiles(e.config, run); err != nil {
-		return err
-	}
-	cores := 0
-	if e.config.Timed { // times on other cores would not compare with new ones
-		cores = pool.Workers()
-	}
-	t.key = e.problemKey + "-" + keyOf(e.config.RunFingerprint(*run), t.files, strconv.Itoa(cores))
+	t.key = e.keyOfRun(t, pool.Workers())
 	e.tasks = append(e.tasks, t)
 	return nil
-}
-
-// HashOfFiles identifies the contents of a run's own files, such as its program. It is "" if there are none.
-func HashOfFiles(cfg *config.Config, run *config.Run) (string, error) {
-	if run.Kind() == config.KindUpdate { // which has none, and takes time to compile
-		return "", nil
-	}
-	if method := methodOf(run); method.Files != nil {
-		return digest.Files(method.Files(cfg, run))
-	}
-	return "", nil
-}
-
-func keyOf(parts ...string) string {
-	return fmt.Sprintf("%.12x", sha256.Sum256(fmt.Appendf(nil, "%q", parts)))
-}
-
-// Fingerprint is equal for experiments whose results would be the same in every file.
-func (e *Experiment) Fingerprint() string {
-	schema, _ := json.Marshal(e.first.Schema) // it holds only text and whole numbers
-	parts := []string{e.config.Fingerprint(), fmt.Sprint(e.first.Units), string(schema)}
-	for _, t := range e.tasks {
-		parts = append(parts, t.key)
-	}
-	return keyOf(parts...)
 }
 
 // Plan says what running would take.

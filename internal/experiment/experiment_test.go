@@ -223,10 +223,13 @@ func TestAnInterruptAtAnyMomentChangesNothing(t *testing.T) {
 	e := load(t, smallData+`problem: {loss: logistic, l2: 0.1}
 iterations: 5
 runs: [{method: accelerated, step: {from: 0.1, to: 1, points: 20}, extrapolate: iterations}]`)
-	e.cache = &Cache{Size: 1} // so that the moments do not go to the optimum
 	unbroken, err := e.Run(t.Context(), Options{})
 	for moment := 0; err == nil; moment++ {
 		store := newStore(t)
+		solver := &driver{Experiment: e, ctx: t.Context(), first: new(*e.first), Options: Options{Store: store, Progress: func(string, float64) {}}}
+		if err := solver.findOptimum(); err != nil { // so that the moments do not go to the optimum
+			t.Fatal(err)
+		}
 		if _, err := e.Run(&countdown{t.Context(), moment}, Options{Store: store}); err == nil {
 			return
 		}

@@ -5,9 +5,11 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"slices"
 
 	"richex/internal/algos"
 	"richex/internal/data/npy"
+	"richex/internal/numeric/kernel"
 	"richex/internal/results"
 )
 
@@ -20,6 +22,7 @@ type Outcome struct {
 	Failure   string
 	Printed   string // the end of the output of a program that failed or diverged
 	Seconds   float64
+	Kernels   []string           // the paths that computed it: several if it was resumed on another processor
 	Rows      []results.Row      // without the run's name
 	Solutions []results.Solution // in the prepared data's units, and without the run's name
 	Found     findings
@@ -60,8 +63,18 @@ func (o *Outcome) read(r io.Reader, more ...any) error {
 			return err
 		}
 	}
+	if !o.Finished {
+		o.addKernel()
+	}
 	o.iterates = make([]float64, count)
 	return npy.Float64.Read(o.iterates, r)
+}
+
+// addKernel notes that the work goes on in this process.
+func (o *Outcome) addKernel() {
+	if !slices.Contains(o.Kernels, kernel.Path()) {
+		o.Kernels = append(o.Kernels, kernel.Path())
+	}
 }
 
 // resumable reports whether the track's state can be saved.
@@ -96,6 +109,7 @@ func (t *track) readState(r io.Reader) error {
 
 // remembered returns the value that the store holds under key, or else computes and stores it.
 func remembered[T any](store *results.Store, key string, compute func() (T, error)) (value T, err error) {
+	defer store.Lock(key)()
 	if saved := store.Finished(key); saved != nil && gob.NewDecoder(saved).Decode(&value) == nil {
 		return value, nil
 	}

@@ -1,7 +1,9 @@
 package experiment
 
 import (
-	"richex/internal/numeric/kernel"
+	"slices"
+	"strings"
+
 	"richex/internal/problems/optimum"
 	"richex/internal/results"
 	"richex/internal/system/machine"
@@ -46,11 +48,11 @@ func (d *driver) results() *results.Results {
 func (d *driver) describeProblem() results.Summary {
 	cfg, in := d.config, d.first
 	summary := results.Summary{
-		Format: results.Format, Title: cfg.Title, Fingerprint: d.Fingerprint(),
-		Version: machine.Version(), Machine: machine.Describe(), Kernel: kernel.Path(),
+		Format: results.Format, Title: cfg.Title,
+		Version: machine.Version(), Machine: machine.Describe(), Kernel: d.kernels(),
 		Times: results.Times{Data: d.loadSeconds, Optimum: d.optimumSeconds},
 		Data: results.Data{
-			Samples: len(in.B), Features: in.Width(), Classes: in.Classes, Hash: in.Hash, Notes: d.notes,
+			Samples: len(in.B), Features: in.Width(), Classes: in.Classes, Hash: in.Hash, Files: d.files, Notes: d.notes,
 		},
 		Problem: results.Problem{
 			Loss: cfg.Problem.Loss, L1: cfg.Problem.L1, L2: cfg.Problem.L2, Intercept: cfg.Problem.Intercept,
@@ -71,6 +73,16 @@ func (d *driver) describeProblem() results.Summary {
 	return summary
 }
 
+// kernels names the paths that computed the numbers, which need not be this process's.
+func (d *driver) kernels() string {
+	paths := []string{d.optimumKernel}
+	for _, outcome := range d.outcomes {
+		paths = append(paths, outcome.Kernels...)
+	}
+	slices.Sort(paths)
+	return strings.Join(slices.Compact(paths), " and ")
+}
+
 func describeOptimum(o *optimum.Optimum) results.Optimum {
 	return results.Optimum{
 		Value: o.Value, Certificate: o.Certificate, Attained: o.Attained, Unique: o.Unique,
@@ -82,7 +94,7 @@ func describeRun(t *task, outcome *Outcome) results.Run {
 	run, found := t.run, outcome.Found
 	described := results.Run{
 		Name: run.Name, Method: run.Kind(), Status: results.Complete, Reached: outcome.Reached, Average: run.Average,
-		Smoothing: run.Smoothing, ParameterName: run.Knob(), Files: t.files, Failure: outcome.Failure,
+		Smoothing: run.Smoothing, ParameterName: run.Knob(), Files: t.files.Hash, Failure: outcome.Failure,
 		Divergences: found.Divergences, Diagnosis: found.Diagnosis, Best: found.Best, Hint: found.Hint, Stop: found.Stop,
 	}
 	if outcome.Printed != "" {

@@ -80,7 +80,7 @@ func (f *Folder) begin() (manifest, error) {
 func (f *Folder) commit(change *journal, written manifest, files []File, replaceable func(string) bool) error {
 	for i, file := range files {
 		files[i].Name = f.freeName(file.Name, replaceable)
-		written[files[i].Name] = hashOf(file.Data)
+		written[files[i].Name] = checksum(file.Data)
 	}
 	list, err := json.Marshal(written)
 	if err != nil {

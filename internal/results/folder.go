@@ -8,7 +8,6 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"richex/internal/system/durable"
 	"richex/internal/system/exit"
 )
 
@@ -18,6 +17,7 @@ const (
 	lockFile     = privateDir + "/lock"
 	manifestFile = privateDir + "/written.json"
 	journalFile  = privateDir + "/journal.json"
+	outdatedFile = privateDir + "/outdated"
 	stagingDir   = privateDir + "/staging"
 )
 
@@ -34,7 +34,7 @@ type Folder struct {
 // Open creates and locks dir, and finishes or clears away any write that a kill interrupted.
 func Open(dir string) (*Folder, error) {
 	f := &Folder{dir: dir, disk: realDisk{}}
-	f.lock = flock.New(f.path(lockFile), flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(0o666)) // NFS locks need write access
+	f.lock = newLock(f.path(lockFile))
 	if err := os.MkdirAll(f.path(privateDir), 0o777); err != nil {
 		return nil, f.failure(err)
 	}
@@ -47,9 +47,27 @@ func Open(dir string) (*Folder, error) {
 		f.Close()
 		return nil, f.failure(err)
 	}
-	durable.ClearUnfinished(f.path(privateDir))
 	return f, nil
 }
+
+func newLock(path string) *flock.Flock {
+	return flock.New(path, flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(0o666)) // NFS locks need write access
+}
+
+// Outdate marks the results in dir, if there are any, as waiting to be computed again. A sweep then leaves them out.
+func Outdate(dir string) error {
+	f := &Folder{dir: dir}
+	if !exists(f.path(SummaryFile)) {
+		return nil
+	}
+	return f.failure(errors.Join(os.MkdirAll(f.path(privateDir), 0o777), os.WriteFile(f.path(outdatedFile), nil, 0o666)))
+}
+
+// IsOutdated reports whether dir has the mark of Outdate.
+func IsOutdated(dir string) bool { return exists(filepath.Join(dir, outdatedFile)) }
+
+// MarkCurrent undoes Outdate.
+func (f *Folder) MarkCurrent() error { return f.failure(os.RemoveAll(f.path(outdatedFile))) }
 
 // Probe finds out, before any work is done, if the folder is read-only or its disk lacks room for so many bytes.
 // It writes at most 256 MB.
@@ -68,9 +86,6 @@ func (f *Folder) Probe(bytes float64) error {
 
 // Close releases the folder.
 func (f *Folder) Close() { _ = f.lock.Close() } // the system releases the lock in any case
-
-// Results returns the results that the folder holds.
-func (f *Folder) Results() (*Results, error) { return read(os.DirFS(f.dir), f.dir) }
 
 func (f *Folder) path(name string) string { return filepath.Join(f.dir, name) }
 

@@ -57,7 +57,7 @@ func (f *Folder) parseManifest(text []byte) manifest {
 	return written
 }
 
-func hashOf(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
+func checksum(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
 
 // intact reports whether the file is as richex wrote it.
 func (f *Folder) intact(written manifest, name string) bool {
@@ -103,17 +103,6 @@ func numbered(name string, n int) string {
 	return fmt.Sprintf("%s.%d%s", strings.TrimSuffix(name, extension), n, extension)
 }
 
-// Untouched reports whether the folder's numbers and config are as richex wrote them.
-func (f *Folder) Untouched() bool {
-	written := f.manifest()
-	for name := range written {
-		if isCore(name) && !f.intact(written, name) {
-			return false
-		}
-	}
-	return true
-}
-
 // Holds reports whether the folder has all the files that richex wrote there, and name among them.
 func (f *Folder) Holds(name string) bool {
 	written := f.manifest()
@@ -123,13 +112,4 @@ func (f *Folder) Holds(name string) bool {
 		}
 	}
 	return written[name] != ""
-}
-
-// Has reports whether the folder already holds the numbers and the config among files, byte for byte.
-// The summary does not count: it names the build and the times.
-func (f *Folder) Has(files []File) bool {
-	written := f.manifest()
-	return !slices.ContainsFunc(files, func(file File) bool {
-		return isCore(file.Name) && file.Name != SummaryFile && written[file.Name] != hashOf(file.Data)
-	})
 }

@@ -3,60 +3,119 @@ package results
 import (
 	"bufio"
 	"bytes"
+	"cmp"
+	"crypto/rand"
 	"errors"
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+	"sync"
 
+	"github.com/gofrs/flock"
 	"github.com/zeebo/xxh3"
 
 	"richex/internal/system/durable"
+	"richex/internal/system/machine"
 )
 
-// A Store keeps the pieces of an experiment, such as its optimum and each run, so that none is computed twice.
+// A Store keeps the pieces of an experiment or of a whole sweep, such as each optimum and each run, under their keys.
 // A piece is either finished, or a state from which the work resumes. A nil Store keeps nothing.
-type Store struct{ folder *Folder }
+// Many goroutines and processes may use one store: each piece appears whole, and equal keys mean equal numbers.
+type Store struct {
+	folder *Folder
+	users  *flock.Flock // shared by all the processes that have joined
+	keys   sync.Map     // a *sync.Mutex for each
+}
 
-// The prefixes of its files, and the folder for those that last only as long as one command.
+// The store's files in the private folder.
 const (
-	finishedPrefix = privateDir + "/done-"
-	statePrefix    = privateDir + "/state-"
-	scratchDir     = privateDir + "/scratch"
+	finishedPrefix = "done-"
+	statePrefix    = "state-"
+	forgetPrefix   = "forget-" // a call of Forget that has not ended
+	scratchDir     = "scratch"
+	usersFile      = "users"
 )
 
 // ErrDamaged says that a piece does not match its checksum.
 var ErrDamaged = errors.New("the saved state is damaged")
 
-// Store returns the folder's store.
-func (f *Folder) Store() *Store { return &Store{f} }
+// build starts the name of each piece, as another executable may compute or encode it differently.
+var build = sync.OnceValue(func() string { return cmp.Or(machine.Executable(), rand.Text()) + "-" })
+
+// Store returns the folder's store. It may be used after the folder is closed.
+func (f *Folder) Store() *Store { return &Store{folder: f} }
 
 // PeekStore returns the store in dir without locking it. It is only for reading.
-func PeekStore(dir string) *Store { return &Store{&Folder{dir: dir}} }
+func PeekStore(dir string) *Store { return &Store{folder: &Folder{dir: dir}} }
 
-// Scratch returns an empty folder for files that nothing needs later.
+func (s *Store) path(name string) string { return s.folder.path(filepath.Join(privateDir, name)) }
+
+// Join makes this process one of the store's users until Leave. Unless it may share, it returns ErrBusy if there are others.
+// The first user clears away what killed processes and other executables have left. The folder must be open.
+func (s *Store) Join(share bool) error {
+	s.users = newLock(s.path(usersFile))
+	alone, err := s.users.TryLock()
+	if alone {
+		s.remove(isLitter)
+		err = s.users.Unlock()
+	} else if err == nil && !share {
+		err = ErrBusy
+	}
+	if err == nil {
+		s.finishForgetting()
+		err = s.users.RLock()
+	}
+	return s.folder.failure(err)
+}
+
+// Leave undoes Join.
+func (s *Store) Leave() { _ = s.users.Close() } // the system releases the lock in any case
+
+func isPiece(name string) bool {
+	return strings.HasPrefix(name, finishedPrefix) || strings.HasPrefix(name, statePrefix)
+}
+
+func isLitter(name string) bool {
+	return name == scratchDir || strings.HasPrefix(name, durable.TemporaryPrefix) || isPiece(name) && !strings.Contains(name, build())
+}
+
+// Scratch returns a folder for files that nothing needs later. Other users of the store have the same one.
 func (s *Store) Scratch() (string, error) {
 	if s == nil {
 		return "", nil
 	}
-	dir := s.folder.path(scratchDir)
-	return dir, s.folder.failure(errors.Join(os.RemoveAll(dir), os.Mkdir(dir, 0o777)))
+	return s.path(scratchDir), s.folder.failure(os.MkdirAll(s.path(scratchDir), 0o777))
 }
+
+// Lock keeps this process's other goroutines waiting, so that one alone computes the piece.
+func (s *Store) Lock(key string) (unlock func()) {
+	if s == nil {
+		return func() {}
+	}
+	mutex, _ := s.keys.LoadOrStore(key, new(sync.Mutex))
+	mutex.(*sync.Mutex).Lock()
+	return mutex.(*sync.Mutex).Unlock
+}
+
+// Has reports whether a piece is finished, without reading it.
+func (s *Store) Has(key string) bool { return s != nil && exists(s.path(finishedPrefix+build()+key)) }
 
 // Finished returns a finished piece, or nil if there is none that is whole.
 func (s *Store) Finished(key string) io.Reader {
-	piece, _ := s.load(finishedPrefix + key)
+	piece, _ := s.load(finishedPrefix, key)
 	return piece
 }
 
 // State returns the state of an unfinished piece, or nil if there is none.
-func (s *Store) State(key string) (io.Reader, error) { return s.load(statePrefix + key) }
+func (s *Store) State(key string) (io.Reader, error) { return s.load(statePrefix, key) }
 
-func (s *Store) load(name string) (io.Reader, error) {
+func (s *Store) load(prefix, key string) (io.Reader, error) {
 	if s == nil {
 		return nil, nil
 	}
-	text, err := os.ReadFile(s.folder.path(name))
+	text, err := os.ReadFile(s.path(prefix + build() + key))
 	if err != nil {
 		return nil, nil //nolint:nilerr // what cannot be read is computed again
 	}
@@ -85,46 +144,65 @@ func (s *Store) SaveState(key string, write func(io.Writer) error) error {
 	if s == nil {
 		return nil
 	}
-	return s.folder.failure(durable.Replace(s.folder.path(statePrefix+key), withChecksum(write), nil))
+	return s.folder.failure(durable.Replace(s.path(statePrefix+build()+key), withChecksum(write), nil))
 }
 
-// Finish saves a finished piece. It does not wait for the disk: a piece that a crash cuts short fails its checksum.
+// Finish saves a finished piece in place of its state.
+// It does not wait for the disk: a piece that a crash cuts short fails its checksum.
 func (s *Store) Finish(key string, write func(io.Writer) error) error {
 	if s == nil {
 		return nil
 	}
-	file, err := os.Create(s.folder.path(finishedPrefix + key))
-	if err == nil {
-		buffered := bufio.NewWriter(file)
-		err = errors.Join(withChecksum(write)(buffered), buffered.Flush(), file.Close())
+	file, err := os.Create(s.path(durable.TemporaryPrefix + rand.Text()))
+	if err != nil {
+		return s.folder.failure(err)
 	}
+	buffered := bufio.NewWriter(file)
+	if err := errors.Join(withChecksum(write)(buffered), buffered.Flush(), file.Close()); err != nil {
+		return s.folder.failure(errors.Join(err, os.Remove(file.Name())))
+	}
+	err = os.Rename(file.Name(), s.path(finishedPrefix+build()+key))
+	_ = os.Remove(s.path(statePrefix + build() + key)) // most pieces never had one
 	return s.folder.failure(err)
 }
 
-// Forget removes the pieces whose keys start with the prefix.
-func (s *Store) Forget(prefix string) {
-	s.remove(func(name string) bool {
-		return strings.HasPrefix(name, finishedPrefix+prefix) || strings.HasPrefix(name, statePrefix+prefix)
+// Forget removes the pieces whose keys have one of the parts between their dashes, or all pieces if none is given.
+// It notes the parts first, so that after a kill the next user removes the rest.
+func (s *Store) Forget(parts ...string) error {
+	err := durable.Replace(s.path(forgetPrefix+rand.Text()), func(w io.Writer) error {
+		_, err := io.WriteString(w, strings.Join(parts, "\n"))
+		return err
+	}, nil)
+	s.finishForgetting()
+	return s.folder.failure(err)
+}
+
+func (s *Store) finishForgetting() {
+	s.remove(func(note string) bool {
+		if !strings.HasPrefix(note, forgetPrefix) {
+			return false
+		}
+		text, err := os.ReadFile(s.path(note))
+		if err != nil { // another user has finished it
+			return false
+		}
+		parts := slices.Sorted(strings.FieldsSeq(string(text)))
+		isListed := func(part string) bool {
+			_, found := slices.BinarySearch(parts, part)
+			return found
+		}
+		s.remove(func(name string) bool {
+			return isPiece(name) && (len(parts) == 0 || slices.ContainsFunc(strings.Split(name, "-"), isListed))
+		})
+		return true
 	})
 }
 
-// Tidy is for when no work is left. It removes every state, and the finished pieces whose keys lack the prefix.
-func (s *Store) Tidy(prefix string) {
-	s.remove(func(name string) bool {
-		stale := strings.HasPrefix(name, finishedPrefix) && !strings.HasPrefix(name, finishedPrefix+prefix)
-		return stale || strings.HasPrefix(name, statePrefix) || name == scratchDir
-	})
-}
-
-// remove does its best: what stays only takes room.
 func (s *Store) remove(unwanted func(name string) bool) {
-	if s == nil {
-		return
-	}
-	entries, _ := os.ReadDir(s.folder.path(privateDir))
+	entries, _ := os.ReadDir(s.path(""))
 	for _, entry := range entries {
-		if name := filepath.ToSlash(filepath.Join(privateDir, entry.Name())); unwanted(name) {
-			_ = os.RemoveAll(s.folder.path(name))
+		if unwanted(entry.Name()) {
+			_ = os.RemoveAll(s.path(entry.Name())) // the folder is writable, or the next write says so
 		}
 	}
 }

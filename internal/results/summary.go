@@ -30,26 +30,25 @@ func (s *Summary) Finished() bool { return s.Status == Complete || s.Status == D
 
 // Summary is summary.json. Its numbers are finite; one that may be missing is a pointer.
 type Summary struct {
-	Format      int            `json:"format"`
-	Title       string         `json:"title"`
-	Status      string         `json:"status"`
-	Version     string         `json:"version"`
-	Fingerprint string         `json:"fingerprint"` // of the config, the data and the executable
-	Machine     string         `json:"machine"`
-	Kernel      string         `json:"kernel"`
-	Times       Times          `json:"times"`
-	Data        Data           `json:"data"`
-	Problem     Problem        `json:"problem"`
-	Optimum     Optimum        `json:"optimum"`
-	Optima      []Optimum      `json:"optima,omitempty"`    // one a repeat, where repeats draw fresh data
-	StartGap    *float64       `json:"start_gap,omitempty"` // f(x₀) − f*
-	Solution    SolutionLayout `json:"solution"`
-	Runs        []Run          `json:"runs"`
-	Curves      []Curve        `json:"curves"`
-	Rows        int            `json:"rows"`             // in curves.csv
-	Tables      map[string]int `json:"tables,omitempty"` // those beside curves.csv, with their rows
-	Iterates    bool           `json:"iterates"`         // whether they are saved
-	Landscape   *Landscape     `json:"landscape,omitempty"`
+	Format    int            `json:"format"`
+	Title     string         `json:"title"`
+	Status    string         `json:"status"`
+	Version   string         `json:"version"`
+	Machine   string         `json:"machine"`
+	Kernel    string         `json:"kernel"` // the paths that computed the numbers, joined by " and "
+	Times     Times          `json:"times"`
+	Data      Data           `json:"data"`
+	Problem   Problem        `json:"problem"`
+	Optimum   Optimum        `json:"optimum"`
+	Optima    []Optimum      `json:"optima,omitempty"`    // one a repeat, where repeats draw fresh data
+	StartGap  *float64       `json:"start_gap,omitempty"` // f(x₀) − f*
+	Solution  SolutionLayout `json:"solution"`
+	Runs      []Run          `json:"runs"`
+	Curves    []Curve        `json:"curves"`
+	Rows      int            `json:"rows"`             // in curves.csv
+	Tables    map[string]int `json:"tables,omitempty"` // those beside curves.csv, with their rows
+	Iterates  bool           `json:"iterates"`         // whether they are saved
+	Landscape *Landscape     `json:"landscape,omitempty"`
 }
 
 // SolutionLayout describes solution.csv.
@@ -81,7 +80,7 @@ type Data struct {
 	Classes     []string `json:"classes,omitempty"` // of a multiclass loss, in the order of their weights
 	TestSamples int      `json:"test_samples,omitempty"`
 	Hash        string   `json:"hash"`
-	Files       string   `json:"files,omitempty"` // in a sweep, a hash of the files as they were read
+	Files       string   `json:"files,omitempty"` // a hash of the files that the problem read
 	Notes       []string `json:"notes,omitempty"` // what was read and what was left out
 }
 

@@ -1,11 +1,13 @@
 // Package runner takes one config to one results folder: it reuses, resumes or computes, then analyses, draws and saves.
+// Only the store decides what is reused. The folder's files are always put together from it.
 package runner
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
+	"os"
+	"sync"
 	"time"
 
 	"richex/internal/analysis"
@@ -23,14 +25,12 @@ import (
 type Job struct {
 	Config    *config.Config
 	Dir       string
-	Force     bool          // compute even what is saved
 	Figures   bool          // also draw the figures and the report
 	SaveEvery time.Duration // between saved states; a minute if 0
-	DataFiles string        // a hash of the data's files for the summary, or ""
 	Pool      *parallel.Pool
 
 	// These may be nil.
-	Cache    *experiment.Cache
+	Store    *results.Store // of the sweep that the job is a cell of; else the folder's own is used
 	Progress func(phase string, done float64)
 	Note     func(text string)
 }
@@ -40,7 +40,7 @@ type Job struct {
 func Run(ctx context.Context, job Job) (*results.Results, error) {
 	go machine.Executable() // while the data loads
 	job.progress("reading the data")
-	e, err := experiment.Load(ctx, job.Config, job.Pool, job.Cache)
+	e, err := experiment.Load(ctx, job.Config, job.Pool, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -60,20 +60,19 @@ func RunLoaded(ctx context.Context, job Job, e *experiment.Experiment) (*results
 	if err := folder.Reserve(job.moreFiles(e)...); err != nil {
 		return nil, err
 	}
-	earlier, _ := results.ReadSummary(job.Dir)
-	if job.isSavedAs(earlier, e) && earlier.Data.Files == job.DataFiles {
-		if res, err := folder.Results(); err == nil && folder.Untouched() {
-			job.note("These results are already in " + job.Dir + "; --force computes them again.")
-			return res, job.refresh(folder, res)
+	store := job.Store
+	if store == nil {
+		store = folder.Store()
+		if err := store.Join(false); err != nil {
+			return nil, err
 		}
+		defer store.Leave()
 	}
-
-	if err := folder.Probe(e.Plan().DiskBytes + job.figureBytes()); err != nil {
-		return nil, err
-	}
-	store := folder.Store()
-	if job.Force {
-		e.Forget(store)
+	reused := e.HasRuns(store)
+	if !reused {
+		if err := folder.Probe(e.Plan().DiskBytes + job.figureBytes()); err != nil {
+			return nil, err
+		}
 	}
 	res, runErr := e.Run(ctx, experiment.Options{
 		Pool: job.Pool, Store: store, SaveEvery: cmp.Or(job.SaveEvery, time.Minute), Progress: job.Progress, Note: job.Note,
@@ -81,25 +80,28 @@ func RunLoaded(ctx context.Context, job Job, e *experiment.Experiment) (*results
 	if res == nil {
 		return nil, runErr
 	}
-	superseded := earlier != nil && !earlier.Finished() && earlier.Fingerprint == res.Summary.Fingerprint
-	if err := job.publish(folder, res, superseded); err != nil {
+	if err := job.publish(folder, res, reused); err != nil {
 		return nil, err
 	}
-	if runErr == nil {
-		e.Tidy(store)
+	return res, cmp.Or(folder.MarkCurrent(), runErr)
+}
+
+// Force makes later calls of Run compute all in dir again, however often they are interrupted.
+func Force(dir string) error {
+	if _, err := os.Stat(dir); err != nil {
+		return nil //nolint:nilerr // there is nothing to forget
 	}
-	return res, runErr
-}
-
-// Finished reports whether Run would compute no run. It may still have names, titles or figures to bring up to date.
-func Finished(job Job, e *experiment.Experiment) bool {
-	saved, _ := results.ReadSummary(job.Dir)
-	return job.isSavedAs(saved, e) || !job.Force && e.HasRuns(results.PeekStore(job.Dir))
-}
-
-// isSavedAs reports whether a saved summary, which may be nil, is of this very work, and may be reused.
-func (job *Job) isSavedAs(saved *results.Summary, e *experiment.Experiment) bool {
-	return saved != nil && !job.Force && saved.Finished() && saved.Fingerprint == e.Fingerprint()
+	folder, err := results.Open(dir)
+	if err != nil {
+		return err
+	}
+	defer folder.Close()
+	store := folder.Store()
+	if err := store.Join(false); err != nil {
+		return err
+	}
+	defer store.Leave()
+	return errors.Join(results.Outdate(dir), store.Forget())
 }
 
 func (job *Job) note(text string) {
@@ -114,40 +116,51 @@ func (job *Job) progress(phase string) {
 	}
 }
 
-// moreFiles names the files of numbers that not every experiment has.
+// moreFiles names the files that not every experiment has.
 func (job *Job) moreFiles(e *experiment.Experiment) []string {
 	names := results.SideTables()
-	if e.Plan().Iterates {
-		for _, run := range job.Config.Runs {
+	for _, run := range job.Config.Runs {
+		if e.Plan().Iterates {
 			names = append(names, results.IteratesFile(run.Name))
+		}
+		if run.Kind() == config.KindCommand {
+			names = append(names, results.LogFile(run.Name))
 		}
 	}
 	return names
 }
 
-// publish saves the numbers even if they cannot be drawn. Earlier results go to history,
-// unless these go on from them, or have the same bytes.
-func (job *Job) publish(folder *results.Folder, res *results.Results, supersedes bool) (err error) {
+// publish saves the numbers even if they cannot be drawn. Earlier results go to history, unless these hold all their rows.
+func (job *Job) publish(folder *results.Folder, res *results.Results, reused bool) (err error) {
 	job.progress("drawing and saving")
 	if res.Config, err = job.Config.YAML(job.Dir); err != nil {
 		return err
 	}
-	res.Summary.Data.Files = job.DataFiles
 	res.Summary.Curves = analysis.Summarise(res)
 	analysis.Advise(&res.Summary)
-	var files, figures []results.File
-	var drawErr error
+	draw := sync.OnceValues(func() ([]results.File, error) { return job.draw(res) })
+	var files []results.File
 	job.Pool.Do(2, func(task int) {
-		if task == 0 {
-			figures, drawErr = job.draw(res)
-		} else {
+		if task == 1 {
 			files, err = res.Files(job.Pool)
+		} else if !reused { // the figures are sure to be needed
+			_, _ = draw()
 		}
 	})
 	if err != nil {
 		return exit.Failure(err)
 	}
-	history, err := folder.Replace(append(files, figures...), !supersedes && !folder.Has(files))
+	if reused && folder.Shows(files) {
+		job.note("These results are already in " + job.Dir + ".")
+		if !job.Figures || folder.Holds(chart.ReportName) {
+			return nil
+		}
+		figures, drawErr := draw()
+		return errors.Join(folder.Add(figures), exit.Failure(drawErr))
+	}
+	keep := !folder.Repeats(files) && !folder.LeadsTo(files)
+	figures, drawErr := draw()
+	history, err := folder.Replace(append(files, figures...), keep)
 	if history != "" {
 		job.note("The earlier results are now in " + history + ".")
 	}
@@ -159,30 +172,6 @@ func (job *Job) draw(res *results.Results) ([]results.File, error) {
 		return nil, nil
 	}
 	return plotting.Render(plotting.Source{Dir: job.Dir, Results: res, Config: job.Config}, plotting.Options{}, job.Pool)
-}
-
-// refresh gives reused results their figures if they lack any, and the data's new place if it has moved.
-func (job *Job) refresh(folder *results.Folder, res *results.Results) error {
-	text, err := job.Config.YAML(job.Dir)
-	if err != nil {
-		return err
-	}
-	var files []results.File
-	if !bytes.Equal(text, res.Config) {
-		res.Config = text
-		files = append(files, results.File{Name: results.ConfigFile, Data: text})
-	}
-	if len(files) > 0 || !folder.Holds(chart.ReportName) {
-		figures, err := job.draw(res)
-		if err != nil {
-			return exit.Failure(err)
-		}
-		files = append(files, figures...)
-	}
-	if len(files) == 0 {
-		return nil
-	}
-	return folder.Add(files)
 }
 
 // figureBytes is about the least that a figure and the report take.

@@ -106,8 +106,8 @@ func (l *Launch) Assign(ctx context.Context, pool *parallel.Pool) error {
 }
 
 // Relabel does here what needs no job: it gives the finished cells the config's names and title.
-func (l *Launch) Relabel(ctx context.Context, opts Options, pool *parallel.Pool) {
-	l.plan.Relabel(ctx, l.unfinished, sweep.Options{Cores: pool.Workers(), CellFigures: opts.CellFigures})
+func (l *Launch) Relabel(ctx context.Context, store *results.Store, opts Options, pool *parallel.Pool) {
+	l.plan.Relabel(ctx, l.unfinished, sweep.Options{Store: store, Cores: pool.Workers(), CellFigures: opts.CellFigures})
 }
 
 // Submit saves the config that the tasks will read, and queues the jobs. After an error, the array may still be queued.
@@ -120,6 +120,9 @@ func (l *Launch) Submit(ctx context.Context) error {
 		return err
 	}
 	if err := os.WriteFile(filepath.Join(l.Submission.Dir, results.ConfigFile), text, 0o666); err != nil {
+		return err
+	}
+	if err := l.plan.OutdatePrograms(); err != nil {
 		return err
 	}
 	return l.Submission.Queue(ctx, l.Array, l.gather)

@@ -2,136 +2,102 @@ package sweep
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"time"
 
-	"richex/internal/config"
 	"richex/internal/results"
 	"richex/internal/system/exit"
 )
 
-// Prepare makes the folder that of this sweep. What described an earlier one moves to the folder that it returns; cells stay.
-func (s Study) Prepare(ctx context.Context) (history string, err error) {
-	if s.Config.Sweep == nil {
-		return "", nil
-	}
+// Join makes the folder that of this sweep, and returns the store of all its cells. Leave that when done.
+// What described an earlier sweep moves to history; its cells stay. Only processes of the same sweep may work there at once.
+func (s Study) Join(ctx context.Context, note func(string)) (store *results.Store, err error) {
 	text, err := s.Config.YAML(s.Dir)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	prepared := func() bool {
+	waiting := func() { note("Waiting for another richex process that is working on " + s.Dir + ".") }
+	err = s.locked(ctx, waiting, func(folder *results.Folder) error {
 		saved, _ := os.ReadFile(filepath.Join(s.Dir, results.ConfigFile))
-		return bytes.Equal(saved, text) && results.IsSweep(s.Dir)
-	}
-	if prepared() {
-		return "", nil
-	}
-	err = s.locked(ctx, func(folder *results.Folder) error {
-		if err := folder.Reserve(TableFile); err != nil || prepared() { // another shard may have come first
+		prepared := s.Config.Sweep == nil || bytes.Equal(saved, text) && results.IsSweep(s.Dir)
+		store = folder.Store()
+		if err := store.Join(prepared); err != nil || prepared {
 			return err
 		}
-		if err := os.MkdirAll(filepath.Join(s.Dir, results.CellsDir), 0o777); err != nil {
-			return exit.Failure(err)
+		err := s.prepare(folder, text, note)
+		if err != nil {
+			store.Leave()
 		}
-		if err := s.adopt(ctx); err != nil {
-			return err
-		}
-		history, err = folder.Replace([]results.File{{Name: results.ConfigFile, Data: text}}, true)
 		return err
 	})
-	return history, err
+	return store, err
 }
 
-// adopt renames the cells of an earlier sweep that are cells of this one under another name, as when a key has been added.
-func (s Study) adopt(ctx context.Context) error {
-	entries, err := os.ReadDir(filepath.Join(s.Dir, results.CellsDir))
-	if err != nil || len(entries) == 0 {
+func (s Study) prepare(folder *results.Folder, configText []byte, note func(string)) error {
+	if err := folder.Reserve(TableFile); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Join(s.Dir, results.CellsDir), 0o777); err != nil {
 		return exit.Failure(err)
 	}
-	strays := map[string]bool{}
-	for _, entry := range entries {
-		strays[filepath.Join(s.Dir, results.CellsDir, entry.Name())] = true
-	}
-	var homeless []int
-	for i := range s.Len() {
-		if !strays[s.CellDir(i)] {
-			homeless = append(homeless, i)
-		}
-		delete(strays, s.CellDir(i))
-	}
-	// A stray with all of a cell's runs comes first, and then the only one with some run of it.
-	whole, byRun := map[string][]string{}, map[string][]string{}
-	for _, dir := range slices.Sorted(maps.Keys(strays)) {
-		if cfg, err := savedConfig(dir); ctx.Err() != nil {
-			return ctx.Err()
-		} else if err == nil {
-			whole[identityOf(cfg)] = append(whole[identityOf(cfg)], dir)
-			for _, identity := range cfg.RunIdentities() {
-				byRun[identity] = append(byRun[identity], dir)
-			}
-		}
-	}
-	homeless, err = s.house(ctx, homeless, strays, func(cfg *config.Config) []string { return whole[identityOf(cfg)] })
-	if err == nil {
-		_, err = s.house(ctx, homeless, strays, func(cfg *config.Config) []string { return onlyOneWithARun(cfg, byRun) })
+	history, err := folder.Replace([]results.File{{Name: results.ConfigFile, Data: configText}}, true)
+	if history != "" {
+		note("The earlier config, tables and figures are now in " + history + ".")
 	}
 	return err
 }
 
-// onlyOneWithARun returns the one folder that has some run of the config which no other has.
-func onlyOneWithARun(cfg *config.Config, byRun map[string][]string) []string {
-	for _, identity := range cfg.RunIdentities() {
-		if dirs := byRun[identity]; len(dirs) == 1 {
-			return dirs
+// Force makes the plan's cells count as missing until they are computed again, however often that is interrupted.
+// A shard forgets only its own runs. The whole sweep also forgets the optima, and cells that it no longer lists.
+func (p *Plan) Force(store *results.Store) error {
+	if len(p.Cells) == p.Len() {
+		entries, _ := os.ReadDir(filepath.Join(p.Dir, results.CellsDir)) // a single experiment has none
+		err := results.Outdate(p.Dir)
+		for _, entry := range entries {
+			err = cmp.Or(err, results.Outdate(filepath.Join(p.Dir, results.CellsDir, entry.Name())))
+		}
+		return cmp.Or(err, store.Forget())
+	}
+	var settings []string
+	for _, cell := range p.Cells {
+		cfg, _ := p.cell(cell) // which has been checked
+		for _, run := range cfg.Runs {
+			settings = append(settings, cfg.Settings(run))
 		}
 	}
-	return nil
+	if settings == nil {
+		return nil
+	}
+	return cmp.Or(p.outdate(p.Cells), store.Forget(settings...))
 }
 
-// house gives each cell the first of its candidates that is still a stray, and returns the cells that got none.
-func (s Study) house(
-	ctx context.Context,
-	cells []int,
-	strays map[string]bool,
-	candidates func(*config.Config) []string,
-) (left []int, err error) {
-	for _, i := range cells {
-		if len(strays) == 0 || ctx.Err() != nil {
-			break
-		}
-		cfg, err := s.cell(i)
-		if err != nil {
-			return nil, err
-		}
-		dirs := candidates(cfg)
-		free := slices.IndexFunc(dirs, func(dir string) bool { return strays[dir] && !busy(dir) })
-		if free < 0 {
-			left = append(left, i)
-			continue
-		}
-		delete(strays, dirs[free])
-		if err := os.Rename(dirs[free], s.CellDir(i)); err != nil {
-			return nil, exit.Failure(err)
-		}
+// OutdatePrograms makes the cells whose programs are never reused count as missing. Call it before any is run again,
+// so that results of an edited program are not pooled with earlier ones.
+func (p *Plan) OutdatePrograms() error { return p.outdate(p.unreusable) }
+
+func (p *Plan) outdate(cells []int) (err error) {
+	for _, cell := range cells {
+		err = cmp.Or(err, results.Outdate(p.CellDir(cell)))
 	}
-	return left, ctx.Err()
+	return err
 }
 
 // locked calls change once this process alone may write the study's own files.
-func (s Study) locked(ctx context.Context, change func(*results.Folder) error) error {
-	return whenFree(ctx, func() {}, func() error {
-		folder, err := results.Open(s.Dir)
-		if err != nil {
-			return err
-		}
-		defer folder.Close()
-		return change(folder)
+func (s Study) locked(ctx context.Context, waiting func(), change func(*results.Folder) error) error {
+	var folder *results.Folder
+	err := whenFree(ctx, waiting, func() (err error) {
+		folder, err = results.Open(s.Dir)
+		return err
 	})
+	if err != nil {
+		return err
+	}
+	defer folder.Close()
+	return change(folder)
 }
 
 // whenFree tries again for as long as another process holds a folder, and calls waiting once if that lasts.

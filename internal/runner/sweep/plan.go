@@ -3,10 +3,8 @@ package sweep
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"hash/maphash"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -16,6 +14,7 @@ import (
 
 	"richex/internal/config"
 	"richex/internal/experiment"
+	"richex/internal/system/digest"
 	"richex/internal/system/machine"
 	"richex/internal/system/parallel"
 )
@@ -39,9 +38,10 @@ func (s Shard) has(cell int) bool { return s.Count == 0 || cell%s.Count == s.Ind
 // A Plan is checked cells, in an order in which those that share data or an optimum are neighbours.
 type Plan struct {
 	Study
-	Cells     []int
-	timed     bool    // some cell is, and needs the cores to itself
-	dataBytes float64 // a generous guess at the largest data set, made before any is read
+	Cells      []int
+	unreusable []int   // those with a program that has no depends
+	timed      bool    // some cell is, and needs the cores to itself
+	dataBytes  float64 // a generous guess at the largest data set, made before any is read
 }
 
 const (
@@ -52,24 +52,25 @@ const (
 // Plan checks every cell's config, and that the shard's data files exist.
 func (s Study) Plan(ctx context.Context, shard Shard, pool *parallel.Pool) (*Plan, error) {
 	type facts struct {
-		data, problem uint64
-		bytes         float64
-		faulty, timed bool
+		data, problem             string
+		bytes                     float64
+		faulty, timed, unreusable bool
 	}
-	cells, seed := make([]facts, s.Len()), maphash.MakeSeed()
+	cells := make([]facts, s.Len())
 	check := func(i int) error {
 		cfg, err := s.cell(i)
 		if err != nil || !shard.has(i) {
 			return err
 		}
-		cells[i].data, cells[i].problem = hashOf(seed, dataOf(cfg)), hashOf(seed, cfg.Problem)
+		cells[i].data, cells[i].problem = digest.Of(dataOf(cfg)), digest.Of(cfg.Problem)
 		cells[i].timed = cfg.Timed
+		cells[i].unreusable = slices.ContainsFunc(cfg.Runs, func(run config.Run) bool { return !experiment.Reusable(&run) })
 		cells[i].bytes, err = dataBytes(cfg.Data)
 		return err
 	}
 	pool.Do(len(cells), func(i int) { cells[i].faulty = ctx.Err() == nil && check(i) != nil })
 
-	plan, first := &Plan{Study: s}, map[uint64]int{} // the first cell with each data set or problem
+	plan, first := &Plan{Study: s}, map[string]int{} // the first cell with each data set or problem
 	var faults []error
 	faulty, causes := 0, map[string]bool{}
 	for i, cell := range slices.Backward(cells) {
@@ -89,6 +90,9 @@ func (s Study) Plan(ctx context.Context, shard Shard, pool *parallel.Pool) (*Pla
 		case shard.has(i):
 			plan.Cells, plan.dataBytes = append(plan.Cells, i), max(plan.dataBytes, cell.bytes)
 			plan.timed = plan.timed || cell.timed
+			if cell.unreusable {
+				plan.unreusable = append(plan.unreusable, i)
+			}
 		}
 	}
 	if faulty > 0 {
@@ -98,11 +102,6 @@ func (s Study) Plan(ctx context.Context, shard Shard, pool *parallel.Pool) (*Pla
 		return cmp.Or(first[cells[a].data]-first[cells[b].data], first[cells[a].problem]-first[cells[b].problem])
 	})
 	return plan, nil
-}
-
-func hashOf(seed maphash.Seed, value any) uint64 {
-	text, _ := json.Marshal(value) // a config holds only finite numbers and text
-	return maphash.Bytes(seed, text)
 }
 
 // dataOf is equal for cells that load the same data.

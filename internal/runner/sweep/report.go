@@ -143,7 +143,7 @@ func (o *Overview) scoresTables() []chart.Table {
 // Save writes the Files into the study's folder: the numbers, even if they cannot be drawn.
 func (o *Overview) Save(ctx context.Context, pool *parallel.Pool) error {
 	files, err := o.Files(ctx, plotting.Options{}, pool)
-	return errors.Join(err, o.locked(ctx, func(folder *results.Folder) error { return folder.Add(files) }))
+	return errors.Join(err, o.locked(ctx, func() {}, func(folder *results.Folder) error { return folder.Add(files) }))
 }
 
 // Saved reports whether the table in the study's folder is this overview's.

@@ -12,8 +12,8 @@ import (
 
 	"richex/internal/analysis"
 	"richex/internal/experiment"
+	"richex/internal/results"
 	"richex/internal/runner"
-	"richex/internal/system/digest"
 	"richex/internal/system/exit"
 	"richex/internal/system/machine"
 	"richex/internal/system/parallel"
@@ -24,8 +24,8 @@ const SmallSweep = 12
 
 // Options say how to run cells. The functions are called one at a time.
 type Options struct {
+	Store       *results.Store // from Join
 	Cores       int
-	Force       bool
 	FailFast    bool
 	CellFigures bool // also in a large sweep
 	SaveEvery   time.Duration
@@ -34,6 +34,7 @@ type Options struct {
 	Progress func(done float64)
 	Note     func(text string)
 	Warn     func(text string)
+	Quote    func(lines string) // what a program that went wrong printed
 }
 
 // A Tally counts what became of the cells. Those that it lacks were stopped, or never started.
@@ -117,15 +118,14 @@ func (c *crew) runCell(ctx context.Context, worker, cell int, pool *parallel.Poo
 		return false, err
 	}
 	job := runner.Job{
-		Config: cfg, Dir: c.CellDir(cell), Force: c.Force, Figures: c.CellFigures || c.Len() <= SmallSweep, SaveEvery: c.SaveEvery,
-		Pool: pool, Cache: c.cache, Progress: func(phase string, done float64) {
+		Config: cfg, Dir: c.CellDir(cell), Figures: c.CellFigures || c.Len() <= SmallSweep, SaveEvery: c.SaveEvery,
+		Pool: pool, Store: c.Store, Progress: func(phase string, done float64) {
 			if phase == experiment.PhaseRuns {
 				c.advance(worker, done)
 			}
 		},
 	}
-	job.DataFiles, _ = digest.Files(cfg.Data.Files()) // loading says what is wrong with them
-	attempt := newAttempt(job.Dir, cfg, c.Log)
+	attempt := newAttempt(job.Dir, c.Log)
 	defer func() { attempt.end(err) }()
 
 	e, err := experiment.Load(ctx, cfg, pool, c.cache)
@@ -133,7 +133,8 @@ func (c *crew) runCell(ctx context.Context, worker, cell int, pool *parallel.Poo
 		return false, err
 	}
 	c.tell(c.Note, "data", mostTold, strings.Join(e.Notes(), " "))
-	if reused = runner.Finished(job, e); !reused {
+	reused = e.HasRuns(c.Store)
+	if !reused {
 		job.Note = func(text string) { c.tell(c.Note, "work", math.MaxInt, text) }
 		if err := attempt.save(); err != nil {
 			return false, err
@@ -152,6 +153,9 @@ func (c *crew) runCell(ctx context.Context, worker, cell int, pool *parallel.Poo
 		}
 		for _, warning := range analysis.Warnings(&res.Summary) {
 			c.tell(c.Warn, "warning", mostTold, "Warning, in some cells: "+warning)
+		}
+		for _, output := range res.Summary.Outputs(job.Dir) {
+			c.tell(c.Quote, "output", mostTold, output)
 		}
 		trouble := res.Summary.Trouble()
 		if trouble != nil && res.Summary.Finished() {

@@ -1,6 +1,8 @@
 package sweep
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -8,12 +10,10 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"richex/internal/config"
 	"richex/internal/experiment"
 	"richex/internal/results"
-	"richex/internal/runner"
 	"richex/internal/system/digest"
 	"richex/internal/system/exit"
 	"richex/internal/system/parallel"
@@ -32,23 +32,17 @@ const attemptFile = ".attempt.json"
 // An attempt lies in a cell's folder from the start of its computation until that has ended with results.
 // The folder's lock tells whether its process is still at work.
 type attempt struct {
-	Config string `json:"config"` // its identity
-	Host   string `json:"host"`
-	Log    string `json:"log,omitempty"`
-	Cause  string `json:"cause,omitempty"` // of a failure
-	Ended  bool   `json:"ended,omitempty"` // with results, though they diverged
+	Host  string `json:"host"`
+	Log   string `json:"log,omitempty"`
+	Cause string `json:"cause,omitempty"` // of a failure
+	Ended bool   `json:"ended,omitempty"` // with results, though they diverged
 
 	dir string
 }
 
-// identityOf is equal for configs that compute the same runs.
-func identityOf(cfg *config.Config) string {
-	return strings.Join(slices.Compact(slices.Sorted(slices.Values(cfg.RunIdentities()))), "")
-}
-
-func newAttempt(dir string, cfg *config.Config, log string) *attempt {
+func newAttempt(dir, log string) *attempt {
 	host, _ := os.Hostname() // only shown
-	return &attempt{Config: identityOf(cfg), Host: host, Log: log, dir: dir}
+	return &attempt{Host: host, Log: log, dir: dir}
 }
 
 // save need not be atomic: a file that cannot be parsed counts as no attempt.
@@ -59,6 +53,21 @@ func (a *attempt) save() error {
 		err = os.WriteFile(filepath.Join(a.dir, attemptFile), text, 0o666)
 	}
 	return exit.Failure(err)
+}
+
+// lastAttempt reads the attempt in a cell's folder. One that is older than the study's config was of another config.
+func (s Study) lastAttempt(dir string) (last attempt, found bool) {
+	path := filepath.Join(dir, attemptFile)
+	info, err := os.Stat(path)
+	if err != nil {
+		return attempt{}, false
+	}
+	if study, err := os.Stat(filepath.Join(s.Dir, results.ConfigFile)); err == nil && info.ModTime().Before(study.ModTime()) {
+		return attempt{}, false
+	}
+	text, _ := os.ReadFile(path)
+	found = json.Unmarshal(text, &last) == nil
+	return last, found
 }
 
 // end records the outcome. If it cannot, the cell shows as missing, and err is reported all the same.
@@ -81,7 +90,7 @@ type Cell struct {
 
 	config  *config.Config     // nil if it is faulty
 	summary *results.Summary   // of finished results, perhaps diverged, for the cell's present config
-	runs    []results.Renaming // how those follow from the saved ones, if the two configs differ
+	runs    []results.Renaming // how those follow from the saved ones
 }
 
 // Inspect looks at a cell without reading its data.
@@ -94,25 +103,19 @@ func (s Study) Inspect(i int) Cell {
 }
 
 func (s Study) inspect(i int, cfg *config.Config) Cell {
-	dir, identity := s.CellDir(i), identityOf(cfg)
-	var last attempt
-	if text, err := os.ReadFile(
-		filepath.Join(dir, attemptFile),
-	); err != nil || json.Unmarshal(text, &last) != nil ||
-		last.Config != identity {
-		last = attempt{}
-	}
+	dir := s.CellDir(i)
+	last, attempted := s.lastAttempt(dir)
 	cell := Cell{State: Missing, Log: last.Log, config: cfg}
 	if last.Cause != "" && !last.Ended {
 		cell.State, cell.Detail = Failed, last.Cause
 		return cell
 	}
-	if last.Config != "" && !last.Ended && busy(dir) {
+	if attempted && !last.Ended && busy(dir) {
 		cell.State, cell.Detail = Running, "on "+last.Host
 		return cell
 	}
 	if _, err := os.Lstat(filepath.Join(dir, results.SummaryFile)); err != nil {
-		if last.Config != "" {
+		if attempted {
 			cell.Detail = "stopped"
 		}
 		return cell
@@ -121,6 +124,8 @@ func (s Study) inspect(i int, cfg *config.Config) Cell {
 	switch {
 	case err != nil:
 		cell.Detail = err.Error()
+	case results.IsOutdated(dir):
+		cell.Detail = "is waiting to be computed again"
 	case summary.Status == results.Partial:
 		cell.Detail = "stopped, and will resume"
 	case summary.Status == results.Failed:
@@ -147,42 +152,51 @@ func (s Study) savedRuns(dir string, cell *Cell) (*results.Summary, error) {
 	if summary.Format == 1 {
 		cfg = cfg.WithDefaultStepsOf(saved)
 	}
-	have := saved.RunIdentities()
-	var runs []results.Renaming
-	for i, identity := range cfg.RunIdentities() {
-		j := slices.Index(have, identity)
-		if j < 0 {
-			return nil, fmt.Errorf("its results are of another config, and lack the run %q", cfg.Runs[i].Name)
+	filesThen := summary.Data.Files
+	if filesThen == "" { // format 1 has no hash, so only another file shows
+		filesThen, _ = digest.Files(saved.ProblemFiles())
+	}
+	if files, err := digest.Files(cfg.ProblemFiles()); err == nil && s.differ(files, filesThen) {
+		return nil, errors.New("the data changed since its results were made")
+	}
+	for _, run := range cfg.Runs {
+		name, err := s.savedName(cfg, run, saved, summary)
+		if err != nil {
+			return nil, err
 		}
-		runs = append(runs, results.Renaming{From: saved.Runs[j].Name, To: cfg.Runs[i].Name})
+		cell.runs = append(cell.runs, results.Renaming{From: name, To: run.Name})
 	}
-	if saved.Fingerprint() != cfg.Fingerprint() {
-		summary.Select(runs)
-		cell.runs = runs
-	}
-	if changed := changedFiles(cfg, summary); changed != "" && (s.filesMatter == nil || s.filesMatter()) {
-		return nil, fmt.Errorf("%s changed since its results were made", changed)
-	}
+	summary.Select(cell.runs)
 	return summary, nil
 }
 
-// changedFiles names what is no longer as the results read it, or is "". A file that is not at hand has not changed.
-func changedFiles(cfg *config.Config, summary *results.Summary) string {
-	if now, err := digest.Files(cfg.Data.Files()); err == nil && summary.Data.Files != "" && now != summary.Data.Files {
-		return "the data"
-	}
-	for i, run := range summary.Runs[:min(len(summary.Runs), len(cfg.Runs))] {
-		if now, err := experiment.HashOfFiles(cfg, &cfg.Runs[i]); err == nil && now != "" && now != run.Files {
-			return fmt.Sprintf("a file of the run %q", run.Name)
+// savedName finds the saved run that has a run's settings and files. Where its files are not at hand, its name stands for them.
+func (s Study) savedName(cfg *config.Config, run config.Run, saved *config.Config, summary *results.Summary) (string, error) {
+	var fault error
+	settings := cfg.Settings(run)
+	files, err := experiment.FilesOf(cfg, &run)
+	for i, then := range summary.Runs[:min(len(summary.Runs), len(saved.Runs))] {
+		if saved.Settings(saved.Runs[i]) != settings {
+			continue
 		}
+		unknown := err != nil || files.Hash == ""
+		if files.Hash == then.Files || then.Name == run.Name && (unknown || !s.differ(files.Hash, then.Files)) {
+			return then.Name, nil
+		}
+		fault = fmt.Errorf("a file of the run %q changed since its results were made", run.Name)
 	}
-	return ""
+	return "", cmp.Or(fault, fmt.Errorf("its results are of another config, and lack the run %q", run.Name))
+}
+
+// differ reports whether results of files with the hash then are of no use now.
+func (s Study) differ(now, then string) bool {
+	return now != then && (s.filesMatter == nil || s.filesMatter())
 }
 
 // readCell reads the rows of a finished cell, under the names of its present config.
 func (s Study) readCell(i int, cell Cell) (*results.Results, error) {
 	res, err := results.Read(s.CellDir(i))
-	if err == nil && cell.runs != nil {
+	if err == nil {
 		res.SelectCurves(cell.runs)
 	}
 	return res, err
@@ -213,7 +227,7 @@ func (c Counts) String() string {
 
 // Unfinished lists the cells in which Run would compute something: also those that another build made.
 func (p *Plan) Unfinished(ctx context.Context, pool *parallel.Pool) (cells []int, err error) {
-	cache := &experiment.Cache{Size: 1}
+	cache, store := &experiment.Cache{Size: 1}, results.PeekStore(p.Dir)
 	for _, cell := range p.Cells {
 		cfg, err := p.cell(cell)
 		if err != nil || ctx.Err() != nil {
@@ -221,7 +235,7 @@ func (p *Plan) Unfinished(ctx context.Context, pool *parallel.Pool) (cells []int
 		}
 		if p.inspect(cell, cfg).Finished() {
 			e, err := experiment.Load(ctx, cfg, pool, cache)
-			if err == nil && runner.Finished(runner.Job{Config: cfg, Dir: p.CellDir(cell)}, e) {
+			if err == nil && e.HasRuns(store) {
 				continue
 			}
 		}
@@ -235,9 +249,15 @@ func (p *Plan) Unfinished(ctx context.Context, pool *parallel.Pool) (cells []int
 func (p *Plan) Relabel(ctx context.Context, unfinished []int, opts Options) {
 	stale := *p
 	stale.Cells = slices.DeleteFunc(slices.Clone(p.Cells), func(cell int) bool {
-		_, skip := slices.BinarySearch(unfinished, cell)
-		return skip || p.Inspect(cell).runs == nil
+		if _, found := slices.BinarySearch(unfinished, cell); found {
+			return true
+		}
+		cfg, _ := p.cell(cell) // which has been checked
+		text, _ := cfg.YAML(p.CellDir(cell))
+		saved, _ := os.ReadFile(filepath.Join(p.CellDir(cell), results.ConfigFile))
+		return bytes.Equal(text, saved)
 	})
-	opts.Progress, opts.Note, opts.Warn = func(float64) {}, func(string) {}, func(string) {}
+	ignore := func(string) {}
+	opts.Progress, opts.Note, opts.Warn, opts.Quote = func(float64) {}, ignore, ignore, ignore
 	stale.Run(ctx, opts)
 }

@@ -6,11 +6,9 @@ import (
 	"crypto/rand"
 	"errors"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
-	"strings"
 	"syscall"
 )
 
@@ -62,16 +60,6 @@ func createLike(path, model string) (*os.File, error) {
 		_ = file.Chmod(info.Mode().Perm()) // gives back what the umask took; some file systems have no modes
 	}
 	return file, err
-}
-
-// ClearUnfinished removes, as far as it can, what killed calls of Replace left under dir. None may be at work there.
-func ClearUnfinished(dir string) {
-	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() && strings.HasPrefix(entry.Name(), TemporaryPrefix) {
-			_ = os.Remove(path)
-		}
-		return nil
-	})
 }
 
 // SyncFolder returns once the names in a folder are on the disk, where the file system offers that.

@@ -1,0 +1,31 @@
+package config
+
+import (
+	"slices"
+
+	"richex/internal/system/digest"
+)
+
+// Fingerprint is equal for configs that say the same, wherever they lie.
+func (c *Config) Fingerprint() string {
+	moved := *c
+	moved.Data.File, moved.Data.TestFile, moved.Workdir, moved.Runs = "", "", "", slices.Clone(c.Runs)
+	for i := range moved.Runs {
+		moved.Runs[i].Iterates, moved.Runs[i].Seconds = "", ""
+	}
+	return digest.Of(moved)
+}
+
+// RunIdentities are equal for runs that have the same settings and name the same files.
+func (c *Config) RunIdentities() (identities []string) {
+	for _, run := range c.Runs {
+		var names []string
+		for _, name := range append(c.ProblemFiles(), run.Iterates, run.Seconds) {
+			if name != "" {
+				names = append(names, physicalFile(name))
+			}
+		}
+		identities = append(identities, digest.Of(c.Settings(run), names))
+	}
+	return identities
+}

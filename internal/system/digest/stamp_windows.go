@@ -1,0 +1,3 @@
+package digest
+
+func statusChange(string) int64 { return 0 }
