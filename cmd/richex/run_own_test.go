@@ -27,13 +27,13 @@ def load(path):
 a, b, d = load(task["A"]), load(task["b"]), task["dimension"]
 rows, x = [a[i * d:][:d] for i in range(len(b))], [0.0] * d
 print("the last words of", mode)
+if mode == "silent": sys.exit(0)
 with open(task["out"], "ab", buffering=0) as out:
     for k in range(1, task["at"][-1] + 1):
         r = [sum(u * v for u, v in zip(row, x)) - y for row, y in zip(rows, b)]
         x = [v - task["step"] * (sum(row[j] * e for row, e in zip(rows, r)) / len(b) + task["l2"] * v) for j, v in enumerate(x)]
         if k == 9:
             if mode == "crash": raise ValueError("no good")
-            if mode == "early": sys.exit(0)
             if mode == "nan": x[0] = float("nan")
             if mode == "hang":
                 open("child", "w").write(str(subprocess.Popen(["sleep", "600"]).pid))
@@ -154,13 +154,13 @@ runs:
 func TestAProgramThatGoesWrongSpoilsOnlyItsRun(t *testing.T) {
 	w := withProgram(t)
 	for mode, causes := range map[string][]string{
-		"crash": {"exit status 1", "ValueError: no good"}, "early": {"stopped early", "k = 9"}, "late": {"exit status 3"},
+		"crash": {"exit status 1", "ValueError: no good"}, "silent": {"without writing a record"}, "late": {"exit status 3"},
 		"nan": {"NaN", "k = 9"}, "long": {"wrong size", "3 coordinates"}, "single": {"wrong size", "float64"},
 	} {
 		w.write("project/a.yaml", ownProblem+"runs: [{name: mine, command: [python3, descent.py, "+mode+"]}, gradient]")
 		mentions(t, w.run(1, "run", "project/a.yaml", "--out", mode).stderr, append(causes, `run "mine"`, "the last words of "+mode)...)
 		res := w.results(mode)
-		if kept := len(rowsOf(res, "mine")) > 0; res.Summary.Runs[1].Status != results.Complete || kept == (mode == "long" || mode == "single") {
+		if kept := len(rowsOf(res, "mine")) > 0; res.Summary.Runs[1].Status != results.Complete || kept == (mode == "long" || mode == "single" || mode == "silent") {
 			t.Errorf("%s: %+v, with %d rows", mode, res.Summary.Runs, len(rowsOf(res, "mine")))
 		}
 		w.run(0, "plot", mode)
@@ -173,7 +173,7 @@ func TestOnlyRunStartsAProgramAndOnlyWhenItChanged(t *testing.T) {
 	w := withProgram(t)
 	w.write("project/descent.py", "open('starts', 'a').write('x')\n"+descentProgram)
 	w.write("project/starts", "")
-	w.write("project/a.yaml", ownProblem+"runs: [{command: [python3, descent.py, well]}, gradient]\nsweep: {problem.l2: [0.1, 1]}")
+	w.write("project/a.yaml", ownProblem+"runs: [{command: [python3, descent.py, well], depends: [descent.py]}, gradient]\nsweep: {problem.l2: [0.1, 1]}")
 	starts := func(args ...string) int {
 		before := len(w.read("project/starts"))
 		w.run(0, args...)

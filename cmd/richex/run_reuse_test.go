@@ -59,6 +59,9 @@ func (w workspace) requireFresh() {
 	}
 	got, want := contents(dir), contents("fresh")
 	for _, name := range slices.Concat(slices.Collect(maps.Keys(got)), slices.Collect(maps.Keys(want))) {
+		if _, listed := want[filepath.Dir(name)+"/summary.json"]; !listed && strings.HasPrefix(name, "/cells/") {
+			continue // a cell of an earlier sweep
+		}
 		if got[name] != want[name] {
 			w.t.Errorf("%s%s is not that of a fresh run", dir, name)
 		}
@@ -107,7 +110,7 @@ func TestEditingASweepComputesOnlyWhatIsNew(t *testing.T) {
 	}
 	write("", "first", "gradient, ")
 	w.run(0, "run", "a.yaml", "--out", "out")
-	before := w.pieces("out/cells/*")
+	before := w.pieces("out")
 
 	write("title: New\n", "first", "")
 	if plan := w.run(0, "run", "a.yaml", "--out", "out", "--dry-run").stdout; strings.Contains(plan, "missing") {
@@ -125,7 +128,7 @@ func TestEditingASweepComputesOnlyWhatIsNew(t *testing.T) {
 	write("", "second", "accelerated, ")
 	mentions(t, w.run(0, "run", "a.yaml", "--out", "out").stderr, "4 computed", "already computed: second.")
 	w.requireFresh()
-	after := w.pieces("out/cells/*")
+	after := w.pieces("out")
 	for name := range before {
 		if after[name] == "" {
 			t.Error("lost", name)

@@ -9,9 +9,15 @@ import (
 // Fingerprint is equal for configs that say the same, wherever they lie.
 func (c *Config) Fingerprint() string {
 	moved := *c
-	moved.Data.File, moved.Data.TestFile, moved.Workdir, moved.Runs = "", "", "", slices.Clone(c.Runs)
+	moved.Runs = slices.Clone(c.Runs)
+	names := []*string{&moved.Data.File, &moved.Data.TestFile, &moved.Workdir}
 	for i := range moved.Runs {
-		moved.Runs[i].Iterates, moved.Runs[i].Seconds = "", ""
+		names = append(names, &moved.Runs[i].Iterates, &moved.Runs[i].Seconds)
+	}
+	for _, name := range names {
+		if *name != "" {
+			*name = "file"
+		}
 	}
 	return digest.Of(moved)
 }

@@ -81,9 +81,9 @@ func (e *Experiment) Run(ctx context.Context, opts Options) (*results.Results, e
 	return d.results(), err
 }
 
-// HasRuns reports whether the store holds every run, so that Run would compute none.
+// HasRuns reports whether earlier commands left every run in the store, so that Run would compute none.
 func (e *Experiment) HasRuns(store *results.Store) bool {
-	return !slices.ContainsFunc(e.tasks, func(t *task) bool { return !store.Has(t.key) })
+	return !slices.ContainsFunc(e.tasks, func(t *task) bool { return !store.Had(t.key) })
 }
 
 type timedOptimum struct {

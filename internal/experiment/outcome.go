@@ -38,7 +38,6 @@ type findings struct {
 	Best        *results.Best
 	Diagnosis   *results.Diagnosis
 	Hint        string
-	Stop        string
 }
 
 func (f findings) GobEncode() ([]byte, error)   { return json.Marshal(f) }

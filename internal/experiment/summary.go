@@ -95,7 +95,7 @@ func describeRun(t *task, outcome *Outcome) results.Run {
 	described := results.Run{
 		Name: run.Name, Method: run.Kind(), Status: results.Complete, Reached: outcome.Reached, Average: run.Average,
 		Smoothing: run.Smoothing, ParameterName: run.Knob(), Files: t.files.Hash, Failure: outcome.Failure,
-		Divergences: found.Divergences, Diagnosis: found.Diagnosis, Best: found.Best, Hint: found.Hint, Stop: found.Stop,
+		Divergences: found.Divergences, Diagnosis: found.Diagnosis, Best: found.Best, Hint: found.Hint,
 	}
 	if outcome.Printed != "" {
 		described.Log, described.Printed = results.LogFile(run.Name), outcome.Printed
@@ -107,7 +107,7 @@ func describeRun(t *task, outcome *Outcome) results.Run {
 		described.Status = results.Partial
 	case len(found.Divergences) > 0:
 		described.Status = results.Diverged
-	case outcome.Stopped || found.Stop != "":
+	case outcome.Stopped:
 		described.Status = results.Stopped
 	}
 	if described.Continuation = run.Continues(); run.Smoothing != "" && !run.Continues() {

@@ -27,6 +27,7 @@ type Store struct {
 	folder *Folder
 	users  *flock.Flock // shared by all the processes that have joined
 	keys   sync.Map     // a *sync.Mutex for each
+	made   sync.Map     // the keys that this process has finished
 }
 
 // The store's files in the private folder.
@@ -99,8 +100,14 @@ func (s *Store) Lock(key string) (unlock func()) {
 	return mutex.(*sync.Mutex).Unlock
 }
 
-// Has reports whether a piece is finished, without reading it.
-func (s *Store) Has(key string) bool { return s != nil && exists(s.path(finishedPrefix+build()+key)) }
+// Had reports whether a piece was finished by another command than this one. It does not read the piece.
+func (s *Store) Had(key string) bool {
+	if s == nil {
+		return false
+	}
+	_, isNew := s.made.Load(key)
+	return !isNew && exists(s.path(finishedPrefix+build()+key))
+}
 
 // Finished returns a finished piece, or nil if there is none that is whole.
 func (s *Store) Finished(key string) io.Reader {
@@ -161,6 +168,7 @@ func (s *Store) Finish(key string, write func(io.Writer) error) error {
 	if err := errors.Join(withChecksum(write)(buffered), buffered.Flush(), file.Close()); err != nil {
 		return s.folder.failure(errors.Join(err, os.Remove(file.Name())))
 	}
+	s.made.Store(key, true)
 	err = os.Rename(file.Name(), s.path(finishedPrefix+build()+key))
 	_ = os.Remove(s.path(statePrefix + build() + key)) // most pieces never had one
 	return s.folder.failure(err)

@@ -125,7 +125,6 @@ type Run struct {
 	ExponentStep  float64      `json:"exponent_step,omitempty"`
 	Files         string       `json:"files,omitempty"` // a hash of its program or its iterates
 	Failure       string       `json:"failure,omitempty"`
-	Stop          string       `json:"stop,omitempty"` // why it ended before its last iteration, if that is no fault
 	Log           string       `json:"log,omitempty"`  // the file that holds Printed
 	Printed       string       `json:"-"`              // the end of the output of a program that went wrong, which may be private
 	Hint          string       `json:"hint,omitempty"` // on its step, if it ends above f(x₀)
