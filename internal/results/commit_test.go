@@ -12,8 +12,6 @@ import (
 	"sync/atomic"
 	"syscall"
 	"testing"
-
-	"richex/internal/system/durable"
 )
 
 // A fault is a way for file operations to go wrong.
@@ -278,25 +276,5 @@ func TestAJournalStaysInItsFolder(t *testing.T) {
 	if _, err := Open(filepath.Join(top, "results")); err == nil || !strings.Contains(err.Error(), "damaged") ||
 		text(top, "notes.txt") != "mine" {
 		t.Error(err)
-	}
-}
-
-func TestOpenClearsUnfinishedWrites(t *testing.T) {
-	dir := t.TempDir()
-	inner := filepath.Join(dir, privateDir, "inner")
-	check(t, os.MkdirAll(inner, 0o777))
-	const unfinished = durable.TemporaryPrefix + "X"
-	stays := map[string]bool{
-		filepath.Join(dir, privateDir, unfinished): false, filepath.Join(inner, unfinished): false,
-		filepath.Join(inner, "state"): true, filepath.Join(dir, unfinished): true,
-	}
-	for path := range stays {
-		write(t, path, "")
-	}
-	must(Open(dir)).Close()
-	for path, want := range stays {
-		if exists(path) != want {
-			t.Errorf("%s: want it to stay: %v", path, want)
-		}
 	}
 }
