@@ -13,6 +13,7 @@ import (
 
 	"richex/internal/analysis"
 	"richex/internal/results"
+	"richex/internal/system/digest"
 	"richex/internal/system/escape"
 	"richex/internal/system/parallel"
 )
@@ -47,6 +48,9 @@ type curve struct {
 type outcome struct {
 	cell, curve        int32
 	final, slope, gain float64
+	testLoss           float64
+	problem            string  // a hash of the cell's data and problem
+	rounding           float64 // of f* in the cell
 	gainBound          analysis.Bound
 	status             string
 	plainAtEdge        bool // the plain estimate, on which the gain rests, is best at the grid's edge
@@ -81,6 +85,7 @@ func (s Study) Gather(ctx context.Context, pool *parallel.Pool) (*Overview, erro
 		"gain_bound",
 		"overtakes_at",
 		"optimum",
+		"test_loss",
 	}
 	_ = table.Write(slices.Concat([]string{"cell"}, asCells(keys), []string{"status"}, measures))
 	contents := map[string]string{}
@@ -104,8 +109,9 @@ func (s Study) Gather(ctx context.Context, pool *parallel.Pool) (*Overview, erro
 				o.mixed = cfg.Data.File
 			}
 		}
+		problem := digest.Of(cell.summary.Data.Hash, cell.config.Problem)
 		for _, c := range cell.summary.Curves {
-			o.add(i, cell.summary, c)
+			o.add(i, problem, cell.summary, c)
 			_ = table.Write(
 				append(
 					start,
@@ -125,6 +131,7 @@ func (s Study) Gather(ctx context.Context, pool *parallel.Pool) (*Overview, erro
 					c.GainBound,
 					exact(c.OvertakesAt),
 					exact(&cell.summary.Optimum.Value),
+					exact(c.TestLoss),
 				),
 			)
 		}
@@ -157,7 +164,7 @@ func orNaN(x *float64) float64 {
 	return *x
 }
 
-func (o *Overview) add(cell int, summary *results.Summary, c results.Curve) {
+func (o *Overview) add(cell int, problem string, summary *results.Summary, c results.Curve) {
 	average := slices.ContainsFunc(summary.Runs, func(run results.Run) bool { return run.Name == c.Run && run.Average })
 	id := curve{c.Run, c.Estimator, c.Order, c.By, average}
 	index := slices.Index(o.curves, id)
@@ -174,5 +181,6 @@ func (o *Overview) add(cell int, summary *results.Summary, c results.Curve) {
 	o.outcomes = append(o.outcomes, outcome{
 		cell: int32(cell), curve: int32(index), final: final, slope: orNaN(c.Slope),
 		gain: orNaN(c.Gain), gainBound: analysis.Bound(c.GainBound), status: c.Status, plainAtEdge: plainAtEdge,
+		testLoss: orNaN(c.TestLoss), problem: problem, rounding: summary.Optimum.Floor,
 	})
 }

@@ -70,7 +70,7 @@ func (g group) count(status string) (n int) {
 // floor is the highest floor at which an outcome ended, or 0.
 func (g group) floor() (floor float64) {
 	for _, out := range g.outcomes {
-		if out.status == results.AtFloor {
+		if out.status == results.AtFloor || out.status == results.Unresolved {
 			floor = max(floor, out.final)
 		}
 	}
@@ -91,13 +91,15 @@ func finalOf(out *outcome) reading {
 	switch out.status {
 	case results.Infeasible: // its gap may be of either sign, and is no achievement
 		return reading{value: math.NaN()}
-	case results.AtFloor:
+	case results.AtFloor, results.Unresolved:
 		return reading{value: out.final, bound: analysis.UpperBound}
 	}
 	return reading{value: out.final, atEdge: out.status == results.AtEdge}
 }
 
 func slopeOf(out *outcome) reading { return reading{value: out.slope} }
+
+func testLossOf(out *outcome) reading { return reading{value: out.testLoss} }
 
 func gainOf(out *outcome) reading {
 	return reading{value: out.gain, bound: out.gainBound, atEdge: out.status == results.AtEdge || out.plainAtEdge}

@@ -6,10 +6,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"os"
 	"path"
 	"path/filepath"
+	"strings"
 
 	"richex/internal/analysis"
 	"richex/internal/plotting"
@@ -72,8 +72,15 @@ func (o *Overview) linkedTable(opts plotting.Options) chart.Table {
 	summary.Title = ""
 	summary.Notes = append(summary.Notes,
 		"slope: over each cell's last decade of k above the floor, or for ridge its first of lambda.",
-		"best: the lowest final value, of the rows in which no cell diverged.")
-	t := chart.Table{Table: summary, Tones: o.best(behind), LinkColumn: "cell"}
+		rankingNote)
+	t := chart.Table{Table: summary, Tones: make([]chart.Tone, len(behind)), LinkColumn: "cell"}
+	for i, rank := range o.ranks(behind) {
+		if status := &t.Rows[i][len(t.Columns)-1]; rank == best {
+			t.Tones[i] = chart.Best
+		} else {
+			*status = strings.TrimPrefix(*status+", "+rank, ", ")
+		}
+	}
 	for _, cells := range behind {
 		var names []string
 		for _, out := range cells.outcomes[:min(len(cells.outcomes), linksInRow)] {
@@ -82,28 +89,6 @@ func (o *Overview) linkedTable(opts plotting.Options) chart.Table {
 		t.Links = append(t.Links, o.links(names, len(cells.outcomes), opts.Home))
 	}
 	return t
-}
-
-// best marks the rows whose final value is the lowest of those with the same criterion.
-func (o *Overview) best(rows []group) []chart.Tone {
-	criterion := func(row group) string { return o.curves[row.outcomes[0].curve].by }
-	finals, lowest := make([]float64, len(rows)), map[string]float64{}
-	for i, row := range rows {
-		final := row.pool(finalOf)
-		if finals[i] = final.median; final.Diverged > 0 {
-			finals[i] = math.NaN()
-		}
-		if least, found := lowest[criterion(row)]; finals[i] < least || !found && !math.IsNaN(finals[i]) {
-			lowest[criterion(row)] = finals[i]
-		}
-	}
-	tones := make([]chart.Tone, len(rows))
-	for i, row := range rows {
-		if finals[i] == lowest[criterion(row)] {
-			tones[i] = chart.Best
-		}
-	}
-	return tones
 }
 
 // links lead to the first of so many cells: to their reports, or to the folders of those that have none.

@@ -37,6 +37,7 @@ func (o *Overview) table(opts plotting.Options, mostRows int) (t tabulate.Table,
 		t.Columns = append(t.Columns, tabulate.Column{Name: "final " + by, Numeric: true})
 	}
 	t.Columns = append(t.Columns,
+		tabulate.Column{Name: "test loss", Numeric: true, Optional: true},
 		tabulate.Column{Name: "slope", Numeric: true},
 		tabulate.Column{Name: "gain", Numeric: true, Optional: true},
 		tabulate.Column{Name: "status", Optional: true})
@@ -72,11 +73,12 @@ func (o *Overview) table(opts plotting.Options, mostRows int) (t tabulate.Table,
 // row describes one curve in some cells, as text and as a JSON record.
 func (o *Overview) row(keys []string, c curve, cells group, oracle bool) (row []string, record map[string]any) {
 	final, slope, gain := cells.pool(finalOf), cells.pool(slopeOf), cells.pool(gainOf)
+	testLoss := cells.pool(testLossOf)
 	record = map[string]any{
 		"run": c.run, "estimator": c.estimator, "order": c.order, "cells": len(cells.outcomes), "by": c.by,
 		"final": results.Known(final.median), "final_bound": final.bound,
 		"gain": results.Known(gain.median), "gain_bound": gain.bound,
-		"slope": results.Known(slope.median),
+		"slope": results.Known(slope.median), "test_loss": results.Known(testLoss.median),
 	}
 	for i, key := range keys {
 		row, record[key] = append(row, brief(cells.values[i])), cells.values[i]
@@ -89,6 +91,7 @@ func (o *Overview) row(keys []string, c curve, cells group, oracle bool) (row []
 		}
 		row = append(row, text)
 	}
+	row = append(row, testLoss.text(func(v float64) string { return tabulate.Significant(v, 4) }))
 	var remarks []string
 	if record[analysis.Oracle] = oracle; oracle {
 		remarks = append(remarks, analysis.Oracle)
@@ -108,5 +111,8 @@ var countedStatuses = []struct{ status, field string }{
 	{results.Diverged, "diverged"},
 	{results.Infeasible, "infeasible"},
 	{results.AtFloor, "at_floor"},
+	{results.Unresolved, "unresolved"},
+	{results.Rebounded, "rebounded"},
 	{results.AtEdge, "at_edge"},
+	{results.Stopped, "stopped"},
 }
