@@ -61,6 +61,11 @@ func printPlan(ctx context.Context, job runner.Job) error {
 func printOutcome(stdout io.Writer, res *results.Results, job runner.Job) error {
 	summary := &res.Summary
 	tables := []tabulate.Table{analysis.SummaryTable(summary)}
+	for _, run := range summary.Runs {
+		if run.Status == results.Stopped && run.Hint == "" { // a hint comes as a warning
+			tables[0].Notes = append(tables[0].Notes, fmt.Sprintf("%s: its program stopped at k = %d.", run.Name, run.Reached))
+		}
+	}
 	if claims := job.Config.Expect; len(claims) > 0 && summary.Status != results.Partial {
 		tables = append(tables, analysis.ClaimsTable("Claims", analysis.Check(res, claims)))
 	}

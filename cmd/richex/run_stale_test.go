@@ -301,18 +301,14 @@ func TestOtherWorkIsRefusedWhileASweepRuns(t *testing.T) {
 
 func TestTheSummaryNamesTheKernelPathThatComputedTheNumbers(t *testing.T) {
 	w := newWorkspace(t)
-	w.write("a.yaml", brief)
+	w.write("a.svm", "1 1:1\n2 1:3\n")
+	w.write("a.yaml", "data: a.svm\nproblem: squared\niterations: 9\nruns: [gradient]")
 	w.run(0, runToOut...)
 	first := w.results("out").Summary.Kernel
 	t.Setenv("GODEBUG", "cpu.avx2=off,cpu.avx512f=off")
 	if w.run(0, "run", "a.yaml", "--out", "other"); w.results("other").Summary.Kernel == first {
 		t.Skip("this processor has one path")
 	}
-	w.write("a.svm", "1 1:1\n2 1:3\n") // synthetic data itself differs between paths
-	w.write("a.yaml", "data: a.svm\nproblem: squared\niterations: 9\nruns: [gradient]")
-	t.Setenv("GODEBUG", "")
-	w.run(0, runToOut...)
-	t.Setenv("GODEBUG", "cpu.avx2=off,cpu.avx512f=off")
 	for override, want := range map[string]string{"title=New": first, "runs=[gradient, accelerated]": first + " and portable"} {
 		if w.run(0, append(runToOut, "--set", override)...); w.results("out").Summary.Kernel != want {
 			t.Errorf("%s: the kernel is %q, want %q", override, w.results("out").Summary.Kernel, want)
@@ -353,7 +349,7 @@ func TestPredictKeepsTheModeOfTheFileThatItReplaces(t *testing.T) {
 
 func TestAProgramMayStopAtItsTolerance(t *testing.T) {
 	w := withSolver(t, solverProblem+"runs: [{"+solverRun+", params: {last: [5, 12]}, gradients_per_step: 10}, gradient]")
-	mentions(t, w.run(0, runToOut...).stdout, "stopped")
+	mentions(t, w.run(0, runToOut...).stdout, "stopped at k = 12")
 	res := w.results("out")
 	if run := res.Summary.Runs[0]; run.Status != results.Stopped || run.Reached != 12 || res.Summary.Status != results.Complete || run.Best == nil {
 		t.Fatalf("%s: %+v", res.Summary.Status, run)
