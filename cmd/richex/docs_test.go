@@ -18,11 +18,6 @@ var (
 	localLink   = regexp.MustCompile(`\]\(([^)#:]+)(#[^)]*)?\)`)
 )
 
-func readFile(t *testing.T, path string) string {
-	t.Helper()
-	return workspace{t: t}.read(path)
-}
-
 func manualPages() []string {
 	pages, _ := filepath.Glob("../../docs/*.md")
 	return append(pages, "../../README.md")

@@ -60,6 +60,11 @@ func (w workspace) read(name string) string {
 	return string(text)
 }
 
+func readFile(t *testing.T, path string) string {
+	t.Helper()
+	return workspace{t: t}.read(path)
+}
+
 func (w workspace) command(args ...string) *exec.Cmd {
 	cmd := exec.Command(binary, args...)
 	cmd.Dir = w.dir

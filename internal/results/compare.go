@@ -9,8 +9,7 @@ import (
 
 // Shows reports whether the folder's results are those among files, but for their times and their machine.
 func (f *Folder) Shows(files []File) bool {
-	written := f.manifest()
-	if !f.Repeats(files) || slices.ContainsFunc(files, func(file File) bool { return !f.intact(written, file.Name) }) {
+	if !f.Repeats(files) || slices.ContainsFunc(files, func(file File) bool { return !f.Wrote(file.Name) }) {
 		return false
 	}
 	timeless := func(text []byte) (s Summary) {

@@ -16,6 +16,7 @@ const (
 	SummaryFile  = "summary.json"
 	ConfigFile   = "config.yaml"
 	SolutionFile = "solution.csv"
+	SweepFile    = "sweep.csv"
 	HistoryDir   = "history"
 	CellsDir     = "cells"
 )

@@ -16,7 +16,8 @@ type manifest map[string]string
 var coreFiles = []string{SummaryFile, CurvesFile, ConfigFile, SolutionFile}
 
 func isCore(name string) bool {
-	return slices.Contains(coreFiles, name) || slices.Contains(SideTables(), name) || slices.Contains([]string{".npy", ".log"}, filepath.Ext(name))
+	return slices.Contains(coreFiles, name) || slices.Contains(SideTables(), name) || name == SweepFile ||
+		slices.Contains([]string{".npy", ".log"}, filepath.Ext(name))
 }
 
 // isPlainName reports whether name lies directly in its folder.
@@ -39,6 +40,9 @@ func (f *Folder) parseManifest(text []byte) manifest {
 	}
 	// Results copied without hidden files are still results.
 	written = manifest{}
+	if IsSweep(f.dir) {
+		written[ConfigFile], written[SweepFile] = "", ""
+	}
 	if summary, err := ReadSummary(f.dir); err == nil {
 		for _, name := range coreFiles {
 			written[name] = ""
@@ -102,6 +106,9 @@ func numbered(name string, n int) string {
 	extension := filepath.Ext(name)
 	return fmt.Sprintf("%s.%d%s", strings.TrimSuffix(name, extension), n, extension)
 }
+
+// Wrote reports whether the folder has a file of that name, as richex wrote it.
+func (f *Folder) Wrote(name string) bool { return f.intact(f.manifest(), name) }
 
 // Holds reports whether the folder has all the files that richex wrote there, and name among them.
 func (f *Folder) Holds(name string) bool {

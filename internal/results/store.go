@@ -169,9 +169,12 @@ func (s *Store) Finish(key string, write func(io.Writer) error) error {
 		return s.folder.failure(errors.Join(err, os.Remove(file.Name())))
 	}
 	s.made.Store(key, true)
-	err = os.Rename(file.Name(), s.path(finishedPrefix+build()+key))
+	piece := s.path(finishedPrefix + build() + key)
+	if err := os.Rename(file.Name(), piece); err != nil && !exists(piece) { // on Windows, a reader of an equal piece prevents it
+		return s.folder.failure(err)
+	}
 	_ = os.Remove(s.path(statePrefix + build() + key)) // most pieces never had one
-	return s.folder.failure(err)
+	return nil
 }
 
 // Forget removes the pieces whose keys have one of the parts between their dashes, or all pieces if none is given.

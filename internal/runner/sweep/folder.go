@@ -23,7 +23,7 @@ func (s Study) Join(ctx context.Context, note func(string)) (store *results.Stor
 	waiting := func() { note("Waiting for another richex process that is working on " + s.Dir + ".") }
 	err = s.locked(ctx, waiting, func(folder *results.Folder) error {
 		saved, _ := os.ReadFile(filepath.Join(s.Dir, results.ConfigFile))
-		prepared := s.Config.Sweep == nil || bytes.Equal(saved, text) && results.IsSweep(s.Dir)
+		prepared := s.Config.Sweep == nil || bytes.Equal(saved, text) && results.IsSweep(s.Dir) && folder.Wrote(results.ConfigFile)
 		store = folder.Store()
 		if err := store.Join(prepared); err != nil || prepared {
 			return err

@@ -19,7 +19,7 @@ import (
 )
 
 // TableFile has a row for each curve of each cell.
-const TableFile = "sweep.csv"
+const TableFile = results.SweepFile
 
 // An Overview is the outcome of all cells.
 type Overview struct {
