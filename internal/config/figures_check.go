@@ -5,13 +5,14 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"richex/internal/extrap"
 	"richex/internal/system/mathtext"
 )
 
 var (
-	figureName = regexp.MustCompile(`^[\pL\pN][\pL\pN_.-]{0,79}$`)
+	figureName = regexp.MustCompile(`^[\pL\pN][\pL\pN_.-]*$`)
 	hexColour  = regexp.MustCompile(`^#[0-9a-fA-F]{6}$`)
 )
 
@@ -23,7 +24,7 @@ func (r *reader) completeFigures(figures []Figure, runs []Run) {
 		if !r.sound(path) {
 			continue
 		}
-		if !figureName.MatchString(f.Name) {
+		if !figureName.MatchString(f.Name) || utf8.RuneCountInString(f.Name) > 80 {
 			r.refuse(path+".name", "names a file: use at most 80 letters, digits, - and _")
 		} else if taken[strings.ToLower(f.Name)] {
 			r.refuse(path+".name", "%q is also another figure's; give each its own", f.Name)
