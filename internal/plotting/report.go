@@ -98,7 +98,7 @@ func troubles(summary *results.Summary) string {
 	}
 	for _, r := range summary.Runs {
 		if r.Failure != "" {
-			sentences = append(sentences, fmt.Sprintf("%s failed: %s", r.Name, r.Failure))
+			sentences = append(sentences, fmt.Sprintf("%s failed: %s.", r.Name, strings.TrimSuffix(r.Failure, ".")))
 		}
 		if len(r.Divergences) > 0 {
 			k, hint := r.Divergences[0].K, strings.TrimSuffix(r.Divergences[0].Hint, ".")
