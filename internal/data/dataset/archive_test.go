@@ -82,9 +82,9 @@ func TestFaultyArrays(t *testing.T) {
 	}
 	for want, content := range map[string]string{
 		`"p", "q", "r"`:           npz("p", x, "q", x, "r", x),
-		"there are 3 targets":     npz("X", x, "y", vector(1, 2, 3)),
+		"have the shape [3]":      npz("X", x, "y", vector(1, 2, 3)),
 		"one number for each row": npz("X", x, "y", x),
-		"the target of row 2":     npz("X", x, "y", vector(1, math.NaN())),
+		"row 2, the target":       npz("X", x, "y", vector(1, math.NaN())),
 		"do not stack":            x + vector(1, 2),
 		"after array 1":           x + x[:len(x)-1],
 		"not compressed":          gzipped(x + x),

@@ -11,150 +11,194 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"richex/internal/config"
 	"richex/internal/data/table"
 )
 
-// A class is a label. Numbers are compared as such, so that "+1" and "1.0" are one class.
+// A class is a label.
 type class struct {
-	word   string // "" for a number
-	number float64
+	name     string
+	isNumber bool
+	number   float64
 }
 
-func classOf(label string) class {
-	if number, ok := table.Value(label); ok {
-		return class{number: number + 0} // −0 + 0 is 0
+// classOf takes "+1" and "1.0" for the class 1, unless the word is verbatim or has more digits than a float64.
+func classOf(word string, verbatim bool) class {
+	number, isNumber := table.Value(word)
+	if isNumber && !verbatim && math.Abs(number) < 1<<53 {
+		return numberClass(number)
 	}
-	return class{word: label}
+	return class{word, isNumber, number}
 }
 
-func (c class) String() string {
-	if c.word != "" {
-		return c.word
+func numberClass(number float64) class {
+	number += 0 // −0 + 0 is 0
+	if number == math.Trunc(number) && math.Abs(number) < 1e15 {
+		return class{strconv.FormatFloat(number, 'f', 0, 64), true, number}
 	}
-	if c.number == math.Trunc(c.number) && math.Abs(c.number) < 1e15 {
-		return strconv.FormatFloat(c.number, 'f', 0, 64)
-	}
-	return strconv.FormatFloat(c.number, 'g', -1, 64)
-}
-
-// compareClasses orders two numbers by value, and anything else as text.
-func compareClasses(a, b class) int {
-	if a.word == "" && b.word == "" {
-		return cmp.Compare(a.number, b.number)
-	}
-	return strings.Compare(a.String(), b.String())
+	return class{strconv.FormatFloat(number, 'g', -1, 64), true, number}
 }
 
 // numbersFirst orders numbers by value, and puts words after them.
 func numbersFirst(a, b class) int {
-	return cmp.Or(strings.Compare(a.word, b.word), cmp.Compare(a.number, b.number))
+	switch {
+	case a.isNumber == b.isNumber:
+		return cmp.Or(cmp.Compare(a.number, b.number), strings.Compare(a.name, b.name))
+	case a.isNumber:
+		return -1
+	}
+	return 1
 }
 
-func (c *contents) class(target float64) class {
-	if c.labels != nil {
-		return classOf(c.labels[int(target)])
+// signsInOrder makes minus sort before plus, as it does not in Unicode.
+var signsInOrder = strings.NewReplacer("-", "+", "−", "+", "+", "-")
+
+// larger returns the class that is +1 by default. Two numbers are compared by value, and anything else as text.
+func larger(a, b class) class {
+	order := strings.Compare(signsInOrder.Replace(a.name), signsInOrder.Replace(b.name))
+	if a.isNumber && b.isNumber {
+		order = numbersFirst(a, b)
 	}
-	return class{number: target + 0}
+	if order > 0 {
+		return a
+	}
+	return b
 }
 
 // maxClasses stops the count where the target is surely a quantity.
 const maxClasses = 100_000
 
-// classes maps one label to +1 and the others to −1.
+// classes are the labels of the training rows.
 type classes struct {
 	sorted   []class
 	rows     map[class]int
-	positive class
+	verbatim bool
 }
 
-func findClasses(c *contents) *classes {
-	m := &classes{rows: map[class]int{}}
+func findClasses(t *table.Table) *classes {
+	m := &classes{rows: map[class]int{}, verbatim: t.Labels.Verbatim}
 	rows := map[uint64]int{} // by the target's bits, which hash fastest
-	for _, target := range c.target {
-		if rows[math.Float64bits(target)]++; len(rows) > maxClasses+1 { // 0 and −0 are one class
+	for _, target := range t.Target {
+		rows[math.Float64bits(target)]++
+		if len(rows) > maxClasses+1 { // 0 and −0 are one class
 			break
 		}
 	}
 	for bits, n := range rows {
-		m.rows[c.class(math.Float64frombits(bits))] += n
+		m.rows[m.classAt(t, math.Float64frombits(bits))] += n
 	}
 	m.sorted = slices.SortedFunc(maps.Keys(m.rows), numbersFirst)
-	m.positive = slices.MaxFunc(m.sorted, compareClasses)
 	return m
 }
 
-func newClasses(c *contents, positive string) (*classes, error) {
-	m := findClasses(c)
+func (m *classes) classAt(t *table.Table, target float64) class {
+	if t.Labels.Words != nil {
+		return classOf(t.Labels.Words[int(target)], m.verbatim)
+	}
+	return numberClass(target)
+}
+
+// rank finds a class among the sorted ones, or else the only one that is alike. It returns −1 for none.
+func (m *classes) rank(c class, alike func(a, b class) bool) int {
+	if rank, found := slices.BinarySearchFunc(m.sorted, c, numbersFirst); found {
+		return rank
+	}
+	isAlike := func(other class) bool { return alike(c, other) }
+	rank := slices.IndexFunc(m.sorted, isAlike)
+	if slices.ContainsFunc(m.sorted[rank+1:], isAlike) {
+		return -1
+	}
+	return rank
+}
+
+func sameNumber(a, b class) bool { return a.isNumber && b.isNumber && a.number == b.number }
+
+// choosePositive returns the rank of the class that is +1.
+func (m *classes) choosePositive(name string) (int, error) {
 	switch n := len(m.sorted); {
-	case n == 1:
-		return nil, m.tooFew()
-	case n > maxClasses:
-		return nil, fmt.Errorf("there are more than %d different labels; "+
-			"check data.target, or use the squared or absolute loss for a quantity", maxClasses)
-	case positive == "" && n > 2:
-		return nil, fmt.Errorf("there are %d different labels (%s); "+
+	case name == "" && n > 2:
+		return 0, fmt.Errorf("there are %d different labels (%s); "+
 			"set data.positive to the one that stands against the rest, "+
 			"or use the squared or absolute loss for a quantity", n, list(m.sorted))
-	case positive == "":
-		return m, nil
+	case name == "":
+		return slices.Index(m.sorted, larger(m.sorted[0], m.sorted[1])), nil
 	}
-	if m.positive = classOf(strings.TrimSpace(positive)); m.rows[m.positive] > 0 {
-		return m, nil
-	}
-	alike := slices.DeleteFunc(slices.Clone(m.sorted), func(c class) bool {
-		return !strings.EqualFold(c.String(), m.positive.String())
+	rank := m.rank(classOf(strings.TrimSpace(name), m.verbatim), func(a, b class) bool {
+		return sameNumber(a, b) || strings.EqualFold(a.name, b.name)
 	})
-	if len(alike) != 1 {
-		return nil, fmt.Errorf("no row has the label %q; set data.positive to one of %s", positive, list(m.sorted))
+	if rank < 0 {
+		return 0, fmt.Errorf("no row has the label %q; set data.positive to one of %s", name, list(m.sorted))
 	}
-	m.positive = alike[0]
-	return m, nil
+	return rank, nil
 }
 
-func (m *classes) tooFew() error {
-	return fmt.Errorf("every row has the label %v, and classification needs two classes; check data.target",
-		m.sorted[0])
-}
-
-func (m *classes) unknown(label class) error {
-	return fmt.Errorf("the label %.40s is not among the training labels (%s); spell them alike in both files",
-		label, list(m.sorted))
-}
-
-func list(classes []class) string {
-	return table.List(len(classes), func(i int) string { return fmt.Sprintf("%.40s", classes[i]) })
-}
-
-// String describes the mapping.
-func (m *classes) String() string {
-	negatives, rows := slices.DeleteFunc(slices.Clone(m.sorted), func(c class) bool { return c == m.positive }), 0
-	for _, c := range negatives {
-		rows += m.rows[c]
+// encodeClasses turns the targets into ±1, or for a multiclass loss into their classes' ranks: 0, 1, ….
+func (d *Dataset) encodeClasses(train, test *contents, spec config.Data, multiclass bool) error {
+	m, most := findClasses(train.Table), maxClasses
+	if multiclass {
+		most = config.MaxClasses
 	}
-	return fmt.Sprintf("Labels: %v is +1 (%s); %s %s -1 (%s).", m.positive, count(m.rows[m.positive], "row"),
-		list(negatives), english.PluralWord(len(negatives), "is", "are"), count(rows, "row"))
-}
-
-// admit checks held-out labels. Beside two classes a third is a fault; beside more it is one of the rest.
-func (m *classes) admit(c *contents) error {
-	for _, label := range findClasses(c).sorted {
-		if len(m.sorted) == 2 && m.rows[label] == 0 {
-			return m.unknown(label)
+	switch {
+	case len(m.sorted) == 1:
+		return fmt.Errorf("%s: every row has the label %s, and classification needs two classes; check data.target",
+			spec.File, m.sorted[0].name)
+	case len(m.sorted) > most:
+		return fmt.Errorf("%s: there are more than %d different labels; check data.target, "+
+			"or use the squared or absolute loss for a quantity", spec.File, most)
+	}
+	for _, c := range m.sorted {
+		d.Schema.Labels = append(d.Schema.Labels, c.name)
+	}
+	positive := allApart
+	if multiclass {
+		d.Classes = d.Schema.Labels
+		d.notef("There are %d classes, in this order: %s.", len(m.sorted), list(m.sorted))
+	} else {
+		var err error
+		if positive, err = m.choosePositive(spec.Positive); err != nil {
+			return fmt.Errorf("%s: %w", spec.File, err)
 		}
+		d.Schema.Positive = m.sorted[positive].name
+		negatives, rows := slices.Delete(slices.Clone(m.sorted), positive, positive+1), m.rows[m.sorted[positive]]
+		d.notef("Labels: %s is +1 (%s); %s %s -1 (%s).", d.Schema.Positive, count(rows, "row"),
+			list(negatives), english.PluralWord(len(negatives), "is", "are"), count(train.Rows()-rows, "row"))
+	}
+	if test != nil {
+		if err := m.encode(test.Table, positive); err != nil {
+			return fmt.Errorf("%s: %w", spec.TestFile, err)
+		}
+	}
+	return m.encode(train.Table, positive)
+}
+
+// allApart, as the positive class, says that there is none, and each class keeps its rank.
+const allApart = -1
+
+// encode replaces a table's targets. An unknown label is a fault, unless it can be one of several that are −1.
+func (m *classes) encode(t *table.Table, positive int) error {
+	codes := map[uint64]float64{}
+	for i, target := range t.Target {
+		code, known := codes[math.Float64bits(target)]
+		if !known {
+			label := m.classAt(t, target)
+			switch rank := m.rank(label, sameNumber); {
+			case rank < 0 && (positive == allApart || len(m.sorted) == 2):
+				return fmt.Errorf("the label %.40s is not among the training labels (%s); spell them alike in both files",
+					label.name, list(m.sorted))
+			case positive == allApart:
+				code = float64(rank)
+			case rank == positive:
+				code = 1
+			default:
+				code = -1
+			}
+			codes[math.Float64bits(target)] = code
+		}
+		t.Target[i] = code
 	}
 	return nil
 }
 
-// apply turns the targets into ±1.
-func (m *classes) apply(c *contents) {
-	positive := make([]bool, len(c.labels))
-	for code, label := range c.labels {
-		positive[code] = classOf(label) == m.positive
-	}
-	for i, target := range c.target {
-		c.target[i] = -1
-		if c.labels == nil && m.positive == (class{number: target}) || c.labels != nil && positive[int(target)] {
-			c.target[i] = 1
-		}
-	}
+func list(classes []class) string {
+	return table.List(len(classes), func(i int) string { return fmt.Sprintf("%.40s", classes[i].name) })
 }

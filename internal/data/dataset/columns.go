@@ -1,9 +1,8 @@
 package dataset
 
 import (
+	"errors"
 	"fmt"
-	"iter"
-	"maps"
 	"slices"
 
 	"richex/internal/config"
@@ -11,139 +10,97 @@ import (
 )
 
 // A choice is what data.target, ignore and categorical make of a file's columns.
-// The features lie in a few runs of neighbours.
 type choice struct {
-	table.Heading
-	runs             []run
-	features, target int
-	categorical      map[int]bool
-	ignored          []int // increasing
-	notes            []string
+	table.Selection
+	schema Schema // without the features
+	notes  []string
 }
 
-// noTarget is a choice's target if that is not among the columns.
-const noTarget = -1
-
-// A run sends the columns from:to to the features that start at first.
-type run struct{ from, to, first int }
-
-func findAll(heading table.Heading, key string, names []string) (map[int]bool, error) {
-	list, err := heading.FindAll(names)
+// choose gives the target the given use.
+func (c *choice) choose(src *table.Source, spec config.Data, target table.Use) error {
+	c.Uses, c.schema.Indexed = map[int]table.Use{}, src.Format == table.LIBSVM
+	if spec.Missing == "drop" {
+		c.Mode = table.DropGaps
+	}
+	if c.schema.Indexed && (spec.Target != "" || len(spec.Ignore)+len(spec.Categorical) > 0 || spec.Header != nil) {
+		return errors.New("a LIBSVM file has its label first and no named columns; " +
+			"remove data.target, ignore, categorical and header")
+	}
+	categorical, err := src.FindAll(spec.Categorical)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", key, err)
+		return fmt.Errorf("data.categorical: %w", err)
 	}
-	found := map[int]bool{}
-	for _, i := range list {
-		found[i] = true
+	for _, i := range categorical {
+		c.Uses[i] = table.AsCategory
 	}
-	return found, nil
-}
-
-func choose(heading table.Heading, spec config.Data, hasTarget bool) (c choice, err error) {
-	c = choice{Heading: heading, target: noTarget}
-	ignored, err := findAll(heading, "data.ignore", spec.Ignore)
+	ignored, err := src.FindAll(spec.Ignore)
 	if err != nil {
-		return c, err
+		return fmt.Errorf("data.ignore: %w", err)
 	}
-	if c.categorical, err = findAll(heading, "data.categorical", spec.Categorical); err != nil {
-		return c, err
-	}
-	if hasTarget {
-		if err := c.chooseTarget(spec.Target, ignored); err != nil {
-			return c, err
+	slices.Sort(ignored)
+	ignored = slices.Compact(ignored)
+	for _, i := range ignored {
+		if c.Uses[i] == table.AsCategory {
+			return fmt.Errorf("%v is in both data.ignore and data.categorical; keep one", src.Column(i))
+		}
+		c.Uses[i] = table.Skip
+		if column := src.Column(i); !column.RowNames {
+			c.schema.Unused = append(c.schema.Unused, columnOf(column))
 		}
 	}
-	left := slices.Sorted(maps.Keys(ignored))
-	if i := slices.IndexFunc(left, func(j int) bool { return c.categorical[j] }); i >= 0 {
-		return c, fmt.Errorf("%v is in both data.ignore and data.categorical; keep one", heading.Column(left[i]))
+	if src.TargetsApart {
+		c.Uses[table.Apart] = target
+	} else if err := c.chooseTarget(src, spec.Target, target); err != nil {
+		return err
 	}
-	if c.ignored = slices.Clone(left); len(left) > 0 {
-		c.notes = append(c.notes, "Left out "+table.List(len(left), func(i int) string {
-			return c.Column(left[i]).String()
-		})+".")
+	if len(ignored) > 0 {
+		list := table.List(len(ignored), func(i int) string { return src.Column(ignored[i]).String() })
+		c.notes = append(c.notes, "Left out "+list+".")
 	}
-	for j, column := range heading.Listed {
-		if column.RowNames && j != c.target && !ignored[j] && !c.categorical[j] {
-			left = append(left, j)
-			c.notes = append(c.notes, fmt.Sprintf("Column %d is taken as row names.", column.Place+1))
-		}
-	}
-	from := 0
-	for _, to := range slices.Sorted(slices.Values(append(left, c.target, heading.Width))) {
-		if from < to {
-			c.runs, c.features = append(c.runs, run{from, to, c.features}), c.features+to-from
-		}
-		from = to + 1
-	}
-	if c.features == 0 {
-		return c, fmt.Errorf("there is no feature beside the target, %v; give at least two columns of data",
-			c.Column(max(c.target, 0)))
-	}
-	return c, nil
-}
-
-// chooseTarget takes the column named, or else the last that holds data.
-func (c *choice) chooseTarget(name string, ignored map[int]bool) (err error) {
-	c.target = c.Width - 1
-	for c.target > 0 && (ignored[c.target] || c.Column(c.target).RowNames) {
-		c.target--
-	}
-	if name != "" {
-		if c.target, err = c.Find(name); err != nil {
-			return fmt.Errorf("data.target: %w", err)
-		}
-	}
-	if ignored[c.target] {
-		return fmt.Errorf("the target, %v, is also in data.ignore; take it out of that list", c.Column(c.target))
-	}
-	c.notes = append(c.notes, fmt.Sprintf("The target is %v.", c.Column(c.target)))
+	c.followDeclarations(src.Listed)
 	return nil
 }
 
-// column is the file's j-th column, with what the config says of it.
-func (c choice) column(j int) table.Column {
-	column := c.Column(j)
-	column.Categorical = column.Categorical || len(c.categorical) > 0 && c.categorical[j]
-	return column
+// chooseTarget takes the column named, or else the last that holds data.
+func (c *choice) chooseTarget(src *table.Source, name string, use table.Use) (err error) {
+	if src.Listed == nil && len(src.Shape) != 2 {
+		return fmt.Errorf("the array has the shape %v; "+
+			"save a matrix with one row a sample and the target among its columns, such as numpy.c_[X, y]", src.Shape)
+	}
+	i := src.Width - 1
+	for i > 0 && (c.Uses[i] == table.Skip || src.Column(i).RowNames) {
+		i--
+	}
+	if name != "" {
+		if i, err = src.Find(name); err != nil {
+			return fmt.Errorf("data.target: %w", err)
+		}
+	}
+	column := src.Column(i)
+	if c.Uses[i] == table.Skip {
+		return fmt.Errorf("the target, %v, is also in data.ignore; take it out of that list", column)
+	}
+	if use == table.AsLabel && (c.Uses[i] == table.AsCategory || column.Categorical) {
+		use = table.AsClass
+	}
+	c.Uses[i], c.schema.Target = use, new(columnOf(column))
+	c.notes = append(c.notes, fmt.Sprintf("The target is %v.", column))
+	return nil
 }
 
-// featureColumns yields the columns that the features come from.
-func (c choice) featureColumns() iter.Seq[table.Column] {
-	return func(yield func(table.Column) bool) {
-		for _, run := range c.runs {
-			for j := run.from; j < run.to; j++ {
-				if !yield(c.column(j)) {
-					return
-				}
-			}
+// followDeclarations takes the file's word on the columns that the config does not name.
+func (c *choice) followDeclarations(columns []table.Column) {
+	for i, column := range columns {
+		switch {
+		case c.Uses[i] != table.AsNumber:
+		case column.RowNames:
+			c.Uses[i] = table.Skip
+			c.notes = append(c.notes, fmt.Sprintf("C%s is taken as row names.", column.String()[1:]))
+		case column.Categorical:
+			c.Uses[i] = table.AsCategory
+		}
+		if column.RowNames && column.Name != "" && c.Uses[i] == table.Skip {
+			c.schema.Index = append(c.schema.Index, column.Name)
 		}
 	}
-}
-
-// schema describes the chosen columns.
-func (c choice) schema() (s Schema) {
-	if c.target != noTarget {
-		s.Target = &Column{Name: c.Column(c.target).Name, Place: c.Column(c.target).Place + 1}
-	}
-	for _, j := range c.ignored {
-		if column := c.Column(j); !column.RowNames {
-			s.Unused = append(s.Unused, Column{Name: column.Name, Place: column.Place + 1})
-		}
-	}
-	plain, place := true, 0
-	for column := range c.featureColumns() {
-		plain = plain && column.Name == "" && column.Place == place && !column.Categorical
-		place++
-	}
-	if plain {
-		return s
-	}
-	for column := range c.featureColumns() {
-		kind := Number
-		if column.Categorical {
-			kind = Category
-		}
-		s.Columns = append(s.Columns, Column{Name: column.Name, Place: column.Place + 1, Kind: kind})
-	}
-	return s
 }

@@ -2,9 +2,7 @@
 package dataset
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"unsafe"
 
@@ -16,9 +14,6 @@ import (
 	"richex/internal/numeric/matrix"
 	"richex/internal/system/parallel"
 )
-
-// MaxFeatures limits the columns of a matrix.
-const MaxFeatures = 1 << 27
 
 // A Dataset is rows of features, each with a target. Every number is finite.
 type Dataset struct {
@@ -34,7 +29,7 @@ type Dataset struct {
 	Hash     string          // of the numbers, the held-out ones included, before any columns were left out
 	Notes    []string        // sentences on what was read and what was left out
 
-	words [][]string // by column of A, while it still holds indices into them for categories
+	words []table.Dictionary // by column of A, while it still holds indices into them for categories
 }
 
 // Truth is the model behind the targets: B = A·W + Noise·N(0, I).
@@ -61,9 +56,11 @@ func Load(ctx context.Context, spec config.Data, opts Options) (*Dataset, error)
 		source = generate
 	}
 	d, err := source(ctx, spec, opts)
-	if opts.SignWords && errors.Is(err, table.ErrTarget) && errors.Is(err, table.ErrText) {
-		opts.Classify = true
-		d, err = source(ctx, spec, opts)
+	if err != nil && opts.SignWords {
+		if survey, _ := Inspect(ctx, spec, opts.Pool); survey.Words { // if it fails too, the first error stands
+			opts.Classify = true
+			d, err = source(ctx, spec, opts)
+		}
 	}
 	if err != nil {
 		return nil, err
@@ -114,26 +111,4 @@ func (d *Dataset) hash(pool *parallel.Pool) string {
 
 func bytesOf[T any](s []T) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), len(s)*int(unsafe.Sizeof(s[0])))
-}
-
-// blockEntries is the size of a task in loops over a matrix. It is fixed, as results may depend on it.
-const blockEntries = 1 << 16
-
-// inBlocks cuts n items of the given size into blocks, and calls task on each until one fails.
-// It returns the error of the first such block.
-func inBlocks(ctx context.Context, pool *parallel.Pool, n, size int, task func(from, to int) error) error {
-	const wave = 256 // blocks between two looks at the errors
-	step := max(1, blockEntries/max(size, 1))
-	for first := 0; first < n; first += wave * step {
-		errs := make([]error, min(wave, (n-first+step-1)/step))
-		pool.Do(len(errs), func(i int) {
-			if errs[i] = ctx.Err(); errs[i] == nil {
-				errs[i] = task(first+i*step, min(first+(i+1)*step, n))
-			}
-		})
-		if err := cmp.Or(errs...); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -8,76 +8,58 @@ import (
 	"slices"
 
 	"richex/internal/config"
-	"richex/internal/data/npy"
 	"richex/internal/data/table"
 	"richex/internal/numeric/matrix"
+	"richex/internal/system/parallel"
 )
 
 // contents is what a file holds, before its labels are mapped.
 type contents struct {
-	a       matrix.Matrix
-	target  []float64
-	labels  []string   // if any, target holds indices into them
-	words   [][]string // by column; if any, that column holds indices into them
-	schema  Schema     // without categories and labels, which are learnt later
-	indexed bool       // it is LIBSVM, whose indices may count from 0 or 1
-	gaps    bool       // a row had a missing value, and was dropped
-	notes   []string
+	*table.Table
+	choice
 }
 
 // fromFiles reads data.file and data.test_file, with the same columns and the same meaning of labels.
 func fromFiles(ctx context.Context, spec config.Data, opts Options) (*Dataset, error) {
-	train, err := readFile(ctx, spec.File, spec, opts)
+	target := table.AsQuantity
+	if opts.Classify {
+		target = table.AsLabel
+	}
+	train, err := readFile(ctx, spec.File, spec, target, opts.Pool)
 	if err != nil {
 		return nil, withRemedy(err)
 	}
 	var test *contents
 	if spec.TestFile != "" {
-		if test, err = readFile(ctx, spec.TestFile, spec, opts); err != nil {
+		if train.Labels.Verbatim {
+			target = table.AsClass
+		}
+		if test, err = readFile(ctx, spec.TestFile, spec, target, opts.Pool); err != nil {
 			return nil, withRemedy(err)
 		}
 	}
 	if err := align(train, test); err != nil {
 		return nil, fmt.Errorf("%s does not match %s: %w", spec.TestFile, spec.File, err)
 	}
-	if _, train.schema.Width = train.a.Dims(); train.schema.Width == 0 {
+	if train.schema.Width == 0 {
 		return nil, fmt.Errorf("%s: no row has a feature; write them as index:value after the label", spec.File)
 	}
 	d := &Dataset{
-		A: train.a, B: train.target, Schema: &train.schema, Notes: slices.Clone(train.notes), words: train.words,
+		A: train.Matrix, B: train.Target, Schema: &train.schema, Notes: slices.Clone(train.Notes), words: train.Words,
 	}
 	if test != nil {
-		d.Test = &Dataset{A: test.a, B: test.target, words: test.words}
-		d.notef("Held out %s from %s.", count(len(test.target), "row"), filepath.Base(spec.TestFile))
-		for _, note := range test.notes {
-			if !slices.Contains(train.notes, note) {
+		d.Test = &Dataset{A: test.Matrix, B: test.Target, words: test.Words}
+		d.notef("Held out %s from %s.", count(test.Rows(), "row"), filepath.Base(spec.TestFile))
+		for _, note := range test.Notes {
+			if !slices.Contains(train.Notes, note) {
 				d.notef("%s: %s", filepath.Base(spec.TestFile), note)
 			}
 		}
 	}
-	if !opts.Classify {
-		return d, nil
+	if opts.Classify {
+		err = d.encodeClasses(train, test, spec, opts.Multiclass)
 	}
-	if opts.Multiclass {
-		return d, d.rankClasses(train, test, spec)
-	}
-	classes, err := newClasses(train, spec.Positive)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", spec.File, err)
-	}
-	d.Notes = append(d.Notes, classes.String())
-	d.Schema.Positive = classes.positive.String()
-	for _, label := range classes.sorted {
-		d.Schema.Labels = append(d.Schema.Labels, label.String())
-	}
-	if test != nil {
-		if err := classes.admit(test); err != nil {
-			return nil, fmt.Errorf("%s: %w", spec.TestFile, err)
-		}
-		classes.apply(test)
-	}
-	classes.apply(train)
-	return d, nil
+	return d, err
 }
 
 // noteSize puts first the note on how much data.file held.
@@ -94,83 +76,29 @@ func (d *Dataset) noteSize(spec config.Data) {
 	d.Notes = slices.Insert(d.Notes, 0, note)
 }
 
-type format int
-
-const (
-	tableFormat format = iota
-	libsvmFormat
-	arrayFormat
-	archiveFormat
-)
-
-func open(path string, spec config.Data) (*table.File, format, error) {
-	f, err := table.Open(path, table.Options{Header: spec.Header, Encoding: spec.Encoding})
-	switch {
-	case err != nil:
-		return nil, 0, err
-	case f.HasPrefix(npy.Magic):
-		return f, arrayFormat, nil
-	case f.HasPrefix(table.ZipMagic):
-		return f, archiveFormat, nil
-	case f.HasPrefix(table.ParquetMagic):
-		return f, tableFormat, nil
-	}
-	head, err := f.Head()
-	if err != nil {
-		f.Close()
-		return nil, 0, err
-	}
-	if !table.IsDeclared(head) && isLIBSVM(head) {
-		return f, libsvmFormat, nil
-	}
-	return f, tableFormat, nil
+// SourceOptions are what a data section says of how to open its files.
+func SourceOptions(spec config.Data) table.Options {
+	return table.Options{Header: spec.Header, Encoding: spec.Encoding, Targets: spec.Target}
 }
 
-func readFile(ctx context.Context, path string, spec config.Data, opts Options) (c *contents, err error) {
-	f, format, err := open(path, spec)
+// readFile reads the columns that spec selects, and the target for the given use.
+func readFile(
+	ctx context.Context, path string, spec config.Data, target table.Use, pool *parallel.Pool,
+) (*contents, error) {
+	c := new(contents)
+	err := table.With(ctx, path, SourceOptions(spec), func(src *table.Source) (err error) {
+		if err := c.choose(src, spec, target); err != nil {
+			return err
+		}
+		c.Table, err = src.Read(ctx, c.Selection, pool)
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}
-	defer f.Close()
-	switch format {
-	case tableFormat:
-		return readTable(ctx, f, spec, opts)
-	case libsvmFormat:
-		return readLIBSVM(ctx, f, spec, opts)
-	case arrayFormat:
-		c, err = readArray(ctx, f, spec, opts)
-	case archiveFormat:
-		c, err = readArchive(ctx, f, spec, opts)
-	}
-	if err != nil {
-		return nil, f.Errorf(0, "%w", err)
-	}
+	c.Notes = append(c.notes, c.Notes...)
+	c.schema.describeFeatures(c.Table)
 	return c, nil
-}
-
-func readTable(ctx context.Context, f *table.File, spec config.Data, opts Options) (*contents, error) {
-	r, err := table.NewReader(ctx, f)
-	if err != nil {
-		return nil, err
-	}
-	chosen, err := choose(table.HeadingOf(r.Columns), spec, true)
-	if err != nil {
-		return nil, f.Errorf(0, "%w", err)
-	}
-	target := chosen.column(chosen.target)
-	t, err := r.Read(ctx, table.Selection{
-		Columns:     slices.AppendSeq(make([]table.Column, 0, chosen.features), chosen.featureColumns()),
-		Target:      &target,
-		Labels:      opts.Classify,
-		DropMissing: spec.Missing == "drop",
-	}, opts.Pool)
-	if err != nil {
-		return nil, err
-	}
-	return &contents{
-		a: &matrix.Dense{Rows: t.Rows, Cols: t.Cols, Data: t.Data}, target: t.Target, labels: t.Labels, words: t.Words,
-		schema: chosen.schema(), gaps: t.Gaps, notes: slices.Concat(chosen.notes, t.Notes),
-	}, nil
 }
 
 // withRemedy adds to a fault in a cell the config key that deals with it.
@@ -189,31 +117,66 @@ func withRemedy(err error) error {
 	return err
 }
 
-func (c *contents) noteDropped(rows int) {
-	if c.gaps = rows > 0; c.gaps {
-		c.notes = append(c.notes, fmt.Sprintf("Left out %s with missing values.", count(rows, "row")))
-	}
-}
-
 // align gives the training rows and the test rows, if any, the same columns.
 func align(train, test *contents) error {
 	switch {
-	case test != nil && (test.indexed != train.indexed || isSparse(test.a) != isSparse(train.a)):
+	case test != nil && (test.schema.Indexed != train.schema.Indexed || isSparse(test.Matrix) != isSparse(train.Matrix)):
 		return errors.New("only one of them is LIBSVM or sparse; save both in one format")
-	case train.indexed:
+	case train.schema.Indexed:
 		alignIndices(train, test)
 		return nil
 	case test == nil:
 		return nil
 	}
-	_, cols := train.a.Dims()
-	if _, n := test.a.Dims(); n != cols {
-		return fmt.Errorf("it has %s, not %d; save both with the same columns", count(n, "feature"), cols)
+	return train.schema.match(&test.schema)
+}
+
+// alignIndices makes LIBSVM's indices count from 0. The files count from 1, unless either has an index 0.
+func alignIndices(train, test *contents) {
+	all := []*matrix.Sparse{train.Matrix.(*matrix.Sparse)}
+	if test != nil {
+		all = append(all, test.Matrix.(*matrix.Sparse))
 	}
-	return train.schema.match(&test.schema, cols)
+	first, last := int32(1), int32(0)
+	for _, m := range all {
+		for _, index := range m.Columns {
+			first, last = min(first, index), max(last, index)
+		}
+	}
+	train.schema.FirstIndex, train.schema.Width = int(first), int(last-first+1)
+	if first == 0 {
+		train.Notes = append(train.Notes, "Indices count from 0.")
+	}
+	for _, m := range all {
+		m.Cols = train.schema.Width
+		for k := range m.Columns {
+			m.Columns[k] -= first
+		}
+	}
 }
 
 func isSparse(a matrix.Matrix) bool {
 	_, sparse := a.(*matrix.Sparse)
 	return sparse
+}
+
+// ReadArray reads a .npy file or a table of numbers whole, as numpy.load and numpy.loadtxt do.
+// The values are finite and in row order. A table of one row or one column is a vector, and one of one cell a scalar.
+func ReadArray(ctx context.Context, path string) (values []float64, shape []int, err error) {
+	err = table.With(ctx, path, table.Options{}, func(src *table.Source) error {
+		if src.Format == table.LIBSVM || src.Format == table.Archive {
+			return errors.New("it is neither a .npy file nor a table")
+		}
+		uses := src.Skipping(func(_ int, c table.Column) bool { return c.RowNames })
+		t, err := src.Read(ctx, table.Selection{Uses: uses}, nil)
+		if err != nil {
+			return err
+		}
+		values, shape = t.Dense().Data, src.Shape
+		if src.Format != table.NumPy {
+			shape = slices.DeleteFunc([]int{t.Rows(), t.Dense().Cols}, func(n int) bool { return n == 1 })
+		}
+		return nil
+	})
+	return values, shape, err
 }

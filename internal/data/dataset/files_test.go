@@ -41,7 +41,7 @@ func TestWhatFilesHold(t *testing.T) {
 		{content: "0,1,2,kind\n.5,0,0,R\n1,1,1,M", opts: classify, rows: "[[0.5 0 0 1] [1 1 1 -1]]", note: "Line 1 is taken as the header"},
 		{content: "Exported at 10:30\nx;y\n1;2\n", rows: "[[1 2]]", note: "line 1 is taken as a title"},
 		{content: "1,R\n2,M", spec: config.Data{Positive: "m"}, opts: classify, rows: "[[1 -1] [2 1]]", note: "M is +1"},
-		{content: "1,+\n2,-\n3,?", spec: drop, opts: classify, rows: "[[1 -1] [2 1]]"},
+		{content: "1,+\n2,-\n3,?", spec: drop, opts: classify, rows: "[[1 1] [2 -1]]"},
 		{content: "x,y\n1,1\n2,2\n3,3", spec: config.Data{Positive: "2.0"}, opts: classify, rows: "[[1 -1] [2 1] [3 -1]]", note: "1, 3 are -1 (2 rows)"},
 		{content: "id,y,x,when\nann,1,2,2020-01-01 12:30\nbob,3,4,\n", spec: config.Data{Target: "Y", Ignore: []string{"id", "4"}}, rows: "[[2 1] [4 3]]", note: `Left out column "id", column "when"`},
 		{content: "x,y,note\n1,2,ok\n", spec: config.Data{Ignore: []string{"note"}}, rows: "[[1 2]]", note: `The target is column "y"`},
@@ -270,12 +270,12 @@ func FuzzLoad(f *testing.F) {
 func checkSound(t *testing.T, d *Dataset) {
 	for _, part := range d.parts() {
 		rows, cols := part.A.Dims()
-		if rows == 0 || cols == 0 || rows != len(part.B) || !allFinite(part.B) {
+		if rows == 0 || cols == 0 || rows != len(part.B) || !matrix.AllFinite(part.B) {
 			t.Fatal(rows, cols, part.B)
 		}
 		for i := range rows {
 			columns, values := part.A.Row(i)
-			if !allFinite(values) || !slices.IsSorted(columns) || len(columns) > 0 && (columns[0] < 0 || int(slices.Max(columns)) >= cols) {
+			if !matrix.AllFinite(values) || !slices.IsSorted(columns) || len(columns) > 0 && (columns[0] < 0 || int(slices.Max(columns)) >= cols) {
 				t.Fatal(columns, values)
 			}
 		}

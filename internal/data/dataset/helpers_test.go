@@ -11,6 +11,7 @@ import (
 
 	"richex/internal/config"
 	"richex/internal/data/npy"
+	"richex/internal/numeric/matrix"
 )
 
 var (
@@ -85,7 +86,7 @@ func rowsOf(d *Dataset) [][]float64 {
 		rows[i] = append(make([]float64, cols), d.B[i])
 		columns, values := d.A.Row(i)
 		for k, v := range values {
-			rows[i][columnOf(columns, k)] = v
+			rows[i][matrix.ColumnOf(columns, k)] = v
 		}
 	}
 	return rows

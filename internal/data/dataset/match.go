@@ -22,6 +22,64 @@ func (s *Schema) named() bool {
 	return slices.ContainsFunc(s.Columns, func(c Column) bool { return c.Name != "" })
 }
 
+func (s *Schema) hasCategories() bool {
+	return slices.ContainsFunc(s.Columns, func(c Column) bool { return c.Kind == Category })
+}
+
+// match refuses a test file's columns if they differ in number or kind, or in name where both have one.
+func (s *Schema) match(other *Schema) error {
+	if other.Width != s.Width {
+		return fmt.Errorf("it has %s, not %d; save both with the same columns", count(other.Width, "feature"), s.Width)
+	}
+	for j := range s.Width {
+		if err := s.source(j).match(other.source(j)); err != nil {
+			return err
+		}
+	}
+	if s.Target == nil || other.Target == nil {
+		return nil
+	}
+	return s.Target.match(*other.Target)
+}
+
+func (c Column) match(other Column) error {
+	if c.Name != "" && other.Name != "" && !strings.EqualFold(c.Name, other.Name) {
+		return fmt.Errorf("it has the column %q in place of %q; save both with the same columns in the same order",
+			other.Name, c.Name)
+	}
+	if c.Kind != other.Kind {
+		return fmt.Errorf("only one of them declares %v as categories; list it in data.categorical", c.asInTable())
+	}
+	return nil
+}
+
+// locate returns the positions of the features' columns in a file to predict from.
+func (s *Schema) locate(src *table.Source) (found []int, err error) {
+	var positions []int // of the columns that hold data
+	named := false
+	for i := range src.Width {
+		if column := src.Column(i); !s.isIndex(column) {
+			positions, named = append(positions, i), named || column.Name != ""
+		}
+	}
+	if named && s.named() {
+		found, err = s.locateByName(slices.DeleteFunc(slices.Clone(src.Listed), s.isIndex))
+	} else {
+		found, err = s.locateByOrder(len(positions))
+		src.Notes = slices.Insert(src.Notes, 0, "The columns are taken in the training file's order.")
+	}
+	for j, i := range found {
+		found[j] = positions[i]
+	}
+	return found, err
+}
+
+// isIndex tells whether a column is the index of a data frame, in its file or in the training file, and no feature.
+func (s *Schema) isIndex(c table.Column) bool {
+	isFeature := func(own Column) bool { return own.Name == c.Name && (c.Name != "" || own.Place == c.Place+1) }
+	return (c.RowNames || slices.Contains(s.Index, c.Name)) && !slices.ContainsFunc(s.Columns, isFeature)
+}
+
 // others are the training file's columns that give no feature, with or without the target.
 func (s *Schema) others(withTarget bool) []Column {
 	if withTarget && s.Target != nil {
@@ -104,10 +162,13 @@ func (s *Schema) locateByName(columns []table.Column) ([]int, error) {
 			missing = append(missing, s.source(j).asInTable())
 		}
 	}
-	if len(unknown) == len(columns) {
+	switch {
+	case missing == nil && unknown == nil:
+		return found, nil
+	case len(unknown) == len(columns):
 		return nil, fmt.Errorf("%w, or --header false if the first row is data", mismatch(missing, unknown))
 	}
-	return found, mismatch(missing, unknown)
+	return nil, mismatch(missing, unknown)
 }
 
 func mismatch(missing, unknown []table.Column) error {
@@ -118,17 +179,5 @@ func mismatch(missing, unknown []table.Column) error {
 	if unknown != nil {
 		faults = append(faults, "the training file did not have "+table.Names(unknown))
 	}
-	if faults == nil {
-		return nil
-	}
 	return fmt.Errorf("%s; give the columns that the model was trained on", strings.Join(faults, ", and "))
-}
-
-// dataColumns leaves out the index of a data frame, unless training took features from it.
-func (s *Schema) dataColumns(columns []table.Column) []table.Column {
-	return slices.DeleteFunc(slices.Clone(columns), func(c table.Column) bool {
-		return c.RowNames && !slices.ContainsFunc(s.Columns, func(own Column) bool {
-			return own.Name == c.Name && own.Place == c.Place+1
-		})
-	})
 }

@@ -8,6 +8,7 @@ import (
 	"runtime/debug"
 
 	"richex/internal/config"
+	"richex/internal/data/table"
 	"richex/internal/numeric/matrix"
 	"richex/internal/numeric/random"
 	"richex/internal/system/machine"
@@ -16,8 +17,8 @@ import (
 
 // prepare turns the rows as they were read into those of the problem. It works in place where it can.
 func (d *Dataset) prepare(ctx context.Context, spec config.Data, opts Options) error {
-	if _, cols := d.A.Dims(); cols > MaxFeatures {
-		return fmt.Errorf("%s: %w", spec.File, tooManyFeatures(cols))
+	if err := table.CheckFeatures(d.Width()); err != nil {
+		return fmt.Errorf("%s: %w", spec.File, err)
 	}
 	if err := d.chooseStorage(spec.Scale == "standard"); err != nil {
 		return fmt.Errorf("%s: %w", spec.File, err)
@@ -59,19 +60,16 @@ func (d *Dataset) parts() []*Dataset {
 // replace gives d another matrix, and hands a large old one back to the system at once.
 func (d *Dataset) replace(a matrix.Matrix) {
 	large := d.A.Bytes() > 32<<20
-	if d.A = a; large {
+	d.A = a
+	if large {
 		debug.FreeOSMemory()
 	}
-}
-
-func denseIsSmaller(rows, cols, entries int) bool {
-	return 8*float64(rows)*float64(cols) <= 12*float64(entries)+8*float64(rows)
 }
 
 // chooseStorage makes sparse rows dense if they must be, or if that takes less memory.
 func (d *Dataset) chooseStorage(mustBeDense bool) error {
 	a, ok := d.A.(*matrix.Sparse)
-	if !ok || !mustBeDense && !denseIsSmaller(a.Rows, a.Cols, a.Entries()) {
+	if !ok || !mustBeDense && !matrix.DenseIsSmaller(a.Rows, a.Cols, a.Entries()) {
 		return nil
 	}
 	rows, held := 0, 0.0
@@ -137,19 +135,10 @@ func (d *Dataset) holdOut(fraction float64, rng *rand.Rand) error {
 		}
 	}
 	d.Test = &Dataset{words: d.words}
-	d.Test.A, d.Test.B = d.take(held, nil)
-	d.A, d.B = d.take(kept, d.A)
+	d.Test.A, d.Test.B = matrix.Take(d.A, d.B, held, nil)
+	d.A, d.B = matrix.Take(d.A, d.B, kept, d.A)
 	d.notef("Held out %s at random, which leaves %d.", count(wanted, "row"), len(kept))
 	return nil
-}
-
-// take gathers some rows, given in increasing order, with room as in Pick.
-func (d *Dataset) take(rows []int, room matrix.Matrix) (matrix.Matrix, []float64) {
-	b := make([]float64, len(rows))
-	for k, i := range rows {
-		b[k] = d.B[i]
-	}
-	return d.A.Pick(rows, room), b
 }
 
 // storage is all of a matrix's entries, as Row gives one row's.
@@ -180,14 +169,16 @@ func withOnes(a matrix.Matrix) matrix.Matrix {
 	sparse, isSparse := a.(*matrix.Sparse)
 	allColumns, allValues := storage(a)
 	end := len(allValues) + rows
-	if allValues = resized(allValues, end); isSparse {
+	allValues = resized(allValues, end)
+	if isSparse {
 		allColumns = resized(allColumns, end)
 	}
 	for i := rows - 1; i >= 0; i-- { // backwards, as no row moves towards the start
 		columns, values := a.Row(i)
 		start := end - len(values) - 1
 		copy(allValues[start:], values)
-		if allValues[end-1] = 1; isSparse {
+		allValues[end-1] = 1
+		if isSparse {
 			copy(allColumns[start:], columns)
 			allColumns[end-1], sparse.Starts[i+1] = int32(cols), end
 		}

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"richex/internal/numeric/matrix"
+	"richex/internal/system/parallel"
 )
 
 // standardise gives each column mean 0 and population variance 1 over the training rows,
@@ -24,14 +25,14 @@ func (d *Dataset) standardise(ctx context.Context, opts Options) error {
 	}
 	for _, part := range d.parts() {
 		a := part.A.(*matrix.Dense)
-		err := inBlocks(ctx, opts.Pool, a.Rows, a.Cols, func(from, to int) error {
+		err := opts.Pool.Blocks(ctx, a.Rows, a.Cols, func(from, to int) error {
 			for i := from; i < to; i++ {
 				_, row := a.Row(i)
 				for j, v := range row {
 					row[j] = (v*m.unit[j] - m.mean[j]) * m.inverse[j]
 				}
 			}
-			if !allFinite(a.Data[from*a.Cols : to*a.Cols]) {
+			if !matrix.AllFinite(a.Data[from*a.Cols : to*a.Cols]) {
 				return errHeldOutOverflow
 			}
 			return nil
@@ -77,8 +78,9 @@ func columnMoments(ctx context.Context, a *matrix.Dense) (moments, error) {
 		m.unit[j] = math.Ldexp(1, min(-exponent, 1023))
 	}
 	n, first := float64(a.Rows), a.Data[:a.Cols]
+	var inOrder *parallel.Pool
 	eachRow := func(add func(row []float64)) error {
-		return inBlocks(ctx, nil, a.Rows, a.Cols, func(from, to int) error {
+		return inOrder.Blocks(ctx, a.Rows, a.Cols, func(from, to int) error {
 			for i := from; i < to; i++ {
 				add(a.Data[i*a.Cols:][:a.Cols])
 			}
@@ -103,7 +105,8 @@ func columnMoments(ctx context.Context, a *matrix.Dense) (moments, error) {
 		}
 	})
 	for j, squares := range m.inverse {
-		if m.inverse[j] = 0; squares > 0 && !IsRounding(math.Sqrt(squares/n), m.mean[j], a.Data[j:], a.Cols) {
+		m.inverse[j] = 0
+		if squares > 0 && !IsRounding(math.Sqrt(squares/n), m.mean[j], a.Data[j:], a.Cols) {
 			m.inverse[j] = math.Sqrt(n / squares)
 		}
 	}
@@ -138,20 +141,12 @@ func largestByColumn(a matrix.Matrix) []float64 {
 	for i := range rows {
 		columns, values := a.Row(i)
 		for k, v := range values {
-			if j, size := columnOf(columns, k), math.Abs(v); size > largest[j] {
+			if j, size := matrix.ColumnOf(columns, k), math.Abs(v); size > largest[j] {
 				largest[j] = size
 			}
 		}
 	}
 	return largest
-}
-
-// columnOf is the column of a row's entry k.
-func columnOf(columns []int32, k int) int {
-	if columns == nil {
-		return k
-	}
-	return int(columns[k])
 }
 
 // scaleToUnit divides each column by its largest size over the training rows, unless that is 0.
@@ -161,12 +156,12 @@ func (d *Dataset) scaleToUnit() error {
 		for i := range part.B {
 			columns, values := part.A.Row(i)
 			for k := range values {
-				if size := largest[columnOf(columns, k)]; size > 0 {
+				if size := largest[matrix.ColumnOf(columns, k)]; size > 0 {
 					values[k] /= size
 				}
 			}
 		}
-		if _, values := storage(part.A); !allFinite(values) {
+		if _, values := storage(part.A); !matrix.AllFinite(values) {
 			return errHeldOutOverflow
 		}
 	}

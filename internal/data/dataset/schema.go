@@ -3,7 +3,7 @@ package dataset
 import (
 	"cmp"
 	"fmt"
-	"regexp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -19,6 +19,7 @@ type Schema struct {
 	Width      int      `json:"width"`                 // how many columns the features come from
 	Columns    []Column `json:"columns,omitempty"`     // those; nil if they are the file's first, and unnamed numbers
 	Unused     []Column `json:"unused,omitempty"`      // those that data.ignore leaves out
+	Index      []string `json:"index,omitempty"`       // the names of those that were left out as row names
 	Indexed    bool     `json:"indexed,omitempty"`     // the file is LIBSVM
 	FirstIndex int      `json:"first_index,omitempty"` // of a LIBSVM file's first feature: 0 or 1
 	Target     *Column  `json:"target,omitempty"`      // nil if the format keeps it apart
@@ -32,6 +33,7 @@ type Column struct {
 	Place      int      `json:"place"` // from 1
 	Kind       Kind     `json:"kind,omitempty"`
 	Categories []string `json:"categories,omitempty"` // sorted
+	Missing    string   `json:"missing,omitempty"`    // the category of missing values, if NA is another
 }
 
 // A Kind says how a column's cells become features.
@@ -44,19 +46,28 @@ const (
 )
 
 // missingCategory stands for every mark of a missing value in a column of categories.
-const missingCategory = "NA"
+func (c Column) missingCategory() string { return cmp.Or(c.Missing, "NA") }
 
-var wholeAsFloat = regexp.MustCompile(`^(-?\d+)\.0*$`)
-
-// CategoryOf names the category of a cell. pandas writes 3 as 3.0 in a column with gaps, so those are one.
-func CategoryOf(word string) string {
-	if table.IsMissingLabel(word) {
-		return missingCategory
-	}
-	return wholeAsFloat.ReplaceAllString(word, "$1")
-}
+func columnOf(c table.Column) Column { return Column{Name: c.Name, Place: c.Place + 1} }
 
 func (c Column) asInTable() table.Column { return table.Column{Name: c.Name, Place: c.Place - 1} }
+
+// describeFeatures sets Width and Columns from the columns that were read.
+func (s *Schema) describeFeatures(t *table.Table) {
+	_, s.Width = t.Dims()
+	plain := t.Words == nil
+	for j := 0; plain && !s.Indexed && j < s.Width; j++ {
+		plain = t.Column(j).Name == "" && t.Column(j).Place == j
+	}
+	for j := 0; !plain && j < s.Width; j++ {
+		column := columnOf(t.Column(j))
+		column.Kind = Number
+		if t.HasWords(j) {
+			column.Kind = Category
+		}
+		s.Columns = append(s.Columns, column)
+	}
+}
 
 // Features names the features, such as area or region=north. It returns nil for x1, x2, ….
 func (s *Schema) Features() (names []string) {
@@ -72,34 +83,11 @@ func (s *Schema) Features() (names []string) {
 	return names
 }
 
-// match refuses another file's columns if they differ in kind, or in name where both have one.
-func (s *Schema) match(other *Schema, width int) error {
-	column := func(s *Schema, j int) Column {
-		if j == width && s.Target != nil {
-			return Column{Name: s.Target.Name, Kind: Number}
-		}
-		if j < len(s.Columns) {
-			return s.Columns[j]
-		}
-		return Column{Kind: Number}
-	}
-	for j := range width + 1 {
-		switch own, theirs := column(s, j), column(other, j); {
-		case own.Name != "" && theirs.Name != "" && !strings.EqualFold(own.Name, theirs.Name):
-			return fmt.Errorf("it has the column %q in place of %q; save both with the same columns in the same order",
-				theirs.Name, own.Name)
-		case own.Kind != theirs.Kind:
-			return fmt.Errorf("only one of them declares feature %d as categories; list it in data.categorical", j+1)
-		}
-	}
-	return nil
-}
-
 // learn finds the categories in some rows. Their columns of categories hold indices into words.
-func (s *Schema) learn(a *matrix.Dense, words [][]string) {
+func (s *Schema) learn(a *matrix.Dense, words []table.Dictionary) {
 	used := make([][]bool, a.Cols)
 	for j := range used {
-		used[j] = make([]bool, len(words[j]))
+		used[j] = make([]bool, len(words[j].Words))
 	}
 	for i := range a.Rows {
 		for j, v := range a.Data[i*a.Cols:][:a.Cols] {
@@ -109,34 +97,38 @@ func (s *Schema) learn(a *matrix.Dense, words [][]string) {
 		}
 	}
 	for j := range s.Columns {
-		var found []string
-		for code, word := range words[j] {
+		names := map[string]bool{}
+		for code, word := range words[j].Words {
 			if used[j][code] {
-				found = append(found, CategoryOf(word))
+				names[words[j].Category(word)] = true
 			}
 		}
-		s.Columns[j].Categories = sortCategories(found)
+		s.Columns[j].setCategories(names)
 	}
 }
 
-// sortCategories puts numbers first, by value, and then words. It removes repeats.
-func sortCategories(names []string) []string {
-	classes := make(map[string]class, len(names))
-	for _, name := range names {
-		classes[name] = classOf(name)
+// setCategories sorts numbers by value, and then words. The name "" stands for a missing value.
+func (c *Column) setCategories(names map[string]bool) {
+	for names[c.missingCategory()] {
+		c.Missing = "<" + c.missingCategory() + ">"
 	}
-	slices.SortFunc(names, func(a, b string) int {
-		return cmp.Or(numbersFirst(classes[a], classes[b]), strings.Compare(a, b))
-	})
-	return slices.Compact(names)
+	var classes []class
+	for name := range names {
+		classes = append(classes, classOf(cmp.Or(name, c.missingCategory()), true))
+	}
+	slices.SortFunc(classes, numbersFirst)
+	for _, class := range classes {
+		c.Categories = append(c.Categories, class.name)
+	}
 }
 
 // apply turns rows, as learn takes them, into features, in their own memory.
 // It also counts the cells that are in no category.
-func (s *Schema) apply(a *matrix.Dense, words [][]string) (features *matrix.Sparse, unknown int) {
+func (s *Schema) apply(a *matrix.Dense, words []table.Dictionary) (features *matrix.Sparse, unknown int) {
 	first, featureOf, width := make([]int32, a.Cols), make([][]int32, a.Cols), int32(0)
 	for j, c := range s.Columns {
-		if first[j] = width; c.Kind == Number {
+		first[j] = width
+		if c.Kind == Number {
 			width++
 			continue
 		}
@@ -145,8 +137,11 @@ func (s *Schema) apply(a *matrix.Dense, words [][]string) (features *matrix.Spar
 			places[category] = width
 			width++
 		}
-		for _, word := range words[j] {
-			place, known := places[CategoryOf(word)]
+		for _, word := range words[j].Words {
+			place, known := places[word] // a category that the training file declared, such as NA or 1.0
+			if !known {
+				place, known = places[cmp.Or(words[j].Category(word), c.missingCategory())]
+			}
 			if !known {
 				place = -1
 			}
@@ -185,13 +180,15 @@ func (d *Dataset) encodeCategories(mustBeDense bool) error {
 		return err
 	}
 	d.Schema.learn(d.A.(*matrix.Dense), d.words)
-	if d.Features = d.Schema.Features(); len(d.Features) > MaxFeatures {
-		return tooManyFeatures(len(d.Features))
+	d.Features = d.Schema.Features()
+	if err := table.CheckFeatures(len(d.Features)); err != nil {
+		return err
 	}
 	d.noteCategories()
 	for _, part := range d.parts() {
 		a, unknown := d.Schema.apply(part.A.(*matrix.Dense), part.words)
-		if part.A, part.words = a, nil; unknown > 0 {
+		part.A, part.words = a, nil
+		if unknown > 0 {
 			d.notef("Categories that only held-out rows have are all zeros (%s).", count(unknown, "cell"))
 		}
 	}
@@ -213,13 +210,13 @@ func (c Column) alikeCategories() (a, b string, found bool) {
 
 func (d *Dataset) noteCategories() {
 	var sizes []string
-	var withGaps []table.Column
+	withGaps := map[string][]table.Column{} // by the category of missing values
 	for _, c := range d.Schema.Columns {
 		if c.Kind == Category {
 			sizes = append(sizes, fmt.Sprintf("%s (%d)", table.Quote(c.asInTable().Label()), len(c.Categories)))
 		}
-		if slices.Contains(c.Categories, missingCategory) {
-			withGaps = append(withGaps, c.asInTable())
+		if name := c.missingCategory(); slices.Contains(c.Categories, name) {
+			withGaps[name] = append(withGaps[name], c.asInTable())
 		}
 	}
 	d.notef("Each category has a 0/1 column: %s.", table.List(len(sizes), func(i int) string { return sizes[i] }))
@@ -229,7 +226,7 @@ func (d *Dataset) noteCategories() {
 			break
 		}
 	}
-	if withGaps != nil {
-		d.notef("A missing value is the category %s in %s.", missingCategory, table.Names(withGaps))
+	for _, name := range slices.Sorted(maps.Keys(withGaps)) {
+		d.notef("A missing value is the category %s in %s.", name, table.Names(withGaps[name]))
 	}
 }

@@ -3,34 +3,12 @@ package dataset
 import (
 	"context"
 	"math"
-	"slices"
 
 	"richex/internal/config"
 	"richex/internal/data/table"
+	"richex/internal/numeric/matrix"
 	"richex/internal/system/parallel"
 )
-
-// ReadCells reads every column of data.file that can be read, with its words, as table.Mixed does.
-// The table is nil if the file has another format.
-func ReadCells(
-	ctx context.Context, spec config.Data, pool *parallel.Pool,
-) (all []table.Column, t *table.Table, err error) {
-	f, format, err := open(spec.File, spec)
-	if err != nil {
-		return nil, nil, err
-	}
-	defer f.Close()
-	if format != tableFormat {
-		return nil, nil, nil
-	}
-	r, err := table.NewReader(ctx, f)
-	if err != nil {
-		return nil, nil, err
-	}
-	readable := slices.DeleteFunc(slices.Clone(r.Columns), func(c table.Column) bool { return c.Opaque != "" })
-	t, err = r.Read(ctx, table.Selection{Columns: readable, Mode: table.Mixed}, pool)
-	return r.Columns, t, err
-}
 
 // mostDenseBytes is the largest dense matrix that categories may make before it is better kept sparse.
 const mostDenseBytes = 100e6
@@ -49,29 +27,29 @@ type Survey struct {
 
 // Inspect reads the columns that spec selects, whatever the target holds.
 func Inspect(ctx context.Context, spec config.Data, pool *parallel.Pool) (Survey, error) {
-	c, err := readFile(ctx, spec.File, spec, Options{Classify: true, Pool: pool})
+	c, err := readFile(ctx, spec.File, spec, table.AsLabel, pool)
 	if err != nil {
 		return Survey{}, err
 	}
-	m := findClasses(c)
+	m := findClasses(c.Table)
 	commonest, words, whole := m.sorted[0], 0, true
 	for _, label := range m.sorted {
 		if m.rows[label] > m.rows[commonest] {
 			commonest = label
 		}
-		whole = whole && label.word == "" && label.number == math.Trunc(label.number)
-		if label.word != "" {
+		whole = whole && label.isNumber && label.number == math.Trunc(label.number)
+		if !label.isNumber {
 			words += m.rows[label]
 		}
 	}
-	rows, cols := c.a.Dims()
-	for _, categories := range c.words {
-		cols += max(len(categories)-1, 0)
+	rows, cols := c.Dims()
+	for _, categories := range c.Words {
+		cols += max(len(categories.Words)-1, 0)
 	}
 	large := 8*float64(rows)*float64(cols) > mostDenseBytes
 	return Survey{
-		Sparse: (isSparse(c.a) || large) && !denseIsSmaller(rows, cols, c.a.Entries()),
-		Labels: len(m.sorted), Words: 2*words > len(c.target), Commonest: commonest.String(), Gaps: c.gaps,
+		Sparse: (isSparse(c.Matrix) || large) && !matrix.DenseIsSmaller(rows, cols, c.Entries()),
+		Labels: len(m.sorted), Words: 2*words > rows, Commonest: commonest.name, Gaps: c.Gaps,
 		Whole: whole, Lowest: m.sorted[0].number, Highest: m.sorted[len(m.sorted)-1].number, Rows: rows,
 	}, nil
 }

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"richex/internal/config"
+	"richex/internal/data/table"
 	"richex/internal/numeric/matrix"
 	"richex/internal/numeric/random"
 	"richex/internal/system/machine"
@@ -28,7 +29,7 @@ func generate(ctx context.Context, spec config.Data, opts Options) (*Dataset, er
 	}
 	w := drawWeights(s, spread, rand.New(random.Source(opts.Seed, "weights", uint64(opts.Repeat))))
 	a, b := matrix.NewDense(s.Samples, s.Features), make([]float64, s.Samples)
-	err := inBlocks(ctx, opts.Pool, a.Rows, a.Cols, func(from, to int) error {
+	err := opts.Pool.Blocks(ctx, a.Rows, a.Cols, func(from, to int) error {
 		// Targets have a stream of their own, so that the loss does not change the matrix.
 		entries := rand.New(random.Source(opts.Seed, "rows", uint64(opts.Repeat), uint64(from)))
 		targets := rand.New(random.Source(opts.Seed, "targets", uint64(opts.Repeat), uint64(from)))
@@ -47,7 +48,7 @@ func generate(ctx context.Context, spec config.Data, opts Options) (*Dataset, er
 			default:
 				b[i] = -1
 			}
-			if !allFinite([]float64{score, b[i]}) {
+			if !matrix.AllFinite([]float64{score, b[i]}) {
 				return errors.New("data.synthetic: the numbers overflow or vanish; " +
 					"bring decay, signal, signal_decay and noise closer to 0")
 			}
@@ -66,11 +67,11 @@ func generate(ctx context.Context, spec config.Data, opts Options) (*Dataset, er
 }
 
 func checkSynthetic(s config.Synthetic) error {
-	switch {
-	case s.Samples < 1 || s.Features < 1:
+	if s.Samples < 1 || s.Features < 1 {
 		return errors.New("samples and features must be at least 1")
-	case s.Features > MaxFeatures:
-		return tooManyFeatures(s.Features)
+	}
+	if err := table.CheckFeatures(s.Features); err != nil {
+		return err
 	}
 	return machine.Fits(fmt.Sprintf("a %d × %d matrix", s.Samples, s.Features),
 		8*(float64(s.Samples+s.Classes)+3)*(float64(s.Features)+1))
@@ -90,4 +91,27 @@ func drawWeights(s config.Synthetic, spread []float64, rng *rand.Rand) []float64
 	}
 	floats.Scale(s.Signal/floats.Norm(floats.MulTo(make([]float64, len(w)), w, spread), 2), w)
 	return w
+}
+
+// drawClasses gives each class true weights of its own, and draws each row's class from the softmax of its scores.
+func (d *Dataset) drawClasses(ctx context.Context, s config.Synthetic, spread []float64, opts Options) error {
+	weights := make([][]float64, s.Classes)
+	for c := range weights {
+		rng := rand.New(random.Source(opts.Seed, "class weights", uint64(opts.Repeat), uint64(c)))
+		weights[c] = drawWeights(s, spread, rng)
+		d.Classes = append(d.Classes, fmt.Sprint(c))
+	}
+	a := d.A.(*matrix.Dense)
+	return opts.Pool.Blocks(ctx, a.Rows, a.Cols, func(from, to int) error {
+		rng := rand.New(random.Source(opts.Seed, "classes", uint64(opts.Repeat), uint64(from)))
+		scores := make([]float64, s.Classes)
+		for i := from; i < to; i++ {
+			_, row := a.Row(i)
+			for c, w := range weights { // with Gumbel noise, the highest score follows the softmax
+				scores[c] = floats.Dot(row, w) - math.Log(rng.ExpFloat64())
+			}
+			d.B[i] = float64(floats.MaxIdx(scores))
+		}
+		return nil
+	})
 }

@@ -1,47 +1,26 @@
 package npy
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"slices"
 
 	"richex/internal/system/machine"
+	"richex/internal/system/pages"
 )
 
 // blockLen is how many elements are converted at a time: few enough to stay in cache.
 const blockLen = 1 << 15
 
-// Read reads a whole array from a stream. The values are in row-major order, whatever the file's.
+// Read reads the array that comes next in a stream. The values are in row-major order, whatever the file's.
 func Read(r io.Reader) (Header, []float64, error) {
 	h, err := ReadHeader(r)
 	if err != nil {
 		return h, nil, err
 	}
-	if err := machine.Fits(fmt.Sprint("an array of shape ", h.Shape), 8*float64(h.Len())); err != nil {
-		return h, nil, err
-	}
-	values := make([]float64, h.Len())
-	return h, values, h.ReadAll(values, r)
-}
-
-// ReadAll fills dst with all the elements, which come next in r, in row-major order.
-func (h Header) ReadAll(dst []float64, r io.Reader) error {
-	if !h.Fortran {
-		return h.Type.Read(dst, r)
-	}
-	reversed := slices.Clone(h.Shape)
-	slices.Reverse(reversed)
-	block := make([]float64, min(blockLen, len(dst)))
-	for first := 0; first < len(dst); first += blockLen {
-		block = block[:min(blockLen, len(dst)-first)]
-		if err := h.Type.Read(block, r); err != nil {
-			return err
-		}
-		for i, v := range block {
-			dst[transposed(first+i, reversed)] = v
-		}
-	}
-	return nil
+	values, err := (&Array{Header: h, stream: io.LimitReader(r, h.bytes())}).Values()
+	return h, values, err
 }
 
 // Read fills dst with the elements that come next in r, in the file's order.
@@ -55,20 +34,21 @@ func (t Type) Read(dst []float64, r io.Reader) error {
 	return nil
 }
 
-// transposed turns a row-major position in an array of the given shape into the column-major one.
-func transposed(position int, shape []int) (result int) {
-	for _, n := range slices.Backward(shape) {
-		result = result*n + position%n
-		position /= n
-	}
-	return result
-}
-
-// An Array reads parts of a file on demand. Several goroutines may use it at once.
+// An Array reads its elements on demand.
 type Array struct {
 	Header
-	elements *io.SectionReader
+	elements *io.SectionReader // nil for a stream
+	stream   io.Reader
 }
+
+// Stream reads the header of the one array in r. Its elements can then be read once, in the file's order.
+func Stream(r io.Reader) (*Array, error) {
+	h, err := ReadHeader(r)
+	return &Array{Header: h, stream: r}, err
+}
+
+// IsStream tells an array from Stream from one that several goroutines may read at once, in any order.
+func (a *Array) IsStream() bool { return a.stream != nil }
 
 // Open finds the arrays in a file of the given size, and checks that all their elements are there.
 // There are several if numpy.save was called again on the open file.
@@ -93,40 +73,81 @@ func openFirst(file *io.SectionReader) (*Array, error) {
 		return nil, err
 	}
 	start, _ := file.Seek(0, io.SeekCurrent) // cannot fail
-	need := int64(h.Len()) * int64(h.Type.Size())
+	need := h.bytes()
 	if left := file.Size() - start; left < need {
 		return nil, fmt.Errorf("the shape %v takes %d bytes and there are %d: %w", h.Shape, need, left, errCutOff)
 	}
-	return &Array{h, io.NewSectionReader(file, start, need)}, nil
+	return &Array{Header: h, elements: io.NewSectionReader(file, start, need)}, nil
 }
 
 // ReadAt fills dst with the elements from position first on, in the file's order.
 func (a *Array) ReadAt(dst []float64, first int) error {
-	size := int64(a.Type.Size())
-	return a.Type.Read(dst, io.NewSectionReader(a.elements, int64(first)*size, int64(len(dst))*size))
+	if !a.IsStream() {
+		size := int64(a.Type.Size())
+		return a.Type.Read(dst, io.NewSectionReader(a.elements, int64(first)*size, int64(len(dst))*size))
+	}
+	if err := a.Type.Read(dst, a.stream); err != nil || first+len(dst) < a.Len() {
+		return err
+	}
+	// Reading past the last element also makes a compressed stream check its sum.
+	switch n, err := io.CopyN(io.Discard, a.stream, 1); {
+	case n > 0:
+		return errors.New("more follows its first array; arrays saved one after another must be the one file given, " +
+			"and not compressed")
+	case !errors.Is(err, io.EOF):
+		return fmt.Errorf("the file is damaged (%w); download or compress it again", err)
+	}
+	return nil
 }
 
 // ReadRows fills dst with whole rows of the matrix that Dims describes, from row first on.
 // In Fortran order it makes one read a column, so ask for many rows at a time.
 func (a *Array) ReadRows(dst []float64, first int) error {
-	if len(dst) == 0 {
-		return nil
-	}
 	rows, cols := a.Dims()
 	if first*cols+len(dst) > rows*cols {
 		return fmt.Errorf("%d values from row %d on are outside the %d × %d array", len(dst), first, rows, cols)
 	}
-	if !a.Fortran || len(a.Shape) < 2 {
+	if !a.Fortran || len(a.Shape) < 2 || len(dst) == 0 {
 		return a.ReadAt(dst, first*cols)
 	}
 	column := make([]float64, len(dst)/cols)
-	for j := range cols {
-		if err := a.ReadAt(column, transposed(j, a.Shape[1:])*rows+first); err != nil {
+	for stored := range cols {
+		if err := a.ReadAt(column, stored*rows+first); err != nil {
 			return err
 		}
+		j := a.FortranColumn(stored)
 		for i, v := range column {
 			dst[i*cols+j] = v
 		}
 	}
 	return nil
+}
+
+// Values reads all the elements, in row-major order.
+func (a *Array) Values() ([]float64, error) {
+	if err := machine.Fits(fmt.Sprint("an array of shape ", a.Shape), 8*float64(a.Len())); err != nil {
+		return nil, err
+	}
+	values := pages.Make[float64](a.Len(), a.Len())
+	return values, a.ReadRows(values, 0)
+}
+
+// A Member is an array in a .npz archive, or a .npy file on its own.
+type Member struct {
+	Name string // without .npy
+	Size uint64 // in bytes, with its header
+	Open func() (io.Reader, error)
+}
+
+// Array starts to read the member, as a stream.
+func (m Member) Array() (*Array, error) {
+	r, err := m.Open()
+	if err != nil {
+		return nil, err
+	}
+	a, err := Stream(r)
+	if err == nil && uint64(a.bytes()) > m.Size {
+		err = fmt.Errorf("it is cut off: an array of shape %v does not fit in its %d bytes", a.Shape, m.Size)
+	}
+	return a, err
 }

@@ -7,6 +7,7 @@ import (
 	"math"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"unsafe"
 
@@ -49,6 +50,37 @@ func (t Type) Size() int { return int(t[2] - '0') }
 
 // IsFloat tells floats from integers and booleans.
 func (t Type) IsFloat() bool { return t[1] == 'f' }
+
+// IsBoolean tells booleans from numbers.
+func (t Type) IsBoolean() bool { return t[1] == 'b' }
+
+// Undecoded is a type to read the same elements as, with nothing lost. A float64 cannot hold every 64-bit integer,
+// so for those it holds the bits. Value and Text take what was read.
+func (t Type) Undecoded() Type {
+	if t.Size() == 8 {
+		return t[:1] + "f8"
+	}
+	return t
+}
+
+// Value decodes an undecoded 64-bit integer.
+func (t Type) Value(undecoded float64) float64 {
+	if t[1] == 'u' {
+		return float64(math.Float64bits(undecoded))
+	}
+	return float64(int64(math.Float64bits(undecoded)))
+}
+
+// Text writes an undecoded element exactly.
+func (t Type) Text(undecoded float64) string {
+	switch t[1:] {
+	case "i8":
+		return strconv.FormatInt(int64(math.Float64bits(undecoded)), 10)
+	case "u8":
+		return strconv.FormatUint(math.Float64bits(undecoded), 10)
+	}
+	return strconv.FormatFloat(undecoded, 'f', -1, 64)
+}
 
 // swap converts raw between the type's byte order and the host's.
 func (t Type) swap(raw []byte) {

@@ -1,7 +1,6 @@
 package sequence
 
 import (
-	"context"
 	"fmt"
 	"slices"
 
@@ -10,53 +9,17 @@ import (
 	"richex/internal/system/machine"
 )
 
-// openArray opens a .npy file, or a .npz file with one array, whose first axis counts the terms.
-// Where a .npy file holds several arrays, each is a term.
-func openArray(ctx context.Context, f *table.File, r Request) (g *grid, err error) {
-	zipped := f.HasPrefix(table.ZipMagic)
-	file, err := f.Store(ctx)
-	if err == nil && zipped {
-		archive := file
-		defer archive.Release()
-		file, err = onlyMember(ctx, f.Name, archive)
-	}
-	if err != nil {
-		return nil, err
-	}
-	arrays, err := npy.Open(file, file.Size)
-	switch {
-	case err != nil:
-	case len(arrays) > 1:
+// gridOfNumPy takes an array whose first axis counts the terms, or several arrays that are a term each.
+func gridOfNumPy(arrays []*npy.Array, r Request) (g *grid, err error) {
+	if len(arrays) > 1 {
 		g, err = gridOfArrays(arrays)
-	default:
-		g, err = gridOfRows(arrays[0], file.Size)
+	} else {
+		g, err = gridOfRows(arrays[0])
 	}
-	if err == nil {
-		g.close = file.Release
-		err = g.assignRoles(r)
-	}
-	if err != nil {
-		file.Release()
-	}
-	return g, err
-}
-
-func onlyMember(ctx context.Context, name string, file *table.Stored) (*table.Stored, error) {
-	archive, err := table.OpenArchive(name, file)
 	if err != nil {
 		return nil, err
 	}
-	if len(archive.File) != 1 {
-		return nil, fmt.Errorf("it holds %d members (%s); "+
-			"save the terms as one array, or give one checkpoint for each term",
-			len(archive.File), table.List(len(archive.File), func(i int) string { return archive.File[i].Name }))
-	}
-	member, err := archive.File[0].Open()
-	if err != nil {
-		return nil, err
-	}
-	defer member.Close()
-	return table.Spool(ctx, member)
+	return g, g.assignRoles(r)
 }
 
 // gridOfArrays reads one array at a time.
@@ -82,14 +45,14 @@ func gridOfArrays(arrays []*npy.Array) (*grid, error) {
 
 // gridOfRows reads rows a block at a time. In Fortran order every block costs a read for each column,
 // so blocks are then as large as a quarter of the file.
-func gridOfRows(array *npy.Array, fileBytes int64) (*grid, error) {
+func gridOfRows(array *npy.Array) (*grid, error) {
 	rows, width := array.Dims()
 	if len(array.Shape) == 0 || rows == 0 || width == 0 {
 		return nil, fmt.Errorf("an array of shape %v holds no terms", array.Shape)
 	}
 	blockBytes := 1 << 16
 	if array.Fortran {
-		blockBytes = max(32<<20, int(fileBytes/4))
+		blockBytes = max(32<<20, array.Len()*array.Type.Size()/4)
 	}
 	height := max(1, min(rows, blockBytes/8/width))
 	if err := machine.Fits("reading it", 8*float64(width)*float64(height+1)); err != nil {

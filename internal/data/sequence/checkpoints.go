@@ -1,7 +1,6 @@
 package sequence
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,7 +10,6 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"richex/internal/data/npy"
 	"richex/internal/data/table"
 )
 
@@ -19,13 +17,13 @@ import (
 type tensor struct {
 	shape []int
 	size  int
-	read  func(dst []float64) error     // nil if it holds no floats, and so is not extrapolated
-	bytes func() (io.ReadCloser, error) // opens it as it is stored
+	read  func(dst []float64) error // nil if it holds no floats, and so is not extrapolated
+	bytes func() (io.Reader, error) // opens it as it is stored
 }
 
 // section returns a tensor's bytes function for a part of a file.
-func section(file io.ReaderAt, offset, length int64) func() (io.ReadCloser, error) {
-	return func() (io.ReadCloser, error) { return io.NopCloser(io.NewSectionReader(file, offset, length)), nil }
+func section(file io.ReaderAt, offset, length int64) func() (io.Reader, error) {
+	return func() (io.Reader, error) { return io.NewSectionReader(file, offset, length), nil }
 }
 
 // A checkpoint is an open file of tensors.
@@ -36,39 +34,30 @@ type checkpoint struct {
 	rewrite func(w io.Writer, values map[string][]float64) error
 }
 
+var openers = map[table.Format]func(context.Context, *table.File) (*checkpoint, error){
+	table.NumPy: openNpy, table.Archive: openNpz, table.Safetensors: openSafetensors,
+}
+
 // withCheckpoint keeps a file open only while it is used, since there may be thousands.
 func withCheckpoint(ctx context.Context, path string, use func(*checkpoint) error) error {
-	f, err := table.Open(path, table.Options{})
+	f, err := table.OpenFile(path, table.Options{})
 	if err != nil {
 		return err
 	}
 	defer f.Close()
-	var open func(name string, file *table.Stored) (*checkpoint, error)
-	switch {
-	case f.HasPrefix(npy.Magic):
-		open = openNpy
-	case f.HasPrefix(table.ZipMagic):
-		open = openNpz
-	case isSafetensors(f):
-		open = openSafetensors
-	default:
-		return cmp.Or(f.RefuseForeign(),
-			f.Errorf(0, "each of several files is one term, and must be .npy, .npz or .safetensors; "+
-				"this is none of them"))
+	open, known := openers[f.Format]
+	if !known {
+		return f.Named(errors.New("each of several files is one term, and must be .npy, .npz or .safetensors; " +
+			"this is none of them"))
 	}
-	file, err := f.Store(ctx)
-	if err != nil {
-		return err
-	}
-	defer file.Release()
-	c, err := open(path, file)
+	c, err := open(ctx, f)
 	if err == nil {
 		err = use(c)
 	}
 	if _, named := errors.AsType[checkpointError](err); err == nil || named {
 		return err
 	}
-	return checkpointError{fmt.Errorf("%s: %w", path, err)}
+	return checkpointError{f.Named(err)}
 }
 
 // A checkpointError names its file already, which matters where two are open.

@@ -76,12 +76,9 @@ func (g *grid) leaveOutBy(reasonFor func(j int) string) {
 // unixTime is less than the seconds since 1970 of any log.
 const unixTime = 1e9
 
-// bookkeeping says what a named column holds, if it describes the run and is no result of it.
+// bookkeeping says what a column holds, if it describes the run and is no result of it.
 func (g *grid) bookkeeping(j int) string {
 	column := g.heading.Column(j)
-	if table.NameWords(column.Name) == "" {
-		return ""
-	}
 	var values []float64
 	for i := range g.rows {
 		if v := g.held(i)[j]; !math.IsNaN(v) {
@@ -90,12 +87,14 @@ func (g *grid) bookkeeping(j int) string {
 	}
 	values = slices.Compact(values)
 	varies := len(values) >= fewestTerms
+	isClock := varies && slices.IsSorted(values) && (column.Name == "t" || values[0] > unixTime)
+	isCounter := varies && table.NameWords(column.Name) != "" && !slices.ContainsFunc(values, isFraction)
 	switch {
 	case strings.HasSuffix(column.Name, "__MIN") || strings.HasSuffix(column.Name, "__MAX"):
 		return "the bounds of another column"
-	case isNamed(column, clockName), varies && slices.IsSorted(values) && (column.Name == "t" || values[0] > unixTime):
+	case isClock || isNamed(column, clockName):
 		return "clocks"
-	case isNamed(column, counterName), isNamed(column, settingName), varies && !slices.ContainsFunc(values, isFraction):
+	case isCounter || isNamed(column, counterName) || isNamed(column, settingName):
 		return "counters or settings"
 	}
 	return ""

@@ -88,12 +88,10 @@ func sameBytes(a, b tensor) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	defer first.Close()
 	second, err := b.bytes()
 	if err != nil {
 		return false, err
 	}
-	defer second.Close()
 	const blockBytes = 32 << 10
 	var x, y bytes.Buffer
 	for {

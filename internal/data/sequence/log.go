@@ -2,6 +2,7 @@ package sequence
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -11,51 +12,46 @@ import (
 	"richex/internal/system/parallel"
 )
 
-// readLog reads a table of any format.
-func readLog(ctx context.Context, f *table.File, r Request, pool *parallel.Pool) (*grid, error) {
-	reader, err := table.NewReader(ctx, f)
+// readLog reads a source that lists its columns.
+func readLog(ctx context.Context, src *table.Source, r Request, pool *parallel.Pool) (*grid, error) {
+	named, err := findRoles(src.Heading, r)
 	if err != nil {
 		return nil, err
 	}
-	named, err := findRoles(table.HeadingOf(reader.Columns), r)
-	if err != nil {
-		return nil, f.Errorf(0, "%w", err)
-	}
 	var columns, opaque []table.Column
-	for j, column := range reader.Columns {
-		_, isCoordinate := slices.BinarySearch(named.coordinates, j)
+	uses := map[int]table.Use{}
+	for i, column := range src.Listed {
+		uses[i] = table.Skip
+		_, isCoordinate := slices.BinarySearch(named.coordinates, i)
 		if isCoordinate && r.Columns == nil && column.Opaque != "" {
 			opaque = append(opaque, column)
-		} else if isCoordinate || j == named.index || j == named.stderr {
-			columns = append(columns, column)
+		} else if isCoordinate || i == named.index || i == named.stderr {
+			columns, uses[i] = append(columns, column), table.AsNumber
 		}
 	}
 	if columns == nil {
-		return nil, f.Errorf(0, "it has no column of numbers")
+		return nil, errors.New("it has no column of numbers")
 	}
-	t, err := reader.Read(ctx, table.Selection{Columns: columns, Mode: table.Log}, pool)
+	t, err := src.Read(ctx, table.Selection{Uses: uses, Mode: table.Log}, pool)
 	if err != nil {
 		return nil, err
 	}
+	a := t.Dense()
 	g := &grid{
-		rows: t.Rows, heading: table.HeadingOf(columns), shape: []int{t.Cols},
-		row:   func(i int) ([]float64, error) { return t.Row(i), nil },
-		where: t.Where,
-		notes: t.Notes, doubt: reader.HeaderNote, close: func() {},
+		rows: a.Rows, heading: table.HeadingOf(columns), shape: []int{a.Cols},
+		row:   func(i int) ([]float64, error) { return a.Data[i*a.Cols:][:a.Cols], nil },
+		where: t.Where, notes: t.Notes, doubt: src.HeaderNote,
 	}
 	if opaque != nil {
 		g.notef("Left out as neither numbers nor words: %s.", table.Names(opaque))
 	}
-	if err := g.settleLog(t, r); err != nil {
-		return nil, f.Errorf(0, "%w", err)
-	}
-	return g, nil
+	return g, g.settleLog(t, r)
 }
 
 // settleLog gives the columns their roles, and refuses words in those that are used.
 func (g *grid) settleLog(t *table.Table, r Request) error {
 	cells := g.replaceWords(t)
-	for g.rows > 1 && !slices.ContainsFunc(t.Row(g.rows-1), func(v float64) bool { return !math.IsNaN(v) }) &&
+	for g.rows > 1 && !slices.ContainsFunc(g.held(g.rows-1), func(v float64) bool { return !math.IsNaN(v) }) &&
 		len(r.At) < g.rows {
 		g.rows-- // empty rows at the end hold no place
 	}
@@ -101,9 +97,9 @@ type cellCounts struct {
 
 // replaceWords turns booleans into 0 and 1, and any other word into a gap.
 func (g *grid) replaceWords(t *table.Table) []cellCounts {
-	cells := make([]cellCounts, t.Cols)
-	for i := range t.Rows {
-		row := t.Row(i)
+	cells := make([]cellCounts, g.heading.Width)
+	for i := range g.rows {
+		row := g.held(i)
 		for j, v := range row {
 			c := &cells[j]
 			code, isWord := table.WordCode(v)
@@ -111,18 +107,21 @@ func (g *grid) replaceWords(t *table.Table) []cellCounts {
 				c.numbers, c.mostNaNs, c.nans = c.numbers+1, max(c.mostNaNs, c.nans), 0
 				continue
 			}
-			word := t.Words[j][code]
+			word := t.Words[j].Words[code]
 			if value, ok := table.Boolean(word); ok {
 				row[j], c.booleans = value, c.booleans+1
 				continue
 			}
-			switch g.gaps = true; {
+			g.gaps = true
+			switch {
 			case strings.EqualFold(strings.TrimPrefix(word, "-"), "nan"):
-				if c.nans++; c.nans == 1 {
+				c.nans++
+				if c.nans == 1 {
 					c.firstNaN = i
 				}
 			case !table.IsMissing(word):
-				if c.words++; c.fault == nil {
+				c.words++
+				if c.fault == nil {
 					c.fault = fmt.Errorf("%s: %v holds %s, which is %w",
 						g.where(i), g.heading.Column(j), table.Quote(word), table.Fault(word))
 				}

@@ -2,6 +2,7 @@ package sequence
 
 import (
 	"archive/zip"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -10,20 +11,31 @@ import (
 	"richex/internal/data/table"
 )
 
-// tensorOf describes an array. One of text, records or complex numbers is a tensor that cannot be read.
+// tensorOf describes an array, and opens it anew for each reading.
+// One of text, records or complex numbers is a tensor that cannot be read.
 func tensorOf(m npy.Member) (tensor, npy.Header, error) {
-	h, err := m.Header()
-	if errors.Is(err, npy.ErrType) || err == nil && !h.Type.IsFloat() {
-		return tensor{}, h, nil
+	a, err := m.Array()
+	if errors.Is(err, npy.ErrType) || err == nil && !a.Type.IsFloat() {
+		return tensor{}, npy.Header{}, nil
+	} else if err != nil {
+		return tensor{}, npy.Header{}, err
 	}
 	read := func(dst []float64) error {
-		return m.Use(func(h npy.Header, r io.Reader) error { return h.ReadAll(dst, r) })
+		a, err := m.Array()
+		if err != nil {
+			return err
+		}
+		return a.ReadRows(dst, 0)
 	}
-	return tensor{shape: h.Shape, size: h.Len(), read: read, bytes: m.Open}, h, err
+	return tensor{shape: a.Shape, size: a.Len(), read: read, bytes: m.Open}, a.Header, nil
 }
 
-func openNpy(_ string, file *table.Stored) (*checkpoint, error) {
-	t, h, err := tensorOf(npy.Member{Size: uint64(file.Size), Open: section(file, 0, file.Size)})
+func openNpy(ctx context.Context, f *table.File) (*checkpoint, error) {
+	file, err := f.Random(ctx)
+	if err != nil {
+		return nil, err
+	}
+	t, h, err := tensorOf(npy.Member{Size: uint64(file.Size()), Open: section(file, 0, file.Size())})
 	if err != nil {
 		return nil, err
 	}
@@ -33,13 +45,12 @@ func openNpy(_ string, file *table.Stored) (*checkpoint, error) {
 	return &checkpoint{".npy", map[string]tensor{"": t}, rewrite}, nil
 }
 
-func openNpz(name string, file *table.Stored) (*checkpoint, error) {
-	archive, err := table.OpenArchive(name, file)
+func openNpz(ctx context.Context, f *table.File) (*checkpoint, error) {
+	members, files, err := f.Members(ctx)
 	if err != nil {
 		return nil, err
 	}
 	c := &checkpoint{extension: ".npz", tensors: map[string]tensor{}}
-	members := npy.Members(archive)
 	headers := make([]npy.Header, len(members))
 	for i, m := range members {
 		if _, twice := c.tensors[m.Name]; twice {
@@ -51,8 +62,8 @@ func openNpz(name string, file *table.Stored) (*checkpoint, error) {
 	}
 	c.rewrite = func(w io.Writer, values map[string][]float64) error {
 		out := zip.NewWriter(w)
-		for i, f := range archive.File {
-			if err := rewriteMember(out, f, headers[i], values[members[i].Name]); err != nil {
+		for i, file := range files {
+			if err := rewriteMember(out, file, headers[i], values[members[i].Name]); err != nil {
 				return err
 			}
 		}

@@ -92,7 +92,8 @@ func (g *grid) oneForEachIndex(rows []int, indices []float64) ([]int, error) {
 	var falls []int // positions in rows
 	values := make([]float64, len(rows))
 	for k, i := range rows {
-		if values[k] = indices[i]; k > 0 && values[k] < values[k-1] {
+		values[k] = indices[i]
+		if k > 0 && values[k] < values[k-1] {
 			falls = append(falls, k)
 		}
 	}
@@ -140,7 +141,8 @@ func (g *grid) followResumptions(rows []int, indices []float64) ([]int, error) {
 		if replaced == 0 {
 			firstLater = i
 		}
-		if replaced += last - at; overlaps {
+		replaced += last - at
+		if overlaps {
 			replaced++
 		}
 		kept = append(kept[:at], i)

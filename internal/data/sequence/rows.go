@@ -26,7 +26,6 @@ type grid struct {
 	gaps    bool                           // the rows are in memory, and NaN in them is a gap
 	notes   []string
 	doubt   string // what was assumed of the header, if that may be wrong
-	close   func()
 }
 
 // roles are the positions of the columns that a sequence uses.
@@ -41,30 +40,25 @@ func (g *grid) notef(format string, args ...any) {
 	g.notes = append(g.notes, fmt.Sprintf(format, args...))
 }
 
-func openRows(ctx context.Context, r Request, pool *parallel.Pool) (*Sequence, error) {
-	f, err := table.Open(r.Paths[0], table.Options{Header: r.Header, Encoding: r.Encoding, Flags: true})
+func openRows(ctx context.Context, r Request, pool *parallel.Pool) (s *Sequence, err error) {
+	src, err := table.Open(ctx, r.Paths[0], table.Options{Purpose: table.Terms, Header: r.Header, Encoding: r.Encoding})
 	if err != nil {
 		return nil, err
 	}
-	defer f.Close()
 	var g *grid
-	switch {
-	case f.HasPrefix(npy.Magic) || f.HasPrefix(table.ZipMagic):
-		if g, err = openArray(ctx, f, r); err != nil {
-			return nil, f.Errorf(0, "%w", err)
-		}
-	case isSafetensors(f):
-		return nil, f.Errorf(0, "a checkpoint is one term; give three or more, with their iteration counts in --at")
-	default:
-		if g, err = readLog(ctx, f, r, pool); err != nil {
-			return nil, err
-		}
+	if src.Arrays != nil {
+		g, err = gridOfNumPy(src.Arrays, r)
+	} else {
+		g, err = readLog(ctx, src, r, pool)
 	}
-	s, err := g.sequence(ctx, f.Name, r)
+	if err == nil {
+		s, err = g.sequence(ctx, src.Name, r)
+	}
 	if err != nil {
-		g.close()
-		return nil, f.Errorf(0, "%w", err)
+		src.Close()
+		return nil, src.Named(err)
 	}
+	s.close = src.Close
 	return s, nil
 }
 
@@ -138,7 +132,7 @@ func (g *grid) sequence(ctx context.Context, name string, r Request) (*Sequence,
 		}
 		indices = indices[:len(rows)]
 	}
-	s := &Sequence{Name: name, Indices: indices, Notes: g.notes, width: len(g.coordinates), close: g.close}
+	s := &Sequence{Name: name, Indices: indices, Notes: g.notes, width: len(g.coordinates)}
 	if g.index != absent {
 		s.IndexName = g.heading.Column(g.index).Name
 	}

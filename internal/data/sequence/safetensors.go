@@ -2,15 +2,14 @@ package sequence
 
 import (
 	"cmp"
+	"context"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"math"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"richex/internal/data/npy"
 	"richex/internal/data/table"
@@ -38,12 +37,11 @@ type codec interface {
 
 var floatCodecs = map[string]codec{"F64": npy.Float64, "F32": npy.Float32, "F16": npy.Float16, "BF16": bfloat16{"<u2"}}
 
-// isSafetensors goes by the name, since the format has no magic number.
-func isSafetensors(f *table.File) bool {
-	return strings.EqualFold(filepath.Ext(f.Name), ".safetensors")
-}
-
-func openSafetensors(_ string, file *table.Stored) (*checkpoint, error) {
+func openSafetensors(ctx context.Context, f *table.File) (*checkpoint, error) {
+	file, err := f.Random(ctx)
+	if err != nil {
+		return nil, err
+	}
 	entries, start, err := readEntries(file)
 	if err != nil {
 		return nil, err
@@ -51,7 +49,7 @@ func openSafetensors(_ string, file *table.Stored) (*checkpoint, error) {
 	c := &checkpoint{extension: ".safetensors", tensors: map[string]tensor{}}
 	end := int64(0)
 	for _, e := range entries {
-		if e.Offsets[0] < end || e.Offsets[1] < e.Offsets[0] || e.Offsets[1] > file.Size-start {
+		if e.Offsets[0] < end || e.Offsets[1] < e.Offsets[0] || e.Offsets[1] > file.Size()-start {
 			return nil, fmt.Errorf("it is cut off or damaged: %s has no place of its own in the file", label(e.name))
 		}
 		end = e.Offsets[1]
@@ -74,13 +72,13 @@ func openSafetensors(_ string, file *table.Stored) (*checkpoint, error) {
 				copied = start + e.Offsets[1]
 			}
 		}
-		return copyUpTo(file.Size)
+		return copyUpTo(file.Size())
 	}
 	return c, nil
 }
 
 // readEntries returns the tensors in the order of their bytes, and where those start.
-func readEntries(file *table.Stored) (entries []entry, start int64, err error) {
+func readEntries(file *io.SectionReader) (entries []entry, start int64, err error) {
 	var length int64
 	err = binary.Read(io.NewSectionReader(file, 0, 8), binary.LittleEndian, &length)
 	if err != nil || length < 0 || length > maxHeader {

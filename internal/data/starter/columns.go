@@ -50,7 +50,7 @@ func (p *profile) use() use {
 		return otherType
 	case p.isIdentifier():
 		return identifier
-	case p.Categorical && repeats:
+	case p.Categorical && (repeats || distinct+1 < len(p.gaps)): // a missing value is a category too
 		return asCategories
 	case p.Categorical:
 		return freeText
@@ -69,12 +69,13 @@ func (p *profile) use() use {
 }
 
 func (p *profile) fault(key string) error {
-	return fmt.Errorf("%s: %v holds %s, which is %w; unless you correct that, give --ignore %s",
+	return fmt.Errorf("%s: %v holds %s, which is %w; unless you correct that, give --ignore %s, "+
+		"or --categorical %[5]s if its values are categories",
 		p.firstPlace, p.Column, table.Quote(p.firstWord), table.Fault(p.firstWord), text(key))
 }
 
 // guessTarget takes a column that is named as a target, else the last, or else the first, as R's data sets have it.
-// It passes over those that cannot be one, and over dates unless nothing else is left.
+// The last is the last that holds data. It passes over those that cannot be one, and over dates unless nothing else is left.
 func guessTarget(columns []profile, uses []use) (target int, found bool) {
 	var order []int
 	for i, p := range slices.Backward(columns) {
@@ -83,7 +84,7 @@ func guessTarget(columns []profile, uses []use) (target int, found bool) {
 		}
 	}
 	last := len(columns) - 1
-	for last > 0 && (columns[last].RowNames || uses[last] == onRequest) {
+	for last > 0 && !columns[last].holdsData(uses[last]) {
 		last--
 	}
 	order = append(order, last)
@@ -96,6 +97,11 @@ func guessTarget(columns []profile, uses []use) (target int, found bool) {
 	}
 	i := slices.IndexFunc(order, func(i int) bool { return !calendarName.MatchString(columns[i].Name) })
 	return order[max(i, 0)], true
+}
+
+// holdsData is false for a column that the table could as well be without.
+func (p *profile) holdsData(u use) bool {
+	return !p.RowNames && u != onRequest && u != mostlyEmpty && (p.varies() || u == otherType)
 }
 
 func (p *profile) canBeTarget(u use) bool {

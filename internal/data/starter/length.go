@@ -30,7 +30,8 @@ func (p *Plan) chooseLength(ctx context.Context, d *dataset.Dataset, pool *paral
 	}
 	most := affordable(d.A, problem.Scores())
 	if !p.Smooth() {
-		if p.Iterations = int(most); p.Problem.L1 == 0 && p.Classifies() {
+		p.Iterations = int(most)
+		if p.Problem.L1 == 0 && p.Classifies() {
 			p.Problem.L2 = marginPenalty
 		}
 		return nil

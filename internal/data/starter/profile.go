@@ -1,6 +1,7 @@
 package starter
 
 import (
+	"context"
 	"math"
 	"regexp"
 	"strings"
@@ -9,6 +10,7 @@ import (
 
 	"richex/internal/data/dataset"
 	"richex/internal/data/table"
+	"richex/internal/system/parallel"
 )
 
 // A profile counts what one column holds, over the whole file.
@@ -32,36 +34,46 @@ type profile struct {
 
 func (p *profile) filled() int { return p.numbers + p.words }
 
+// varies tells whether the cells that are not missing differ.
 func (p *profile) varies() bool {
 	return p.numbers > 0 && !p.constant || p.distinctWords+min(p.numbers, 1) > 1
 }
 
-// profiles describes each column. The table holds all but the opaque ones.
-func profiles(columns []table.Column, t *table.Table) []profile {
-	all := make([]profile, len(columns))
-	values := make([]float64, 0, t.Rows)
-	j := 0
-	for i, column := range columns {
-		if all[i] = (profile{Column: column, rows: t.Rows, width: len(columns)}); column.Opaque == "" {
+// profiles reads a source, and describes each column.
+func profiles(ctx context.Context, src *table.Source, pool *parallel.Pool) ([]profile, error) {
+	uses := map[int]table.Use{}
+	for i, column := range src.Listed {
+		if column.Opaque != "" {
+			uses[i] = table.Skip
+		} else if column.Categorical || column.Verbatim {
+			uses[i] = table.AsCategory
+		}
+	}
+	t, err := src.Read(ctx, table.Selection{Uses: uses, Mode: table.Mixed}, pool)
+	if err != nil {
+		return nil, err
+	}
+	all, values, j := make([]profile, src.Width), make([]float64, 0, t.Rows()), 0
+	for i, column := range src.Listed {
+		all[i] = profile{Column: column, rows: t.Rows(), width: src.Width}
+		if column.Opaque == "" {
 			all[i].countNumbers(all[i].countWords(t, j, values))
 			j++
 		}
 	}
-	return all
+	return all, nil
 }
 
 // countWords goes through column j, and appends its numbers to a buffer.
 func (p *profile) countWords(t *table.Table, j int, numbers []float64) []float64 {
-	var words []string
-	if t.Words != nil {
-		words = t.Words[j]
-	}
+	a, dictionary := t.Dense(), &t.Words[j]
+	words := dictionary.Words
 	counts, missing := make([]int, len(words)), make([]bool, len(words))
 	for code, word := range words {
-		missing[code] = table.IsMissing(word)
+		missing[code] = word == "" || !p.Verbatim && table.IsMissing(word)
 	}
-	for i := range t.Rows {
-		v := t.Data[i*t.Cols+j]
+	for i := range a.Rows {
+		v := a.Data[i*a.Cols+j]
 		code, isWord := table.WordCode(v)
 		switch {
 		case !isWord:
@@ -76,7 +88,7 @@ func (p *profile) countWords(t *table.Table, j int, numbers []float64) []float64
 	}
 	for code, word := range words {
 		// In a column without numbers, "None" and "-" are words like any other.
-		if n := counts[code]; n > 0 && (!missing[code] || len(numbers) == 0 && !table.IsMissingLabel(word)) {
+		if n := counts[code]; n > 0 && (!missing[code] || len(numbers) == 0 && !dictionary.IsMissing(word)) {
 			p.countWord(word, n)
 		}
 	}

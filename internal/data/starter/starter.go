@@ -3,7 +3,6 @@
 package starter
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -37,10 +36,12 @@ func Suggest(ctx context.Context, given config.Data, problem config.Problem, poo
 	}
 	p := &Plan{Data: given, Problem: problem}
 	p.Data.Missing = "drop"
-	if err := p.chooseColumns(ctx, pool); err != nil {
+	err := table.With(ctx, given.File, dataset.SourceOptions(given), func(src *table.Source) error {
+		return p.chooseColumns(ctx, src, pool)
+	})
+	if err != nil {
 		return nil, err
 	}
-	var err error
 	if p.Survey, err = dataset.Inspect(ctx, p.Data, pool); err != nil {
 		return nil, withOption(err)
 	}
@@ -52,7 +53,8 @@ func Suggest(ctx context.Context, given config.Data, problem config.Problem, poo
 		p.Data.Missing = ""
 	}
 	p.chooseLoss()
-	if p.Data.Scale = "standard"; p.Survey.Sparse {
+	p.Data.Scale = "standard"
+	if p.Survey.Sparse {
 		p.Data.Scale = "max-abs"
 	}
 	withOnes := p.Data
@@ -74,46 +76,48 @@ func withOption(err error) error {
 	switch {
 	case errors.Is(err, table.ErrTarget):
 		return fmt.Errorf("%w; --target names another column to predict", err)
-	case errors.Is(err, table.ErrText) || errors.Is(err, table.ErrUnusable):
+	case errors.Is(err, table.ErrText):
+		return fmt.Errorf("%w; --ignore leaves a column out, and --categorical takes its values for categories", err)
+	case errors.Is(err, table.ErrUnusable):
 		return fmt.Errorf("%w; --ignore leaves a column out", err)
 	}
 	return err
 }
 
-// chooseColumns settles a table's target, its categories and the columns to ignore.
-func (p *Plan) chooseColumns(ctx context.Context, pool *parallel.Pool) error {
-	columns, cells, err := dataset.ReadCells(ctx, p.Data, pool)
-	if cells == nil {
+// chooseColumns settles a table's target, its categories and the columns to ignore. An array's need no choice.
+func (p *Plan) chooseColumns(ctx context.Context, src *table.Source, pool *parallel.Pool) error {
+	if src.Listed == nil {
+		return nil
+	}
+	categorical, err := src.FindAll(p.Data.Categorical)
+	if err != nil {
+		return fmt.Errorf("--categorical: %w", err)
+	}
+	ignored, err := src.FindAll(p.Data.Ignore)
+	if err != nil {
+		return fmt.Errorf("--ignore: %w", err)
+	}
+	columns := src.Listed
+	for _, i := range categorical {
+		columns[i].Categorical, columns[i].RowNames = true, false
+	}
+	found, err := profiles(ctx, src, pool)
+	if err != nil {
 		return err
 	}
-	if err := p.assignUses(columns, profiles(columns, cells)); err != nil {
-		return fmt.Errorf("%s: %w", p.Data.File, err)
-	}
-	return nil
-}
-
-func (p *Plan) assignUses(columns []table.Column, found []profile) error {
 	uses := make([]use, len(found))
 	for i := range found {
 		uses[i] = found[i].use()
 	}
-	asked := func(option string, names []string, u use) error {
-		list, err := table.HeadingOf(columns).FindAll(names)
-		if err != nil {
-			return fmt.Errorf("%s: %w", option, err)
-		}
-		for _, i := range list {
-			uses[i], found[i].Categorical = u, u == asCategories
-		}
-		return nil
+	for _, i := range categorical {
+		uses[i] = asCategories
 	}
-	err := cmp.Or(asked("--categorical", p.Data.Categorical, asCategories), asked("--ignore", p.Data.Ignore, onRequest))
-	if err != nil {
-		return err
+	for _, i := range ignored {
+		uses[i] = onRequest
 	}
 	target, guessed := guessTarget(found, uses)
 	if p.Data.Target != "" {
-		if target, err = table.Find(columns, p.Data.Target); err != nil {
+		if target, err = src.Find(p.Data.Target); err != nil {
 			return fmt.Errorf("--target: %w", err)
 		}
 		if uses[target] == onRequest {
@@ -131,7 +135,7 @@ func (p *Plan) assignUses(columns []table.Column, found []profile) error {
 func (p *Plan) record(found []profile, uses []use, target int, keys []string) error {
 	p.Data.Target, p.Data.Ignore, p.Data.Categorical = keys[target], nil, nil
 	p.declaredClasses = found[target].Categorical || uses[target] == asCategories
-	if found[target].numbers > 0 && uses[target] == asCategories {
+	if t := found[target]; uses[target] == asCategories && (t.numbers > 0 || t.Categorical && !t.Verbatim) {
 		p.Data.Categorical = []string{keys[target]} // its first rows may hold only numbers
 	}
 	left, anyVaries := map[use][]table.Column{}, false
@@ -139,10 +143,10 @@ func (p *Plan) record(found []profile, uses []use, target int, keys []string) er
 		switch {
 		case u == faulty && i != target:
 			return found[i].fault(keys[i])
-		case i == target || found[i].RowNames && !found[i].Categorical:
+		case i == target || found[i].RowNames:
 		case u == asCategories:
 			p.Data.Categorical = append(p.Data.Categorical, keys[i])
-			fallthrough
+			anyVaries = anyVaries || found[i].varies() || len(found[i].gaps) > 0 // a missing value is a category
 		case u == asNumbers:
 			anyVaries = anyVaries || found[i].varies()
 		default:

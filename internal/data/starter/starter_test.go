@@ -102,7 +102,7 @@ func TestUsesOfColumns(t *testing.T) {
 		{"name", func(i int) any { return fmt.Sprint("person ", i) }, "ignore"},
 		{"sold", func(i int) any { return fmt.Sprint("2024-01-0", 1+i%5) }, "ignore"},
 		{"ticket", but(serial, rows, "KX 7730"), "ignore"},
-		{"area", but(quantity, rows, "big"), "--ignore area"},
+		{"area", but(quantity, rows, "big"), "--ignore area, or --categorical area if its values are categories"},
 	} {
 		for name := range strings.SplitSeq(c.names, ",") {
 			content := "x," + name + ",target,constant\n"
@@ -128,7 +128,7 @@ func TestUsesOfColumns(t *testing.T) {
 
 func TestAConstantIsNoTarget(t *testing.T) {
 	p, err := suggest(t, "rows", "y,x,version,label\n1,5,0.3,a\n2,7,0.30000000000000004,a\n4,6,0.3,a\n", "")
-	if err != nil || p.Data.Target != "y" {
+	if err != nil || p.Data.Target != "x" {
 		t.Errorf("%+v, %v", p, err)
 	}
 }

@@ -3,67 +3,57 @@ package table
 import (
 	"bytes"
 	"errors"
-	"regexp"
 	"strings"
 )
 
-var arffStart = regexp.MustCompile(`(?i)\A(?:\s*%.*\n)*\s*@relation\b`)
-
-// MaxColumns limits the columns that an ARFF, JSON Lines or Parquet file declares.
-const MaxColumns = 1 << 20
-
-// newARFFReader reads Weka's header: one @attribute line for each column, and then @data.
-func newARFFReader(f *File) (*Reader, error) {
-	r := &Reader{file: f, HasHeader: true, dialect: dialect{',', '.'}, rewrite: rewriteARFF}
+// openARFF reads Weka's header: one @attribute line for each column, and then @data.
+func (s *Source) openARFF() error {
 	for {
-		line, err := f.takeLine()
+		line, err := s.takeLine()
 		if err != nil {
-			return nil, err
+			return err
 		}
 		keyword, rest, _ := nextARFFValue(line)
 		switch strings.ToLower(string(keyword)) {
 		case "@attribute":
-			if err := r.addAttribute(rest); err != nil {
-				return nil, f.Errorf(f.line-1, "%w", err)
+			if err := s.addAttribute(rest); err != nil {
+				return atLine(s.line-1, "%w", err)
 			}
 		case "@data":
-			if r.width == 0 {
-				return nil, f.Errorf(f.line-1, "no @attribute comes before @data")
+			if s.Width == 0 {
+				return atLine(s.line-1, "no @attribute comes before @data")
 			}
-			return r, nil
+			s.dialect = dialect{',', '.'}
+			s.read = layout{file: s.File, cells: s.Width, rewrite: rewriteARFF}.read
+			return nil
 		}
 		if len(line) == 0 {
-			return nil, f.Errorf(0, "the ARFF file has no @data line; save or copy it again")
+			return errors.New("the ARFF file has no @data line; save or copy it again")
 		}
 	}
 }
 
-func (r *Reader) addAttribute(declaration []byte) error {
+func (s *Source) addAttribute(declaration []byte) error {
 	name, rest, _ := nextARFFValue(declaration)
 	kind, _, _ := nextARFFValue(rest)
-	c := Column{Place: r.width, Name: Text(name)}
+	c := Column{Place: s.Width, Name: Text(name), Categorical: bytes.HasPrefix(bytes.TrimSpace(rest), []byte("{"))}
 	switch kind := strings.ToLower(string(kind)); {
-	case r.width == MaxColumns:
-		return errTooManyColumns
-	case bytes.HasPrefix(bytes.TrimSpace(rest), []byte("{")):
-		c.Categorical = true
-	case kind == "string":
-		c.anyWords = true
+	case c.Categorical || kind == "string":
+		c.Verbatim, c.anyWords = true, true
 	case kind == "date":
 		c.Opaque = kind
 	case !strings.HasPrefix(kind, "numeric") && !strings.HasPrefix(kind, "real") && !strings.HasPrefix(kind, "integer"):
 		return errors.New("the attribute must be numeric, string, date or a list of values in { }")
 	}
-	r.Columns, r.width = append(r.Columns, c), r.width+1
-	return nil
+	s.Listed, s.Width = append(s.Listed, c), s.Width+1
+	return checkColumns(s.Width)
 }
 
 var (
-	errTooManyColumns = errors.New("it is past the limit of 1048576 (2^20) columns; " +
-		"save such wide data as .npy or LIBSVM")
-	errSparseARFF = errors.New("the rows are sparse ARFF, which richex does not read; " +
-		"convert the file with Weka: " +
+	errSparseARFF = errors.New("the rows are sparse ARFF, which richex does not read; convert the file with Weka: " +
 		"java weka.core.converters.LibSVMSaver -i data.arff -o data.libsvm")
+	errWeightedARFF = errors.New("the row ends in an instance weight, and richex weighs all rows alike; " +
+		"remove the weights in { }")
 )
 
 // nextARFFValue takes a value off the start of text. It ends at a blank, a comma or a brace, unless it is quoted.
@@ -92,23 +82,28 @@ func nextARFFValue(text []byte) (value, rest []byte, found bool) {
 }
 
 // rewriteARFF writes a line of data as CSV. Values may be quoted either way, and are separated by commas or blanks.
+// A bare ? is missing, and becomes an empty cell.
 func rewriteARFF(dst, line []byte) ([]byte, error) {
-	if !bytes.ContainsAny(line, "'\"%{# \t") {
+	if !bytes.ContainsAny(line, "'\"%{# \t?") {
 		return append(dst, line...), nil
 	}
 	for first := true; ; first = false {
-		if bytes.HasPrefix(bytes.TrimSpace(line), []byte("{")) {
-			return nil, errSparseARFF
-		}
+		line = bytes.TrimSpace(line)
 		value, rest, found := nextARFFValue(line)
-		if !found {
+		switch {
+		case !found:
 			return append(dst, '\n'), nil
-		}
-		if !first {
+		case line[0] == '{' && first:
+			return nil, errSparseARFF
+		case line[0] == '{':
+			return nil, errWeightedARFF
+		case !first:
 			dst = append(dst, ',')
 		}
 		if _, n := Number(value, '.'); n == len(value) {
 			dst = append(dst, value...)
+		} else if line[0] == '?' && len(value) == 1 {
+			dst = append(dst, `""`...)
 		} else {
 			dst = appendQuoted(dst, string(value))
 		}

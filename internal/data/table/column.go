@@ -3,19 +3,30 @@ package table
 import (
 	"fmt"
 	"regexp"
-	"slices"
+	"sort"
 	"strconv"
 	"strings"
 
 	"github.com/dustin/go-humanize/english"
 )
 
-// A Column is a column of a table.
+// MaxColumns limits the columns that an ARFF, JSON Lines or Parquet file declares.
+const MaxColumns = 1 << 20
+
+func checkColumns(n int) error {
+	if n > MaxColumns {
+		return fmt.Errorf("it is past the limit of %d (2^20) columns; save such wide data as .npy or LIBSVM", MaxColumns)
+	}
+	return nil
+}
+
+// A Column is a column of a source.
 type Column struct {
 	Place       int    // from 0, among all the cells of a row
 	Name        string // "" if it has none
 	RowNames    bool   // it is the index of a data frame, and not data
-	Categorical bool   // its cells are categories, whatever they look like
+	Categorical bool   // the file declares it as categories
+	Verbatim    bool   // the file declares its cells as text, so that NA and 01 are words like any other
 	Opaque      string // the type of a column that is neither numbers nor words, and cannot be read
 
 	anyWords, mostlyWords bool // in its first rows
@@ -23,7 +34,10 @@ type Column struct {
 
 // String names the column in a message.
 func (c Column) String() string {
-	if c.Name == "" {
+	switch {
+	case c.Place == Apart:
+		return "the target"
+	case c.Name == "":
 		return fmt.Sprint("column ", c.Place+1)
 	}
 	return "column " + Quote(c.Name)
@@ -49,33 +63,6 @@ func Names(columns []Column) string {
 	return english.PluralWord(len(columns), "column", "") + " " + list
 }
 
-// Find returns the index of the column with a name, in any letter case, or else with a 1-based place in the file.
-// Unnamed columns are also called x1, x2, … by their place.
-func Find(columns []Column, key string) (int, error) {
-	key = Text([]byte(key))
-	place, _ := strconv.Atoi(key)
-	for _, matches := range []func(Column) bool{
-		func(c Column) bool { return c.Name == key },
-		func(c Column) bool { return strings.EqualFold(c.Label(), key) },
-		func(c Column) bool { return c.Place+1 == place },
-	} {
-		i := slices.IndexFunc(columns, matches)
-		if i < 0 {
-			continue
-		}
-		if j := slices.IndexFunc(columns[i+1:], matches); j >= 0 {
-			return 0, fmt.Errorf("columns %d and %d are both named %q; give the number of the one you mean",
-				columns[i].Place+1, columns[i+1+j].Place+1, key)
-		}
-		return i, nil
-	}
-	known := fmt.Sprintf("numbered %d to %d", columns[0].Place+1, columns[len(columns)-1].Place+1)
-	if columns[len(columns)-1].Name != "" {
-		known += " and named " + List(len(columns), func(i int) string { return Quote(columns[i].Label()) })
-	}
-	return 0, fmt.Errorf("there is no column %q; the columns of data are %s", key, known)
-}
-
 // A Heading is the columns of a table or of an array. An array's, which may be millions, are not listed.
 type Heading struct {
 	Width  int
@@ -93,39 +80,66 @@ func (h Heading) Column(i int) Column {
 	return h.Listed[i]
 }
 
-// Find is the function Find for either kind of heading.
+// Find returns the position of the column that a key refers to, as FindAll does.
 func (h Heading) Find(key string) (int, error) {
-	if h.Listed != nil {
-		return Find(h.Listed, key)
+	found, err := h.FindAll([]string{key})
+	if err != nil {
+		return 0, err
 	}
-	place, err := strconv.Atoi(strings.TrimPrefix(strings.ToLower(strings.TrimSpace(key)), "x"))
-	if err != nil || place < 1 || place > h.Width {
-		return 0, fmt.Errorf("there is no column %q; the columns of data are numbered 1 to %d", key, h.Width)
-	}
-	return place - 1, nil
+	return found[0], nil
 }
 
-// FindAll finds many columns, without a search through all of them for each.
+// FindAll returns the positions of columns. A key is a name, or else a name in another letter case,
+// or else a place in the file from 1. Unnamed columns are also called x1, x2, … by their place.
 func (h Heading) FindAll(keys []string) (found []int, err error) {
-	answering := map[string][]int{} // the columns that a key in lower case may mean
-	for i := 0; len(keys) > 0 && i < len(h.Listed); i++ {
-		label, place := strings.ToLower(h.Listed[i].Label()), strconv.Itoa(h.Listed[i].Place+1)
-		if answering[label] = append(answering[label], i); place != label {
-			answering[place] = append(answering[place], i)
-		}
+	if len(keys) == 0 {
+		return nil, nil
+	}
+	byName, byLabel := map[string][]int{}, map[string][]int{}
+	for i, c := range h.Listed {
+		label := strings.ToLower(c.Label())
+		byName[c.Name], byLabel[label] = append(byName[c.Name], i), append(byLabel[label], i)
 	}
 	for _, key := range keys {
-		candidates := answering[strings.ToLower(Text([]byte(key)))]
-		if len(candidates) != 1 {
-			i, err := h.Find(key)
-			if err != nil {
-				return nil, err
-			}
-			candidates = []int{i}
+		key = Text([]byte(key))
+		matches := byName[key]
+		if matches == nil {
+			matches = byLabel[strings.ToLower(key)]
 		}
-		found = append(found, candidates[0])
+		if matches == nil {
+			matches = h.atPlace(key)
+		}
+		if len(matches) == 0 {
+			return nil, fmt.Errorf("there is no column %q; the columns of data are %s", key, h.describe())
+		}
+		if len(matches) > 1 {
+			return nil, fmt.Errorf("columns %d and %d are both named %q; give the number of the one you mean",
+				h.Listed[matches[0]].Place+1, h.Listed[matches[1]].Place+1, key)
+		}
+		found = append(found, matches[0])
 	}
 	return found, nil
+}
+
+// atPlace returns the column whose place from 1 is key, if there is one.
+func (h Heading) atPlace(key string) []int {
+	if h.Listed == nil {
+		key = strings.TrimLeft(key, "xX")
+	}
+	place, _ := strconv.Atoi(key)
+	if i, found := sort.Find(h.Width, func(i int) int { return place - 1 - h.Column(i).Place }); found {
+		return []int{i}
+	}
+	return nil
+}
+
+func (h Heading) describe() string {
+	last := h.Column(h.Width - 1)
+	text := fmt.Sprintf("numbered %d to %d", h.Column(0).Place+1, last.Place+1)
+	if last.Name != "" {
+		text += " and named " + List(h.Width, func(i int) string { return Quote(h.Listed[i].Label()) })
+	}
+	return text
 }
 
 // Label is the column's name, or x1, x2, … by its place if it has none.

@@ -1,6 +1,8 @@
 package table
 
 import (
+	"bytes"
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
@@ -19,23 +21,19 @@ const (
 	mixed // a number, or else a word
 )
 
-// A converter turns the cells of any format into a Table's values.
+// A converter turns the cells of a source that lists its columns into a table's values.
 type converter struct {
-	*Reader
-	Selection
-	roles        []role       // by place
-	dictionaries []dictionary // by place; nil if no column holds words
-	offsets      []int32      // by place: the column in the Table
-	targetPlace  int          // or −1
-	found        findings     // in the whole file
+	*request
+	roles   []role  // by place
+	columns []int32 // by place: the column in the table, or Apart for the target
+	signs   map[signedColumn]int
 }
 
 // findings are what converting some cells has met.
 type findings struct {
 	newWords []newWord
-	gaps     bool               // a value is NaN, and its row is to be dropped
-	booleans map[int]bool       // by place
-	signs    map[int]*signCount // by place
+	gaps     bool
+	signs    map[signedColumn]int // how many cells have each
 }
 
 // A newWord is a cell that its column's dictionary did not have. Workers only read the dictionaries,
@@ -45,145 +43,107 @@ type newWord struct {
 	cell       []byte
 }
 
-func newConverter(r *Reader, s Selection) (*converter, error) {
-	c := &converter{
-		Reader: r, Selection: s, roles: make([]role, r.width), offsets: make([]int32, r.width), targetPlace: -1,
-	}
-	for _, column := range r.Columns {
-		c.roles[column.Place] = skipped
-	}
-	for j, column := range s.Columns {
-		c.roles[column.Place], c.offsets[column.Place] = number, int32(j)
-		if s.Mode != Strict {
-			c.roles[column.Place] = mixed
-		} else if column.Categorical {
-			c.roles[column.Place] = category
-		}
-	}
-	if s.Target != nil {
-		c.roles[s.Target.Place], c.targetPlace = number, s.Target.Place
-		if s.Labels && (s.Target.anyWords || s.Target.Categorical) {
-			c.roles[s.Target.Place] = label
-		}
-	}
-	for _, column := range r.Columns {
-		role := c.roles[column.Place]
+// A signedColumn is a place with a currency or percent sign that some of its nonzero cells have.
+type signedColumn struct {
+	place int
+	sign  string // "" for true and false
+}
+
+// newConverter takes the number of cells in a row.
+func newConverter(r *request, cells int) (*converter, error) {
+	c := &converter{request: r, roles: make([]role, cells), columns: make([]int32, cells), signs: map[signedColumn]int{}}
+	for i, column := range r.source.Listed {
+		role, j := roleOf(column, r.Uses[i], r.Mode), r.table.position(i)
+		c.roles[column.Place], c.columns[column.Place] = role, int32(j)
 		if role != skipped && column.Opaque != "" {
-			return nil, r.file.Errorf(0, "%v has the type %s, which is %w", column, column.Opaque, ErrUnusable)
+			return nil, fmt.Errorf("%v has the type %s, which is %w", column, column.Opaque, ErrUnusable)
 		}
-		if role != skipped && role != number && c.dictionaries == nil {
-			c.dictionaries = make([]dictionary, r.width)
+		if role != skipped && role != number {
+			r.dictionary(j).Verbatim = column.Verbatim
 		}
 	}
 	return c, nil
 }
 
-func (c *converter) column(place int) Column {
-	i, _ := slices.BinarySearchFunc(c.Reader.Columns, place, func(c Column, place int) int { return c.Place - place })
-	return c.Reader.Columns[i]
+func roleOf(column Column, use Use, mode Mode) role {
+	switch {
+	case use == Skip:
+		return skipped
+	case use == AsCategory:
+		return category
+	case use == AsClass, use == AsLabel && column.anyWords:
+		return label
+	case mode >= Mixed:
+		return mixed
+	}
+	return number
 }
 
-func (c *converter) dictionary(place int) *dictionary {
-	if c.dictionaries == nil {
-		return nil
+// dictionary holds the words of the table's column j, or with Apart of its target.
+func (r *request) dictionary(j int) *Dictionary {
+	if j == Apart {
+		return &r.table.Labels
 	}
-	return &c.dictionaries[place]
-}
-
-// storage finds the values of a place among some rows' data and targets: row i has values[i*stride].
-func (c *converter) storage(data, target []float64, place int) (values []float64, stride int) {
-	if place == c.targetPlace {
-		return target, 1
+	if r.table.Words == nil {
+		r.table.Words = make([]Dictionary, r.width)
 	}
-	return data[min(int(c.offsets[place]), len(data)):], len(c.Selection.Columns)
+	return &r.table.Words[j]
 }
 
 // convert reads a cell that is not a plain number in a column of numbers.
+// Where a number is asked for, text of any format is read as in a delimited file.
 func (c *converter) convert(found *findings, cell []byte, row, place int) (float64, error) {
-	role := c.roles[place]
+	role, j := c.roles[place], int(c.columns[place])
 	if role != number {
-		if value, known := c.dictionaries[place].values[string(cell)]; known {
+		if value, known := c.dictionary(j).values[string(cell)]; known {
 			return value, nil
 		}
 	}
 	var value float64
 	kind := textual
 	if role >= number {
-		value, kind = c.interpret(cell)
-	} else if role == label && IsMissingLabel(string(cell)) {
+		value, kind = c.source.dialect.interpret(cell)
+	} else if role == label && c.table.Labels.IsMissing(string(bytes.TrimSpace(cell))) {
 		kind = missing
 	}
 	switch {
 	case kind == numeric:
-		return value, c.countSign(found, cell, value, place)
+		if sign, _ := splitAmount(cell); sign != nil && value != 0 {
+			found.countSign(place, sign)
+		}
+		return value, nil
 	case role == mixed || role != number && kind == textual:
 		found.newWords = append(found.newWords, newWord{row, place, cell})
 		return 0, nil
-	case kind <= missing && c.DropMissing:
+	case kind <= missing && c.Mode != Strict:
 		found.gaps = true
 		return math.NaN(), nil
+	case j == Apart:
+		return 0, fmt.Errorf("%w, %v, holds %.40q, which is %w", ErrTarget, c.table.target, cell, kind.fault())
 	}
-	if value, ok := Boolean(string(cell)); ok && place != c.targetPlace {
-		if found.booleans == nil {
-			found.booleans = map[int]bool{}
-		}
-		found.booleans[place] = true
+	if value, ok := Boolean(string(cell)); ok {
+		found.countSign(place, nil)
 		return value, nil
 	}
-	if place == c.targetPlace {
-		return 0, fmt.Errorf("%w, %v, holds %.40q, which is %w", ErrTarget, c.column(place), cell, kind.fault())
-	}
-	return 0, fmt.Errorf("%v holds %.40q, which is %w", c.column(place), cell, kind.fault())
+	return 0, fmt.Errorf("%v holds %.40q, which is %w", c.table.Column(j), cell, kind.fault())
 }
 
-// fault says why a cell is not a number.
-func (k kind) fault() error {
-	switch k {
-	case empty, missing:
-		return ErrMissing
-	case infinite:
-		return fmt.Errorf("not finite, and so %w; correct the value or remove the row", ErrUnusable)
-	case ambiguous:
-		return fmt.Errorf("ambiguous, and so %w: its comma may mark decimals or thousands; "+
-			"save the numbers with decimal points and without thousands separators", ErrUnusable)
+func (f *findings) countSign(place int, sign []byte) {
+	if f.signs == nil {
+		f.signs = map[signedColumn]int{}
 	}
-	return ErrText
+	f.signs[signedColumn{place, string(sign)}]++
 }
 
-// Fault says why a word of a table is not a number.
-func Fault(word string) error {
-	_, kind := dialect{}.interpret([]byte(word))
-	return kind.fault()
-}
-
-// countSign records an amount's sign. Mixed mode only surveys, so it leaves their faults to a later reading.
-func (c *converter) countSign(found *findings, cell []byte, value float64, place int) error {
-	sign, _ := splitAmount(cell)
-	if sign == nil || value == 0 || c.Mode == Mixed {
-		return nil
-	}
-	return c.addSigns(found, signCount{string(sign), 1}, place)
-}
-
-func (c *converter) addSigns(found *findings, signs signCount, place int) error {
-	if found.signs == nil {
-		found.signs = map[int]*signCount{}
-	}
-	if found.signs[place] == nil {
-		found.signs[place] = new(signCount)
-	}
-	return found.signs[place].add(signs, c.column(place))
-}
-
-// resolve adds the new words to the dictionaries, and stores their values in the rows that they came from.
-func (c *converter) resolve(found *findings, data, target []float64) error {
+// addWords adds the new words to the dictionaries, and stores their values in the rows that they came from.
+func (c *converter) addWords(found *findings, rows *Table) error {
 	for _, w := range found.newWords {
-		d, role := &c.dictionaries[w.place], c.roles[w.place]
-		values, stride := c.storage(data, target, w.place)
-		values[w.row*stride] = d.add(w.cell, role == mixed)
-		if role == category && len(d.words) > MaxCategories {
+		j := int(c.columns[w.place])
+		values, stride := rows.values(j)
+		values[w.row*stride] = c.dictionary(j).add(w.cell, c.Mode >= Mixed)
+		if c.Mode < Mixed && j != Apart && len(c.dictionary(j).Words) > MaxCategories {
 			return fmt.Errorf("%v is past the limit of %d categories, and so %w",
-				c.column(w.place), MaxCategories, ErrUnusable)
+				c.table.Column(j), MaxCategories, ErrUnusable)
 		}
 	}
 	found.newWords = found.newWords[:0]
@@ -191,16 +151,53 @@ func (c *converter) resolve(found *findings, data, target []float64) error {
 }
 
 // gather adds the findings of some cells to the whole file's.
-func (c *converter) gather(found *findings) error {
-	c.found.gaps = c.found.gaps || found.gaps
-	if c.found.booleans == nil {
-		c.found.booleans = map[int]bool{}
+func (c *converter) gather(found *findings) {
+	c.table.Gaps = c.table.Gaps || found.gaps
+	for key, count := range found.signs {
+		c.signs[key] += count
 	}
-	maps.Copy(c.found.booleans, found.booleans)
-	for _, place := range slices.Sorted(maps.Keys(found.signs)) {
-		if err := c.addSigns(&c.found, *found.signs[place], place); err != nil {
-			return err
+}
+
+// noteSigns names the columns of booleans and of amounts, and refuses one whose amounts are in different units.
+// Mixed mode only surveys, so it leaves that to a later reading.
+func (c *converter) noteSigns() error {
+	if c.Mode == Mixed {
+		return nil
+	}
+	var booleans, amounts []Column
+	signOf := map[int]string{}
+	for _, key := range slices.SortedFunc(maps.Keys(c.signs), func(a, b signedColumn) int {
+		return cmp.Or(cmp.Compare(a.place, b.place), cmp.Compare(a.sign, b.sign))
+	}) {
+		j := int(c.columns[key.place])
+		switch column := c.table.Column(j); {
+		case key.sign == "":
+			booleans = append(booleans, column)
+		case signOf[j] != "":
+			return fmt.Errorf("%v holds amounts in both %s and %s, which are %w; convert them to one unit",
+				column, signOf[j], key.sign, ErrUnusable)
+		case key.sign == "%" && c.signs[key] < c.table.countNonzero(j):
+			return fmt.Errorf("%v holds numbers with and without %%, which are %w together; write them all one way",
+				column, ErrUnusable)
+		default:
+			signOf[j], amounts = key.sign, append(amounts, column)
 		}
 	}
+	if booleans != nil {
+		c.table.notef("True is 1 and false is 0 in %s.", Names(booleans))
+	}
+	if amounts != nil {
+		c.table.notef("Amounts are read without their currency or percent sign in %s.", Names(amounts))
+	}
 	return nil
+}
+
+func (t *Table) countNonzero(j int) (n int) {
+	values, stride := t.values(j)
+	for i := range t.Rows() {
+		if math.Abs(values[i*stride]) > 0 {
+			n++
+		}
+	}
+	return n
 }

@@ -1,16 +1,15 @@
-// Package table opens data files as people save them, and reads those that are tables:
-// delimited text, ARFF, JSON Lines and Parquet. The format is told from the content, never from the file's name.
 package table
 
 import (
 	"bufio"
-	"bytes"
 	"compress/bzip2"
 	"compress/gzip"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"strings"
 
 	"github.com/ulikunitz/xz"
@@ -19,42 +18,29 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// Options settle what a file leaves open.
-type Options struct {
-	Header   *bool  // whether the first row holds names; nil leaves it to the content
-	Encoding string // of text without a byte-order mark; "" is UTF-8
-	Flags    bool   // messages name the options as flags, and not as keys of a config
-}
-
-// setting writes an option as the user would.
-func (o Options) setting(name, value string) string {
-	if o.Flags {
-		return fmt.Sprintf("--%s %s", name, value)
-	}
-	return fmt.Sprintf("data.%s: %s", name, value)
-}
-
 // A File is a stream of decompressed bytes, in which text has become UTF-8.
 type File struct {
-	Name string // for messages
+	Name   string // for messages
+	Format Format
 
 	options Options
 	file    *os.File
-	stored  *Stored // if the reader needs one
-	size    int64   // 0 for a pipe
+	copies  []*os.File // temporary ones
+	size    int64      // 0 for a pipe
 	raw     countingReader
 	ahead   *bufio.Reader // holds the raw bytes that are counted and not yet used; nil if there are none
 	packed  bool
 	content *bufio.Reader
 
+	head      []byte // the first lines of text, until they are read
 	pending   []byte // text that has been read and not yet handed out
 	line      int    // the number of pending's first line
 	textBytes int64  // read so far
 	ended     bool
 }
 
-// Open opens path, or standard input for "-". The file may be compressed by gzip, bzip2 or xz.
-func Open(path string, options Options) (*File, error) {
+// OpenFile opens path, or standard input for "-", and tells its format. It may be compressed by gzip, bzip2 or xz.
+func OpenFile(path string, options Options) (*File, error) {
 	f := &File{Name: "standard input", options: options, file: os.Stdin, line: 1}
 	if path != "-" {
 		file, err := os.Open(path)
@@ -66,17 +52,25 @@ func Open(path string, options Options) (*File, error) {
 	if info, err := f.file.Stat(); err == nil && info.Mode().IsRegular() {
 		f.size = info.Size()
 	}
-	if err := f.unpack(f.file); err != nil {
+	err := f.unpack()
+	if err == nil {
+		f.Format, err = f.tellFormat()
+	}
+	if err != nil {
 		f.Close()
-		return nil, err
+		return nil, f.Named(err)
 	}
 	return f, nil
 }
 
-func (f *File) unpack(r io.Reader) error {
+// bzip2Start is the format's letters and block size, and the magic number of a block or of the end.
+var bzip2Start = regexp.MustCompile(`^BZh[1-9](1AY&SY|\x17rE8P)`)
+
+func (f *File) unpack() error {
+	var r io.Reader
 	raw := bufio.NewReaderSize(&f.raw, 32<<10)
-	f.raw.Reader, f.ahead = r, raw
-	start, err := raw.Peek(6)
+	f.raw.Reader, f.ahead = f.file, raw
+	start, err := raw.Peek(10)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return err
 	}
@@ -84,9 +78,9 @@ func (f *File) unpack(r io.Reader) error {
 	switch magic := string(start); {
 	case strings.HasPrefix(magic, "\x1f\x8b"):
 		r, err = gzip.NewReader(raw)
-	case strings.HasPrefix(magic, "BZh"):
+	case bzip2Start.Match(start):
 		r, err = bzip2.NewReader(raw), nil
-	case magic == "\xfd7zXZ\x00":
+	case strings.HasPrefix(magic, "\xfd7zXZ\x00"):
 		r, err = xz.NewReader(raw)
 	default:
 		r, err, f.packed = raw, nil, false
@@ -94,16 +88,22 @@ func (f *File) unpack(r io.Reader) error {
 	if err != nil {
 		return f.unreadable(err)
 	}
+	f.content = bufio.NewReaderSize(r, peekBytes)
+	return nil
+}
+
+// decode turns the content into UTF-8.
+func (f *File) decode() error {
 	decoder := transform.Transformer(transform.Nop)
 	if name := f.options.Encoding; name != "" {
 		encoding, err := htmlindex.Get(name)
 		if err != nil {
-			return f.Errorf(0, "the encoding %.40q is unknown; "+
+			return fmt.Errorf("the encoding %.40q is unknown; "+
 				"use a name such as latin1, windows-1252 or shift_jis", name)
 		}
 		decoder = encoding.NewDecoder()
 	}
-	f.content = bufio.NewReaderSize(transform.NewReader(r, unicode.BOMOverride(decoder)), peekBytes)
+	f.content = bufio.NewReaderSize(transform.NewReader(f.content, unicode.BOMOverride(decoder)), peekBytes)
 	return nil
 }
 
@@ -112,41 +112,61 @@ func (f *File) Close() {
 	if f.file != os.Stdin {
 		f.file.Close()
 	}
-	if f.stored != nil {
-		f.stored.Release()
+	for _, file := range f.copies {
+		file.Close()
+		os.Remove(file.Name())
 	}
 }
 
 // peekBytes is how far a File can look ahead.
 const peekBytes = 4096
 
-// HasPrefix tells whether the content starts with magic. Call it before any reading.
-func (f *File) HasPrefix(magic string) bool {
-	start, _ := f.content.Peek(len(magic)) // a read will meet the same error
-	return bytes.Equal(start, []byte(magic))
-}
+func (f *File) isRandom() bool { return f.size > 0 && !f.packed }
 
-// Read reads the content of a file that is not text.
-func (f *File) Read(dst []byte) (int, error) { return f.content.Read(dst) }
-
-// Random gives random access to a file that is neither compressed nor a pipe.
-func (f *File) Random() (r io.ReaderAt, size int64, ok bool) {
-	return f.file, f.size, f.size > 0 && !f.packed
-}
-
-// Errorf returns an error that names the file, and the line unless it is 0.
-func (f *File) Errorf(line int, format string, args ...any) error {
-	if line == 0 {
-		return fmt.Errorf("%s: %w", f.Name, fmt.Errorf(format, args...))
+// Random gives random access to a binary file, before any reading. A pipe or a compressed file is first copied.
+func (f *File) Random(ctx context.Context) (*io.SectionReader, error) {
+	if f.isRandom() {
+		return io.NewSectionReader(f.file, 0, f.size), nil
 	}
-	return fmt.Errorf("%s: line %d: %w", f.Name, line, fmt.Errorf(format, args...))
+	return f.spool(ctx, f.content)
+}
+
+// spool copies a stream to a temporary file, which Close removes.
+func (f *File) spool(ctx context.Context, r io.Reader) (*io.SectionReader, error) {
+	file, err := os.CreateTemp("", "richex-input")
+	if err != nil {
+		return nil, err
+	}
+	f.copies = append(f.copies, file)
+	for size := int64(0); ctx.Err() == nil; {
+		n, err := io.CopyN(file, r, 16<<20)
+		size += n
+		if errors.Is(err, io.EOF) {
+			return io.NewSectionReader(file, 0, size), nil
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	return nil, ctx.Err()
+}
+
+// Named puts the file's name before an error. It leaves nil as it is.
+func (f *File) Named(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", f.Name, err)
+}
+
+func atLine(line int, format string, args ...any) error {
+	return fmt.Errorf("line %d: %w", line, fmt.Errorf(format, args...))
 }
 
 func (f *File) unreadable(err error) error {
 	if f.packed {
-		return f.Errorf(0, "the compressed file is cut off or damaged (%w); download or compress it again", err)
+		return fmt.Errorf("the compressed file is cut off or damaged (%w); download or compress it again", err)
 	}
-	return f.Errorf(0, "%w", err)
+	return err
 }
 
 // share is how much of the file has been read, not counting the last bytes of text, or 0 if its size is unknown.

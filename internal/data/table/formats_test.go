@@ -4,9 +4,11 @@ import (
 	"archive/zip"
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"os"
+	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
@@ -16,34 +18,45 @@ import (
 	"richex/internal/system/parallel"
 )
 
+// readSome reads the columns that are wanted, from a file named data.txt.
+func readSome(content string, mode Mode, options Options, pool *parallel.Pool, unwanted func(int, Column) bool) (*Table, error) {
+	folder, err := os.MkdirTemp("", "richex-test")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(folder)
+	path := filepath.Join(folder, "data.txt")
+	if err := os.WriteFile(path, []byte(content), 0o666); err != nil {
+		return nil, err
+	}
+	var t *Table
+	err = With(context.Background(), path, options, func(s *Source) (err error) {
+		if s.Listed == nil {
+			return errors.New("it is no table")
+		}
+		t, err = s.Read(context.Background(), Selection{Uses: s.Skipping(unwanted), Mode: mode}, pool)
+		return err
+	})
+	return t, err
+}
+
 // readAs reads every column that can be, and returns the cells as text, a row between bars.
 func readAs(content string, mode Mode, options Options, pool *parallel.Pool) (cells, notes string, err error) {
-	f := &File{Name: "data", options: options, line: 1}
-	if err := f.unpack(strings.NewReader(content)); err != nil {
-		return "", "", err
-	}
-	defer f.Close()
-	r, err := NewReader(context.Background(), f)
+	t, err := readSome(content, mode, options, pool, func(_ int, c Column) bool { return c.Opaque != "" })
 	if err != nil {
 		return "", "", err
 	}
-	var columns []Column
 	var names []string
-	for _, c := range r.Columns {
-		if c.Opaque == "" {
-			columns, names = append(columns, c), append(names, c.Name)
-		}
-	}
-	t, err := r.Read(context.Background(), Selection{Columns: columns, Mode: mode}, pool)
-	if err != nil {
-		return "", "", err
+	for j := range t.Dense().Cols {
+		names = append(names, t.Column(j).Name)
 	}
 	rows := []string{strings.Join(names, ",")}
-	for i := range t.Rows {
+	for i := range t.Rows() {
+		_, values := t.Row(i)
 		var row []string
-		for j, v := range t.Row(i) {
+		for j, v := range values {
 			if code, isWord := WordCode(v); isWord {
-				row = append(row, t.Words[j][code])
+				row = append(row, t.Words[j].Words[code])
 			} else {
 				row = append(row, fmt.Sprint(v))
 			}
@@ -63,7 +76,7 @@ type parquetRow struct {
 	List []int32  `parquet:"list,list"`
 }
 
-func parquetFile[Row any](t testing.TB, rows []Row) string {
+func parquetOf[Row any](t testing.TB, rows []Row) string {
 	var file bytes.Buffer
 	if err := parquet.Write(&file, rows, parquet.MaxRowsPerRowGroup(3000), parquet.PageBufferSize(5000)); err != nil {
 		t.Fatal(err)
@@ -72,7 +85,7 @@ func parquetFile[Row any](t testing.TB, rows []Row) string {
 }
 
 func smallParquet(t testing.TB) string {
-	return parquetFile(t, []parquetRow{{new(1.5), "Oslo", 4e9, -1250, true, 1, []int32{1, 2}}, {Town: "Rome"}})
+	return parquetOf(t, []parquetRow{{new(1.5), "Oslo", 4e9, -1250, true, 1, []int32{1, 2}}, {Town: "Rome"}})
 }
 
 const arffSample = "% made up\n@RELATION 'a b'\n@attribute 'floor area' REAL\n@attribute town{'San José',Oslo}\n" +
@@ -112,7 +125,7 @@ func TestCellsAndNotes(t *testing.T) {
 		{"a,b\n1,2\n,\n3,4\n5", Log, "a,b|1,2|,|3,4", "incomplete (line 5)"},
 		{"# Time f(p v)\n1\t((1 2) (3 4))\n2\t((5 6) (7 8))\n", Log, "Time,,,,|1,1,2,3,4|2,5,6,7,8", ""},
 
-		{arffSample, Mixed, `floor area,town|1.5,San José|?,O"slo, N`, ""},
+		{arffSample, Mixed, `floor area,town|1.5,San José|,O"slo, N`, ""},
 		{`{"k":1,"e":{"x":[1,2]}}` + "\n\n" + `{"s":"NaN \"a\"\n","k":NaN,"e":null}` + "\n{\"k\":", Log,
 			`k,e.x.1,e.x.2,s,e|1,1,2,,|NaN,,,NaN "a",`, "incomplete (line 4)"},
 		{smallParquet(t), Mixed, "x,town,n,cost,ok|1.5,Oslo,4e+09,-12.5,true|,Rome,0,0,false", ""},
@@ -174,15 +187,12 @@ func TestArchivesAreNamedByTheirMembers(t *testing.T) {
 		if _, err := w.Create(member); err != nil || w.Close() != nil {
 			t.Fatal(err)
 		}
-		file, err := Spool(t.Context(), &packed)
-		if err != nil {
-			t.Fatal(err)
-		}
-		if _, err := OpenArchive("book", file); err == nil || !strings.Contains(err.Error(), want) {
+		copies := t.TempDir()
+		t.Setenv("TMPDIR", copies)
+		if _, _, err := readAs(gzipped(packed.String()), Strict, Options{}, nil); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: %v", member, err)
 		}
-		file.Release()
-		if _, err := os.Stat(file.Name()); err == nil {
+		if left, _ := os.ReadDir(copies); len(left) > 0 {
 			t.Error("the copy is left behind")
 		}
 	}
@@ -237,7 +247,7 @@ func TestLongFilesOfEveryFormatAgree(t *testing.T) {
 		"csv":     "word,x\n" + csv.String() + "Total,1\nMean,2\n",
 		"arff":    "@relation r\n@attribute word string\n@attribute x real\n@data\n" + csv.String(),
 		"jsonl":   jsonl.String(),
-		"parquet": parquetFile(t, records),
+		"parquet": parquetOf(t, records),
 	} {
 		if cells, _, err := readAs(content, Mixed, Options{}, pool); cells != want {
 			t.Errorf("%s gives %.80s, %v", name, cells, err)
@@ -251,7 +261,7 @@ func fuzzCells(f *testing.F, prefix string, seeds ...string) {
 		f.Add(strings.TrimPrefix(seed, prefix), uint8(i+1))
 	}
 	f.Fuzz(func(t *testing.T, content string, mode uint8) {
-		if cells, _, err := readAs(prefix+content, Mode(mode%3), Options{}, nil); err == nil && !strings.Contains(cells, "|") {
+		if cells, _, err := readAs(prefix+content, []Mode{Strict, Mixed, Log}[mode%3], Options{}, nil); err == nil && !strings.Contains(cells, "|") {
 			t.Errorf("no row and no error: %q", cells)
 		}
 	})
@@ -262,4 +272,4 @@ func FuzzWords(f *testing.F) {
 }
 func FuzzARFF(f *testing.F)      { fuzzCells(f, "@relation r\n", arffSample) }
 func FuzzJSONLines(f *testing.F) { fuzzCells(f, `{"`, `{"a":[1,NaN],"b":"x"}`+"\n"+`{"c":{"d":null}}`) }
-func FuzzParquet(f *testing.F)   { fuzzCells(f, ParquetMagic, smallParquet(f)) }
+func FuzzParquet(f *testing.F)   { fuzzCells(f, parquetMagic, smallParquet(f)) }

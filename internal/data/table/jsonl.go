@@ -3,6 +3,7 @@ package table
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,24 +15,24 @@ import (
 	"richex/internal/system/machine"
 )
 
-var (
-	jsonStart         = regexp.MustCompile(`\A\s*(\{\s*["'}]|\[\s*[\[{]|\[[-\d.e+]+,)`)
-	stringOrNotFinite = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|NaN|-?Infinity`)
-)
+var stringOrNotFinite = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|NaN|Infinity`)
 
-// asJSON returns a line if it is valid. It puts quotes round NaN and Infinity, which Python writes and JSON lacks.
+// asJSON returns a line if it is valid. Python also writes NaN and Infinity, which JSON lacks.
+// They become what gjson takes for a number: -NaN and 1e999.
 func asJSON(line []byte) (valid []byte, ok bool) {
 	if gjson.ValidBytes(line) {
 		return line, true
 	}
-	line = stringOrNotFinite.ReplaceAllFunc(line, func(word []byte) []byte {
-		if word[0] == '"' {
-			return word
-		}
-		return appendQuoted(nil, string(word))
-	})
-	return line, gjson.ValidBytes(line)
+	replace := func(nan string) []byte {
+		spellings := map[string]string{"NaN": nan, "Infinity": "1e999"}
+		return stringOrNotFinite.ReplaceAllFunc(line, func(word []byte) []byte {
+			return []byte(cmp.Or(spellings[string(word)], string(word)))
+		})
+	}
+	return replace(jsonNaN), gjson.ValidBytes(replace("0"))
 }
+
+const jsonNaN = "-NaN"
 
 const (
 	maxJSONDepth = 16
@@ -44,54 +45,55 @@ const (
 // A jsonLines turns lines of JSON into as many lines of CSV. Each key becomes a column when it first comes.
 type jsonLines struct {
 	columns []Column
+	numeric []bool // by place: the column has held a number
 	places  map[string]int
 	cells   []gjson.Result // of the current line, by place
 	key     []byte         // of the current value, such as eval.loss or x.2
 	csv     []byte
 }
 
-func newJSONLinesReader(ctx context.Context, f *File) (*Reader, error) {
-	r := &Reader{HasHeader: true, dialect: dialect{',', '.'}, ragged: true}
+// openJSONLines reads the whole file, since any line may bring a new column.
+func (s *Source) openJSONLines(ctx context.Context) error {
 	j := jsonLines{places: map[string]int{}}
 	rows, size, faultyLine := 0, 0, 0
 	for {
-		line, err := f.takeLine()
+		line, err := s.takeLine()
 		if err = errors.Join(err, ctx.Err()); err != nil {
-			return nil, err
+			return err
 		}
 		if len(line) == 0 {
 			break
 		}
 		size += len(line)
-		j.csv = Reserve(Budget{f.Name, f.share(len(f.pending))}, j.csv, len(j.csv)+len(line))
+		j.csv = Reserve(Budget(s.share(len(s.pending))), j.csv, len(j.csv)+len(line))
 		line, valid := asJSON(bytes.TrimSpace(line))
 		switch {
 		case len(line) == 0:
 		case faultyLine > 0 && rows == 0:
-			return nil, f.Errorf(0, "%w", jsonDocument.refusal(f.Name))
+			return jsonDocument.refusal(s.Name)
 		case faultyLine > 0:
-			return nil, f.Errorf(faultyLine, "it is not valid JSON; correct it or remove it")
+			return atLine(faultyLine, "it is not valid JSON; correct it or remove it")
 		case !valid:
-			faultyLine = f.line - 1
+			faultyLine = s.line - 1
 		default:
 			rows++
 			if err := j.addRow(line, rows, size); err != nil {
-				return nil, f.Errorf(f.line-1, "%w", err)
+				return atLine(s.line-1, "%w", err)
 			}
 		}
 		j.csv = append(j.csv, '\n')
 	}
 	if rows < 2 || len(j.columns) == 0 {
-		return nil, f.Errorf(0, "%w", jsonDocument.refusal(f.Name))
+		return jsonDocument.refusal(s.Name)
 	}
 	if faultyLine > 0 {
-		r.notef(remarkTexts[cutOffRow], "1 line", fmt.Sprint("line ", faultyLine))
+		s.Notes = append(s.Notes, cutOffRow.note([]int{faultyLine}))
 	}
-	r.Columns, r.width = j.columns, len(j.columns)
-	r.file = &File{Name: f.Name, options: f.options, line: 1, size: int64(len(j.csv))}
-	r.file.raw.Reader = bytes.NewReader(j.csv)
-	r.file.content = bufio.NewReaderSize(&r.file.raw, peekBytes)
-	return r, nil
+	csv := &File{line: 1, size: int64(len(j.csv)), raw: countingReader{Reader: bytes.NewReader(j.csv)}}
+	csv.content = bufio.NewReaderSize(&csv.raw, peekBytes)
+	s.Heading, s.dialect = HeadingOf(j.columns), dialect{',', '.'}
+	s.read = layout{file: csv, cells: s.Width, ragged: true}.read
+	return nil
 }
 
 // addRow appends a line's cells. It is given the rows and the bytes so far.
@@ -110,19 +112,29 @@ func (j *jsonLines) addRow(line []byte, rows, size int) error {
 		if place > 0 {
 			j.csv = append(j.csv, ',')
 		}
-		switch cell.Type {
-		case gjson.Null:
-		case gjson.String:
-			j.csv, j.columns[place].anyWords = appendQuoted(j.csv, cell.Str), true
-		case gjson.True, gjson.False:
-			j.columns[place].anyWords = true
-			fallthrough
-		default:
-			j.csv = append(j.csv, cell.Raw...)
-		}
+		j.addCell(place, cell)
 	}
 	j.csv = append(j.csv, ',') // a row without values is still a row
 	return machine.Fits("the table", float64(2*len(j.csv)))
+}
+
+// addCell appends a value. A column is text if it has no numbers, and a string that is more than a number in quotes.
+func (j *jsonLines) addCell(place int, cell gjson.Result) {
+	column := &j.columns[place]
+	switch {
+	case cell.Type == gjson.Null:
+	case cell.Type == gjson.String:
+		if !column.Verbatim && !j.numeric[place] && cell.Str != "" {
+			column.Verbatim = !gjson.Valid(cell.Str) || !isNumber(cell.Str)
+		}
+		j.csv, column.anyWords = appendQuoted(j.csv, cell.Str), true
+	case cell.Type != gjson.Number:
+		j.csv, column.anyWords = append(j.csv, cell.Raw...), true
+	case cell.Raw == jsonNaN && j.numeric[place]:
+		j.csv = append(j.csv, "NaN"...)
+	case cell.Raw != jsonNaN: // among strings, NaN is pandas' null
+		j.csv, j.numeric[place], column.Verbatim = append(j.csv, cell.Raw...), true, false
+	}
 }
 
 // addValue spreads objects and lists over columns, whose names join the keys and positions with dots.
@@ -133,10 +145,12 @@ func (j *jsonLines) addValue(value gjson.Result, depth int) (err error) {
 	if value.Type == gjson.JSON {
 		parent, position, isList := len(j.key), 0, value.IsArray()
 		value.ForEach(func(key, inner gjson.Result) bool {
-			if j.key = j.key[:parent]; depth > 0 {
+			j.key = j.key[:parent]
+			if depth > 0 {
 				j.key = append(j.key, '.')
 			}
-			if position++; isList {
+			position++
+			if isList {
 				key.Str = strconv.Itoa(position)
 			}
 			j.key = append(j.key, key.Str...)
@@ -148,14 +162,13 @@ func (j *jsonLines) addValue(value gjson.Result, depth int) (err error) {
 	}
 	place, known := j.places[string(j.key)]
 	if !known {
-		if place = len(j.columns); place == MaxColumns {
-			return errTooManyColumns
-		}
-		j.places[string(j.key)], j.columns = place, append(j.columns, Column{Place: place, Name: Text(j.key)})
+		place = len(j.columns)
+		j.places[string(j.key)] = place
+		j.columns, j.numeric = append(j.columns, Column{Place: place, Name: Text(j.key)}), append(j.numeric, false)
 	}
 	for len(j.cells) <= place {
 		j.cells = append(j.cells, gjson.Result{})
 	}
 	j.cells[place] = value
-	return nil
+	return checkColumns(len(j.columns))
 }

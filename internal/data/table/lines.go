@@ -3,6 +3,7 @@ package table
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 )
 
@@ -22,12 +23,10 @@ type Piece struct {
 	share float64 // of the file, up to here
 }
 
-// Head returns the first lines, enough to tell their layout, and leaves them to be read.
-func (f *File) Head() ([]byte, error) {
-	if f.textBytes == 0 {
-		if err := f.RefuseForeign(); err != nil {
-			return nil, err
-		}
+// readHead starts to read text. It sets the head to the first lines, enough to tell their layout.
+func (f *File) readHead() error {
+	if err := f.decode(); err != nil {
+		return err
 	}
 	for !f.ended && len(f.pending) < MaxLineBytes {
 		lines := bytes.Count(f.pending, newline)
@@ -35,16 +34,16 @@ func (f *File) Head() ([]byte, error) {
 			break
 		}
 		if err := f.fill(); err != nil {
-			return nil, err
+			return err
 		}
 		if bytes.IndexByte(f.pending, 0) >= 0 {
-			return nil, f.Errorf(0, "it is not text, nor a binary format that richex knows; "+
-				"save it as CSV, Parquet or .npy, "+
+			return fmt.Errorf("it is not text, nor a binary format that richex knows; save it as CSV, Parquet or .npy, "+
 				"or set %s if it is UTF-16", f.options.setting("encoding", "utf-16le"))
 		}
 	}
 	end, err := f.wholeLines()
-	return f.pending[:end], err
+	f.head = f.pending[:end]
+	return err
 }
 
 // next moves the next lines into p, whose text is empty at the end of the file.
@@ -88,7 +87,7 @@ func (f *File) wholeLines() (int, error) {
 			return searched + last + 1, nil
 		}
 		if len(f.pending) > MaxLineBytes {
-			return 0, f.Errorf(f.line, "the line is longer than the limit of %d MiB; save such wide data as .npy",
+			return 0, atLine(f.line, "the line is longer than the limit of %d MiB; save such wide data as .npy",
 				MaxLineBytes>>20)
 		}
 		searched = max(len(f.pending)-1, 0)

@@ -3,17 +3,32 @@ package table
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"sync"
 
-	"github.com/dustin/go-humanize/english"
+	"richex/internal/numeric/matrix"
 
-	"richex/internal/system/parallel"
+	"github.com/dustin/go-humanize/english"
 )
+
+// A layout says how the rows of a table of text are written, beside the source's dialect.
+type layout struct {
+	file       *File
+	cells      int    // that a row must have
+	ragged     bool   // a row may leave off its empty last cells
+	fullWidth  int    // the cells of most rows, with the empty ones at their ends
+	headerLine []byte // skipped where it comes again
+
+	// rewrite, if set, appends a line to dst in the dialect.
+	rewrite func(dst, line []byte) ([]byte, error)
+}
 
 // A parser reads the rows of a table of text.
 type parser struct {
+	layout
 	*converter
 	mark     byte         // for plain numbers
 	hashRows bool         // a line such as "#1004,0.5" is a row, since the first column need not hold numbers
@@ -26,102 +41,102 @@ type part struct {
 	data, target []float64
 	lines        []int
 	rows         int
-	remarks      [len(remarkTexts)]tally
+	remarks      map[remark][]int // the lines of each
 	rewritten    []byte
 }
 
-// A remark is a kind of line that the user is told of.
-type remark int
+// A remark tells the user of some kind of lines. It takes their number and their place.
+type remark string
 
 const (
-	commentedRow remark = iota
-	hashRow
-	repeatedHeader
-	totalRow
-	cutOffRow
-	noRemark
+	commentedRow   remark = "Skipped %s with # in front (%s); to keep such rows, remove the #."
+	hashRow        remark = `Read %s with # in front as data (%s); a comment starts with "# ".`
+	repeatedHeader remark = "Skipped %s where the header comes again (%s)."
+	totalRow       remark = "Left out %s of totals or averages (%s)."
+	cutOffRow      remark = "Left out %s at the end, which is incomplete (%s)."
 )
 
-// remarkTexts take a number of lines and their place.
-var remarkTexts = [...]string{
-	commentedRow:   "Skipped %s with # in front (%s); to keep such rows, remove the #.",
-	hashRow:        `Read %s with # in front as data (%s); a comment starts with "# ".`,
-	repeatedHeader: "Skipped %s where the header comes again (%s).",
-	totalRow:       "Left out %s of totals or averages (%s).",
-	cutOffRow:      "Left out %s at the end, which is incomplete (%s).",
-}
-
-type tally struct{ count, firstLine int }
-
-func (t *tally) add(other tally) {
-	if t.count == 0 {
-		t.firstLine = other.firstLine
+func (r remark) note(lines []int) string {
+	place := fmt.Sprint("line ", lines[0])
+	if len(lines) > 1 {
+		place = "the first is " + place
 	}
-	t.count += other.count
+	return fmt.Sprintf(string(r), english.Plural(len(lines), "line", ""), place)
 }
 
-func newParser(c *converter) *parser {
-	p := &parser{converter: c, mark: '.'}
-	if c.mark == ',' && c.separator != ',' {
+func newParser(l layout, r *request) (*parser, error) {
+	c, err := newConverter(r, l.cells)
+	if err != nil {
+		return nil, err
+	}
+	p := &parser{layout: l, converter: c, mark: '.', hashRows: c.roles[0] != number}
+	if d := r.source.dialect; d.mark == ',' && d.separator != ',' {
 		p.mark = ','
-	} else if c.mark == ',' {
+	} else if d.mark == ',' {
 		p.mark = 0 // only whole numbers can be unquoted
 	}
-	p.hashRows = c.roles[0] != number
-	if c.Mode == Log {
-		p.hashRows = c.Reader.Columns[0].mostlyWords
+	if r.Mode == Log {
+		p.hashRows = r.source.Listed[0].mostlyWords
 	}
-	return p
+	return p, nil
 }
 
 // wordBytes is about the memory that a word takes in a dictionary, beside its text.
 const wordBytes = 80
 
-func (p *parser) read(ctx context.Context, t *Table, pool *parallel.Pool) error {
-	var remarks [len(remarkTexts)]tally
-	err := Scan(ctx, p.file, pool, p.parse, func(part *part, b Budget) error {
+func (l layout) read(ctx context.Context, r *request) error {
+	p, err := newParser(l, r)
+	if err != nil {
+		return err
+	}
+	t, a := r.table, &matrix.Dense{Cols: r.width}
+	t.Matrix = a
+	remarks := map[remark][]int{}
+	err = Scan(ctx, l.file, r.pool, p.parse, func(part *part, b Budget) error {
 		if err := p.keepWords(part); err != nil {
-			return p.file.Errorf(0, "%w", err)
+			return err
 		}
-		bytes := 8 * (len(t.Data) + len(part.data) + len(t.Target) + len(t.lines))
-		for i := range p.dictionaries {
-			bytes += wordBytes * len(p.dictionaries[i].words)
+		bytes := 8*(len(a.Data)+len(part.data)+len(t.Target)+len(t.lines)) + wordBytes*len(t.Labels.Words)
+		for j := range t.Words {
+			bytes += wordBytes * len(t.Words[j].Words)
 		}
 		if err := b.Fits(bytes); err != nil {
 			return err
 		}
-		t.Data, t.Target = Append(b, t.Data, part.data), Append(b, t.Target, part.target)
-		t.lines, t.Rows = Append(b, t.lines, part.lines), t.Rows+part.rows
-		for i := range remarks {
-			remarks[i].add(part.remarks[i])
+		a.Data, t.Target = Append(b, a.Data, part.data), Append(b, t.Target, part.target)
+		t.lines, a.Rows = Append(b, t.lines, part.lines), a.Rows+part.rows
+		for r, lines := range part.remarks {
+			remarks[r] = append(remarks[r], lines...)
 		}
+		p.gather(&part.findings)
 		return nil
 	})
-	for i, r := range remarks {
-		if place := fmt.Sprint("line ", r.firstLine); r.count == 1 {
-			t.notef(remarkTexts[i], "1 line", place)
-		} else if r.count > 1 {
-			t.notef(remarkTexts[i], english.Plural(r.count, "line", ""), "the first is "+place)
-		}
+	if err != nil {
+		return err
 	}
-	return err
+	for _, r := range slices.Sorted(maps.Keys(remarks)) {
+		t.Notes = append(t.Notes, r.note(remarks[r]))
+	}
+	if r.source.Format == Delimited {
+		t.dropSums()
+	}
+	return p.noteSigns()
 }
 
 func (p *parser) keepWords(part *part) error {
-	if len(part.newWords) > 0 {
-		p.words.Lock()
-		defer p.words.Unlock()
+	if len(part.newWords) == 0 {
+		return nil
 	}
-	if err := p.resolve(&part.findings, part.data, part.target); err != nil {
-		return err
-	}
-	return p.gather(&part.findings)
+	p.words.Lock()
+	defer p.words.Unlock()
+	rows := &Table{Matrix: &matrix.Dense{Rows: part.rows, Cols: p.width, Data: part.data}, Target: part.target}
+	return p.addWords(&part.findings, rows)
 }
 
 func (p *parser) parse(out *part, piece Piece) error {
 	*out = part{
-		findings: findings{newWords: out.newWords[:0]},
-		data:     out.data[:0], target: out.target[:0], lines: out.lines[:0], rewritten: out.rewritten[:0],
+		findings: findings{newWords: out.newWords[:0]}, remarks: map[remark][]int{},
+		data: out.data[:0], target: out.target[:0], lines: out.lines[:0], rewritten: out.rewritten[:0],
 	}
 	if p.rewrite != nil {
 		if err := p.rewritePiece(out, piece); err != nil {
@@ -132,35 +147,30 @@ func (p *parser) parse(out *part, piece Piece) error {
 	p.words.RLock()
 	defer p.words.RUnlock()
 	totals := p.totalRows(piece)
-	c := &cursor{dialect: p.dialect, text: piece.Text}
-	lines := lineCounter{text: piece.Text, line: piece.Line}
+	c := &cursor{dialect: p.source.dialect, text: piece.Text}
+	line, counted := piece.Line, 0
+	lineAt := func(position int) int { // positions never fall, so no text is counted twice
+		line, counted = line+bytes.Count(c.text[counted:position], newline), position
+		return line
+	}
 	for c.at < len(c.text) {
 		c.skipBlanks()
-		start := c.at
-		if len(totals) > 0 && totals[0] == start {
-			out.remarks[totalRow].add(tally{1, lines.at(start)})
-			totals, c.inRow = totals[1:], true
-			c.skipRow()
-			continue
+		start, rows := c.at, out.rows
+		var err error
+		r, isAside := p.passAside(c, totals)
+		if !isAside {
+			err = p.row(out, c, piece.last)
 		}
-		if first := c.text[start]; first == '#' || p.headerLine != nil && first == p.headerLine[0] {
-			r, skip := p.oddLine(c)
-			if r != noRemark {
-				out.remarks[r].add(tally{1, lines.at(start)})
-			}
-			if skip {
-				c.skipLine()
-				continue
-			}
+		if errors.Is(err, errCutOff) {
+			r = cutOffRow
+		} else if err != nil {
+			return atLine(lineAt(start), "%w", err)
 		}
-		kept, err := p.line(out, c, piece.last)
-		switch {
-		case err != nil:
-			return p.file.Errorf(lines.at(start), "%w", err)
-		case kept == cutOff:
-			out.remarks[cutOffRow].add(tally{1, lines.at(start)})
-		case kept == whole && p.Mode != Strict:
-			out.lines = append(out.lines, lines.at(start))
+		if r != "" {
+			out.remarks[r] = append(out.remarks[r], lineAt(start))
+		}
+		if out.rows > rows && p.Mode >= Mixed {
+			out.lines = append(out.lines, lineAt(start))
 		}
 	}
 	return nil
@@ -170,101 +180,60 @@ func (p *parser) rewritePiece(out *part, piece Piece) (err error) {
 	number := piece.Line
 	for line := range bytes.Lines(piece.Text) {
 		if out.rewritten, err = p.rewrite(out.rewritten, line); err != nil {
-			return p.file.Errorf(number, "%w", err)
+			return atLine(number, "%w", err)
 		}
 		number++
 	}
 	return nil
 }
 
-// A lineCounter gives the lines of positions that never fall.
-type lineCounter struct {
-	text           []byte
-	position, line int
-}
+// errCutOff marks the last row of a log that is still being written.
+var errCutOff = errors.New("the row is cut off")
 
-func (l *lineCounter) at(position int) int {
-	l.line += bytes.Count(l.text[l.position:position], newline)
-	l.position = position
-	return l.line
-}
-
-// oddLine judges a line that starts like a comment or like the header.
-func (p *parser) oddLine(c *cursor) (r remark, skip bool) {
-	rest, likeHeader := bytes.CutPrefix(c.text[c.at:], p.headerLine)
-	switch {
-	case p.headerLine != nil && likeHeader && (rest[0] == '\n' || rest[0] == '\r'):
-		return repeatedHeader, true
-	case !c.atHash():
-		return noRemark, false
-	case !c.atHashRow(p.fullWidth):
-		if cells := c.cellsAt(c.at); len(cells) == p.fullWidth && slices.ContainsFunc(cells[1:], isNumber) {
-			return commentedRow, true
-		}
-		return noRemark, true
-	case !p.hashRows:
-		return commentedRow, true
-	case p.Reader.Columns[0].mostlyWords:
-		return noRemark, false
-	}
-	return hashRow, false
-}
-
-// An outcome is what became of a line.
-type outcome int
-
-const (
-	blank outcome = iota
-	whole
-	cutOff
-)
-
-// line reads the row at the cursor, and settles what an empty or short one means.
-func (p *parser) line(out *part, c *cursor, lastPiece bool) (outcome, error) {
+// row reads the row at the cursor, and settles what an empty or short one means.
+func (p *parser) row(out *part, c *cursor, lastPiece bool) (err error) {
 	start, words := c.at, len(out.newWords)
 	cells := 0
 	if c.text[start]-'0' > 9 && c.atEmptyRow() {
 		hasCells := c.text[c.at] != '\n' // pandas writes a missing term as "" or as commas
-		if c.skipLine(); !hasCells || p.Mode != Log {
-			return blank, nil
+		c.skipLine()
+		if !hasCells || p.Mode != Log && p.source.Format == Delimited {
+			return nil
 		}
-	} else {
-		var err error
-		if cells, err = p.cells(out, c); err != nil {
-			return blank, err
-		}
+	} else if cells, err = p.convertCells(out, c); err != nil {
+		return err
 	}
-	if 0 < cells && cells < p.width && !p.ragged {
+	if 0 < cells && cells < p.cells && !p.ragged {
 		switch {
 		case p.Mode == Log && lastPiece && len(bytes.TrimSpace(c.text[c.at:])) == 0:
-			out.data, out.newWords = out.data[:out.rows*len(p.Selection.Columns)], out.newWords[:words]
-			return cutOff, nil
+			out.data, out.newWords = out.data[:out.rows*p.width], out.newWords[:words]
+			return errCutOff
 		case p.Mode != Log || cells == 1 || slices.ContainsFunc(c.cellsAt(start)[1:], isNumber):
 			// With a number in it, there is no telling which cell the row lacks.
-			return blank, fmt.Errorf("the row has only %d of the table's %d cells; complete it or remove it",
-				cells, p.width)
+			return fmt.Errorf("the row has only %d of the table's %d cells; complete it or remove it", cells, p.cells)
 		}
 	}
-	for place := cells; place < p.width; place++ {
-		if p.roles[place] > skipped {
-			value, err := p.convert(&out.findings, nil, out.rows, place)
-			if err != nil {
-				return blank, err
-			}
-			if place == p.targetPlace {
-				out.target = append(out.target, value)
-			} else {
-				out.data = append(out.data, value)
-			}
+	for place := cells; place < p.cells; place++ {
+		if p.roles[place] <= skipped {
+			continue
+		}
+		value, err := p.convert(&out.findings, nil, out.rows, place)
+		if err != nil {
+			return err
+		}
+		if p.columns[place] == Apart {
+			out.target = append(out.target, value)
+		} else {
+			out.data = append(out.data, value)
 		}
 	}
 	out.rows++
-	return whole, nil
+	return nil
 }
 
-// cells converts the cells of a row, and counts them.
-func (p *parser) cells(out *part, c *cursor) (place int, err error) {
-	data := out.data
+// convertCells converts the cells of a row, and counts them.
+func (p *parser) convertCells(out *part, c *cursor) (place int, err error) {
+	data, targetPlace := out.data, p.table.target.Place
 	for c.inRow = true; c.inRow; place++ {
 		role := unused
 		if place < len(p.roles) {
@@ -287,7 +256,7 @@ func (p *parser) cells(out *part, c *cursor) (place int, err error) {
 				return 0, err
 			}
 		}
-		if place == p.targetPlace {
+		if place == targetPlace {
 			out.target = append(out.target, value)
 		} else {
 			data = append(data, value)

@@ -31,7 +31,7 @@ func Scan[Part any](
 			case 0:
 				reading.read(f, pool.Workers())
 			case 1:
-				err = keeping.keep(f, keep)
+				err = keeping.keep(keep)
 			default:
 				if s := &parsing.slots[i-2]; s.err == nil {
 					s.err = parse(&s.part, s.piece)
@@ -68,13 +68,13 @@ func (b *batch[Part]) read(f *File, workers int) {
 	}
 }
 
-func (b *batch[Part]) keep(f *File, keep func(*Part, Budget) error) error {
+func (b *batch[Part]) keep(keep func(*Part, Budget) error) error {
 	for i := range b.used {
 		s := &b.slots[i]
 		if s.err != nil {
 			return s.err
 		}
-		if err := keep(&s.part, Budget{f.Name, s.piece.share}); err != nil {
+		if err := keep(&s.part, Budget(s.piece.share)); err != nil {
 			return err
 		}
 	}
@@ -82,20 +82,18 @@ func (b *batch[Part]) keep(f *File, keep func(*Part, Budget) error) error {
 }
 
 // A Budget foresees the memory that a whole file needs from what its start has needed.
-type Budget struct {
-	name  string
-	share float64
-}
+// It is the share of the file that has been read, or 0 if that is unknown.
+type Budget float64
 
 // trustedBytes is how much must be held before the rest of a file is judged by it.
 const trustedBytes = 32 << 20
 
 // Fits refuses the file if, having needed these bytes so far, it will outgrow the memory.
 func (b Budget) Fits(bytes int) error {
-	if b.share > 0 && bytes > trustedBytes {
-		return machine.Fits(b.name+", to judge by its start,", float64(bytes)/b.share)
+	if b > 0 && bytes > trustedBytes {
+		return machine.Fits("to judge by its start, it", float64(bytes)/float64(b))
 	}
-	return machine.Fits(b.name, 2*float64(bytes)) // growing takes a copy
+	return machine.Fits("it", 2*float64(bytes)) // growing takes a copy
 }
 
 // Reserve returns s with room for n elements. If that takes a large copy, it makes room for
@@ -105,7 +103,7 @@ func Reserve[T any](b Budget, s []T, n int) []T {
 		return s
 	}
 	size, room := float64(unsafe.Sizeof(s[0])), 2*float64(n)
-	whole := float64(n) * (1 + 1.1*(1/b.share-1))
+	whole := float64(n) * (1 + 1.1*(1/float64(b)-1))
 	if whole*size < trustedBytes || room*size > trustedBytes/4 && whole*size < machine.Memory()/2 {
 		room = max(whole, 1.25*float64(cap(s)))
 	}

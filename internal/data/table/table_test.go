@@ -3,7 +3,6 @@ package table
 import (
 	"bytes"
 	"compress/gzip"
-	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -13,34 +12,28 @@ import (
 	"github.com/ulikunitz/xz"
 	"golang.org/x/text/encoding/unicode"
 
+	"richex/internal/numeric/matrix"
 	"richex/internal/system/parallel"
 )
 
 // named is a table with the names in its header.
 type named struct {
-	*Table
-	Names []string
+	*matrix.Dense
+	Names, Notes []string
 }
 
 func readText(text string, pool *parallel.Pool) (*named, error) {
-	f := &File{Name: "data.txt", line: 1}
-	if err := f.unpack(strings.NewReader(text)); err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	r, err := NewReader(context.Background(), f)
+	t, err := readSome(text, Strict, Options{}, pool, func(_ int, c Column) bool { return c.RowNames })
 	if err != nil {
 		return nil, err
 	}
-	read := &named{}
-	columns := slices.DeleteFunc(slices.Clone(r.Columns), func(c Column) bool { return c.RowNames })
-	for _, c := range columns {
-		if r.HasHeader {
-			read.Names = append(read.Names, c.Label())
+	read := &named{Dense: t.Dense(), Notes: t.Notes}
+	for j := range read.Cols {
+		if slices.ContainsFunc(t.heading.Listed, func(c Column) bool { return c.Name != "" }) {
+			read.Names = append(read.Names, t.Column(j).Label())
 		}
 	}
-	read.Table, err = r.Read(context.Background(), Selection{Columns: columns}, pool)
-	return read, err
+	return read, nil
 }
 
 func gzipped(text string) string {
@@ -175,12 +168,12 @@ func TestRefusals(t *testing.T) {
 		"a\tb\n1,234\t2\n":                  "ambiguous",
 		"1,2\n3,\"4\n5,6\n":                 "line 2: column 2",
 		"1,2\n3,4\nAll,6\n":                 `line 3: column 1 holds "All"`,
-		"PK\x03\x04\x00\x00":                "it is not text",
+		"PK\x05\x06\x00\x00":                "it is not text",
 		gzipped(clean)[:30]:                 "cut off",
 		xzipped(clean)[:40]:                 "cut off",
 		strings.Repeat("1", MaxLineBytes*2): "line 1: the line is longer than the limit",
 	} {
-		if _, err := readText(text, nil); err == nil || !strings.Contains(err.Error(), want) || !strings.HasPrefix(err.Error(), "data.txt: ") {
+		if _, err := readText(text, nil); err == nil || !strings.Contains(err.Error(), want) || strings.Count(err.Error(), "data.txt: ") != 1 {
 			t.Errorf("%.40q: %v, want %s", text, err, want)
 		}
 	}
@@ -215,9 +208,6 @@ func TestLongFilesAreTheSameForAnyWorkers(t *testing.T) {
 func TestFind(t *testing.T) {
 	columns := []Column{{Place: 1, Name: "pH"}, {Place: 2, Name: "2"}, {Place: 3}, {Place: 4, Name: "y"}, {Place: 5, Name: "y"}}
 	for key, want := range map[string]int{"pH": 0, "PH": 0, "2": 1, "4": 2, "x4": 2, "6": 4, "y": -1, "1": -1, "z": -1} {
-		if i, err := Find(columns, key); (err != nil) != (want < 0) || err == nil && i != want {
-			t.Errorf("Find(%q) = %d, %v; want %d", key, i, err, want)
-		}
 		if all, err := HeadingOf(columns).FindAll([]string{key}); (err != nil) != (want < 0) || err == nil && all[0] != want {
 			t.Errorf("FindAll(%q) = %d, %v; want %d", key, all, err, want)
 		}
@@ -225,10 +215,10 @@ func TestFind(t *testing.T) {
 }
 
 func TestBudgetJudgesAFileByItsStart(t *testing.T) {
-	if err := (Budget{"huge.gz", 1e-9}).Fits(2 * trustedBytes); err == nil || !strings.Contains(err.Error(), "huge.gz") {
+	if err := Budget(1e-9).Fits(2 * trustedBytes); err == nil || !strings.Contains(err.Error(), "by its start") {
 		t.Error(err)
 	}
-	if err := (Budget{"dense at first.gz", 1e-9}).Fits(trustedBytes / 2); err != nil {
+	if err := Budget(1e-9).Fits(trustedBytes / 2); err != nil {
 		t.Error(err)
 	}
 }

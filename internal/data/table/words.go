@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -35,39 +36,59 @@ func Text(cell []byte) string {
 
 var escapedByte = regexp.MustCompile(`\\x[89a-f][0-9a-f]`)
 
-// EncodingNote says that some of the words, which come from Text, are not UTF-8. It returns nil if all are.
-func (f *File) EncodingNote(lists ...[]string) []string {
-	for _, words := range lists {
-		for _, word := range words {
-			if escapedByte.MatchString(word) {
-				return []string{fmt.Sprintf("The text is not UTF-8, as in %s; "+
-					"if it is Latin-1 or Windows-1252, set %s.",
-					Quote(word), f.options.setting("encoding", "latin1"))}
-			}
+// noteEncoding says so if a name or a word is not UTF-8.
+func (t *Table) noteEncoding(options Options) {
+	var names Dictionary
+	for _, column := range t.heading.Listed {
+		names.Words = append(names.Words, column.Name)
+	}
+	for _, d := range append([]Dictionary{names, t.Labels}, t.Words...) {
+		if i := slices.IndexFunc(d.Words, escapedByte.MatchString); i >= 0 {
+			t.notef("The text is not UTF-8, as in %s; if it is Latin-1 or Windows-1252, set %s.",
+				Quote(d.Words[i]), options.setting("encoding", "latin1"))
+			return
 		}
 	}
-	return nil
 }
 
-// A dictionary numbers the words of one column in the order of their first appearance.
-type dictionary struct {
+// A Dictionary numbers the words of one column in the order of their first appearance.
+type Dictionary struct {
+	Words    []string
+	Verbatim bool // as in its Column
+
 	values map[string]float64 // what stands for each cell in a Table
-	words  []string
 }
 
-// add returns the value of a cell: its number among the words, inside a NaN if the column also holds numbers.
-func (d *dictionary) add(cell []byte, mixed bool) float64 {
+// IsMissing tells whether a word stands for a missing label or category.
+func (d *Dictionary) IsMissing(word string) bool {
+	return word == "" || !d.Verbatim && isMissingLabel(word)
+}
+
+// Category names the category of a word. It is "" for a missing one.
+func (d *Dictionary) Category(word string) string {
+	switch {
+	case d.IsMissing(word):
+		return ""
+	case d.Verbatim:
+		return word
+	}
+	return wholeAsFloat.ReplaceAllString(word, "$1")
+}
+
+// add returns the value of a cell: its number among the words, inside a NaN if the column may also hold numbers.
+func (d *Dictionary) add(cell []byte, mixed bool) float64 {
 	value, known := d.values[string(cell)]
 	if known {
 		return value
 	}
-	if value = float64(len(d.words)); mixed {
-		value = math.Float64frombits(quietNaN | uint64(len(d.words)))
+	value = float64(len(d.Words))
+	if mixed {
+		value = math.Float64frombits(quietNaN | uint64(len(d.Words)))
 	}
 	if d.values == nil {
 		d.values = map[string]float64{}
 	}
-	d.values[string(cell)], d.words = value, append(d.words, Text(cell))
+	d.values[string(cell)], d.Words = value, append(d.Words, Text(cell))
 	return value
 }
 

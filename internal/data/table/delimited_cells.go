@@ -2,6 +2,7 @@ package table
 
 import (
 	"bytes"
+	"fmt"
 	"math"
 	"regexp"
 	"strings"
@@ -25,8 +26,9 @@ var (
 		"na": true, "n/a": true, "#n/a": true, "<na>": true, "nan": true, "-nan": true,
 		"null": true, "none": true, "missing": true, "?": true, "-": true, ".": true,
 	}
-	infinity = regexp.MustCompile(`^[-+]?(inf|infinity|∞|[\d.]+e\+?\d{3,})$`)
-	grouped  = map[byte]*regexp.Regexp{
+	infinity     = regexp.MustCompile(`^[-+]?(inf|infinity|∞|[\d.]+e\+?\d{3,})$`)
+	wholeAsFloat = regexp.MustCompile(`^(-?\d+)\.0*$`) // pandas writes 3 as 3.0 in a column with gaps
+	grouped      = map[byte]*regexp.Regexp{
 		'.': regexp.MustCompile(`^[-+]?[1-9]\d{0,2}([, '’\x{a0}\x{202f}]\d{3})+(\.\d+)?$`),
 		',': regexp.MustCompile(`^[-+]?[1-9]\d{0,2}([. '’\x{a0}\x{202f}]\d{3})+(,\d+)?$`),
 	}
@@ -103,6 +105,26 @@ func wordKind(cell []byte) kind {
 	return textual
 }
 
+// fault says why a cell is not a number.
+func (k kind) fault() error {
+	switch k {
+	case empty, missing:
+		return ErrMissing
+	case infinite:
+		return fmt.Errorf("not finite, and so %w; correct the value or remove the row", ErrUnusable)
+	case ambiguous:
+		return fmt.Errorf("ambiguous, and so %w: its comma may mark decimals or thousands; "+
+			"save the numbers with decimal points and without thousands separators", ErrUnusable)
+	}
+	return ErrText
+}
+
+// Fault says why a word of a table is not a number.
+func Fault(word string) error {
+	_, kind := dialect{}.interpret([]byte(word))
+	return kind.fault()
+}
+
 // Value reads a label as a number, as a table's cell would be.
 func Value(label string) (float64, bool) {
 	number, kind := dialect{}.interpret([]byte(label))
@@ -125,7 +147,7 @@ func Boolean(word string) (value float64, ok bool) {
 // IsMissing tells whether a cell stands for a missing number, as NA, ? and an empty one do.
 func IsMissing(word string) bool { return word == "" || wordKind([]byte(word)) == missing }
 
-// IsMissingLabel is IsMissing, but for the two marks that are also common names of classes.
-func IsMissingLabel(word string) bool {
+// isMissingLabel is IsMissing, but for the two marks that are also common names of classes.
+func isMissingLabel(word string) bool {
 	return IsMissing(word) && word != "-" && !strings.EqualFold(word, "none")
 }

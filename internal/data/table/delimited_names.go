@@ -2,6 +2,7 @@ package table
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -10,56 +11,56 @@ import (
 )
 
 // findHeader returns the names of the columns, or nil, and the first row of data.
-func (r *Reader) findHeader(s *sample) (names []string, first int, err error) {
+func (src *Source) findHeader(s *sample) (names []string, first int, err error) {
 	first = s.firstDataRow()
-	wanted, header := r.file.options.Header, first-1
+	wanted, header := src.options.Header, first-1
 	if first > 1 && s.holdsUnits(s.rows[first-1], s.rows[first-2]) {
-		r.notef("Line %d is taken as the columns' units.", s.line(s.rows[header].start))
+		src.notef("Line %d is taken as the columns' units.", s.line(s.rows[header].start))
 		header--
 	}
 	if first == 0 {
 		names = s.namesInComment()
-	} else if names, err = r.namesIn(s, header, first); err != nil {
+	} else if names, err = s.namesIn(header, first); err != nil {
 		return nil, 0, err
 	}
 	switch {
 	case wanted == nil:
-		r.noteDoubtfulHeader(s, first, names != nil)
+		src.noteDoubtfulHeader(s, first, names != nil)
 	case *wanted && names == nil:
 		names, header, first = s.cells(s.rows[first].start), first, first+1
 	case !*wanted && names != nil:
 		names, first = nil, max(0, first-1)
 	}
 	if first == len(s.rows) {
-		return nil, 0, r.file.Errorf(0, "it holds a header and no rows of data")
+		return nil, 0, errors.New("it holds a header and no rows of data")
 	}
 	titles := first
 	if names != nil {
 		titles = header
 	}
 	if titles > 0 {
-		r.notef("The text up to line %d is taken as a title.", s.line(s.rows[titles-1].start))
+		src.notef("The text up to line %d is taken as a title.", s.line(s.rows[titles-1].start))
 	}
 	return names, first, nil
 }
 
 // noteDoubtfulHeader says what was assumed of a row that could hold either names or data.
-func (r *Reader) noteDoubtfulHeader(s *sample, first int, found bool) {
-	options := r.file.options
+func (src *Source) noteDoubtfulHeader(s *sample, first int, found bool) {
+	options := src.options
 	if found && first > 0 {
 		if header := s.rows[first-1]; header.numbers() > 0 || s.misplaced(header, s.rows[first:]) == 0 {
-			r.HeaderNote = fmt.Sprintf("Line %d is taken as the header; if it is data, set %s.",
+			src.HeaderNote = fmt.Sprintf("Line %d is taken as the header; if it is data, set %s.",
 				s.line(header.start), options.setting("header", "false"))
 		}
 	} else if row := s.rows[first]; !found {
 		run := wholeRun(s.cells(row.start))
 		if row.numbers() == 0 && row.count[textual] > 0 || len(run) == s.width && (s.width > 1 || run[0] == 0) {
-			r.HeaderNote = fmt.Sprintf("No header was found, so line %d is data; if it holds names, set %s.",
+			src.HeaderNote = fmt.Sprintf("No header was found, so line %d is data; if it holds names, set %s.",
 				s.line(row.start), options.setting("header", "true"))
 		}
 	}
-	if r.HeaderNote != "" {
-		r.Notes = append(r.Notes, r.HeaderNote)
+	if src.HeaderNote != "" {
+		src.Notes = append(src.Notes, src.HeaderNote)
 	}
 }
 
@@ -94,7 +95,7 @@ func (s *sample) holdsUnits(r, above row) bool {
 }
 
 // namesIn reads a row above the data. It returns nil if that is a title.
-func (r *Reader) namesIn(s *sample, header, first int) ([]string, error) {
+func (s *sample) namesIn(header, first int) ([]string, error) {
 	above := s.rows[header]
 	names := s.cells(above.start)
 	if s.separator == aligned && len(names) > s.width { // names with spaces in them
@@ -117,7 +118,7 @@ func (r *Reader) namesIn(s *sample, header, first int) ([]string, error) {
 	case len(names) == 1 || 2*len(names) < used || s.separator == aligned:
 		return nil, nil
 	default:
-		return nil, r.file.Errorf(s.line(s.rows[first].start),
+		return nil, atLine(s.line(s.rows[first].start),
 			"the row has %d cells, and the header on line %d has %d; "+
 				"give every row one cell for each name, or start that line with # if it is a title",
 			used, s.line(above.start), len(names))

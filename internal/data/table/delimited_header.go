@@ -89,10 +89,14 @@ func (s *sample) namesColumns(r row, below []row) bool {
 	return len(values) > 1 && slices.IsSorted(values) && len(slices.Compact(values)) == r.numbers()
 }
 
-// firstYear is the least whole number that is taken for a year.
-const firstYear = 1000
+// What it takes for consecutive whole numbers to be names, and not data.
+const (
+	firstYear      = 1000 // the least that is taken for a year
+	fewestOrdinals = 4    // of numbers such as 1, 2, 3, 4, since shorter runs come by chance
+	fewestNumbered = 3    // beside other names, and in pandas' 0, 1, 2 above whole numbers
+)
 
-// countsColumns recognises names that are consecutive whole numbers: pandas' 0, 1, 2, …, or years.
+// countsColumns recognises names that are consecutive whole numbers: pandas' 0, 1, 2, …, years, or 1, 2, 3, 4, ….
 func (s *sample) countsColumns(r row, below []row) bool {
 	cells := s.cells(r.start)
 	indexed := cells[0] == "" && below[0].cells[0] != empty
@@ -101,30 +105,33 @@ func (s *sample) countsColumns(r row, below []row) bool {
 	}
 	run := wholeRun(cells)
 	n := len(run)
+	consecutive := n > 0 && run[n-1]-run[0] == n-1
 	switch {
-	case n == 0 || run[n-1]-run[0] != n-1 || n != r.numbers() || n+r.count[textual] != len(cells):
+	case !consecutive || n != r.numbers() || n+r.count[textual] != len(cells):
 		return false
 	case indexed && run[0] == 0:
 		return true
-	case n < len(cells) && (n < 3 || s.recurs(r, below)):
+	case n < len(cells) && (n < fewestNumbered || s.recurs(r, below)):
 		return false
 	}
-	counter, wholeBelow, fractionBelow := true, false, make([]bool, n)
+	countsOn := true // the first column goes on counting from this row
+	wholeBelow, fractionBelow := false, make([]bool, n)
 	for i, other := range below {
 		others := s.cells(other.start)
-		if slices.Equal(others, cells) || run[0] > 0 && n > 3 && len(wholeRun(others)) == n {
+		anotherRun := run[0] > 0 && n >= fewestOrdinals && len(wholeRun(others)) == n
+		if anotherRun || slices.Equal(others, cells) {
 			return false
 		}
-		counter = counter && others[0] == strconv.Itoa(run[0]+i+1)
+		countsOn = countsOn && others[0] == strconv.Itoa(run[0]+i+1)
 		for j, cell := range others[:min(n, len(others))] {
 			wholeBelow = wholeBelow || isWhole(cell)
 			fractionBelow[j] = fractionBelow[j] || other.cells[j] == numeric && !isWhole(cell)
 		}
 	}
-	if run[0] == 0 {
-		return !counter && (n > 2 || !wholeBelow)
-	}
-	return !counter && (n > 1 && run[0] >= firstYear || n > 3 && !slices.Contains(fractionBelow, false))
+	fromPandas := run[0] == 0 && (n >= fewestNumbered || !wholeBelow)
+	years := run[0] >= firstYear && n > 1
+	ordinals := n >= fewestOrdinals && !slices.Contains(fractionBelow, false)
+	return !countsOn && (fromPandas || years || ordinals)
 }
 
 func isWhole(cell string) bool {

@@ -1,18 +1,15 @@
-package dataset
+package table
 
 import (
 	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 
-	"richex/internal/config"
-	"richex/internal/data/table"
 	"richex/internal/numeric/matrix"
-	"richex/internal/system/parallel"
 )
 
 // A label may be a list of classes, but a table's row with a date and a time is not a label and a pair.
@@ -32,7 +29,7 @@ func isLIBSVM(head []byte) bool {
 			switch {
 			case label == nil:
 				label = word
-				if _, n := table.Number(word, '.'); n < len(word) && len(word) == len(bytes.TrimSpace(line)) {
+				if _, n := Number(word, '.'); n < len(word) && len(word) == len(bytes.TrimSpace(line)) {
 					others++ // a table's row, without spaces
 				}
 			case len(label) < 100 && pairShape.Match(word) && labelShape.Match(label):
@@ -54,38 +51,24 @@ type sparseRows struct {
 	columns []int32
 	values  []float64
 	target  []float64
-	words   []string // where labels are words, one a row
+	words   [][]byte // where labels are words, one a row
 	width   int      // the largest index, plus 1
-	dropped int
+	gaps    bool
 }
 
 // A libsvmParser reads lines of "label qid:n index:value … # comment".
 type libsvmParser struct {
-	file        *table.File
-	wordLabels  bool
-	dropMissing bool
-	skipLabels  bool // a row may then have any label, or none
+	*request
+	wordLabels bool
 }
 
-func readLIBSVM(ctx context.Context, f *table.File, spec config.Data, opts Options) (*contents, error) {
-	if spec.Target != "" || len(spec.Ignore) > 0 || len(spec.Categorical) > 0 || spec.Header != nil {
-		return nil, f.Errorf(0, "a LIBSVM file has its label first and no named columns; "+
-			"remove data.target, ignore, categorical and header")
-	}
-	head, err := f.Head()
-	if err != nil {
-		return nil, err
-	}
-	parser := libsvmParser{file: f, dropMissing: spec.Missing == "drop"}
-	parser.wordLabels = opts.Classify && labelsAreWords(head)
-	return parser.read(ctx, opts.Pool)
-}
-
-func (p libsvmParser) read(ctx context.Context, pool *parallel.Pool) (*contents, error) {
-	f, a, c := p.file, &matrix.Sparse{Starts: []int{0}}, &contents{indexed: true}
-	codes, dropped := map[string]float64{}, 0
-	err := table.Scan(ctx, f, pool, p.parse, func(p *sparseRows, b table.Budget) error {
-		a.Rows, a.Cols, dropped = a.Rows+len(p.ends), max(a.Cols, p.width), dropped+p.dropped
+// readLIBSVM gives each index the column of that number. The caller settles whether they count from 0 or from 1.
+func readLIBSVM(ctx context.Context, r *request) error {
+	parser := libsvmParser{r, r.use >= AsLabel && labelsAreWords(r.source.head)}
+	t, a := r.table, &matrix.Sparse{Starts: []int{0}}
+	t.Matrix, t.spans = a, []span{{0, MaxFeatures + 1, 0}}
+	return Scan(ctx, r.source.File, r.pool, parser.parse, func(p *sparseRows, b Budget) error {
+		a.Rows, a.Cols, r.unsettled = a.Rows+len(p.ends), max(a.Cols, p.width), r.unsettled || p.gaps
 		entries := len(a.Values) + len(p.values)
 		if err := b.Fits(12*entries + 16*a.Rows); err != nil {
 			return err
@@ -94,29 +77,17 @@ func (p libsvmParser) read(ctx context.Context, pool *parallel.Pool) (*contents,
 			p.ends[i] += len(a.Values)
 		}
 		for i, word := range p.words {
-			if _, known := codes[word]; !known {
-				codes[word], c.labels = float64(len(codes)), append(c.labels, word)
-			}
-			p.target[i] = codes[word]
+			p.target[i] = t.Labels.add(word, false)
 		}
-		if denseIsSmaller(a.Rows, a.Cols, entries) { // leave room to spread the values in place
-			a.Values = table.Reserve(b, a.Values, a.Rows*a.Cols)
+		if matrix.DenseIsSmaller(a.Rows, a.Cols, entries) { // leave room to spread the values in place
+			a.Values = Reserve(b, a.Values, a.Rows*a.Cols)
 		}
-		a.Starts = table.Append(b, a.Starts, p.ends)
-		a.Columns = table.Append(b, a.Columns, p.columns)
-		a.Values = table.Append(b, a.Values, p.values)
-		c.target = table.Append(b, c.target, p.target)
+		a.Starts = Append(b, a.Starts, p.ends)
+		a.Columns = Append(b, a.Columns, p.columns)
+		a.Values = Append(b, a.Values, p.values)
+		t.Target = Append(b, t.Target, p.target)
 		return nil
 	})
-	if err != nil {
-		return nil, err
-	}
-	if a.Rows == 0 {
-		return nil, f.Errorf(0, "each of its %d rows has a missing value", dropped)
-	}
-	c.a, c.notes = a, f.EncodingNote(c.labels)
-	c.noteDropped(dropped)
-	return c, nil
 }
 
 // labelsAreWords tells whether most lines start with a word, such as M or R, and not with a number.
@@ -124,7 +95,7 @@ func labelsAreWords(head []byte) bool {
 	balance := 0
 	for line := range bytes.Lines(head) {
 		if line = bytes.TrimSpace(line); len(line) > 0 && line[0] != '#' {
-			if _, n := table.Number(line, '.'); n > 0 {
+			if _, n := Number(line, '.'); n > 0 {
 				balance--
 			} else {
 				balance++
@@ -134,7 +105,7 @@ func labelsAreWords(head []byte) bool {
 	return balance > 0
 }
 
-func (p libsvmParser) parse(out *sparseRows, piece table.Piece) error {
+func (p libsvmParser) parse(out *sparseRows, piece Piece) error {
 	*out = sparseRows{
 		ends: out.ends[:0], columns: out.columns[:0], values: out.values[:0],
 		target: out.target[:0], words: out.words[:0],
@@ -142,10 +113,8 @@ func (p libsvmParser) parse(out *sparseRows, piece table.Piece) error {
 	number := piece.Line
 	for line := range bytes.Lines(piece.Text) {
 		if line = skipBlanks(line); !endsRow(line[0]) {
-			if err := p.row(out, line); errors.Is(err, table.ErrMissing) && p.dropMissing {
-				out.dropped++
-			} else if err != nil {
-				return p.file.Errorf(number, "%w", err)
+			if err := p.row(out, line); err != nil {
+				return atLine(number, "%w", err)
 			}
 		}
 		number++
@@ -154,11 +123,11 @@ func (p libsvmParser) parse(out *sparseRows, piece table.Piece) error {
 }
 
 func endsRow(b byte) bool  { return b == '\n' || b == '#' }
-func endsWord(b byte) bool { return table.IsBlank(b) || endsRow(b) }
+func endsWord(b byte) bool { return IsBlank(b) || endsRow(b) }
 
 // skipBlanks and firstWord rely on the "\n" that ends each line.
 func skipBlanks(line []byte) []byte {
-	for table.IsBlank(line[0]) {
+	for IsBlank(line[0]) {
 		line = line[1:]
 	}
 	return line
@@ -168,9 +137,10 @@ func firstWord(line []byte) []byte { return line[:slices.IndexFunc(line, endsWor
 
 func (p libsvmParser) row(out *sparseRows, line []byte) error {
 	word := firstWord(line)
-	label, n := table.Number(word, '.')
+	label, n := Number(word, '.')
 	switch {
-	case p.skipLabels:
+	case p.use == Skip: // a row may have any label, or none
+		label = 0
 		if bytes.IndexByte(word, ':') >= 0 {
 			word = nil
 		}
@@ -179,7 +149,10 @@ func (p libsvmParser) row(out *sparseRows, line []byte) error {
 	case bytes.IndexByte(word, ',') >= 0:
 		return fmt.Errorf("the row has several labels, %.40q; keep one label a row", word)
 	case n < len(word) && !p.wordLabels:
-		return badNumber("the label", word)
+		if err := p.gap(out, "the label", word); err != nil {
+			return err
+		}
+		label = math.NaN()
 	}
 	columns, values, first := out.columns, out.values, len(out.columns)
 	sorted, previous := true, -1
@@ -196,9 +169,12 @@ func (p libsvmParser) row(out *sparseRows, line []byte) error {
 			continue
 		}
 		line = skipBlanks(line[i+1:]) // fixed-width output pads the value
-		value, n := table.Number(line, '.')
+		value, n := Number(line, '.')
 		if n == 0 || !endsWord(line[n]) {
-			return badNumber(fmt.Sprint("the value of feature ", index), firstWord(line))
+			if err := p.gap(out, fmt.Sprintf("the value of feature %d", index), firstWord(line)); err != nil {
+				return err
+			}
+			value, n = math.NaN(), len(firstWord(line))
 		}
 		line = line[n:]
 		columns, values = append(columns, int32(index)), append(values, value)
@@ -216,7 +192,7 @@ func (p libsvmParser) row(out *sparseRows, line []byte) error {
 		out.width = max(out.width, int(columns[len(columns)-1])+1)
 	}
 	if p.wordLabels {
-		out.words = append(out.words, table.Text(word))
+		out.words = append(out.words, word)
 	}
 	out.columns, out.values = columns, values
 	out.ends, out.target = append(out.ends, len(values)), append(out.target, label)
@@ -232,11 +208,16 @@ func badPair(word []byte, index int) error {
 		"correct it, or start a comment with #", word)
 }
 
-func badNumber(what string, word []byte) error {
-	if len(word) > 0 && table.IsMissing(string(word)) {
-		return fmt.Errorf("%s is %.40q, %w", what, word, table.ErrMissing)
+// gap takes a word in place of a number. It is a fault, unless it is a missing value and those are allowed.
+func (p libsvmParser) gap(out *sparseRows, what string, word []byte) error {
+	switch {
+	case len(word) == 0 || !IsMissing(string(word)):
+		return fmt.Errorf("%s is %.40q, which is not a finite number; correct it or remove the row", what, word)
+	case p.Mode == Strict:
+		return fmt.Errorf("%s is %.40q, %w", what, word, ErrMissing)
 	}
-	return fmt.Errorf("%s is %.40q, which is not a finite number; correct it or remove the row", what, word)
+	out.gaps = true
+	return nil
 }
 
 // sortEntries puts a row's entries in the order of their columns.
@@ -252,30 +233,5 @@ func sortEntries(columns []int32, values []float64) {
 	slices.SortStableFunc(entries, func(a, b entry) int { return cmp.Compare(a.column, b.column) })
 	for k, e := range entries {
 		columns[k], values[k] = e.column, e.value
-	}
-}
-
-// alignIndices makes indices count from 0. The files count from 1, unless either has an index 0.
-func alignIndices(train, test *contents) {
-	all := []*matrix.Sparse{train.a.(*matrix.Sparse)}
-	if test != nil {
-		all = append(all, test.a.(*matrix.Sparse))
-	}
-	width, base := 0, int32(1)
-	for _, m := range all {
-		width = max(width, m.Cols)
-		if slices.Contains(m.Columns, 0) {
-			base = 0
-		}
-	}
-	train.schema.Indexed = true
-	if train.schema.FirstIndex = int(base); base == 0 {
-		train.notes = append(train.notes, "Indices count from 0.")
-	}
-	for _, m := range all {
-		m.Cols = max(width-int(base), 0)
-		for k := range m.Columns {
-			m.Columns[k] -= base
-		}
 	}
 }

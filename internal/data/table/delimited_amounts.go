@@ -2,7 +2,6 @@ package table
 
 import (
 	"bytes"
-	"fmt"
 	"slices"
 	"unicode"
 	"unicode/utf8"
@@ -53,20 +52,4 @@ func splitAmount(cell []byte) (sign, number []byte) {
 		digits = append([]byte{'-'}, digits...)
 	}
 	return sign, digits
-}
-
-// A signCount says how many of a column's nonzero amounts carry a sign.
-type signCount struct {
-	sign  string
-	count int
-}
-
-// add refuses a second sign, since the amounts are then in different units.
-func (s *signCount) add(other signCount, column Column) error {
-	if s.sign != "" && s.sign != other.sign {
-		return fmt.Errorf("%v holds amounts in both %s and %s, which are %w; convert them to one unit",
-			column, s.sign, other.sign, ErrUnusable)
-	}
-	s.sign, s.count = other.sign, s.count+other.count
-	return nil
 }

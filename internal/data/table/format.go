@@ -1,18 +1,75 @@
 package table
 
 import (
-	"archive/zip"
 	"fmt"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/klauspost/compress/flate"
+	"richex/internal/data/npy"
 )
 
-// ZipMagic is how a zip archive starts, and so a .npz file.
-const ZipMagic = "PK\x03\x04"
+// A Format is a kind of file that richex reads.
+type Format int
+
+// The formats.
+const (
+	Delimited Format = iota
+	ARFF
+	JSONLines
+	LIBSVM
+	Parquet
+	NumPy
+	Archive // .npz
+	Safetensors
+)
+
+const parquetMagic = "PAR1"
+
+var (
+	// Text has no such control characters, and every binary format here has some among its first bytes.
+	controlByte = regexp.MustCompile(`[\x00-\x08\x0e-\x19]`)
+	arffStart   = regexp.MustCompile(`(?i)\A(?:\s*%.*\n)*\s*@relation\b`)
+	// An object, or a list whose first element is nested or is followed by a comma.
+	jsonStart = regexp.MustCompile(`\A\s*(\{\s*["'}]|\[\s*([\[{]|([-+.\deE]+|-?Infinity|NaN|null|true|false|"[^"]*")\s*,))`)
+	pairStart = regexp.MustCompile(`\A\s*\d+:`)
+)
+
+// tellFormat goes by the content. Only safetensors, which has no magic number, is told by the file's name.
+func (f *File) tellFormat() (Format, error) {
+	start, _ := f.content.Peek(peekBytes) // a read will meet the same error
+	magic, isBinary := string(start), controlByte.Match(start)
+	switch {
+	case strings.HasPrefix(magic, npy.Magic):
+		return NumPy, nil
+	case strings.HasPrefix(magic, "PK\x03\x04"):
+		return Archive, nil
+	case strings.EqualFold(filepath.Ext(f.Name), ".safetensors"):
+		return Safetensors, nil
+	case isBinary && strings.HasPrefix(magic, parquetMagic):
+		return Parquet, nil
+	case isBinary && eventStart.Match(start):
+		return 0, eventFile.refusal(f.Name)
+	case isBinary:
+		if err := f.refuseForeign(foreignBinaries, magic, strings.HasPrefix); err != nil {
+			return 0, err
+		}
+	}
+	if err := f.readHead(); err != nil {
+		return 0, err
+	}
+	switch {
+	case arffStart.Match(f.head):
+		return ARFF, nil
+	case jsonStart.Match(f.head):
+		return JSONLines, nil
+	case f.options.Purpose != Terms && isLIBSVM(f.head), f.options.Indexed && pairStart.Match(f.head):
+		return LIBSVM, nil
+	}
+	return Delimited, f.refuseForeign(foreignTexts, string(f.head[:min(len(f.head), peekBytes)]), strings.HasPrefix)
+}
 
 // A foreign format is one that richex knows and does not read.
 type foreign struct {
@@ -35,9 +92,17 @@ const (
 		`import json, pandas; pandas.DataFrame(json.load(open(FILE))["log_history"])` + toCSV
 )
 
-var foreignFiles = []foreign{
+var foreignTexts = []foreign{
 	{"a Matrix Market file", python + `import scipy.io, scipy.sparse as s; ` +
 		`s.save_npz("data.npz", s.csr_array(scipy.io.mmread(FILE)))`, []string{"%%MatrixMarket", "%MatrixMarket"}},
+	{"the log of an OpenFOAM solver", "foamLog turns it into tables in logs/, which richex reads",
+		[]string{"/*--------"}},
+	{"a Git LFS pointer, and not the data", "fetch that with git lfs pull", []string{"version https://git-lfs"}},
+	{"a web page", "download the raw file instead", []string{"<!DOCTYPE html", "<!doctype html", "<html"}},
+	{"an XML file", python + "import pandas; pandas.read_xml(FILE)" + toCSV, []string{"<?xml"}},
+}
+
+var foreignBinaries = []foreign{
 	{"an Excel workbook (.xls)", fromExcel, []string{"\xd0\xcf\x11\xe0"}},
 	{"a MATLAB 7.3 file (.mat), which is HDF5", fromHDF5, []string{"MATLAB 7.3"}},
 	{"a MATLAB file (.mat)", python + `import numpy, scipy.io; m = scipy.io.loadmat(FILE); ` +
@@ -60,12 +125,7 @@ var foreignFiles = []foreign{
 		[]string{"CDF\x01", "CDF\x02"}},
 	{"wandb's own record of a run", python + `import pandas, wandb; ` +
 		`pandas.DataFrame(wandb.Api().run("ENTITY/PROJECT/RUN").scan_history())` + toCSV, []string{":W&B"}},
-	{"the log of an OpenFOAM solver", "foamLog turns it into tables in logs/, which richex reads",
-		[]string{"/*--------"}},
 	{"compressed by zstd", "unpack it with zstd -d", []string{"\x28\xb5\x2f\xfd"}},
-	{"a Git LFS pointer, and not the data", "fetch that with git lfs pull", []string{"version https://git-lfs"}},
-	{"a web page", "download the raw file instead", []string{"<!DOCTYPE html", "<!doctype html", "<html"}},
-	{"an XML file", python + "import pandas; pandas.read_xml(FILE)" + toCSV, []string{"<?xml"}},
 }
 
 var foreignArchives = []foreign{
@@ -89,39 +149,12 @@ func (k foreign) refusal(name string) error {
 		k.name, strings.ReplaceAll(k.remedy, "FILE", strconv.Quote(name)))
 }
 
-// RefuseForeign names the file's format and how to convert it, if it is a foreign one. Call it before any reading.
-func (f *File) RefuseForeign() error {
-	for _, k := range foreignFiles {
-		if slices.ContainsFunc(k.marks, f.HasPrefix) {
-			return f.Errorf(0, "%w", k.refusal(f.Name))
+// refuseForeign names the first of some formats that has a mark which text matches, and says how to convert it.
+func (f *File) refuseForeign(formats []foreign, text string, matches func(text, mark string) bool) error {
+	for _, k := range formats {
+		if slices.ContainsFunc(k.marks, func(mark string) bool { return matches(text, mark) }) {
+			return k.refusal(f.Name)
 		}
-	}
-	if start, _ := f.content.Peek(64); eventStart.Match(start) { // a read will meet the same error
-		return f.Errorf(0, "%w", eventFile.refusal(f.Name))
 	}
 	return nil
-}
-
-// OpenArchive opens a .npz file, and refuses any other zip archive by its format's name.
-func OpenArchive(name string, file *Stored) (*zip.Reader, error) {
-	archive, err := zip.NewReader(file, file.Size)
-	if err != nil {
-		return nil, fmt.Errorf("the archive is cut off or damaged (%w); save or copy it again", err)
-	}
-	archive.RegisterDecompressor(zip.Deflate, flate.NewReader) // faster than the standard library's
-	for _, k := range foreignArchives {
-		for _, member := range archive.File {
-			if slices.ContainsFunc(k.marks, func(mark string) bool { return strings.HasSuffix(member.Name, mark) }) {
-				return nil, k.refusal(name)
-			}
-		}
-	}
-	for _, member := range archive.File {
-		if !strings.HasSuffix(member.Name, ".npy") {
-			return nil, fmt.Errorf("it is a zip archive, and its member %.60q is not a .npy array; "+
-				"unpack it with unzip",
-				member.Name)
-		}
-	}
-	return archive, nil
 }

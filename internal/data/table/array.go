@@ -1,0 +1,198 @@
+package table
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"sync"
+	"sync/atomic"
+
+	"richex/internal/data/npy"
+	"richex/internal/numeric/matrix"
+	"richex/internal/system/machine"
+	"richex/internal/system/pages"
+	"richex/internal/system/parallel"
+)
+
+// MaxFeatures limits the columns of a matrix.
+const MaxFeatures = 1 << 27
+
+// CheckFeatures refuses more than MaxFeatures.
+func CheckFeatures(n int) error {
+	if n > MaxFeatures {
+		return fmt.Errorf("%d features are past the limit of %d (2^27); use fewer", n, MaxFeatures)
+	}
+	return nil
+}
+
+// openNumPy opens a .npy file, which holds several arrays if numpy.save was called on it in a loop.
+func (s *Source) openNumPy(ctx context.Context) error {
+	if !s.isRandom() && s.options.Purpose != Terms {
+		a, err := npy.Stream(s.content)
+		if err != nil {
+			return err
+		}
+		return s.stack(a)
+	}
+	file, err := s.Random(ctx)
+	if err != nil {
+		return err
+	}
+	s.Arrays, err = npy.Open(file, file.Size())
+	if err != nil || s.options.Purpose == Terms {
+		return err
+	}
+	return s.stack(s.Arrays...)
+}
+
+// stack makes the source read the rows of some arrays, one after another. Among several, a vector is a row.
+func (s *Source) stack(arrays ...*npy.Array) error {
+	first, rows := arrays[0].Shape, 0
+	for _, a := range arrays {
+		if last := len(first) - 1; len(a.Shape) != len(first) || last >= 0 && a.Shape[last] != first[last] ||
+			last > 1 && len(arrays) > 1 {
+			return fmt.Errorf("it holds %d arrays, and the shapes %v and %v do not stack; "+
+				`save features and targets with numpy.savez("data.npz", X=X, y=y)`, len(arrays), first, a.Shape)
+		}
+		if len(arrays) > 1 && len(a.Shape) == 1 {
+			a.Shape = []int{1, a.Len()}
+		}
+		height, width := a.Dims()
+		rows, s.Width = rows+height, width
+	}
+	s.Shape = first
+	if len(arrays) > 1 {
+		s.Shape = []int{rows, s.Width}
+		s.notef("The file's %d arrays are stacked.", len(arrays))
+	}
+	if rows == 0 || s.Width == 0 {
+		return fmt.Errorf("the array has the shape %v, and holds no numbers", s.Shape)
+	}
+	s.read = func(ctx context.Context, r *request) error { return r.readArrays(ctx, arrays, rows) }
+	return CheckFeatures(s.Width - 1)
+}
+
+// allocate gives the table a dense matrix, with room for a bias column, and the targets if they are a column.
+func (r *request) allocate(rows float64) error {
+	if err := machine.Fits(fmt.Sprintf("a %.0f × %d array", rows, r.width), 8*rows*float64(r.width+1)); err != nil {
+		return err
+	}
+	n := int(rows)
+	r.table.Matrix = &matrix.Dense{Rows: n, Cols: r.width, Data: pages.Make[float64](n*r.width, n*(r.width+1))}
+	if r.target != Apart {
+		r.table.Target = make([]float64, n)
+	}
+	return nil
+}
+
+func (r *request) readArrays(ctx context.Context, arrays []*npy.Array, rows int) error {
+	if err := r.allocate(float64(rows)); err != nil {
+		return err
+	}
+	top := 0
+	for _, a := range arrays {
+		if err := r.readArray(ctx, a, top); err != nil {
+			return err
+		}
+		height, _ := a.Dims()
+		top += height
+	}
+	return nil
+}
+
+var blockBuffers = sync.Pool{New: func() any { return new([parallel.BlockEntries]float64) }}
+
+// readArray reads an array into the table, from row top on, a block at a time.
+func (r *request) readArray(ctx context.Context, a *npy.Array, top int) error {
+	element := a.Type
+	if r.categories != nil {
+		a.Type = element.Undecoded() // so that identifiers past 2⁵³ stay apart
+	}
+	pool := r.pool
+	if a.IsStream() {
+		pool = nil
+	}
+	var gaps atomic.Bool
+	err := pool.Blocks(ctx, a.Len(), 1, func(from, to int) error {
+		buffer := blockBuffers.Get().(*[parallel.BlockEntries]float64)
+		defer blockBuffers.Put(buffer)
+		block := buffer[:to-from]
+		if err := a.ReadAt(block, from); err != nil {
+			return err
+		}
+		if !matrix.AllFinite(block) {
+			gaps.Store(true)
+		}
+		if a.Fortran {
+			r.placeColumns(a.Header, block, from, top)
+		} else {
+			r.placeRows(block, top*r.source.Width+from)
+		}
+		return nil
+	})
+	r.unsettled = r.unsettled || gaps.Load()
+	if height, _ := a.Dims(); err == nil && r.categories != nil {
+		r.codeCategories(element, top, top+height)
+	}
+	return err
+}
+
+// placeRows stores a block that starts at a position among all the rows' elements.
+func (r *request) placeRows(block []float64, position int) {
+	t, width := r.table, r.source.Width
+	data := t.Dense().Data
+	for i, j := position/width, position%width; len(block) > 0; i, j = i+1, 0 {
+		end := min(width, j+len(block))
+		for _, s := range t.spans {
+			if from, to := max(s.from, j), min(s.to, end); from < to {
+				copy(data[i*r.width+s.first+from-s.from:], block[from-j:to-j])
+			}
+		}
+		if j <= r.target && r.target < end {
+			t.Target[i] = block[r.target-j]
+		}
+		block = block[end-j:]
+	}
+}
+
+// placeColumns stores a block that starts at a position in an array in Fortran order, whose first row is row top.
+func (r *request) placeColumns(h npy.Header, block []float64, position, top int) {
+	height, _ := h.Dims()
+	for i, stored := position%height, position/height; len(block) > 0; i, stored = 0, stored+1 {
+		part := block[:min(height-i, len(block))]
+		block = block[len(part):]
+		column := h.FortranColumn(stored)
+		if j := r.table.position(column); j != Apart || column == r.target {
+			values, stride := r.table.values(j)
+			for k, v := range part {
+				values[(top+i+k)*stride] = v
+			}
+		}
+	}
+}
+
+// codeCategories finishes rows from:to, which hold undecoded elements. Categories become indices into words.
+func (r *request) codeCategories(element npy.Type, from, to int) {
+	for i := range r.source.Width {
+		j := r.table.position(i)
+		isCategory := r.Uses[i] == AsCategory
+		if r.Uses[i] == Skip || !isCategory && element == element.Undecoded() {
+			continue
+		}
+		values, stride := r.table.values(j)
+		codes := map[uint64]float64{}
+		for at := from * stride; at < to*stride; at += stride {
+			if !isCategory {
+				values[at] = element.Value(values[at])
+				continue
+			}
+			bits := math.Float64bits(values[at])
+			code, known := codes[bits]
+			if !known {
+				code = r.dictionary(j).add([]byte(element.Text(values[at])), false)
+				codes[bits] = code
+			}
+			values[at] = code
+		}
+	}
+}

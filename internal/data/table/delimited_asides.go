@@ -1,0 +1,131 @@
+package table
+
+import (
+	"bytes"
+	"math"
+	"regexp"
+	"slices"
+)
+
+// Among the rows of delimited text there may be comments, the header again, and totals.
+
+// passAside moves past the row at the cursor, if it is no data. totals are the starts of those that were added up.
+func (p *parser) passAside(c *cursor, totals map[int]bool) (r remark, isAside bool) {
+	switch first := c.text[c.at]; {
+	case totals != nil && totals[c.at]:
+		c.inRow = true
+		c.skipRow()
+		return totalRow, true
+	case first != '#' && (p.headerLine == nil || first != p.headerLine[0]):
+		return "", false
+	}
+	r, isAside = p.oddLine(c)
+	if isAside {
+		c.skipLine()
+	}
+	return r, isAside
+}
+
+// oddLine judges a line that starts like a comment or like the header.
+func (p *parser) oddLine(c *cursor) (r remark, isAside bool) {
+	rest, likeHeader := bytes.CutPrefix(c.text[c.at:], p.headerLine)
+	switch {
+	case p.headerLine != nil && likeHeader && (rest[0] == '\n' || rest[0] == '\r'):
+		return repeatedHeader, true
+	case !c.atHash():
+		return "", false
+	case !c.atHashRow(p.fullWidth):
+		if cells := c.cellsAt(c.at); len(cells) == p.fullWidth && slices.ContainsFunc(cells[1:], isNumber) {
+			return commentedRow, true
+		}
+		return "", true
+	case !p.hashRows:
+		return commentedRow, true
+	case p.source.Listed[0].mostlyWords:
+		return "", false
+	}
+	return hashRow, false
+}
+
+var (
+	totalLabel = regexp.MustCompile(`(?i)^((grand |sub-?)?totals?|sum|mean|average|avg\.?)\s*(:|\(.*\))?$`)
+	// A statistic's label could also be a name, so it counts only below a total or an average.
+	statisticLabel = regexp.MustCompile(`(?i)^(min(imum)?|max(imum)?|median|count|sd|std?\.? ?(dev)?\.?):?$`)
+	subtotalLabel  = regexp.MustCompile(`(?i)^sub-?total:?$`)
+)
+
+// totalRows returns the starts of a piece's rows that a spreadsheet added up, as their first filled cells say:
+// subtotals anywhere, and totals and averages at the end of the file.
+func (p *parser) totalRows(piece Piece) (starts map[int]bool) {
+	mayHave := piece.last || bytes.Contains(piece.Text, []byte("otal")) || bytes.Contains(piece.Text, []byte("OTAL"))
+	if p.source.Format != Delimited || !mayHave {
+		return nil
+	}
+	var all []int
+	var labels [][]byte
+	for c := (&cursor{dialect: p.source.dialect, text: piece.Text}); c.nextRow(0); c.skipRow() {
+		all = append(all, c.at)
+		label := c.cell()
+		for len(label) == 0 && c.inRow {
+			label = c.cell()
+		}
+		labels = append(labels, label)
+	}
+	footer := len(labels)
+	for i := footer - 1; piece.last && i > 0; i-- {
+		isCategory := slices.ContainsFunc(labels[:i], func(other []byte) bool { return bytes.Equal(other, labels[i]) })
+		if totalLabel.Match(labels[i]) && !isCategory {
+			footer = i
+		} else if isCategory || !statisticLabel.Match(labels[i]) {
+			break
+		}
+	}
+	starts = map[int]bool{}
+	for i, label := range labels {
+		group, ofGroup := bytes.CutSuffix(label, []byte(" Total")) // Excel's "North Total" follows the rows of "North"
+		if i >= footer || subtotalLabel.Match(label) || ofGroup && i > 0 && bytes.Equal(group, labels[i-1]) {
+			starts[all[i]] = true
+		}
+	}
+	return starts
+}
+
+// dropSums leaves out a last row of totals under any label or none:
+// its target is the sum of the others, and so is its cell in at least half of the columns of numbers.
+func (t *Table) dropSums() {
+	if t.Target == nil || t.Labels.Words != nil || !endsInSum(t.Target, 1) {
+		return
+	}
+	a := t.Dense()
+	_, last := a.Row(a.Rows - 1)
+	columns, sums := 0, 0
+	for j, v := range last {
+		if math.IsNaN(v) || t.HasWords(j) {
+			continue
+		}
+		columns++
+		if endsInSum(t.values(j)) {
+			sums++
+		}
+	}
+	if 2*sums >= columns {
+		a.Rows--
+		a.Data, t.Target = a.Data[:a.Rows*a.Cols], t.Target[:a.Rows]
+		t.notef("Left out the last row, which holds the sums of the others.")
+	}
+}
+
+// endsInSum looks at every stride-th value. Missing ones add nothing.
+func endsInSum(values []float64, stride int) bool {
+	const (
+		fewestTerms = 3    // fewer add up by chance
+		tolerance   = 1e-9 // for rounding in the sum
+	)
+	sum, terms, i := 0.0, 0, 0
+	for ; i+stride < len(values); i += stride {
+		if math.Abs(values[i]) > 0 {
+			sum, terms = sum+values[i], terms+1
+		}
+	}
+	return terms >= fewestTerms && math.Abs(values[i]-sum) < tolerance*math.Abs(sum)
+}

@@ -1,0 +1,169 @@
+package table
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"sort"
+
+	"github.com/dustin/go-humanize/english"
+
+	"richex/internal/numeric/matrix"
+)
+
+// The faults in a cell for which a caller may know a remedy of its own.
+var (
+	ErrMissing  = errors.New("a missing value")
+	ErrText     = errors.New("not a number")
+	ErrUnusable = errors.New("unusable")   // any other fault that leaving out the column avoids
+	ErrTarget   = errors.New("the target") // marks, besides, a fault in the target's column
+)
+
+// A Table is what has been read of a source.
+type Table struct {
+	matrix.Matrix              // sparse for LIBSVM and SciPy. A column of categories holds indices into its Words
+	Words         []Dictionary // by column; nil if none can hold words
+	Target        []float64    // if asked for: numbers, or indices into Labels if that has words
+	Labels        Dictionary
+	Gaps          bool // a row had a missing value
+	Notes         []string
+
+	heading Heading // of the source
+	spans   []span
+	target  Column
+	lines   []int // of each row, for text that is read as Mixed or as a Log
+}
+
+// A span sends the source's columns from:to to those of a table that start at first.
+// Spans take no memory for each column, of which an array may have millions.
+type span struct{ from, to, first int }
+
+// spansBetween returns the spans from 0 to the last break that leave out the breaks, and their total width.
+func spansBetween(breaks []int) (spans []span, width int) {
+	slices.Sort(breaks)
+	from := 0
+	for _, to := range breaks {
+		if from < to {
+			spans = append(spans, span{from, to, width})
+			width += to - from
+		}
+		from = to + 1
+	}
+	return spans, width
+}
+
+// position finds the source's i-th column in the table. Any that is no feature is Apart.
+func (t *Table) position(i int) int {
+	k := sort.Search(len(t.spans), func(k int) bool { return t.spans[k].to > i })
+	if k == len(t.spans) || i < t.spans[k].from {
+		return Apart
+	}
+	return t.spans[k].first + i - t.spans[k].from
+}
+
+// Column describes the table's j-th column, or with Apart its target.
+func (t *Table) Column(j int) Column {
+	if j == Apart {
+		return t.target
+	}
+	s := t.spans[sort.Search(len(t.spans), func(k int) bool { return t.spans[k].first > j })-1]
+	return t.heading.Column(s.from + j - s.first)
+}
+
+// HasWords tells whether column j has any words.
+func (t *Table) HasWords(j int) bool { return t.Words != nil && t.Words[j].Words != nil }
+
+// Rows counts the rows.
+func (t *Table) Rows() int {
+	rows, _ := t.Dims()
+	return rows
+}
+
+// Dense is the matrix, of any format but LIBSVM and SciPy's.
+func (t *Table) Dense() *matrix.Dense { return t.Matrix.(*matrix.Dense) }
+
+// values finds column j of a dense table, or with Apart its target: row i has values[i*stride].
+func (t *Table) values(j int) (values []float64, stride int) {
+	if j == Apart {
+		return t.Target, 1
+	}
+	a := t.Dense()
+	return a.Data[min(j, len(a.Data)):], a.Cols
+}
+
+// Where names a row in a message.
+func (t *Table) Where(row int) string {
+	if t.lines == nil {
+		return fmt.Sprint("row ", row+1)
+	}
+	return fmt.Sprint("line ", t.lines[row])
+}
+
+// FirstSkippedLine is the first line between two rows of a Log that is not a row itself, or 0.
+func (t *Table) FirstSkippedLine() int {
+	for i := 1; i < len(t.lines); i++ {
+		if t.lines[i] > t.lines[i-1]+1 {
+			return t.lines[i-1] + 1
+		}
+	}
+	return 0
+}
+
+func (t *Table) notef(format string, args ...any) {
+	t.Notes = append(t.Notes, fmt.Sprintf(format, args...))
+}
+
+// settleGaps refuses infinities, and refuses, drops or keeps the rows with NaN.
+// The readers of text refuse such cells as they come to them, to name the line.
+func (t *Table) settleGaps(mode Mode) error {
+	rows := t.Rows()
+	complete := make([]int, 0, rows)
+	lacking := map[int]bool{} // the columns with a gap
+	for i := range rows {
+		columns, values := t.Row(i)
+		target := t.Target[min(i, len(t.Target)):min(i+1, len(t.Target))] // empty if there is none
+		if matrix.AllFinite(values) && matrix.AllFinite(target) {
+			complete = append(complete, i)
+			continue
+		}
+		for k, v := range slices.Concat(values, target) {
+			j := Apart
+			if k < len(values) {
+				j = matrix.ColumnOf(columns, k)
+			}
+			switch {
+			case math.IsInf(v, 0):
+				return fmt.Errorf("row %d, %v is %v; correct the value or remove the row", i+1, t.Column(j), v)
+			case math.IsNaN(v) && mode == Strict:
+				return fmt.Errorf("row %d, %v is NaN, %w", i+1, t.Column(j), ErrMissing)
+			case math.IsNaN(v):
+				lacking[j] = true
+			}
+		}
+	}
+	if len(complete) == rows || mode == KeepGaps {
+		return nil
+	}
+	if len(complete) == 0 {
+		return fmt.Errorf("each of its %d rows has a missing value; leave out the columns that are mostly empty", rows)
+	}
+	t.Matrix, t.Target = matrix.Take(t.Matrix, t.Target, complete, t.Matrix)
+	t.Gaps = true
+	t.notef("Left out %s with missing values%s.", english.Plural(rows-len(complete), "row", ""), t.within(lacking))
+	return nil
+}
+
+// within names some columns, if the source lists its own.
+func (t *Table) within(set map[int]bool) string {
+	if t.heading.Listed == nil {
+		return ""
+	}
+	var columns []Column
+	for j := range set {
+		columns = append(columns, t.Column(j))
+	}
+	slices.SortFunc(columns, func(a, b Column) int { return cmp.Compare(a.Place, b.Place) })
+	return " in " + Names(columns)
+}
