@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"richex/internal/data/table"
 	"richex/internal/numeric/matrix"
 	"richex/internal/system/machine"
@@ -195,11 +197,11 @@ func (d *Dataset) encodeCategories(mustBeDense bool) error {
 	return d.chooseStorage(mustBeDense)
 }
 
-// alikeCategories finds two that differ only in letter case or a full stop, and so may be one that is mistyped.
+// alikeCategories finds two that differ only in letter case, width or a full stop, and so may be one that is mistyped.
 func (c Column) alikeCategories() (a, b string, found bool) {
 	seen := make(map[string]string, len(c.Categories))
 	for _, category := range c.Categories {
-		key := strings.ToLower(strings.TrimSuffix(category, "."))
+		key := strings.ToLower(strings.TrimSuffix(norm.NFKC.String(category), "."))
 		if other, known := seen[key]; known {
 			return other, category, true
 		}

@@ -104,3 +104,10 @@ func TestTooManyCategoriesAreRefused(t *testing.T) {
 	}
 	refused(t, config.Data{File: save(t, text.String()), Categorical: []string{"1"}}, regress, "limit", "data.ignore")
 }
+
+func TestCategoriesThatMayBeMistypedAreNoted(t *testing.T) {
+	for _, other := range []string{"North", "north.", "ｎｏｒｔｈ"} {
+		d := load(t, config.Data{File: save(t, "at,y\nnorth,1\n"+other+",2\n"), Categorical: []string{"at"}}, regress)
+		mentions(t, fmt.Sprint(d.Notes), other, "are different categories")
+	}
+}

@@ -33,7 +33,9 @@ var (
 	controlByte = regexp.MustCompile(`[\x00-\x08\x0e-\x19]`)
 	arffStart   = regexp.MustCompile(`(?i)\A(?:\s*%.*\n)*\s*@relation\b`)
 	// An object, or a list whose first element is nested or is followed by a comma.
-	jsonStart = regexp.MustCompile(`\A\s*(\{\s*["'}]|\[\s*([\[{]|([-+.\deE]+|-?Infinity|NaN|null|true|false|"[^"]*")\s*,))`)
+	// A comment or a Markdown fence before it is a fault to name, and does not make the file a table.
+	jsonStart = regexp.MustCompile(`\A(\s*(#|//|\x60{3}).*\n)*\s*` +
+		`(\{\s*["'}]|\[\s*([\[{]|([-+.\deE]+|-?Infinity|NaN|null|true|false|"[^"]*")\s*,))`)
 	pairStart = regexp.MustCompile(`\A\s*\d+:`)
 )
 

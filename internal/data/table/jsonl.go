@@ -15,24 +15,24 @@ import (
 	"richex/internal/system/machine"
 )
 
-var stringOrNotFinite = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|NaN|Infinity`)
+var stringOrNotFinite = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|NaN|-?Infinity`)
 
 // asJSON returns a line if it is valid. Python also writes NaN and Infinity, which JSON lacks.
-// They become what gjson takes for a number: -NaN and 1e999.
+// They get a 0 in front, so that gjson takes them for numbers.
 func asJSON(line []byte) (valid []byte, ok bool) {
 	if gjson.ValidBytes(line) {
 		return line, true
 	}
-	replace := func(nan string) []byte {
-		spellings := map[string]string{"NaN": nan, "Infinity": "1e999"}
+	replace := func(template string) []byte {
 		return stringOrNotFinite.ReplaceAllFunc(line, func(word []byte) []byte {
-			return []byte(cmp.Or(spellings[string(word)], string(word)))
+			if word[0] == '"' {
+				return word
+			}
+			return stringOrNotFinite.ReplaceAll(word, []byte(template))
 		})
 	}
-	return replace(jsonNaN), gjson.ValidBytes(replace("0"))
+	return replace("0$0"), gjson.ValidBytes(replace("0"))
 }
-
-const jsonNaN = "-NaN"
 
 const (
 	maxJSONDepth = 16
@@ -71,8 +71,8 @@ func (s *Source) openJSONLines(ctx context.Context) error {
 		case len(line) == 0:
 		case faultyLine > 0 && rows == 0:
 			return jsonDocument.refusal(s.Name)
-		case faultyLine > 0:
-			return atLine(faultyLine, "it is not valid JSON; correct it or remove it")
+		case faultyLine > 0 || !valid && line[0] != '{' && line[0] != '[':
+			return atLine(cmp.Or(faultyLine, s.line-1), "it is not valid JSON; correct it or remove it")
 		case !valid:
 			faultyLine = s.line - 1
 		default:
@@ -130,9 +130,11 @@ func (j *jsonLines) addCell(place int, cell gjson.Result) {
 		j.csv, column.anyWords = appendQuoted(j.csv, cell.Str), true
 	case cell.Type != gjson.Number:
 		j.csv, column.anyWords = append(j.csv, cell.Raw...), true
-	case cell.Raw == jsonNaN && j.numeric[place]:
-		j.csv = append(j.csv, "NaN"...)
-	case cell.Raw != jsonNaN: // among strings, NaN is pandas' null
+	case cell.Raw == "0NaN" && !j.numeric[place]: // among strings, NaN is pandas' null
+	default:
+		if cell.Raw[len(cell.Raw)-1] > '9' { // NaN or Infinity
+			cell.Raw = cell.Raw[1:]
+		}
 		j.csv, j.numeric[place], column.Verbatim = append(j.csv, cell.Raw...), true, false
 	}
 }

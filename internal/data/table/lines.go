@@ -36,9 +36,10 @@ func (f *File) readHead() error {
 		if err := f.fill(); err != nil {
 			return err
 		}
-		if bytes.IndexByte(f.pending, 0) >= 0 {
-			return fmt.Errorf("it is not text, nor a binary format that richex knows; save it as CSV, Parquet or .npy, "+
-				"or set %s if it is UTF-16", f.options.setting("encoding", "utf-16le"))
+		if at := bytes.IndexByte(f.pending, 0); at >= 0 {
+			return fmt.Errorf("it is not text, as line %d has a NUL byte, nor a binary format that richex knows; "+
+				"save it as CSV, Parquet or .npy, or set %s if it is UTF-16",
+				1+bytes.Count(f.pending[:at], newline), f.options.setting("encoding", "utf-16le"))
 		}
 	}
 	end, err := f.wholeLines()
