@@ -24,10 +24,10 @@ const (
 	ridgeRun    = "method: ridge, lambda: [0.1, 1], extrapolate: lambda"
 )
 
-// pieces lists the files of a folder's store, each with the time at which it was written.
-func (w workspace) pieces(pattern string) map[string]string {
+// pieces lists the files of the store in out, each with the time at which it was written.
+func (w workspace) pieces() map[string]string {
 	found := map[string]string{}
-	written, _ := filepath.Glob(w.path(pattern + "/.richex/done-*"))
+	written, _ := filepath.Glob(w.path("out/.richex/done-*"))
 	for _, path := range written {
 		if info, err := os.Stat(path); err == nil {
 			found[filepath.Base(path)] = info.ModTime().String()
@@ -92,7 +92,7 @@ func TestEachRunIsComputedOnce(t *testing.T) {
 		if computed != edit.computed {
 			t.Errorf("edit %d computed %d runs, want %d:\n%s", i, computed, edit.computed, out)
 		}
-		after := w.pieces("out")
+		after := w.pieces()
 		for name, written := range before {
 			if after[name] != written {
 				t.Errorf("edit %d wrote or removed %s", i, name)
@@ -110,16 +110,18 @@ func TestEditingASweepComputesOnlyWhatIsNew(t *testing.T) {
 	}
 	write("", "first", "gradient, ")
 	w.run(0, "run", "a.yaml", "--out", "out")
-	before := w.pieces("out")
+	before := w.pieces()
 
-	write("title: New\n", "first", "")
+	write("title: New\n", "first", "gradient, ")
 	if plan := w.run(0, "run", "a.yaml", "--out", "out", "--dry-run").stdout; strings.Contains(plan, "missing") {
 		t.Error(plan)
 	}
+	write("title: New\n", "first", "")
 	w.run(0, "run", "a.yaml", "--out", "out", "--shard", "0/4")
-	if w.run(0, "gather", "out"); strings.Contains(w.read("out/sweep.csv"), "gradient") {
+	if w.run(1, "gather", "out"); strings.Contains(w.read("out/sweep.csv"), "gradient") {
 		t.Error("cells that were not visited brought back a run that was dropped")
 	}
+	mentions(t, w.run(0, "submit", "a.yaml", "--out", "out", "--dry-run").stderr, "Nothing to submit")
 
 	write("title: New\n", "second", "")
 	mentions(t, w.run(0, "run", "a.yaml", "--out", "out").stderr, "0 computed, 4 already done")
@@ -128,7 +130,7 @@ func TestEditingASweepComputesOnlyWhatIsNew(t *testing.T) {
 	write("", "second", "accelerated, ")
 	mentions(t, w.run(0, "run", "a.yaml", "--out", "out").stderr, "4 computed", "already computed: second.")
 	w.requireFresh()
-	after := w.pieces("out")
+	after := w.pieces()
 	for name := range before {
 		if after[name] == "" {
 			t.Error("lost", name)
@@ -151,13 +153,13 @@ func TestCellsOfOtherDataAreMissing(t *testing.T) {
 	}
 }
 
-// interrupt runs a config until it has saved a state for each of its runs, and returns those files.
-func (w workspace) interrupt(config, out string, runs int) (states []string) {
+// interrupt runs a config into out until it has saved a state, and returns the states.
+func (w workspace) interrupt(config string) (states []string) {
 	w.t.Helper()
-	cmd := w.start("run", config, "--out", out, "--save-every", "1ms")
-	for len(states) < runs {
-		w.await(out + "/.richex/state-*")
-		states, _ = filepath.Glob(w.path(out + "/.richex/state-*"))
+	cmd := w.start("run", config, "--out", "out", "--save-every", "1ms")
+	for len(states) == 0 {
+		w.await("out/.richex/state-*")
+		states, _ = filepath.Glob(w.path("out/.richex/state-*"))
 	}
 	if _ = cmd.Process.Signal(os.Interrupt); cmd.Wait() == nil {
 		w.t.Fatal("the run ended before the interrupt")
@@ -170,13 +172,13 @@ const slowDescent = "data: {synthetic: {samples: 50, features: 300, decay: 3}}\n
 func TestAnInterruptedRunResumesUnderAnotherName(t *testing.T) {
 	w := newWorkspace(t)
 	w.write("a.yaml", slowDescent+"runs: [gradient]")
-	w.interrupt("a.yaml", "out", 1)
-	optimum := w.pieces("out")
+	w.interrupt("a.yaml")
+	optimum := w.pieces()
 	w.write("a.yaml", slowDescent+"title: New\nruns: [{method: sgd}, {name: renamed, method: gradient}]")
 	mentions(t, w.run(0, "run", "a.yaml", "--out", "out").stderr, `Resuming run "renamed"`)
 	w.requireFresh()
 	for name, written := range optimum {
-		if w.pieces("out")[name] != written {
+		if w.pieces()[name] != written {
 			t.Error("computed again:", name)
 		}
 	}
@@ -188,7 +190,7 @@ func TestAnInterruptedRunResumesUnderAnotherName(t *testing.T) {
 func TestADamagedStateStartsAgain(t *testing.T) {
 	w := newWorkspace(t)
 	w.write("a.yaml", slowDescent+"runs: [gradient]")
-	state := strings.TrimPrefix(w.interrupt("a.yaml", "out", 1)[0], w.dir)
+	state := strings.TrimPrefix(w.interrupt("a.yaml")[0], w.dir)
 	text := w.read(state)
 	w.write(state, text[:len(text)-1024]+strings.Repeat("\x00", 1024))
 	mentions(t, w.run(0, "run", "a.yaml", "--out", "out").stderr, "damaged")
@@ -198,7 +200,7 @@ func TestADamagedStateStartsAgain(t *testing.T) {
 func TestNeitherTwoBuildsNorAbandonedStatesFillTheFolder(t *testing.T) {
 	w := newWorkspace(t)
 	w.write("long.yaml", strings.Replace(slowDescent, "1e5", "1e11", 1)+"runs: [gradient]")
-	w.interrupt("long.yaml", "out", 1)
+	w.interrupt("long.yaml")
 	w.write("a.yaml", brief)
 	if err := os.WriteFile(w.path("rebuilt"), []byte(readFile(t, binary)+"\x00"), 0o777); err != nil {
 		t.Fatal(err)
@@ -210,8 +212,8 @@ func TestNeitherTwoBuildsNorAbandonedStatesFillTheFolder(t *testing.T) {
 	}
 	history, _ := filepath.Glob(w.path("out/history/*"))
 	states, _ := filepath.Glob(w.path("out/.richex/state-*"))
-	if len(history) != 1 || len(states) > 0 || len(w.pieces("out")) != 3 { // the optimum, L and the run
-		t.Errorf("the folder holds %v, %v and %v", history, states, w.pieces("out"))
+	if len(history) != 1 || len(states) > 0 || len(w.pieces()) != 3 { // the optimum, L and the run
+		t.Errorf("the folder holds %v, %v and %v", history, states, w.pieces())
 	}
 	if partial, err := results.Read(history[0]); err != nil || partial.Summary.Status != results.Partial {
 		t.Error("the abandoned run's rows are not in the history:", err)

@@ -265,7 +265,7 @@ func TestLongerRowsMoveToHistory(t *testing.T) {
 func TestAnInterruptedRunOutlastsOtherCommands(t *testing.T) {
 	w := newWorkspace(t)
 	w.write("a.yaml", slowDescent+"runs: [gradient]")
-	w.interrupt("a.yaml", "out", 1)
+	w.interrupt("a.yaml")
 	w.run(0, append(runToOut, "--set", "iterations=10")...)
 	w.run(0, append(runToOut, "--set", "iterations=10", "--set", "seed=2")...)
 	mentions(t, w.run(0, runToOut...).stderr, "Resuming")

@@ -7,6 +7,7 @@ import (
 
 	"richex/internal/analysis"
 	"richex/internal/analysis/tabulate"
+	"richex/internal/results"
 )
 
 // A Score counts the verdicts on one claim over the cells. In a cell that is not finished it is inconclusive.
@@ -28,7 +29,7 @@ func (o *Overview) score(i int, cell Cell) error {
 	claims := cell.config.Expect
 	verdicts := make([]analysis.Verdict, len(claims))
 	if cell.Finished() {
-		res, err := o.readCell(i, cell)
+		res, err := results.Read(o.CellDir(i))
 		if err != nil {
 			return err
 		}

@@ -13,6 +13,7 @@ import (
 	"richex/internal/analysis"
 	"richex/internal/plotting"
 	"richex/internal/plotting/chart"
+	"richex/internal/results"
 	"richex/internal/system/parallel"
 )
 
@@ -75,7 +76,7 @@ func (o *Overview) readSeeds(
 			return
 		}
 		cell := int(cells[i].outcomes[0].cell)
-		res, err := o.readCell(cell, o.Inspect(cell))
+		res, err := results.Read(o.CellDir(cell))
 		if errs[i] = err; err != nil {
 			return
 		}

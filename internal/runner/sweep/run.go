@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"os"
 	"strings"
 	"sync"
 	"time"
@@ -125,8 +126,9 @@ func (c *crew) runCell(ctx context.Context, worker, cell int, pool *parallel.Poo
 			}
 		},
 	}
-	attempt := newAttempt(job.Dir, c.Log)
-	defer func() { attempt.end(err) }()
+	attempt := attempt{Log: c.Log}
+	attempt.Host, _ = os.Hostname() // only shown
+	defer func() { attempt.end(job.Dir, err) }()
 
 	e, err := experiment.Load(ctx, cfg, pool, c.cache)
 	if err != nil {
@@ -136,7 +138,7 @@ func (c *crew) runCell(ctx context.Context, worker, cell int, pool *parallel.Poo
 	reused = e.HasRuns(c.Store)
 	if !reused {
 		job.Note = func(text string) { c.tell(c.Note, "work", math.MaxInt, text) }
-		if err := attempt.save(); err != nil {
+		if err := attempt.save(job.Dir); err != nil {
 			return false, err
 		}
 	}
@@ -157,16 +159,10 @@ func (c *crew) runCell(ctx context.Context, worker, cell int, pool *parallel.Poo
 		for _, output := range res.Summary.Outputs(job.Dir) {
 			c.tell(c.Quote, "output", mostTold, output)
 		}
-		trouble := res.Summary.Trouble()
-		if trouble != nil && res.Summary.Finished() {
-			trouble = diverged{trouble}
-		}
-		return exit.Failure(trouble)
+		attempt.Ended = true
+		return exit.Failure(res.Summary.Trouble())
 	})
 }
-
-// A diverged error is the failure of a cell that is finished all the same.
-type diverged struct{ error }
 
 func (c *crew) count(worker, cell int, reused bool, err error) {
 	c.mutex.Lock()

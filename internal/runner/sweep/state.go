@@ -1,7 +1,6 @@
 package sweep
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -29,57 +28,42 @@ const (
 
 const attemptFile = ".attempt.json"
 
-// An attempt lies in a cell's folder from the start of its computation until that has ended with results.
+// An attempt lies in a cell's folder from the start of its computation until that has ended with sound results.
 // The folder's lock tells whether its process is still at work.
 type attempt struct {
 	Host  string `json:"host"`
 	Log   string `json:"log,omitempty"`
 	Cause string `json:"cause,omitempty"` // of a failure
-	Ended bool   `json:"ended,omitempty"` // with results, though they diverged
-
-	dir string
-}
-
-func newAttempt(dir, log string) *attempt {
-	host, _ := os.Hostname() // only shown
-	return &attempt{Host: host, Log: log, dir: dir}
+	Ended bool   `json:"ended,omitempty"` // with results, though they diverged or failed
 }
 
 // save need not be atomic: a file that cannot be parsed counts as no attempt.
-func (a *attempt) save() error {
+func (a attempt) save(dir string) error {
 	text, _ := json.Marshal(a)
-	err := os.MkdirAll(a.dir, 0o777)
+	return exit.Failure(cmp.Or(os.MkdirAll(dir, 0o777), os.WriteFile(filepath.Join(dir, attemptFile), text, 0o666)))
+}
+
+// end records the outcome. If it cannot, the cell shows as missing, and err is reported all the same.
+func (a attempt) end(dir string, err error) {
 	if err == nil {
-		err = os.WriteFile(filepath.Join(a.dir, attemptFile), text, 0o666)
+		_ = os.Remove(filepath.Join(dir, attemptFile))
+	} else if exit.Status(err) != exit.Interrupted {
+		a.Cause = err.Error()
+		_ = a.save(dir)
 	}
-	return exit.Failure(err)
 }
 
 // lastAttempt reads the attempt in a cell's folder. One that is older than the study's config was of another config.
 func (s Study) lastAttempt(dir string) (last attempt, found bool) {
 	path := filepath.Join(dir, attemptFile)
 	info, err := os.Stat(path)
-	if err != nil {
-		return attempt{}, false
-	}
-	if study, err := os.Stat(filepath.Join(s.Dir, results.ConfigFile)); err == nil && info.ModTime().Before(study.ModTime()) {
+	study, noStudy := os.Stat(filepath.Join(s.Dir, results.ConfigFile))
+	if err != nil || noStudy == nil && info.ModTime().Before(study.ModTime()) {
 		return attempt{}, false
 	}
 	text, _ := os.ReadFile(path)
 	found = json.Unmarshal(text, &last) == nil
 	return last, found
-}
-
-// end records the outcome. If it cannot, the cell shows as missing, and err is reported all the same.
-func (a *attempt) end(err error) {
-	switch exit.Status(err) {
-	case exit.Done:
-		_ = os.Remove(filepath.Join(a.dir, attemptFile))
-	case exit.Interrupted:
-	default:
-		a.Cause, a.Ended = err.Error(), errors.As(err, new(diverged))
-		_ = a.save()
-	}
 }
 
 // A Cell is what the folder says of one cell.
@@ -88,9 +72,8 @@ type Cell struct {
 	Detail string // the cause of a failure, or where it runs or stopped
 	Log    string
 
-	config  *config.Config     // nil if it is faulty
-	summary *results.Summary   // of finished results, perhaps diverged, for the cell's present config
-	runs    []results.Renaming // how those follow from the saved ones
+	config  *config.Config   // nil if it is faulty
+	summary *results.Summary // of finished results, perhaps diverged, for the cell's present config
 }
 
 // Inspect looks at a cell without reading its data.
@@ -99,10 +82,6 @@ func (s Study) Inspect(i int) Cell {
 	if err != nil {
 		return Cell{State: Failed, Detail: err.Error()}
 	}
-	return s.inspect(i, cfg)
-}
-
-func (s Study) inspect(i int, cfg *config.Config) Cell {
 	dir := s.CellDir(i)
 	last, attempted := s.lastAttempt(dir)
 	cell := Cell{State: Missing, Log: last.Log, config: cfg}
@@ -120,12 +99,10 @@ func (s Study) inspect(i int, cfg *config.Config) Cell {
 		}
 		return cell
 	}
-	summary, err := s.savedRuns(dir, &cell)
+	summary, err := s.currentSummary(dir, cfg)
 	switch {
 	case err != nil:
 		cell.Detail = err.Error()
-	case results.IsOutdated(dir):
-		cell.Detail = "is waiting to be computed again"
 	case summary.Status == results.Partial:
 		cell.Detail = "stopped, and will resume"
 	case summary.Status == results.Failed:
@@ -138,68 +115,38 @@ func (s Study) inspect(i int, cfg *config.Config) Cell {
 	return cell
 }
 
-// savedRuns returns the saved summary as the cell's present config would give it, if that has no run to compute.
-func (s Study) savedRuns(dir string, cell *Cell) (*results.Summary, error) {
-	summary, err := results.ReadSummary(dir)
-	if err != nil {
+// currentSummary returns the summary in a cell's folder, or says why it is not that of the present config and files.
+// It compares the parts of each run's key that need no data.
+func (s Study) currentSummary(dir string, cfg *config.Config) (*results.Summary, error) {
+	summary, summaryErr := results.ReadSummary(dir)
+	saved, configErr := savedConfig(dir)
+	if err := cmp.Or(summaryErr, configErr); err != nil {
 		return nil, err
 	}
-	saved, err := savedConfig(dir)
-	if err != nil {
-		return nil, err
-	}
-	cfg := cell.config
 	if summary.Format == 1 {
 		cfg = cfg.WithDefaultStepsOf(saved)
+		summary.Data.Files, _ = digest.Files(saved.ProblemFiles()) // it has no hash, so only another file shows
 	}
-	filesThen := summary.Data.Files
-	if filesThen == "" { // format 1 has no hash, so only another file shows
-		filesThen, _ = digest.Files(saved.ProblemFiles())
-	}
-	if files, err := digest.Files(cfg.ProblemFiles()); err == nil && s.differ(files, filesThen) {
+	sameRun := func(a, b config.Run) bool { return a.Name == b.Name && cfg.Settings(a) == saved.Settings(b) }
+	switch files, _ := digest.Files(cfg.ProblemFiles()); {
+	case results.IsOutdated(dir):
+		return nil, errors.New("it is waiting to be computed again")
+	case !slices.EqualFunc(cfg.Runs, saved.Runs, sameRun) || len(summary.Runs) != len(cfg.Runs):
+		return nil, errors.New("its results are of another config")
+	case s.changed(summary.Data.Files, files):
 		return nil, errors.New("the data changed since its results were made")
 	}
-	for _, run := range cfg.Runs {
-		name, err := s.savedName(cfg, run, saved, summary)
-		if err != nil {
-			return nil, err
+	for i, run := range summary.Runs {
+		if files, err := experiment.FilesOf(cfg, &cfg.Runs[i]); err == nil && s.changed(run.Files, files.Hash) {
+			return nil, fmt.Errorf("a file of the run %q changed since its results were made", run.Name)
 		}
-		cell.runs = append(cell.runs, results.Renaming{From: name, To: run.Name})
 	}
-	summary.Select(cell.runs)
 	return summary, nil
 }
 
-// savedName finds the saved run that has a run's settings and files. Where its files are not at hand, its name stands for them.
-func (s Study) savedName(cfg *config.Config, run config.Run, saved *config.Config, summary *results.Summary) (string, error) {
-	var fault error
-	settings := cfg.Settings(run)
-	files, err := experiment.FilesOf(cfg, &run)
-	for i, then := range summary.Runs[:min(len(summary.Runs), len(saved.Runs))] {
-		if saved.Settings(saved.Runs[i]) != settings {
-			continue
-		}
-		unknown := err != nil || files.Hash == ""
-		if files.Hash == then.Files || then.Name == run.Name && (unknown || !s.differ(files.Hash, then.Files)) {
-			return then.Name, nil
-		}
-		fault = fmt.Errorf("a file of the run %q changed since its results were made", run.Name)
-	}
-	return "", cmp.Or(fault, fmt.Errorf("its results are of another config, and lack the run %q", run.Name))
-}
-
-// differ reports whether results of files with the hash then are of no use now.
-func (s Study) differ(now, then string) bool {
-	return now != then && (s.filesMatter == nil || s.filesMatter())
-}
-
-// readCell reads the rows of a finished cell, under the names of its present config.
-func (s Study) readCell(i int, cell Cell) (*results.Results, error) {
-	res, err := results.Read(s.CellDir(i))
-	if err == nil {
-		res.SelectCurves(cell.runs)
-	}
-	return res, err
+// changed compares two hashes of files. Files that are not at hand have no hash, and have not changed.
+func (s Study) changed(then, now string) bool {
+	return then != "" && now != "" && then != now && (s.filesMatter == nil || s.filesMatter())
 }
 
 // Finished reports whether the cell has all its results, even if they diverged.
@@ -225,17 +172,13 @@ func (c Counts) String() string {
 	return fmt.Sprintf("%d done, %d running, %d failed, %d missing", c[Done], c[Running], c[Failed], c[Missing])
 }
 
-// Unfinished lists the cells in which Run would compute something: also those that another build made.
+// Unfinished lists the cells that were never run, and those with a run that the store lacks.
 func (p *Plan) Unfinished(ctx context.Context, pool *parallel.Pool) (cells []int, err error) {
 	cache, store := &experiment.Cache{Size: 1}, results.PeekStore(p.Dir)
 	for _, cell := range p.Cells {
-		cfg, err := p.cell(cell)
-		if err != nil || ctx.Err() != nil {
-			return nil, errors.Join(err, ctx.Err())
-		}
-		if p.inspect(cell, cfg).Finished() {
-			e, err := experiment.Load(ctx, cfg, pool, cache)
-			if err == nil && e.HasRuns(store) {
+		if _, err := results.ReadSummary(p.CellDir(cell)); err == nil && ctx.Err() == nil {
+			cfg, _ := p.cell(cell) // which has been checked
+			if e, err := experiment.Load(ctx, cfg, pool, cache); err == nil && e.HasRuns(store) {
 				continue
 			}
 		}
@@ -245,19 +188,14 @@ func (p *Plan) Unfinished(ctx context.Context, pool *parallel.Pool) (cells []int
 	return cells, ctx.Err()
 }
 
-// Relabel brings the names, titles and figures of finished cells up to date with the config. It leaves the unfinished alone.
+// Relabel puts all other cells together from the store, with the names, titles and figures of the present config.
 func (p *Plan) Relabel(ctx context.Context, unfinished []int, opts Options) {
-	stale := *p
-	stale.Cells = slices.DeleteFunc(slices.Clone(p.Cells), func(cell int) bool {
-		if _, found := slices.BinarySearch(unfinished, cell); found {
-			return true
-		}
-		cfg, _ := p.cell(cell) // which has been checked
-		text, _ := cfg.YAML(p.CellDir(cell))
-		saved, _ := os.ReadFile(filepath.Join(p.CellDir(cell), results.ConfigFile))
-		return bytes.Equal(text, saved)
+	finished := *p
+	finished.Cells = slices.DeleteFunc(slices.Clone(p.Cells), func(cell int) bool {
+		_, found := slices.BinarySearch(unfinished, cell)
+		return found
 	})
 	ignore := func(string) {}
 	opts.Progress, opts.Note, opts.Warn, opts.Quote = func(float64) {}, ignore, ignore, ignore
-	stale.Run(ctx, opts)
+	finished.Run(ctx, opts)
 }
