@@ -11,14 +11,14 @@ import (
 )
 
 // runConfig runs a config into out, beside the files of testdata/numbers.
-func runConfig(t *testing.T, status int, config string) (outcome, *results.Results) {
+func runConfig(t *testing.T, config string) (outcome, *results.Results) {
 	t.Helper()
 	w := newWorkspace(t)
 	if err := os.CopyFS(w.dir, os.DirFS("testdata/numbers")); err != nil {
 		t.Fatal(err)
 	}
 	w.write("case.yaml", config)
-	return w.run(status, "run", "case.yaml", "--out", "out"), w.results("out")
+	return w.run(0, "run", "case.yaml", "--out", "out"), w.results("out")
 }
 
 func lacks(t *testing.T, text string, parts ...string) {
@@ -42,7 +42,7 @@ func TestWideDataWithDependentRowsStaysAtTheOptimum(t *testing.T) {
 		rows = append(rows, fmt.Sprint(rng.NormFloat64(), features), fmt.Sprint(5+rng.NormFloat64(), features))
 	}
 	_, duplicates := newWorkspace(t).runOn(0, strings.Join(rows, " / "), long)
-	_, centred := runConfig(t, 0, "data: wide-drift.npz\n"+long)
+	_, centred := runConfig(t, "data: wide-drift.npz\n"+long)
 	for name, res := range map[string]*results.Results{"duplicate rows": duplicates, "centred columns": centred} {
 		if last := res.Rows[len(res.Rows)-1]; last.K != 1e6 || last.Gap > res.Summary.Optimum.Floor {
 			t.Errorf("%s: the gap is %g at k = %d", name, last.Gap, last.K)
@@ -65,7 +65,7 @@ runs:
 
 func TestAMethodThatBreaksDownAtTheOptimumHasConverged(t *testing.T) {
 	for _, steps := range []string{"", "    step: [0.5, 1, 20]\n"} {
-		out, res := runConfig(t, 0, barzilaiBorwein+steps)
+		out, res := runConfig(t, barzilaiBorwein+steps)
 		mentions(t, out.stderr, `run "BB" stopped early`, "it had converged by k = ")
 		lacks(t, out.stderr, "too large", "diverged")
 		if s := res.Summary; s.Runs[0].Status != results.Stopped || s.Curves[0].Status != results.AtFloor || len(res.Solutions) != 1 {
@@ -92,7 +92,7 @@ func TestAStepIsBlamedOnlyWithEvidence(t *testing.T) {
 
 func TestSpikesAfterTheFloorGiveNoSlope(t *testing.T) {
 	// Where Adam's own spikes fall depends on rounding, so the second run makes one for certain.
-	out, res := runConfig(t, 0, `data: {synthetic: {samples: 200, features: 20}}
+	out, res := runConfig(t, `data: {synthetic: {samples: 200, features: 20}}
 problem: {loss: logistic, l2: 1e-4}
 iterations: 10000
 runs: [adam, {name: kicked, update: 'x = x - step*grad(x) + where(k > 9000, 1e-4, 0)*x'}]`)
@@ -106,7 +106,7 @@ runs: [adam, {name: kicked, update: 'x = x - step*grad(x) + where(k > 9000, 1e-4
 
 // The solver cannot yet certify this optimum, a linear programme with nine classes.
 func TestNoRunIsAtTheFloorOfALooseOptimum(t *testing.T) {
-	out, res := runConfig(t, 0, `data: no-floor.npz
+	out, res := runConfig(t, `data: no-floor.npz
 problem: {loss: max-margin, costs: ordinal, intercept: true}
 iterations: 400
 runs: [subgradient]`)
@@ -124,7 +124,7 @@ runs: [{method: accelerated, lambda: auto, extrapolate: {orders: [1, 2]}}]
 checkpoints: `
 	var finals []string
 	for _, checkpoints := range []string{"[1000, 2000, 5000, 10000]", "300"} {
-		_, res := runConfig(t, 0, config+checkpoints)
+		_, res := runConfig(t, config+checkpoints)
 		latest := map[int]float64{}
 		for _, row := range res.Rows {
 			if before, seen := latest[row.Order]; seen && row.Gap > before+res.Summary.Optimum.Floor {
