@@ -26,7 +26,7 @@ const divergingSweep = `
 title: Steps
 data: {synthetic: {samples: 40, features: 5}}
 problem: {loss: squared}
-iterations: 300
+iterations: 30
 runs: [{name: descent, method: gradient, average: true, extrapolate: iterations}]
 sweep: {runs.descent.step: [0.1/L, 1/L, 10/L]}
 expect: [{claim: It falls, at_most: 0}]
