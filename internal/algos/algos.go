@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"richex/internal/config"
-	"richex/internal/problems"
 	"richex/internal/system/parallel"
 )
 
@@ -24,19 +23,23 @@ func Named(name string) *Method {
 }
 
 // Of returns a run's source of iterates, or says what is wrong with the run.
-func Of(run *config.Run) (*Method, *config.Flaw) {
+func Of(cfg *config.Config, run *config.Run) (*Method, *config.Flaw) {
 	if run.Continues() {
 		return continuation, nil
 	}
 	switch run.Kind() {
 	case config.KindUpdate:
-		return ownFormula(run)
+		return ownFormula(cfg, run)
 	case config.KindCommand:
 		return command, nil
 	case config.KindIterates:
 		return savedIterates, nil
 	}
-	return Named(run.Method), nil
+	m := Named(run.Method)
+	if cfg.Problem.IsOwn() && m.Formula != nil {
+		return m.asFormula(m.Formula(run)), nil
+	}
+	return m, nil
 }
 
 // A Method says which keys and problems it takes, and how it starts. It has either Start or Solve.
@@ -46,8 +49,8 @@ type Method struct {
 	Start func(env *Env, job Job) ([]Batch, error)
 	// Solve gives the trajectories' points at once. Such a run has no k.
 	Solve func(env *Env, job Job) (*Solutions, error)
-	// Memory is what so many trajectories of the run take.
-	Memory func(p *problems.Problem, run *config.Run, trajectories int) Memory
+	// Memory is what so many repeats of the job take. It refuses a run that does not fit the problem's shapes.
+	Memory func(env *Env, job Job, repeats int) (Memory, error)
 	// KeepsZeros says that the weight of an empty column stays at 0, and affects no other.
 	KeepsZeros bool
 
@@ -55,8 +58,8 @@ type Method struct {
 
 	// Rate is what theory says of the method's error.
 	Rate func(Regime) Rate
-	// Files lists the files whose contents shape the run.
-	Files func(cfg *config.Config, run *config.Run) []string
+	// Formula is the same method as an update, if Start needs a linear model. Any other problem gets that.
+	Formula func(run *config.Run) string
 	// Available lists the only iterations that the source can give, in order, with notes for the user.
 	Available func(env *Env, run *config.Run) (iterations []int, notes []string, err error)
 }
@@ -80,7 +83,7 @@ type Trajectory struct {
 	Step, Lambda float64
 	Params       map[string]float64
 	Order        int    // of continuation, which extrapolates as it goes
-	Stream       uint64 // trajectories with the same stream draw the same rows
+	Stream       uint64 // trajectories with the same stream draw the same rows and numbers
 }
 
 // A Batch is trajectories that advance together. If it holds more than memory, it is an io.Closer too.

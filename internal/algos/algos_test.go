@@ -12,6 +12,7 @@ import (
 
 	"richex/internal/config"
 	"richex/internal/data/dataset"
+	"richex/internal/formula"
 	"richex/internal/numeric/matrix"
 	"richex/internal/problems"
 	"richex/internal/system/parallel"
@@ -19,12 +20,12 @@ import (
 
 const rows, features = 60, 23
 
-func twins(seed uint64, template problems.Problem) [2]*problems.Problem {
+func twins(seed uint64, template problems.Linear) [2]*problems.Linear {
 	return made(seed, rows, features, template)
 }
 
 // made returns one random problem twice: dense, and sparse.
-func made(seed uint64, rows, features int, template problems.Problem) [2]*problems.Problem {
+func made(seed uint64, rows, features int, template problems.Linear) [2]*problems.Linear {
 	rng := rand.New(rand.NewPCG(seed, 0))
 	dense, sparse := matrix.NewDense(rows, features), &matrix.Sparse{Rows: rows, Cols: features, Starts: []int{0}}
 	for i := range rows {
@@ -49,7 +50,7 @@ func made(seed uint64, rows, features int, template problems.Problem) [2]*proble
 			template.B[i] = float64(i % template.Classes)
 		}
 	}
-	var pair [2]*problems.Problem
+	var pair [2]*problems.Linear
 	for i, a := range []matrix.Matrix{dense, sparse} {
 		p := template
 		p.A, p.Op = a, matrix.NewOperator(nil, a)
@@ -60,18 +61,21 @@ func made(seed uint64, rows, features int, template problems.Problem) [2]*proble
 
 var gradient, accelerated, subgradient = Named("gradient"), Named("accelerated"), Named("subgradient")
 
-func newEnv(t *testing.T, p *problems.Problem, pool *parallel.Pool) *Env {
-	return &Env{Context: t.Context(), Pool: pool, Config: &config.Config{Iterations: 1000}, Data: &dataset.Dataset{}, Problem: p}
+func newEnv(t *testing.T, p *problems.Linear, pool *parallel.Pool) *Env {
+	return &Env{
+		Context: t.Context(), Pool: pool, Config: &config.Config{Iterations: 1000, Problem: config.Problem{L1: p.L1(), L2: p.L2}},
+		Data: &dataset.Dataset{A: p.A, B: p.B}, Objective: p, Linear: p, Scope: formula.Scope{"n": formula.Number(float64(p.Rows()))},
+	}
 }
 
-func start(t *testing.T, m *Method, p *problems.Problem, run config.Run, workers int, trajectories ...Trajectory) []Batch {
+func start(t *testing.T, m *Method, p *problems.Linear, run config.Run, workers int, trajectories ...Trajectory) []Batch {
 	pool := parallel.New(workers)
 	defer pool.Close()
 	return startIn(t, newEnv(t, p, pool), m, run, trajectories)
 }
 
 func startIn(t *testing.T, env *Env, m *Method, run config.Run, trajectories []Trajectory) []Batch {
-	run.Average, run.Batch = true, max(run.Batch, m.Batch)
+	run.Average, run.Batch = config.FullAverage, max(run.Batch, m.Batch)
 	if run.Step == nil {
 		run.Step = config.Steps{{}}
 	}
@@ -83,7 +87,7 @@ func startIn(t *testing.T, env *Env, m *Method, run config.Run, trajectories []T
 }
 
 // finish advances the batches, and returns each trajectory's iterate followed by its sum.
-func finish(t *testing.T, p *problems.Problem, batches []Batch, from, to int) (points [][]float64) {
+func finish(t *testing.T, p *problems.Linear, batches []Batch, from, to int) (points [][]float64) {
 	for _, b := range batches {
 		if err := b.Advance(t.Context(), nil, from, to); err != nil {
 			t.Fatal(err)
@@ -114,18 +118,18 @@ func requireClose(t *testing.T, what string, got, want []float64) {
 
 var cases = []struct {
 	method  *Method
-	problem problems.Problem
+	problem problems.Linear
 	run     config.Run
 }{
-	{gradient, problems.Problem{Loss: problems.Logistic{}, Penalty: problems.L1(0.01)}, config.Run{}},
-	{accelerated, problems.Problem{Loss: problems.Squared{}, Penalty: problems.L1(0.01)}, config.Run{Smoothing: "entropic"}},
-	{accelerated, problems.Problem{Loss: problems.Hinge{}, L2: 0.1}, config.Run{Smoothing: "quadratic"}},
-	{accelerated, problems.Problem{Loss: problems.Squared{}, Penalty: problems.PenaltyOf(0, problems.Simplex{Radius: 1})}, config.Run{}},
-	{subgradient, problems.Problem{Loss: problems.Absolute{}, Penalty: problems.L1(0.01)}, config.Run{}},
-	{sgd, problems.Problem{Loss: problems.Logistic{}}, config.Run{}},
-	{sgd, problems.Problem{Loss: problems.Logistic{}, L2: 0.5}, config.Run{Batch: 3}},
-	{sgd, problems.Problem{Loss: problems.Squared{}, Penalty: problems.L1(0.01), L2: 0.1}, config.Run{Step: config.Steps{{Decays: true}}}},
-	{sgd, problems.Problem{Loss: problems.Hinge{}, Penalty: problems.PenaltyOf(0, problems.L1Ball{Radius: 1})}, config.Run{Sampling: "cyclic"}},
+	{gradient, problems.Linear{Loss: problems.Logistic{}, Penalty: problems.L1(0.01)}, config.Run{}},
+	{accelerated, problems.Linear{Loss: problems.Squared{}, Penalty: problems.L1(0.01)}, config.Run{Smoothing: "entropic"}},
+	{accelerated, problems.Linear{Loss: problems.Hinge{}, L2: 0.1}, config.Run{Smoothing: "quadratic"}},
+	{accelerated, problems.Linear{Loss: problems.Squared{}, Penalty: problems.PenaltyOf(0, problems.Simplex{Radius: 1})}, config.Run{}},
+	{subgradient, problems.Linear{Loss: problems.Absolute{}, Penalty: problems.L1(0.01)}, config.Run{}},
+	{sgd, problems.Linear{Loss: problems.Logistic{}}, config.Run{}},
+	{sgd, problems.Linear{Loss: problems.Logistic{}, L2: 0.5}, config.Run{Batch: 3}},
+	{sgd, problems.Linear{Loss: problems.Squared{}, Penalty: problems.L1(0.01), L2: 0.1}, config.Run{Step: config.Steps{{Decays: true}}}},
+	{sgd, problems.Linear{Loss: problems.Hinge{}, Penalty: problems.PenaltyOf(0, problems.L1Ball{Radius: 1})}, config.Run{Sampling: "cyclic"}},
 }
 
 func family() (trajectories []Trajectory) {
@@ -149,7 +153,7 @@ func TestABatchedTrajectoryEqualsTheSameOneAlone(t *testing.T) {
 }
 
 func TestStateRestoresABatchExactlyOnOtherWorkers(t *testing.T) {
-	check := func(m *Method, p *problems.Problem, run config.Run, trajectories []Trajectory) {
+	check := func(m *Method, p *problems.Linear, run config.Run, trajectories []Trajectory) {
 		unbroken := finish(t, p, start(t, m, p, run, 1, trajectories...), 0, 1100)
 		before, after := start(t, m, p, run, 2, trajectories...), start(t, m, p, run, 5, trajectories...)
 		finish(t, p, before, 0, 77)
@@ -163,11 +167,11 @@ func TestStateRestoresABatchExactlyOnOtherWorkers(t *testing.T) {
 	for i, c := range cases {
 		check(c.method, twins(uint64(i), c.problem)[i%2], c.run, family())
 	}
-	ball := problems.Problem{Loss: problems.Logistic{}, Penalty: problems.PenaltyOf(0, problems.L1Ball{Radius: 2})}
+	ball := problems.Linear{Loss: problems.Logistic{}, Penalty: problems.PenaltyOf(0, problems.L1Ball{Radius: 2})}
 	check(frankWolfe, twins(1, ball)[0], config.Run{Step: config.Steps{{Rule: "1/k"}}}, family()[:1])
 }
 
-func fullGradient(p *problems.Problem, x []float64) []float64 {
+func fullGradient(p *problems.Linear, x []float64) []float64 {
 	g := make([]float64, features)
 	p.NewOracle(problems.OracleOptions{Width: 1}).Gradient(nil, g, x, slices.Clone(x))
 	return g
@@ -177,7 +181,7 @@ func fullGradient(p *problems.Problem, x []float64) []float64 {
 func TestSGDFollowsItsFormula(t *testing.T) {
 	for _, l2 := range []float64{0, 0.01, 3, 10, 15} {
 		const gamma, steps = 0.1, 2500
-		pair := twins(7, problems.Problem{Loss: problems.Logistic{}, L2: l2})
+		pair := twins(7, problems.Linear{Loss: problems.Logistic{}, L2: l2})
 		want := make([]float64, 2*features)
 		x, sum := want[:features], want[features:]
 		for k := range steps {
@@ -197,7 +201,8 @@ func TestSGDFollowsItsFormula(t *testing.T) {
 
 func TestSamplesAreUniform(t *testing.T) {
 	const draws = 60_000
-	s := newSampler(twins(1, problems.Problem{})[0], &config.Run{Batch: 1}, []Trajectory{{Stream: 5}, {Stream: 77}})
+	p := twins(1, problems.Linear{})[0]
+	s := newSampler(p.A, p.B, &config.Run{Batch: 1}, []Trajectory{{Stream: 5}, {Stream: 77}})
 	counts, coincidences := make([]float64, rows), 0
 	for k := 1; k <= draws; k++ {
 		picked, _ := s.draw(k)
@@ -219,7 +224,7 @@ func TestFrankWolfeFollowsItsFormula(t *testing.T) {
 	for i, set := range problems.Sets(1) { // with the optimum inside the l2 ball, its vertices would amplify rounding
 		for _, l2 := range []float64{0, 0.05} {
 			const steps = 3000
-			pair := twins(uint64(i), problems.Problem{Loss: problems.Logistic{}, L2: l2, Penalty: problems.PenaltyOf(0, set)})
+			pair := twins(uint64(i), problems.Linear{Loss: problems.Logistic{}, L2: l2, Penalty: problems.PenaltyOf(0, set)})
 			x, vertex := pair[0].Start(), make([]float64, features)
 			for k := 1.0; k <= steps; k++ {
 				set.Vertex(vertex, fullGradient(pair[0], x))
@@ -235,7 +240,7 @@ func TestFrankWolfeFollowsItsFormula(t *testing.T) {
 }
 
 func TestLineSearchStopsWhereTheSlopeIsZero(t *testing.T) {
-	p := twins(3, problems.Problem{Loss: problems.Logistic{}, L2: 0.02, Penalty: problems.PenaltyOf(0, problems.L1Ball{Radius: 5})})[0]
+	p := twins(3, problems.Linear{Loss: problems.Logistic{}, L2: 0.02, Penalty: problems.PenaltyOf(0, problems.L1Ball{Radius: 5})})[0]
 	batches, x := start(t, frankWolfe, p, config.Run{Step: config.Steps{{Rule: "line-search"}}}, 1, Trajectory{}), p.Start()
 	for k := range 100 {
 		next := finish(t, p, batches, k, k+1)[0][:features]
@@ -249,7 +254,7 @@ func TestLineSearchStopsWhereTheSlopeIsZero(t *testing.T) {
 
 // f(x_k) − f* ≤ L‖x*‖²/2k for gradient descent, and 2L‖x*‖²/(k+1)² with acceleration.
 func TestDescentMeetsItsBounds(t *testing.T) {
-	p := twins(5, problems.Problem{Loss: problems.Squared{}})[0]
+	p := twins(5, problems.Linear{Loss: problems.Squared{}})[0]
 	a := mat.NewDense(rows, features, p.A.(*matrix.Dense).Data)
 	var best mat.VecDense
 	var svd mat.SVD
@@ -275,7 +280,7 @@ func TestDescentMeetsItsBounds(t *testing.T) {
 func TestGramMatricesGiveTheSameIterates(t *testing.T) {
 	for _, n := range []int{7, rows} {
 		for _, loss := range []problems.Loss{problems.Squared{}, problems.Hinge{}} {
-			p := twins(9, problems.Problem{Loss: loss, L2: 0.01})[0]
+			p := twins(9, problems.Linear{Loss: loss, L2: 0.01})[0]
 			p.A, p.B = &matrix.Dense{Rows: n, Cols: features, Data: p.A.(*matrix.Dense).Data[:n*features]}, p.B[:n]
 			p.Op = matrix.NewOperator(nil, p.A)
 			run := config.Run{Smoothing: "entropic"}
@@ -292,7 +297,7 @@ func TestGramMatricesGiveTheSameIterates(t *testing.T) {
 
 func TestRunsThatScreenTheirRowsResumeWithTheSameBytes(t *testing.T) {
 	const middle, last = 333, 600
-	p := made(5, 1200, 10, problems.Problem{Loss: problems.Hinge{}, L2: 0.01})[0]
+	p := made(5, 1200, 10, problems.Linear{Loss: problems.Hinge{}, L2: 0.01})[0]
 	run := config.Run{Smoothing: "quadratic", Step: config.Steps{{Factor: 1, Unit: config.UnitL}}}
 	trajectories := slices.Repeat([]Trajectory{{Step: 0.002, Lambda: 0.01, Order: 1}}, 9)
 	for _, m := range []*Method{accelerated, continuation} {

@@ -2,7 +2,6 @@ package algos
 
 import (
 	_ "embed"
-	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -10,7 +9,6 @@ import (
 
 	"gopkg.in/yaml.v3"
 
-	"richex/internal/algos/formula"
 	"richex/internal/config"
 )
 
@@ -48,11 +46,9 @@ func baselines() (methods []*Method) {
 }
 
 func (b Baseline) method() *Method {
-	f, fault := formula.New(b.Start, b.Update, slices.AppendSeq(slices.Clone(givenNames), maps.Keys(b.Params)))
-	if fault != nil {
-		panic(fmt.Sprintf("baselines.yaml: %s: %v", b.Name, fault))
-	}
-	m := iteration{Formula: f, inRowSpace: f.Linear(), l1InGrad: b.L1InGrad}.method()
+	it := builtIn(b.Start, b.Update, slices.Sorted(maps.Keys(b.Params)))
+	it.l1InGrad = b.L1InGrad
+	m := it.method()
 	m.Name, m.Params, m.Batch, m.Kinks = b.Name, b.Params, b.Batch, b.Kinks
 	m.KeepsZeros = true // the tests hold each to this
 	if len(b.Params) > 0 {

@@ -13,7 +13,6 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"richex/internal/config"
-	"richex/internal/problems"
 	"richex/internal/system/parallel"
 )
 
@@ -23,8 +22,10 @@ var command = &Method{
 		Name: "a command", Keys: slices.Concat([]string{"step", "params", "sampling"}, smoothingKeys), DefaultStep: descentStep,
 		Seeded: true, OwnLambda: true, Kinks: true, L1: true, Set: true,
 	},
-	Start:  startPrograms,
-	Memory: func(p *problems.Problem, _ *config.Run, _ int) Memory { return Memory{Workspace: vectorBytes(p, 2)} },
+	Start: startPrograms,
+	Memory: func(env *Env, _ Job, _ int) (Memory, error) {
+		return Memory{Workspace: vectorBytes(env.Objective, 2)}, nil
+	},
 }
 
 // DescribeCommand says what a run with a command starts, and how many times.
@@ -75,7 +76,7 @@ func startPrograms(env *Env, job Job) ([]Batch, error) {
 			return nil, err
 		}
 		tasks = append(tasks, task)
-		b.records = append(b.records, &recordFile{path: out, at: job.Stops, dimension: env.Problem.Dim()})
+		b.records = append(b.records, &recordFile{path: out, at: job.Stops, dimension: env.Objective.Dim()})
 	}
 	announcement := "Starting " + DescribeCommand(env.Config, job.Run, len(tasks)) + "."
 	if len(job.Run.Depends) == 0 {

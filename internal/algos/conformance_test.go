@@ -8,19 +8,18 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"richex/internal/algos/formula"
 	"richex/internal/config"
 	"richex/internal/problems"
 )
 
 // shapes are tall, wide and sparse data: the first two invite a Gram matrix.
-func shapes(template problems.Problem) []*problems.Problem {
-	return []*problems.Problem{made(1, 30, 6, template)[0], made(2, 7, 19, template)[0], made(3, 25, 12, template)[1]}
+func shapes(template problems.Linear) []*problems.Linear {
+	return []*problems.Linear{made(1, 30, 6, template)[0], made(2, 7, 19, template)[0], made(3, 25, 12, template)[1]}
 }
 
 // templates are every loss with every penalty and set, and with an intercept where that is allowed.
 // Ten classes make a panel and two lone vectors.
-func templates() (all []problems.Problem) {
+func templates() (all []problems.Linear) {
 	penalties := []problems.Penalty{nil, problems.L1(0.03)}
 	for _, set := range problems.Sets(0.6) {
 		penalties = append(penalties, problems.PenaltyOf(0, set))
@@ -28,7 +27,7 @@ func templates() (all []problems.Problem) {
 	costly := problems.MaxMargin{Costs: [][]float64{{0, 0.3, 2}, {1.1, 0, 0.7}, {0.2, 1.6, 0}}}
 	for _, loss := range append(problems.AllLosses(), costly) {
 		for i, penalty := range penalties {
-			p := problems.Problem{Loss: loss, L2: 0.05, Penalty: penalty}
+			p := problems.Linear{Loss: loss, L2: 0.05, Penalty: penalty}
 			if margin, _ := loss.(problems.MaxMargin); margin.Costs != nil {
 				p.Classes = len(margin.Costs)
 			} else if problems.IsMulticlass(loss) {
@@ -44,7 +43,7 @@ func templates() (all []problems.Problem) {
 }
 
 // runsOf are the ways in which a method says that it can take a problem.
-func runsOf(m *Method, p problems.Problem) (runs []config.Run) {
+func runsOf(m *Method, p problems.Linear) (runs []config.Run) {
 	_, kinked := p.Loss.(problems.Smoothable)
 	if m.OnlyLoss != "" && m.OnlyLoss != p.Loss.Name() || p.Set() != nil && !m.Set || p.Set() == nil && m.NeedsSet {
 		return nil
@@ -67,7 +66,7 @@ func runsOf(m *Method, p problems.Problem) (runs []config.Run) {
 
 // conform holds a method to a plain loop: its iterates and their sum, with a resume in the middle.
 // Nine trajectories make a full panel and a lone vector.
-func conform(t *testing.T, m *Method, loop func(plain) func(int, vector) vector, p *problems.Problem, run config.Run) error {
+func conform(t *testing.T, m *Method, loop func(plain) func(int, vector) vector, p *problems.Linear, run config.Run) error {
 	const middle, last = 17, 40
 	run.Sampling, run.Step = "cyclic", config.Steps{{Rule: "1/k"}}
 	var trajectories []Trajectory
@@ -129,7 +128,7 @@ func TestEveryMethodFollowsItsPlainLoop(t *testing.T) {
 	}
 }
 
-func solvesNormalEquations(t *testing.T, m *Method, p *problems.Problem) error {
+func solvesNormalEquations(t *testing.T, m *Method, p *problems.Linear) error {
 	const lambda = 0.02
 	solutions, err := m.Solve(newEnv(t, p, nil), Job{Trajectories: []Trajectory{{Lambda: lambda}}})
 	if err != nil {
@@ -142,7 +141,7 @@ func solvesNormalEquations(t *testing.T, m *Method, p *problems.Problem) error {
 	return nil
 }
 
-func denseOf(p *problems.Problem) *mat.Dense {
+func denseOf(p *problems.Linear) *mat.Dense {
 	a := mat.NewDense(len(p.B), p.Dim(), nil)
 	for i := range p.B {
 		p.A.AddRow(a.RawRowView(i), 1, i)
@@ -167,12 +166,13 @@ func ridgeFit(a *mat.Dense, b vector, penalty float64, intercept bool) vector {
 	return x.RawVector().Data
 }
 
-var smoothProblem = problems.Problem{Loss: problems.Logistic{}, L2: 0.05}
+var smoothProblem = problems.Linear{Loss: problems.Logistic{}, L2: 0.05}
 
 func TestConformanceCatchesACoordinateWiseMethodInTheRowsSpace(t *testing.T) {
 	adam := Baselines[slices.IndexFunc(Baselines, func(b Baseline) bool { return b.Name == "adam" })]
-	f, _ := formula.New(adam.Start, adam.Update, []string{"step", "beta1", "beta2", "epsilon"})
-	wrong := iteration{Formula: f, inRowSpace: true}.method()
+	it := builtIn(adam.Start, adam.Update, []string{"beta1", "beta2", "epsilon"})
+	it.inRowSpace = true
+	wrong := it.method()
 	wrong.Params = adam.Params
 	tall, wide := shapes(smoothProblem)[0], shapes(smoothProblem)[1]
 	if conform(t, wrong, plainLoops["adam"], tall, config.Run{}) != nil || conform(t, wrong, plainLoops["adam"], wide, config.Run{}) == nil {

@@ -23,10 +23,11 @@ import (
 var continuation = &Method{
 	Method: config.Method{DefaultStep: descentStep},
 	Start:  startContinuation, KeepsZeros: true,
-	Memory: func(p *problems.Problem, run *config.Run, trajectories int) Memory {
+	Memory: func(env *Env, job Job, repeats int) (Memory, error) {
+		p, run, trajectories := env.Linear, job.Run, repeats*len(job.Trajectories)
 		highest := slices.Max(append([]int{0}, run.Orders()...))
 		own := vectorBytes(p, trajectories*(6+highest)) + float64(trajectories)*p.RowScreenBytes(1)
-		return Memory{Own: own, Shared: gramBytes(p, false)}
+		return Memory{Own: own, Shared: gramBytes(p, false)}, nil
 	},
 }
 
@@ -43,7 +44,7 @@ const (
 
 // A path is one trajectory of continuation.
 type path struct {
-	problem  *problems.Problem
+	problem  *problems.Linear
 	opts     problems.OracleOptions
 	order    int
 	lambdaAt func(stage float64) float64
@@ -54,7 +55,7 @@ type path struct {
 	best     []float64   // the lowest in f of the estimates so far
 	counters [counterCount]float64
 
-	oracle        *problems.Oracle // for the λ in opts
+	oracle        problems.Oracle // for the λ in opts
 	step          float64
 	next, scratch []float64
 }
@@ -72,7 +73,7 @@ const (
 )
 
 func startContinuation(env *Env, job Job) (batches []Batch, err error) {
-	p, run := env.Problem, job.Run
+	p, run := env.Linear, job.Run
 	opts := problems.OracleOptions{Width: 1, Smoothing: problems.SmoothingNamed(run.Smoothing)}
 	env.useGram(&opts, 1, false) // so that an order's bytes do not depend on the other orders
 	first, start := firstLambda(env), p.Value(env.Pool, p.Start())
@@ -99,7 +100,7 @@ const lastStage = 40
 
 // firstLambda is the problem's own scale: that of the margins, of the residuals, or of a first step.
 func firstLambda(env *Env) float64 {
-	p, scale := env.Problem, 1.0
+	p, scale := env.Linear, 1.0
 	if _, smooth := p.Loss.(problems.Curved); smooth {
 		g := p.Start()
 		p.NewOracle(problems.OracleOptions{Width: 1, SkipL1: true}).Gradient(env.Pool, g, p.Start(), p.Start())

@@ -6,12 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
 
 	"golang.org/x/sync/semaphore"
 
 	"richex/internal/config"
+	"richex/internal/data/dataset"
 	"richex/internal/data/npy"
 	"richex/internal/numeric/matrix"
 	"richex/internal/problems"
@@ -20,32 +22,42 @@ import (
 // An exchange is the folder through which programs get their tasks and give their iterates.
 type exchange struct {
 	dir   string
-	a, b  string // the paths of the prepared data
+	a, b  string // the paths of the prepared data, if there is any
 	tasks int
 	cores *semaphore.Weighted // one for each program that runs
 }
 
-// A task is the JSON file that a program gets as its last argument.
+// A task is the JSON file that a program gets as its last argument. What the problem or the run lacks is null.
 type task struct {
-	A          string             `json:"A"`
-	B          string             `json:"b"`
-	Loss       string             `json:"loss"`
+	A          *string            `json:"A"`
+	B          *string            `json:"b"`
+	Loss       *string            `json:"loss"`
 	L1         float64            `json:"l1"`
 	L2         float64            `json:"l2"`
 	Constraint *constraint        `json:"constraint"`
 	Intercept  bool               `json:"intercept"`
 	Classes    int                `json:"classes"`
 	Costs      [][]float64        `json:"costs"`
-	L          float64            `json:"L"`
-	R2         float64            `json:"R2"`
+	L          *float64           `json:"L"`
+	R2         *float64           `json:"R2"`
 	Dimension  int                `json:"dimension"`
-	Step       float64            `json:"step"`
+	Start      []float64          `json:"start"`
+	Step       *float64           `json:"step"`
 	Smoothing  *string            `json:"smoothing"`
 	Lambda     *float64           `json:"lambda"`
 	Params     map[string]float64 `json:"params"`
 	Seed       uint32             `json:"seed"`
 	At         []int              `json:"at"`
 	Out        string             `json:"out"`
+}
+
+// orNull is nil for the zero value.
+func orNull[T comparable](v T) *T {
+	var zero T
+	if v == zero {
+		return nil
+	}
+	return &v
 }
 
 type constraint struct {
@@ -69,22 +81,28 @@ func (e *Env) openExchange() (*exchange, error) {
 	if e.Config.Timed {
 		cores = 1
 	}
-	x := &exchange{dir: dir, b: filepath.Join(dir, "b.npy"), cores: semaphore.NewWeighted(int64(cores))}
-	p := e.Problem
-	switch a := p.A.(type) {
-	case *matrix.Dense:
-		x.a = filepath.Join(dir, "A.npy")
-		err = create(x.a, func(w io.Writer) error { return npy.Write(w, []int{a.Rows, a.Cols}, a.Data) })
-	case *matrix.Sparse:
-		x.a = filepath.Join(dir, "A.npz")
-		err = create(x.a, func(w io.Writer) error { return npy.WriteCSR(w, a.Cols, a.Starts, a.Columns, a.Values) })
+	x := &exchange{dir: dir, cores: semaphore.NewWeighted(int64(cores))}
+	if e.Data != nil {
+		err = x.writeData(e.Data)
 	}
-	err = errors.Join(err, create(x.b, func(w io.Writer) error { return npy.Write(w, []int{len(p.B)}, p.B) }))
 	if err != nil {
 		return nil, errors.Join(err, os.RemoveAll(dir))
 	}
 	e.exchange = x
 	return x, nil
+}
+
+func (x *exchange) writeData(data *dataset.Dataset) (err error) {
+	switch a := data.A.(type) {
+	case *matrix.Dense:
+		x.a = filepath.Join(x.dir, "A.npy")
+		err = create(x.a, func(w io.Writer) error { return npy.Write(w, []int{a.Rows, a.Cols}, a.Data) })
+	case *matrix.Sparse:
+		x.a = filepath.Join(x.dir, "A.npz")
+		err = create(x.a, func(w io.Writer) error { return npy.WriteCSR(w, a.Cols, a.Starts, a.Columns, a.Values) })
+	}
+	x.b = filepath.Join(x.dir, "b.npy")
+	return errors.Join(err, create(x.b, func(w io.Writer) error { return npy.Write(w, []int{len(data.B)}, data.B) }))
 }
 
 func create(path string, write func(io.Writer) error) error {
@@ -103,27 +121,32 @@ func (x *exchange) writeTask(env *Env, job Job, t Trajectory) (path, out string,
 	out = filepath.Join(x.dir, fmt.Sprintf("records-%d.bin", x.tasks))
 	run, p := job.Run, env.Config.Problem
 	task := task{
-		A: x.a, B: x.b, Loss: p.Loss, L1: p.L1, L2: p.L2, Dimension: env.Problem.Dim(),
-		L: env.Constant(config.UnitL, run.Smoothing, t.Lambda), R2: env.Constant(config.UnitR2, "", 0),
-		Intercept: p.Intercept, Classes: env.Problem.Classes, Costs: costsOf(env.Problem),
-		Step: t.Step, Params: t.Params, At: job.Stops, Out: out,
+		A: orNull(x.a), B: orNull(x.b), Loss: orNull(p.Loss), L1: p.L1, L2: p.L2, Intercept: p.Intercept,
+		Dimension: env.Objective.Dim(), Start: env.Objective.Start(),
+		Step: orNull(t.Step), Smoothing: orNull(run.Smoothing), Lambda: orNull(t.Lambda), Params: map[string]float64{},
 		Seed: uint32(t.Stream >> 33), // 31 bits suit every language's generator
+		At:   job.Stops, Out: out,
+	}
+	maps.Copy(task.Params, p.Params)
+	maps.Copy(task.Params, t.Params)
+	if env.Config.HasUnit(config.UnitL) {
+		task.L = new(env.Constant(config.UnitL, run.Smoothing, t.Lambda))
+	}
+	if env.Config.HasUnit(config.UnitR2) {
+		task.R2 = new(env.Constant(config.UnitR2, "", 0))
+	}
+	if env.Linear != nil {
+		task.Classes, task.Costs = env.Linear.Classes, costsOf(env.Linear)
 	}
 	if p.Constraint != nil {
 		task.Constraint = &constraint{p.Constraint.Set, p.Constraint.Radius}
-	}
-	if run.Smoothing != "" {
-		task.Smoothing = &run.Smoothing
-	}
-	if len(run.Lambda) > 0 {
-		task.Lambda = &t.Lambda
 	}
 	err = create(path, func(w io.Writer) error { return json.NewEncoder(w).Encode(task) })
 	return path, out, errors.Join(err, os.WriteFile(out, nil, 0o666))
 }
 
 // costsOf writes out the costs of a max-margin loss. It is nil for any other.
-func costsOf(p *problems.Problem) (costs [][]float64) {
+func costsOf(p *problems.Linear) (costs [][]float64) {
 	loss, ok := p.Loss.(problems.MaxMargin)
 	if !ok {
 		return nil

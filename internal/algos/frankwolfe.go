@@ -19,11 +19,15 @@ var frankWolfe = &Method{
 		DefaultStep: func(*config.Run, config.Problem) config.Step { return config.Step{Rule: "1/k"} },
 	},
 	Start: startFrankWolfe, KeepsZeros: true,
-	Memory: func(p *problems.Problem, run *config.Run, _ int) Memory {
+	Memory: func(env *Env, job Job, _ int) (Memory, error) {
+		p := env.Linear
 		scores := float64(p.Scores() * len(p.B))
-		return Memory{Own: vectorBytes(p, 10+sumVectors(run)), Shared: float64(p.A.Bytes()) + 64*scores}
+		return Memory{Own: vectorBytes(p, 10+sumVectors(job.Run)), Shared: float64(p.A.Bytes()) + 64*scores}, nil
 	},
 	Rate: frankWolfeRate,
+	Formula: func(run *config.Run) string {
+		return "rho = " + run.Step[0].Rule + "\nx = (1 - rho)*x + rho*vertex(grad(x))"
+	},
 }
 
 // frankWolfeRate is for a polytope. The iterates zigzag inside the optimal face, so extrapolation gains in the gap alone.
@@ -43,7 +47,7 @@ func frankWolfeRate(r Regime) Rate {
 
 // The margins A·x follow the same recursion as x, so that no step has to form them.
 type frankWolfeStepper struct {
-	problem               *problems.Problem
+	problem               *problems.Linear
 	rule                  string
 	screen                *screen // if the vertices lie on the axes
 	x, margins            []float64
@@ -52,7 +56,7 @@ type frankWolfeStepper struct {
 }
 
 func startFrankWolfe(env *Env, job Job) ([]Batch, error) {
-	p, n, run := env.Problem, env.Problem.Scores()*len(env.Problem.B), job.Run
+	p, n, run := env.Linear, env.Linear.Scores()*len(env.Linear.B), job.Run
 	s := &frankWolfeStepper{
 		problem: p, rule: run.Step[0].Rule, x: p.Start(), vertex: kernel.Make(p.Dim()),
 		margins: kernel.Make(n), vertexMargins: kernel.Make(n), slopes: kernel.Make(n),
@@ -61,7 +65,7 @@ func startFrankWolfe(env *Env, job Job) ([]Batch, error) {
 	if set, ok := p.Set().(problems.AxisSet); ok {
 		s.screen = newScreen(env.transposed(), p.Scores(), set, p.L2)
 	}
-	return []Batch{newLockstep(s, 1, 1, run.Average)}, nil
+	return []Batch{newLockstep(s, 1, 1, run.Averages())}, nil
 }
 
 func (s *frankWolfeStepper) current() []float64 { return s.x }
@@ -69,7 +73,7 @@ func (s *frankWolfeStepper) state() [][]float64 { return [][]float64{s.x, s.marg
 
 func (s *frankWolfeStepper) rowsRead(_, k int) float64 { return float64(k) * float64(len(s.problem.B)) }
 
-func (s *frankWolfeStepper) step(pool *parallel.Pool, k int) {
+func (s *frankWolfeStepper) step(pool *parallel.Pool, k int) error {
 	s.problem.Loss.Slopes(s.slopes, s.margins, s.problem.B)
 	s.findVertex(pool)
 	var rho float64
@@ -84,6 +88,7 @@ func (s *frankWolfeStepper) step(pool *parallel.Pool, k int) {
 	stay, move := kernel.Splat(1-rho), kernel.Splat(rho)
 	kernel.Combine(s.x, stay, s.x, move, s.vertex)
 	kernel.Combine(s.margins, stay, s.margins, move, s.vertexMargins)
+	return nil
 }
 
 func (s *frankWolfeStepper) findVertex(pool *parallel.Pool) {

@@ -8,7 +8,6 @@ import (
 
 	"richex/internal/config"
 	"richex/internal/data/sequence"
-	"richex/internal/problems"
 	"richex/internal/system/parallel"
 )
 
@@ -22,8 +21,8 @@ var savedIterates = &Method{
 		}
 		return []Batch{b}, nil
 	},
-	Memory: func(p *problems.Problem, run *config.Run, _ int) Memory {
-		return Memory{Own: vectorBytes(p, 1+sumVectors(run))}
+	Memory: func(env *Env, job Job, _ int) (Memory, error) {
+		return Memory{Own: vectorBytes(env.Objective, 1+sumVectors(job.Run))}, nil
 	},
 	Available: availableIterates,
 }
@@ -62,12 +61,12 @@ func openIterates(env *Env, run *config.Run) (*fileBatch, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &fileBatch{terms: terms, at: run.At, row: -1, x: env.Problem.Start()}
+	b := &fileBatch{terms: terms, at: run.At, row: -1, x: env.Objective.Start()}
 	if err := b.check(env, run); err != nil {
 		terms.Close()
 		return nil, err
 	}
-	if run.Average {
+	if run.Averages() {
 		b.sum = newRunningSum(len(b.x))
 	}
 	if b.at[0] == 0 { // the file has its own x₀
@@ -92,7 +91,7 @@ func (b *fileBatch) check(env *Env, run *config.Run) (err error) {
 		return fmt.Errorf("%s has rows of %d numbers, but x has %d coordinates", run.Iterates, width, len(b.x))
 	case len(b.at) != count:
 		return fmt.Errorf("%s has %d rows, but at lists %d iterations", run.Iterates, count, len(b.at))
-	case run.Average && (b.at[0] > 1 || b.at[count-1]-b.at[0] != count-1):
+	case run.Averages() && (b.at[0] > 1 || b.at[count-1]-b.at[0] != count-1):
 		return fmt.Errorf(
 			"%s lacks some iterations, so their average is not known; save the average itself, and remove `average`",
 			run.Iterates,

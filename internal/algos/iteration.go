@@ -4,18 +4,16 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"sync"
 
-	"richex/internal/algos/formula"
 	"richex/internal/config"
+	"richex/internal/formula"
 	"richex/internal/numeric/kernel"
 	"richex/internal/problems"
-	"richex/internal/system/parallel"
 )
 
 // An iteration runs a formula on a problem, eight trajectories to a panel.
 type iteration struct {
-	*formula.Formula
+	*formula.Method
 	// inRowSpace lets it step in α, where x = Aᵀα, if that is faster. It is right only for a linear formula.
 	inRowSpace bool
 	l1InGrad   bool
@@ -28,168 +26,176 @@ func (it iteration) method() *Method {
 	if it.Reads("step") {
 		m.Keys = append(m.Keys, "step")
 	}
-	m.L1 = it.Reads("prox") || it.Reads("l1")
-	m.Set = it.Reads("prox") || it.Reads("vertex")
-	m.NeedsSet = it.Reads("vertex")
+	m.L1 = it.Calls("prox") || it.Reads("l1")
+	m.Set = it.Calls("prox") || it.Calls("vertex")
+	m.NeedsSet = it.Calls("vertex")
 	return m
 }
 
-func (it iteration) memory(p *problems.Problem, run *config.Run, trajectories int) Memory {
-	lasting, temporary := it.Vectors()
-	width := kernel.WidthFor(trajectories)
-	lanes := (trajectories + width - 1) / width * width
-	memory := Memory{Own: vectorBytes(p, lanes*(lasting+sumVectors(run))), Workspace: vectorBytes(p, width*temporary)}
+func (it iteration) asksProblem() bool {
+	return slices.ContainsFunc([]string{"grad", "fullgrad", "f"}, it.Calls)
+}
+
+// setting is what the formula is compiled for. The scalars that are not known before the optimum is, and those that
+// tell the trajectories apart, are inputs. All else is constant, and can give an array its shape.
+func (it iteration) setting(env *Env, trajectories []Trajectory, dim int) formula.Setting {
+	first := trajectories[0]
+	varies := func(value func(Trajectory) float64) bool {
+		return slices.ContainsFunc(trajectories, func(t Trajectory) bool { return value(t) != value(first) })
+	}
+	constants := formula.Scope{"l1": formula.Number(env.Config.Problem.L1), "l2": formula.Number(env.Config.Problem.L2)}
+	maps.Copy(constants, env.Scope)
+	inputs := map[string]bool{
+		"step":       varies(func(t Trajectory) float64 { return t.Step }),
+		config.UnitL: varies(func(t Trajectory) float64 { return t.Lambda }), config.UnitR2: false, "fstar": false,
+	}
+	for name, value := range first.Params {
+		constants[name] = formula.Number(value)
+	}
+	maps.DeleteFunc(inputs, func(name string, _ bool) bool { return !it.Reads(name) || constants[name].Numbers != nil })
+	for name := range first.Params {
+		if varies(func(t Trajectory) float64 { return t.Params[name] }) {
+			inputs[name] = true
+		}
+	}
+	return formula.Setting{Dim: dim, Constants: constants, Inputs: inputs}
+}
+
+// input is the value of one of the setting's inputs for a trajectory.
+func input(name string, env *Env, run *config.Run, t Trajectory) float64 {
+	if value, isParam := t.Params[name]; isParam {
+		return value
+	}
+	switch name {
+	case "step":
+		return t.Step
+	case "fstar":
+		return env.Optimum
+	}
+	return env.Constant(name, run.Smoothing, t.Lambda)
+}
+
+func (it iteration) oracleOptions(run *config.Run) problems.OracleOptions {
+	return problems.OracleOptions{
+		Smoothing: problems.SmoothingNamed(run.Smoothing), SkipL1: run.Smoothing == "" && !it.l1InGrad, Batch: run.Batch,
+	}
+}
+
+// memory compiles the formula, so it is also where a wrong shape is refused.
+func (it iteration) memory(env *Env, job Job, repeats int) (Memory, error) {
+	run, trajectories := job.Run, repeats*len(job.Trajectories)
+	p, width := env.Objective, kernel.WidthFor(trajectories)
+	setting := it.setting(env, job.Trajectories, p.Dim())
+	setting.Width = width
+	program, fault := it.Compile(setting)
+	if fault != nil {
+		return Memory{}, fault
+	}
+	machines := (trajectories + width - 1) / width
+	if it.panelsFollowRepeats(env, len(job.Trajectories)) {
+		machines = repeats * ((len(job.Trajectories) + width - 1) / width)
+	}
+	own, working, constants := program.Bytes()
+	memory := Memory{Own: constants + float64(machines)*(own+vectorBytes(p, width*sumVectors(run))), Workspace: working}
 	if run.Batch > 0 {
-		memory.Own += drawBytes(p, run, trajectories)
-	} else {
-		memory.Own += float64(lanes/width) * p.RowScreenBytes(width)
+		memory.Own += drawBytes(env, run, machines*width)
+	}
+	switch p := p.(type) {
+	case *problems.Own:
+		opts := it.oracleOptions(run)
+		opts.Width = width
+		held, working, fault := p.OracleBytes(opts)
+		if fault != nil {
+			return Memory{}, fault
+		}
+		memory.Own, memory.Workspace = memory.Own+float64(machines)*held, memory.Workspace+working
+	case *problems.Linear:
+		if run.Batch > 0 || !it.asksProblem() {
+			break
+		}
+		memory.Own += float64(machines) * p.RowScreenBytes(width)
 		memory.Shared = gramBytes(p, it.inRowSpace)
 		if always := math.Inf(1); it.inRowSpace && p.RowGramPays(always) && mayDrift(p, math.MaxInt) {
 			memory.Own += 16 * float64(len(p.B)*len(p.B)) // the factor and the relations of findDependence
 		}
 	}
-	return memory
+	return memory, nil
+}
+
+// panelsFollowRepeats reports whether a panel should hold only trajectories that share their draws, of which there
+// are so many. It then draws once for all of them, which pays for leaving up to half of its lanes empty.
+func (it iteration) panelsFollowRepeats(env *Env, sharing int) bool {
+	return (it.Draws() || env.Linear == nil) && 2*sharing >= kernel.Width
+}
+
+// panels cuts the trajectories, in order, into panels and lone ones.
+func (it iteration) panels(env *Env, trajectories []Trajectory) (panels [][]Trajectory) {
+	sharing := slices.IndexFunc(trajectories, func(t Trajectory) bool { return t.Stream != trajectories[0].Stream })
+	if !it.panelsFollowRepeats(env, sharing) {
+		sharing = len(trajectories)
+	}
+	for repeat := range slices.Chunk(trajectories, sharing) {
+		for group := range slices.Chunk(repeat, kernel.Width) {
+			panels = slices.AppendSeq(panels, slices.Chunk(group, kernel.WidthFor(len(group))))
+		}
+	}
+	return panels
+}
+
+// fastPath gives opts a Gram matrix of a linear model, if one pays. It returns how its rows depend on one another.
+func (it iteration) fastPath(env *Env, opts *problems.OracleOptions, trajectories int) dependence {
+	if env.Linear == nil || opts.Batch > 0 || !it.asksProblem() {
+		return dependence{}
+	}
+	env.useGram(opts, trajectories, it.inRowSpace)
+	if opts.RowGram == nil || !mayDrift(env.Linear, env.Config.Iterations) {
+		return dependence{}
+	}
+	dependent, ok := findDependence(env, opts.RowGram)
+	if !ok {
+		opts.RowGram = nil
+		return dependence{}
+	}
+	return dependent
 }
 
 func (it iteration) start(env *Env, job Job) (batches []Batch, err error) {
-	run := job.Run
-	opts := problems.OracleOptions{
-		Smoothing: problems.SmoothingNamed(run.Smoothing),
-		SkipL1:    run.Smoothing == "" && !it.l1InGrad,
+	run, opts := job.Run, it.oracleOptions(job.Run)
+	dependent := it.fastPath(env, &opts, len(job.Trajectories))
+	x0 := env.Objective.Start()
+	if opts.RowGram != nil {
+		x0 = make([]float64, env.Linear.Scores()*env.Linear.Rows())
 	}
-	if run.Batch == 0 {
-		env.useGram(&opts, len(job.Trajectories), it.inRowSpace)
+	setting := it.setting(env, job.Trajectories, len(x0))
+	type kind struct {
+		width       int
+		sharedDraws bool
 	}
-	var dependent dependence
-	if opts.RowGram != nil && mayDrift(env.Problem, env.Config.Iterations) {
-		if found, ok := findDependence(env, opts.RowGram); ok {
-			dependent = found
-		} else {
-			opts.RowGram = nil
+	programs := map[kind]*formula.Program{}
+	for _, members := range it.panels(env, job.Trajectories) {
+		if err := env.Context.Err(); err != nil {
+			return nil, err
 		}
-	}
-	var spare [kernel.Width + 1]sync.Pool // by width
-	for group := range slices.Chunk(job.Trajectories, kernel.Width) {
-		opts.Width = kernel.WidthFor(len(group))
-		for members := range slices.Chunk(group, opts.Width) {
-			if err := env.Context.Err(); err != nil {
-				return nil, err
-			}
-			stepper := it.newStepper(env, run, opts, dependent, members, &spare[opts.Width])
-			batch := newLockstep(stepper, len(members), opts.Width, run.Average)
-			if opts.RowGram != nil {
-				batches = append(batches, rowSpaceBatch{batch, env.Problem})
-			} else {
-				batches = append(batches, batch)
-			}
+		s := &formulaStepper{env: env, run: run, opts: opts, dependent: dependent, uncounted: it.Reads("A") || !it.asksProblem()}
+		s.prepare(members, x0, setting.Inputs)
+		setting.Width, setting.SharedDraws = s.opts.Width, s.opts.SharedRows || !it.Draws()
+		key := kind{setting.Width, setting.SharedDraws}
+		var fault *formula.Error
+		if programs[key] == nil {
+			programs[key], fault = it.Compile(setting)
+		}
+		if s.program = programs[key]; fault == nil {
+			fault = s.launch()
+		}
+		if fault != nil {
+			return nil, StepFault{fault}
+		}
+		batch := newLockstep(s, len(members), s.opts.Width, run.Averages())
+		if opts.RowGram != nil {
+			batches = append(batches, rowSpaceBatch{batch, env.Linear})
+		} else {
+			batches = append(batches, batch)
 		}
 	}
 	return batches, nil
-}
-
-func (it iteration) newStepper(
-	env *Env, run *config.Run, opts problems.OracleOptions, dependent dependence, members []Trajectory, spare *sync.Pool,
-) stepper {
-	p, lanes := env.Problem, make([]Trajectory, kernel.Width)
-	given := map[string]kernel.Lanes{}
-	for t := range lanes {
-		lanes[t] = members[min(t, len(members)-1)] // spare lanes repeat the last
-		opts.Lambda[t] = lanes[t].Lambda
-		for name, value := range it.given(env, run, lanes[t]) {
-			values := given[name]
-			values[t] = value
-			given[name] = values
-		}
-	}
-	if opts.RowGram == nil && run.Batch == 0 {
-		opts.Screen = p.NewRowScreen(opts.Width)
-	}
-	calls := &formulaCalls{problem: p, oracle: p.NewOracle(opts), dependent: dependent}
-	if opts.SkipL1 || p.Set() != nil {
-		calls.proximal = p.Penalty != nil
-	}
-	if run.Batch > 0 {
-		calls.sampler = newSampler(p, run, lanes[:opts.Width])
-		calls.draws = problems.Draws{
-			Groups: calls.sampler.groups, Slopes: carve[float64](p.Scores() * run.Batch * kernel.Width)[0],
-		}
-	}
-
-	start := p.Start()
-	if opts.RowGram != nil {
-		start = make([]float64, p.Scores()*len(p.B))
-	}
-	panel := make([]float64, len(start)*opts.Width)
-	for t := range opts.Width {
-		kernel.SetLane(panel, opts.Width, t, start)
-	}
-	return formulaStepper{it.NewMachine(env.Pool, calls, opts.Width, panel, given, spare), opts.Screen}
-}
-
-// given holds the scalars that a trajectory's formula reads.
-func (it iteration) given(env *Env, run *config.Run, t Trajectory) map[string]float64 {
-	p := env.Problem
-	given := map[string]float64{"step": t.Step, "n": float64(len(p.B)), "l1": p.L1(), "l2": p.L2}
-	for _, unit := range []string{config.UnitL, config.UnitR2} {
-		if it.Reads(unit) { // L takes time to find
-			given[unit] = env.Constant(unit, run.Smoothing, t.Lambda)
-		}
-	}
-	maps.Copy(given, t.Params)
-	return given
-}
-
-type formulaStepper struct {
-	*formula.Machine
-	screen *problems.RowScreen
-}
-
-func (s formulaStepper) step(_ *parallel.Pool, k int) { s.Step(k) }
-func (s formulaStepper) current() []float64           { return s.X() }
-func (s formulaStepper) state() [][]float64           { return append(s.State(), s.screen.State()...) }
-func (s formulaStepper) rowsRead(t, _ int) float64    { return s.RowsRead(t) }
-
-// formulaCalls is the problem as a formula sees it.
-type formulaCalls struct {
-	problem  *problems.Problem
-	oracle   *problems.Oracle
-	proximal bool     // else prox does nothing
-	sampler  *sampler // nil if grad reads all rows
-	draws    problems.Draws
-
-	dependent dependence // among the rows, if it steps in their space
-
-	_ [128]byte // keeps the next one off the cache lines that this one writes
-}
-
-func (c *formulaCalls) Gradient(pool *parallel.Pool, g, y, scratch []float64, k int, full bool) (rows int) {
-	if full || c.sampler == nil {
-		c.oracle.Gradient(pool, g, y, scratch)
-		c.dependent.fold(g, c.oracle.Width, scratch)
-		return len(c.problem.B)
-	}
-	c.draws.Rows, c.draws.Targets = c.sampler.draw(max(k, 1)) // the start sees the first iteration's rows
-	c.oracle.SampledGradient(g, y, scratch, &c.draws)
-	return c.sampler.batch
-}
-
-func (c *formulaCalls) Values(pool *parallel.Pool, y []float64) (values kernel.Lanes, rows int) {
-	copy(values[:], c.problem.Values(pool, c.oracle.Width, y))
-	return values, len(c.problem.B)
-}
-
-func (c *formulaCalls) Prox(y []float64, step *kernel.Lanes, scratch []float64) {
-	if c.proximal {
-		c.problem.Prox(y, c.oracle.Width, step, scratch)
-	}
-}
-
-func (c *formulaCalls) Vertex(g, scratch []float64) {
-	width := c.oracle.Width
-	point := scratch[:len(g)/width]
-	for t := range width {
-		kernel.Lane(point, g, width, t)
-		c.problem.Set().Vertex(point, point)
-		kernel.SetLane(g, width, t, point)
-	}
 }

@@ -11,7 +11,7 @@ import (
 // A stepper does one iteration at a time, for one vector or one panel.
 type stepper interface {
 	// step turns x_{k−1} into x_k.
-	step(pool *parallel.Pool, k int)
+	step(pool *parallel.Pool, k int) error
 	// state returns all that the next step needs.
 	state() [][]float64
 	current() []float64
@@ -52,7 +52,9 @@ func (b *lockstep) Advance(_ context.Context, pool *parallel.Pool, from, to int)
 		if b.sum != nil {
 			b.sum.add(b.current(), k)
 		}
-		b.step(pool, k)
+		if err := b.step(pool, k); err != nil {
+			return err
+		}
 	}
 	return nil
 }
@@ -99,7 +101,7 @@ func (s *runningSum) lane(dst []float64, width, t int) {
 
 // sumVectors is how many vectors a trajectory's running sum takes.
 func sumVectors(run *config.Run) int {
-	if run.Average {
+	if run.Averages() {
 		return 3
 	}
 	return 0

@@ -48,7 +48,7 @@ func singular(n, d, oneIn int, apart float64) (rows []vector, targets vector) {
 }
 
 // withRows gives the template so many copies of each row, which leaves its objective as it is.
-func withRows(template problems.Problem, rows []vector, targets vector, copies int, sparse bool) *problems.Problem {
+func withRows(template problems.Linear, rows []vector, targets vector, copies int, sparse bool) *problems.Linear {
 	rows, template.B = slices.Repeat(rows, copies), slices.Repeat(targets, copies)
 	template.A = &matrix.Dense{Rows: len(rows), Cols: len(rows[0]), Data: slices.Concat(rows...)}
 	if sparse {
@@ -75,38 +75,38 @@ func withRows(template problems.Problem, rows []vector, targets vector, copies i
 // A fastPath is a run that takes one. Strands are tested in package matrix, and empty columns in package experiment.
 type fastPath struct {
 	method      string
-	problem     problems.Problem
+	problem     problems.Linear
 	run         config.Run
 	n, d, oneIn int
 	apart       float64
 	copies      int
 	sparse      bool
 	lanes       int
-	taken       func(p *problems.Problem, b Batch) bool
+	taken       func(p *problems.Linear, b Batch) bool
 }
 
 func TestFastPathsFollowThePlainLoopOverALongRun(t *testing.T) {
-	inRowSpace := func(_ *problems.Problem, b Batch) bool { _, ok := b.(rowSpaceBatch); return ok }
-	inColumns := func(p *problems.Problem, b Batch) bool { return !inRowSpace(p, b) }
-	gram := func(p *problems.Problem, b Batch) bool { return p.QuadraticPays(longRun) && inColumns(p, b) }
-	screened := func(_ *problems.Problem, b Batch) bool {
-		state := b.(*lockstep).stepper.(formulaStepper).screen.State()
+	inRowSpace := func(_ *problems.Linear, b Batch) bool { _, ok := b.(rowSpaceBatch); return ok }
+	inColumns := func(p *problems.Linear, b Batch) bool { return !inRowSpace(p, b) }
+	gram := func(p *problems.Linear, b Batch) bool { return p.QuadraticPays(longRun) && inColumns(p, b) }
+	screened := func(_ *problems.Linear, b Batch) bool {
+		state := b.(*lockstep).stepper.(*formulaStepper).calls.screen.State()
 		pause := state[len(state)-1][1]
 		return pause == 0
 	}
-	fused := func(_ *problems.Problem, b Batch) bool { return b.(*sgdBatch).fused != nil }
-	scaled := func(p *problems.Problem, b Batch) bool { return !fused(p, b) }
-	lazy := func(p *problems.Problem, _ Batch) bool { return isLazy(p) }
-	axes := func(_ *problems.Problem, b Batch) bool {
+	fused := func(_ *problems.Linear, b Batch) bool { return b.(*sgdBatch).fused != nil }
+	scaled := func(p *problems.Linear, b Batch) bool { return !fused(p, b) }
+	lazy := func(p *problems.Linear, _ Batch) bool { return isLazy(p) }
+	axes := func(_ *problems.Linear, b Batch) bool {
 		return b.(*lockstep).stepper.(*frankWolfeStepper).screen != nil
 	}
 
-	squared, logistic := problems.Problem{Loss: problems.Squared{}}, problems.Problem{Loss: problems.Logistic{}}
-	ridge := problems.Problem{Loss: problems.Squared{}, L2: 0.01}
-	lasso := problems.Problem{Loss: problems.Squared{}, Penalty: problems.L1(0.002), L2: 0.001}
-	softmax := problems.Problem{Loss: problems.Softmax{}, Classes: 3, L2: 1e-12}
-	hinge := problems.Problem{Loss: problems.Hinge{}, L2: 0.1}
-	ball := problems.Problem{Loss: problems.Squared{}, Penalty: problems.PenaltyOf(0, problems.L1Ball{Radius: 0.3})}
+	squared, logistic := problems.Linear{Loss: problems.Squared{}}, problems.Linear{Loss: problems.Logistic{}}
+	ridge := problems.Linear{Loss: problems.Squared{}, L2: 0.01}
+	lasso := problems.Linear{Loss: problems.Squared{}, Penalty: problems.L1(0.002), L2: 0.001}
+	softmax := problems.Linear{Loss: problems.Softmax{}, Classes: 3, L2: 1e-12}
+	hinge := problems.Linear{Loss: problems.Hinge{}, L2: 0.1}
+	ball := problems.Linear{Loss: problems.Squared{}, Penalty: problems.PenaltyOf(0, problems.L1Ball{Radius: 0.3})}
 	smoothed, sampled := config.Run{Smoothing: "quadratic"}, config.Run{Batch: 1}
 
 	for name, path := range map[string]fastPath{

@@ -13,7 +13,7 @@ import (
 
 // A plain is one trajectory on a problem, computed row by row and coordinate by coordinate.
 type plain struct {
-	*problems.Problem
+	*problems.Linear
 	Trajectory
 	run *config.Run
 }

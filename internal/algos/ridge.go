@@ -19,10 +19,11 @@ var ridge = &Method{
 		Name: "ridge", Keys: []string{"lambda"}, OnlyLoss: problems.Squared{}.Name(), Direct: true, OwnLambda: true,
 	},
 	Solve: solveRidge, KeepsZeros: true,
-	Memory: func(p *problems.Problem, _ *config.Run, trajectories int) Memory {
+	Memory: func(env *Env, job Job, _ int) (Memory, error) {
+		p, trajectories := env.Linear, len(job.Trajectories)
 		n, d := p.A.Dims()
 		filters := 24 * float64(min(n, d)) * float64(trajectories) // for leave-one-out
-		return Memory{Own: vectorBytes(p, 2*trajectories) + filters, Shared: spectrum.FactorBytes(p.A)}
+		return Memory{Own: vectorBytes(p, 2*trajectories) + filters, Shared: spectrum.FactorBytes(p.A)}, nil
 	},
 	Rate: Regime.biasRate,
 }
@@ -41,7 +42,7 @@ type Assessment struct {
 }
 
 func solveRidge(env *Env, job Job) (*Solutions, error) {
-	p := env.Problem
+	p := env.Linear
 	var penalties []float64
 	for _, t := range job.Trajectories {
 		penalties = append(penalties, p.L2+t.Lambda)
@@ -75,7 +76,7 @@ func solveRidge(env *Env, job Job) (*Solutions, error) {
 // interceptOf counts a bias column beside centred data as an intercept, since centring has done its work unpenalised.
 func interceptOf(env *Env) spectrum.Intercept {
 	switch units := env.Data.Units; {
-	case env.Problem.Intercept || units.Shift != nil && units.Ones:
+	case env.Linear.Intercept || units.Shift != nil && units.Ones:
 		return spectrum.OnOnes
 	case units.Shift != nil:
 		return spectrum.ByCentring
@@ -86,7 +87,7 @@ func interceptOf(env *Env) spectrum.Intercept {
 // risks uses that ridge keeps the share e/(e + λ) of the targets along an eigenvalue e.
 // An intercept keeps q·qᵀ of them besides, for each penalty's spectrum.InterceptTerm q.
 func risks(env *Env, penalties []float64, mixtures []spectrum.Mixture) (assessments []Assessment) {
-	p, truth := env.Problem, env.Data.Truth
+	p, truth := env.Linear, env.Data.Truth
 	clean := make([]float64, len(p.B))
 	p.Op.Mul(env.Pool, clean, truth.W)
 	eigenvalues := env.ridge.Eigenvalues()

@@ -31,7 +31,7 @@ func assessOrders(t *testing.T, env *Env, lambda float64) []Assessment {
 func TestRidgeRiskFollowsTheSpectralFilter(t *testing.T) {
 	const e, lambda, w, noise = 4.0, 0.7, 3.0, 0.5
 	a := &matrix.Dense{Rows: 2, Cols: 1, Data: []float64{2, -2}}
-	env := newEnv(t, &problems.Problem{A: a, Op: matrix.NewOperator(nil, a), B: []float64{5, -7}, Loss: problems.Squared{}}, nil)
+	env := newEnv(t, &problems.Linear{A: a, Op: matrix.NewOperator(nil, a), B: []float64{5, -7}, Loss: problems.Squared{}}, nil)
 	env.Data.Truth = &dataset.Truth{W: []float64{w}, Noise: noise}
 	lost := 1.0
 	for m, got := range assessOrders(t, env, lambda) {
@@ -43,7 +43,7 @@ func TestRidgeRiskFollowsTheSpectralFilter(t *testing.T) {
 // An estimate's predictions are H·b, for a matrix H that is found here column by column.
 func TestRidgeRiskWithAnInterceptIsThatOfItsHatMatrix(t *testing.T) {
 	const lambda, noise = 0.1, 0.5
-	for _, p := range shapes(problems.Problem{Loss: problems.Squared{}, Intercept: true}) {
+	for _, p := range shapes(problems.Linear{Loss: problems.Squared{}, Intercept: true}) {
 		a, n, env := denseOf(p), len(p.B), newEnv(t, p, nil)
 		w, clean := each(p.Start(), func(j int) float64 { return float64(j%3) - 0.5 }), make(vector, n)
 		p.Op.Mul(nil, clean, w)
@@ -96,7 +96,7 @@ func TestLeaveOneOutEqualsRefittingWithoutEachRow(t *testing.T) {
 		for _, units := range []dataset.Units{{}, {Shift: vector{0}}, {Shift: vector{0}, Ones: true}, {Ones: true}} {
 			for _, lambda := range []float64{1e-5, 0.3} {
 				intercept := units.Ones && units.Shift == nil
-				p := made(4, size[0], size[1], problems.Problem{Loss: problems.Squared{}, Intercept: intercept})[1]
+				p := made(4, size[0], size[1], problems.Linear{Loss: problems.Squared{}, Intercept: intercept})[1]
 				a, n := denseOf(p), len(p.B)
 				if units.Shift != nil {
 					centre(a, p.B)

@@ -29,7 +29,7 @@ const (
 
 // mayDrift reports whether α can grow beyond safeGrowth. No stable linear method takes it further than k² times
 // one step (Markov's inequality for polynomials), and an l2 term holds it within R2/l2 of them.
-func mayDrift(p *problems.Problem, iterations int) bool {
+func mayDrift(p *problems.Linear, iterations int) bool {
 	k := float64(iterations)
 	return k*k > safeGrowth && p.Op.MeanRowSquare > safeGrowth*p.L2
 }
@@ -103,7 +103,7 @@ func pivotedCholesky(ctx context.Context, gram *matrix.Dense) (factor *matrix.De
 // holds tests the relations on the data itself, since its Gram matrix cannot show an error below √ε.
 // One random combination of them stands for all (Freivalds, 1977).
 func (d dependence) holds(env *Env) bool {
-	p, rng := env.Problem, rand.New(rand.NewPCG(1, 1))
+	p, rng := env.Linear, rand.New(rand.NewPCG(1, 1))
 	combination, norms := kernel.Make(len(p.B)), p.Op.RowNorms()
 	for j, row := range d.rows {
 		if norms[row] > 0 {
@@ -138,7 +138,7 @@ func (d dependence) fold(alpha []float64, width int, scratch []float64) {
 // A rowSpaceBatch steps in α, and is seen as x = Aᵀα.
 type rowSpaceBatch struct {
 	*lockstep
-	problem *problems.Problem
+	problem *problems.Linear
 }
 
 func (b rowSpaceBatch) Iterate(dst []float64, t int) { b.lift(dst, t, b.lockstep.Iterate) }

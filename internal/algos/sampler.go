@@ -5,7 +5,8 @@ import (
 
 	"richex/internal/config"
 	"richex/internal/numeric/kernel"
-	"richex/internal/problems"
+	"richex/internal/numeric/matrix"
+	"richex/internal/numeric/random"
 )
 
 // A sampler draws rows for a batch of trajectories. A draw depends only on its stream and its
@@ -13,7 +14,8 @@ import (
 //
 // It draws for several iterations at once, so that their rows are fetched from memory side by side.
 type sampler struct {
-	problem      *problems.Problem
+	a            matrix.Matrix
+	b            []float64
 	cyclic       bool
 	selfFetching bool // the rows' reader prefetches them
 	batch, lanes int
@@ -29,8 +31,8 @@ type sampler struct {
 	_ [128]byte // keeps the next sampler off the cache lines that this one writes
 }
 
-func newSampler(p *problems.Problem, run *config.Run, trajectories []Trajectory) *sampler {
-	s := &sampler{problem: p, cyclic: run.Sampling == "cyclic", batch: run.Batch, lanes: kernel.Padded(len(trajectories))}
+func newSampler(a matrix.Matrix, b []float64, run *config.Run, trajectories []Trajectory) *sampler {
+	s := &sampler{a: a, b: b, cyclic: run.Sampling == "cyclic", batch: run.Batch, lanes: kernel.Padded(len(trajectories))}
 	for i, t := range trajectories {
 		if i == 0 || t.Stream != trajectories[i-1].Stream {
 			s.streams, s.groups = append(s.streams, t.Stream), append(s.groups, 0)
@@ -60,12 +62,12 @@ func (s *sampler) draw(k int) (rows []int, targets []float64) {
 func (s *sampler) refill(k int) {
 	s.first = k
 	s.pick(s.rows, uint64(k-1)*uint64(s.batch))
-	b, streamTargets := s.problem.B, s.streamTargets
+	b, streamTargets := s.b, s.streamTargets
 	for i, row := range s.rows[:len(streamTargets)] {
 		streamTargets[i] = b[row]
 	}
 	if !s.selfFetching {
-		s.problem.A.Prefetch(s.rows[:len(streamTargets)+len(s.streams)])
+		s.a.Prefetch(s.rows[:len(streamTargets)+len(s.streams)])
 	}
 	targets, lanes, streams := s.targets, s.lanes, len(s.streams)
 	for t, from := range s.streamOf {
@@ -75,9 +77,9 @@ func (s *sampler) refill(k int) {
 	}
 }
 
-// pick draws from a position on: the rows in turn, or by SplitMix64 (Steele, Lea and Flood, 2014) scaled to the rows.
+// pick draws from a position on: the rows in turn, or by SplitMix64 scaled to the rows.
 func (s *sampler) pick(rows []int, position uint64) {
-	n, step := uint64(len(s.problem.B)), len(s.streams)
+	n, step := uint64(len(s.b)), len(s.streams)
 	if s.cyclic {
 		for i, row := 0, position%n; i < len(rows); i += step {
 			for stream := range step {
@@ -89,18 +91,15 @@ func (s *sampler) pick(rows []int, position uint64) {
 		}
 		return
 	}
-	const golden = 0x9e3779b97f4a7c15
 	for first, stream := range s.streams {
-		for i, state := first, stream+position*golden; i < len(rows); i, state = i+step, state+golden {
-			z := (state ^ state>>30) * 0xbf58476d1ce4e5b9
-			z = (z ^ z>>27) * 0x94d049bb133111eb
-			row, _ := bits.Mul64(z^z>>31, n)
+		for i, state := first, stream+position*random.Golden; i < len(rows); i, state = i+step, state+random.Golden {
+			row, _ := bits.Mul64(random.Mix(state), n)
 			rows[i] = int(row)
 		}
 	}
 }
 
 // drawBytes is the memory of the draws for so many trajectories.
-func drawBytes(p *problems.Problem, run *config.Run, trajectories int) float64 {
-	return (32 + 8*float64(p.Scores())) * float64(run.Batch) * float64(kernel.Padded(trajectories))
+func drawBytes(env *Env, run *config.Run, trajectories int) float64 {
+	return (32 + 8*float64(env.scores())) * float64(run.Batch) * float64(kernel.Padded(trajectories))
 }

@@ -24,17 +24,24 @@ var sgd = &Method{
 		Decaying: true, Kinks: true, L1: true, Set: true,
 	},
 	Start: startSGD, KeepsZeros: true,
-	Memory: func(p *problems.Problem, run *config.Run, trajectories int) Memory {
-		own := vectorBytes(p, 4*trajectories) + drawBytes(p, run, trajectories)
+	Memory: func(env *Env, job Job, repeats int) (Memory, error) {
+		p, run, trajectories := env.Linear, job.Run, repeats*len(job.Trajectories)
+		own := vectorBytes(p, 4*trajectories) + drawBytes(env, run, trajectories)
 		if _, sparse := p.A.(*matrix.Sparse); sparse && trajectories <= kernel.Width { // it may be fused
 			own += vectorBytes(p, 2*trajectories)
 		}
 		if isLazy(p) {
 			own += vectorBytes(p, trajectories) + 24*float64(trajectories*carryInterval(p))
 		}
-		return Memory{Own: own}
+		return Memory{Own: own}, nil
 	},
 	Rate: sgdRate,
+	Formula: func(run *config.Run) string {
+		if run.Step[0].Decays {
+			return "rate = step/sqrt(k)\nx = prox(x - rate*grad(x), rate)"
+		}
+		return "x = prox(x - step*grad(x), step)"
+	},
 }
 
 // sgdRate is for the average with a constant step, which has a bias in the step unless the loss is quadratic.
@@ -52,7 +59,7 @@ func sgdRate(r Regime) Rate {
 // An sgdBatch keeps its trajectories' vectors one after another, stride apart, and their scalars side by side.
 // With several classes, all the trajectories' vectors for one class come before those for the next.
 type sgdBatch struct {
-	problem         *problems.Problem
+	problem         *problems.Linear
 	sampler         *sampler
 	classes, size   int
 	columns, stride int
@@ -79,24 +86,24 @@ func startSGD(env *Env, job Job) (batches []Batch, err error) {
 	const cachedNumbers, fewest, most = 1024, 8, 64 // coordinates of all its iterates; trajectories
 	run, trajectories := job.Run, job.Trajectories
 	n, workers := len(trajectories), env.Pool.Workers()
-	largest := min(max(cachedNumbers/env.Problem.Dim(), fewest), most)
+	largest := min(max(cachedNumbers/env.Linear.Dim(), fewest), most)
 	count := min(n, (n+largest*workers-1)/(largest*workers)*workers)
 	for i := range count {
-		batch := newSGDBatch(env.Problem, run, trajectories[i*n/count:(i+1)*n/count])
-		if fuses(env.Problem, job) {
-			batch.fuse(fusedInterval(env.Problem, job))
+		batch := newSGDBatch(env.Linear, run, trajectories[i*n/count:(i+1)*n/count])
+		if fuses(env.Linear, job) {
+			batch.fuse(fusedInterval(env.Linear, job))
 		}
 		batches = append(batches, batch)
 	}
 	return batches, nil
 }
 
-func newSGDBatch(p *problems.Problem, run *config.Run, trajectories []Trajectory) *sgdBatch {
+func newSGDBatch(p *problems.Linear, run *config.Run, trajectories []Trajectory) *sgdBatch {
 	_, d := p.A.Dims()
 	size, lanes, stride := len(trajectories), kernel.Padded(len(trajectories)), kernel.Padded(d)
 	numbers := p.Scores() * size * stride
 	b := &sgdBatch{
-		problem: p, sampler: newSampler(p, run, trajectories), decays: run.Step[0].Decays,
+		problem: p, sampler: newSampler(p.A, p.B, run, trajectories), decays: run.Step[0].Decays,
 		classes: p.Scores(), size: size, columns: d, stride: stride, penalised: d, carryEvery: carryInterval(p),
 		sum: &runningSum{total: kernel.Make(numbers), lost: kernel.Make(numbers)},
 	}
@@ -123,7 +130,7 @@ func newSGDBatch(p *problems.Problem, run *config.Run, trajectories []Trajectory
 }
 
 // carryInterval is the iterations between two carries of the sum: so many that their O(d) does not count.
-func carryInterval(p *problems.Problem) int {
+func carryInterval(p *problems.Linear) int {
 	const shortest, stepsPerSweep = 1024, 64 // the steps between carries read this many times d entries
 	n, d := p.A.Dims()
 	interval := stepsPerSweep * d / (p.A.Entries()/n + 1)

@@ -12,7 +12,7 @@ import (
 // steps at a time. It rounds differently, so a whole run uses it or does not.
 
 // fuses reports whether the job's steps can go to kernel.WalkSteps.
-func fuses(p *problems.Problem, job Job) bool {
+func fuses(p *problems.Linear, job Job) bool {
 	_, ramped := p.Loss.(problems.Ramped)
 	if !ramped && p.Loss != (problems.Logistic{}) || p.Penalty != nil || p.Intercept && p.L2 > 0 {
 		return false
@@ -28,7 +28,7 @@ func fuses(p *problems.Problem, job Job) bool {
 }
 
 // fusedInterval is the iterations between carries. The kernel cannot stop to settle, so every scale must last that long.
-func fusedInterval(p *problems.Problem, job Job) int {
+func fusedInterval(p *problems.Linear, job Job) int {
 	interval := float64(carryInterval(p))
 	for _, t := range job.Trajectories {
 		if shrink := min(p.L2*t.Step, 1); shrink > 0 {

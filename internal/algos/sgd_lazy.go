@@ -13,7 +13,7 @@ import (
 // if the coordinate reaches 0.
 
 // isLazy reports whether that beats a prox on every coordinate, which runs in vector registers.
-func isLazy(p *problems.Problem) bool {
+func isLazy(p *problems.Linear) bool {
 	const columnsPerEntry = 12
 	n, d := p.A.Dims()
 	_, sparse := p.A.(*matrix.Sparse)

@@ -12,7 +12,7 @@ import (
 )
 
 // thinned keeps a few entries of each row, and the last column.
-func thinned(seed uint64, template problems.Problem) (dense, sparse *problems.Problem) {
+func thinned(seed uint64, template problems.Linear) (dense, sparse *problems.Linear) {
 	const rows, cols, keepEvery = 60, 90, 13
 	both := made(seed, rows, cols, template)
 	full, few := both[0].A.(*matrix.Dense), &matrix.Sparse{Rows: rows, Cols: cols, Starts: []int{0}}
@@ -35,7 +35,7 @@ func thinned(seed uint64, template problems.Problem) (dense, sparse *problems.Pr
 func TestSGDAgreesOnDenseAndSparseRowsHoweverItIsCut(t *testing.T) {
 	const last = 2500 // past two carries
 	logistic, l1 := problems.Logistic{}, problems.L1(0.002)
-	for i, template := range []problems.Problem{
+	for i, template := range []problems.Linear{
 		{Loss: logistic},
 		{Loss: logistic, Intercept: true},
 		{Loss: logistic, L2: 0.003},
@@ -58,7 +58,7 @@ func TestSGDAgreesOnDenseAndSparseRowsHoweverItIsCut(t *testing.T) {
 			}
 			single := newSGDBatch(dense, &config.Run{Batch: run.Batch, Step: append(run.Step, config.Step{})}, trajectories)
 			want := slices.Concat(finish(t, dense, []Batch{single}, 0, last)...)
-			for _, p := range []*problems.Problem{dense, sparse} {
+			for _, p := range []*problems.Linear{dense, sparse} {
 				whole := slices.Concat(finish(t, p, start(t, sgd, p, run, 1, trajectories...), 0, last)...)
 				var cut [][]float64
 				var saved []Batch

@@ -37,7 +37,7 @@ func (e *Env) StepSize(step config.Step, run *config.Run, lambda float64) float6
 	case "":
 		return step.Factor
 	case config.UnitAuto:
-		return step.Factor / max(e.Constant(config.UnitR2, "", 0), run.LargestStepMultiple()*e.Problem.L2)
+		return step.Factor / max(e.Constant(config.UnitR2, "", 0), run.LargestStepMultiple()*e.Config.Problem.L2)
 	}
 	return step.Factor / e.Constant(step.Unit, run.Smoothing, lambda)
 }

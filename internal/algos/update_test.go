@@ -10,7 +10,7 @@ import (
 
 func own(t *testing.T, update string) *Method {
 	t.Helper()
-	m, flaw := ownFormula(&config.Run{Update: config.Formula(update)})
+	m, flaw := ownFormula(&config.Config{Data: config.Data{File: "rows"}, Problem: config.Problem{Loss: "logistic"}}, &config.Run{Update: config.Formula(update)})
 	if flaw != nil {
 		t.Fatal(flaw.Text)
 	}
@@ -18,7 +18,7 @@ func own(t *testing.T, update string) *Method {
 }
 
 func TestASampledFormulaDrawsTheRowsThatSGDDraws(t *testing.T) {
-	for _, p := range twins(1, problems.Problem{Loss: problems.Logistic{}, L2: 0.1, Penalty: problems.L1(0.01)}) {
+	for _, p := range twins(1, problems.Linear{Loss: problems.Logistic{}, L2: 0.1, Penalty: problems.L1(0.01)}) {
 		for _, batch := range []int{1, 5} {
 			run := config.Run{Batch: batch}
 			got := finish(t, p, start(t, own(t, "x = prox(x - step*grad(x), step)"), p, run, 1, family()...), 0, 300)
@@ -29,7 +29,7 @@ func TestASampledFormulaDrawsTheRowsThatSGDDraws(t *testing.T) {
 }
 
 func TestFrankWolfeAsAFormula(t *testing.T) {
-	p := twins(2, problems.Problem{Loss: problems.Logistic{}, Penalty: problems.PenaltyOf(0, problems.L1Ball{Radius: 2})})[0]
+	p := twins(2, problems.Linear{Loss: problems.Logistic{}, Penalty: problems.PenaltyOf(0, problems.L1Ball{Radius: 2})})[0]
 	if err := conform(t, own(t, "x = x + (vertex(grad(x)) - x)/k"), plainLoops["frank-wolfe"], p, config.Run{}); err != nil {
 		t.Error(err)
 	}
@@ -56,15 +56,15 @@ func TestAStepAllocatesNothing(t *testing.T) {
 	for _, b := range Baselines {
 		for _, loss := range []problems.Loss{problems.Squared{}, problems.Logistic{}} {
 			for _, batch := range []int{0, 2} {
-				p := twins(1, problems.Problem{Loss: loss, Penalty: problems.L1(0.01)})[0]
+				p := twins(1, problems.Linear{Loss: loss, Penalty: problems.L1(0.01)})[0]
 				trajectories := family()[:9]
 				for i := range trajectories {
 					trajectories[i].Params = b.Params
 				}
 				for _, started := range start(t, Named(b.Name), p, config.Run{Batch: batch}, 1, trajectories...) {
-					machine, k := started.(*lockstep).stepper.(formulaStepper), 0
+					machine, k := started.(*lockstep).stepper.(*formulaStepper), 0
 					machine.Begin(nil)
-					if count := testing.AllocsPerRun(100, func() { k++; machine.Step(k) }); count > 0 {
+					if count := testing.AllocsPerRun(100, func() { k++; _ = machine.Step(k) }); count > 0 {
 						t.Errorf("%s on %s with batch %d allocates %v times a step", b.Name, loss.Name(), batch, count)
 					}
 				}

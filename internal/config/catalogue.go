@@ -11,7 +11,9 @@ type Catalogue struct {
 	Estimators []string
 	Quantities []string
 	// Own describes a run that brings its own method, or says what is wrong with it.
-	Own func(*Run) (Method, *Flaw)
+	Own func(*Config, *Run) (Method, *Flaw)
+	// Formulas does the same for a problem that has any.
+	Formulas func(*Config) (Formulas, *Flaw)
 
 	saved bool
 }
@@ -48,6 +50,7 @@ type Method struct {
 	DefaultStep func(*Run, Problem) Step
 	Batch       int      // the default; 0 for all rows
 	Seeded      bool     // it draws samples of its own from a seed
+	Draws       bool     // it draws random numbers, even if it takes the rows in turn
 	OwnLambda   bool     // it reads lambda without smoothing
 	StepRules   []string // if any, the only steps that it takes
 	Decaying    bool     // it takes steps c/sqrt(k)
@@ -108,7 +111,8 @@ func (cat Catalogue) loss(name string) Loss {
 	return Loss{}
 }
 
-func (cat Catalogue) smooth(loss string) bool { return cat.loss(loss).Smooth }
+// smooth reports whether a problem has no kinks in its loss. An objective of one's own is taken as it is.
+func (cat Catalogue) smooth(p Problem) bool { return p.IsOwn() || cat.loss(p.Loss).Smooth }
 
 func (m Method) reads(key string) bool { return slices.Contains(m.Keys, key) }
 

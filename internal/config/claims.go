@@ -79,7 +79,7 @@ func (r *reader) completeEstimator(curve *Curve, run *Run, path string) {
 		curve.Estimator = cmp.Or(curve.Estimator, plain)
 	}
 	switch {
-	case curve.Estimator == last && !run.Average:
+	case curve.Estimator == last && !run.Averages():
 		r.refuse(path+".estimator", "only an averaged run has last; use plain")
 	case curve.Estimator == plain || curve.Estimator == last:
 		if curve.Order != 0 {

@@ -19,7 +19,9 @@ const (
 func (r *reader) complete(c *Config, isCell bool) {
 	r.completeIterations(c, isCell)
 	r.completeData(&c.Data)
+	r.checkKindOfProblem(c)
 	r.completeProblem(&c.Problem)
+	r.readFormulas(c)
 	r.completeClasses(c, isCell)
 	r.nameRuns(c.Runs)
 	if r.sound("runs") {
@@ -36,16 +38,16 @@ func (r *reader) complete(c *Config, isCell bool) {
 
 // dropUnreadKeys refuses top-level keys that no run reads. In a sweep other cells may read them.
 func (r *reader) dropUnreadKeys(c *Config, isCell bool) {
-	strict := !isCell && !r.catalogue.saved && r.sound("runs", "data", "repeats")
+	strict := !isCell && !r.catalogue.saved && r.sound("runs", "data", "repeats", "problem.define")
 	if !slices.ContainsFunc(c.Runs, func(run Run) bool { return run.random }) {
 		if strict && c.Repeats > 1 {
 			r.refuse("repeats", "has no effect, as no run draws samples or fresh synthetic data; remove it, or sweep the seed")
 		}
 		c.Repeats = 1
 	}
-	if !slices.ContainsFunc(c.Runs, func(run Run) bool { return run.Kind() == KindCommand }) {
+	if !slices.ContainsFunc(c.Runs, func(run Run) bool { return run.Kind() == KindCommand }) && c.formulas.Files == nil {
 		if strict && r.lines["workdir"] != 0 {
-			r.refuse("workdir", "has no effect, as no run has a command; remove it")
+			r.refuse("workdir", "has no effect, as no run has a command and no formula loads a file; remove it")
 		}
 		c.Workdir = ""
 	}

@@ -21,14 +21,17 @@ type Config struct {
 	Checkpoints  Checkpoints `yaml:"checkpoints" default:"100" doc:"At most that many geometrically spaced iterations are measured; or a list of them."`
 	SaveIterates bool        `yaml:"save_iterates" doc:"Saves each run's estimates at the checkpoints as .npy."`
 	Timed        bool        `yaml:"timed,omitempty" doc:"Runs one run at a time, and writes timings.csv."`
-	Workdir      string      `yaml:"workdir,omitempty" is:"file" doc:"The folder in which commands run. Default: the config's."`
-	Data         Data        `yaml:"data" is:"required" doc:"A file or synthetic data."`
+	Workdir      string      `yaml:"workdir,omitempty" is:"file" doc:"The folder in which commands run, and in which formulas load files. Default: the config's."`
+	Data         Data        `yaml:"data,omitempty" doc:"A file or synthetic data. A problem of one's own need have none."`
 	Problem      Problem     `yaml:"problem" is:"required" doc:"The objective."`
 	Runs         []Run       `yaml:"runs" is:"required" items:"200" doc:"The methods to compare."`
 	Expect       []Claim     `yaml:"expect,omitempty" doc:"Claims for richex check."`
 	Figures      []Figure    `yaml:"figures,omitempty" json:",omitempty" items:"100" doc:"Figures of your own."`
 	// Sweep is nil for a single experiment. Otherwise the other fields describe its first cell.
 	Sweep *Sweep `yaml:"sweep,omitempty" json:"-" doc:"Keys such as problem.l1, each with its values: every combination is run. Keys joined by commas vary together."`
+
+	formulas Formulas
+	written  whereWritten
 }
 
 // Checkpoints is a number of geometrically spaced iterations, or a list of them.

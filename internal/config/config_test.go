@@ -13,7 +13,7 @@ import (
 
 var (
 	descent   = []string{"step", "average", "smoothing", "lambda", "schedule"}
-	catalogue = withBaselines(Catalogue{
+	catalogue = Catalogue{
 		Losses: []Loss{
 			{Name: "squared", Smooth: true}, {Name: "logistic", Smooth: true}, {Name: "huber", Smooth: true},
 			{Name: "hinge"}, {Name: "absolute"},
@@ -31,20 +31,15 @@ var (
 		Smoothings: []string{"quadratic", "entropic"},
 		Estimators: []string{"richardson", "anderson", "aitken", "epsilon"},
 		Quantities: []string{"gap", "distance", "violation", "test_loss", "test_accuracy", "bias", "variance", "risk"},
-		Own: func(*Run) (Method, *Flaw) {
+		Own: func(*Config, *Run) (Method, *Flaw) {
 			keys := append([]string{"start", "params", "at", "batch", "sampling"}, descent...)
 			return Method{Name: "it", Keys: keys, DefaultStep: always(Step{Factor: 1}), Kinks: true, L1: true, Set: true}, nil
 		},
-	})
+	}
 )
 
-// withBaselines adds the methods that only the shipped configs name.
-func withBaselines(cat Catalogue) Catalogue {
-	for _, name := range []string{"heavy-ball", "restarted", "extragradient", "adagrad", "adam", "svrg"} {
-		cat.Methods = append(cat.Methods, Method{Name: name, Keys: descent, DefaultStep: always(Step{Factor: 1})})
-	}
-	return cat
-}
+// Shipped is the real catalogue, which the shipped configs need. Only a test outside this package can import it.
+var Shipped Catalogue
 
 func always(step Step) func(*Run, Problem) Step { return func(*Run, Problem) Step { return step } }
 
@@ -61,13 +56,13 @@ func examples(t testing.TB) []string {
 }
 
 // reread saves c in dir and loads it from there.
-func reread(t *testing.T, c *Config, dir string) *Config {
+func reread(t *testing.T, c *Config, dir string, cat Catalogue) *Config {
 	t.Helper()
 	text, err := c.YAML(dir)
 	if err != nil {
 		t.Fatal(err)
 	}
-	again, err := Parse(text, filepath.Join(dir, "config.yaml"), nil, catalogue)
+	again, err := Parse(text, filepath.Join(dir, "config.yaml"), nil, cat)
 	if err != nil {
 		t.Fatalf("%v\n%s", err, text)
 	}
@@ -76,12 +71,12 @@ func reread(t *testing.T, c *Config, dir string) *Config {
 
 func TestExamplesSurviveSaving(t *testing.T) {
 	for _, path := range examples(t) {
-		c, err := Load(path, nil, catalogue)
+		c, err := Load(path, nil, Shipped)
 		if err != nil {
 			t.Error(err)
 			continue
 		}
-		again := reread(t, c, t.TempDir())
+		again := reread(t, c, t.TempDir(), Shipped)
 		if c.Fingerprint() != again.Fingerprint() || !slices.Equal(c.RunIdentities(), again.RunIdentities()) {
 			t.Errorf("%s changed:\n%+v\n%+v", path, c, again)
 		}
@@ -114,6 +109,11 @@ func mustParse(t *testing.T, text string, overrides ...string) *Config {
 
 func equal[T any](t *testing.T, got, want T) {
 	t.Helper()
+	for _, v := range []any{got, want} {
+		if c, ok := v.(*Config); ok {
+			c.written = whereWritten{} // the same config may be written in many ways
+		}
+	}
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
@@ -179,7 +179,7 @@ expect:
     "y": gap
     at_most: -1
 `)
-	equal(t, reread(t, c, "."), c)
+	equal(t, reread(t, c, ".", catalogue), c)
 }
 
 func TestSpellingsMeanTheSame(t *testing.T) {
@@ -211,7 +211,7 @@ func TestSteps(t *testing.T) {
 	} {
 		c := mustParse(t, header+"runs: [{method: sgd, step: "+text+"}]")
 		equal(t, c.Runs[0].Step, want)
-		equal(t, reread(t, c, ".").Runs[0].Step, want)
+		equal(t, reread(t, c, ".", catalogue).Runs[0].Step, want)
 	}
 }
 
@@ -269,7 +269,7 @@ func TestPaths(t *testing.T) {
 	equal(t, []string{c.Data.File, c.Data.TestFile}, []string{filepath.Join("deep", "a.svm"), "b.svm"})
 
 	for _, dir := range []string{".", "results/not yet", "link", "link/new"} {
-		again := reread(t, c, dir)
+		again := reread(t, c, dir, catalogue)
 		equal(t, physical(again.Data.File), filepath.Join(top, "deep", "a.svm"))
 		equal(t, again.Fingerprint(), c.Fingerprint())
 	}
@@ -300,7 +300,7 @@ func FuzzParse(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if again := reread(t, c, "."); again.Fingerprint() != c.Fingerprint() || (c.Sweep == nil) != (again.Sweep == nil) {
+		if again := reread(t, c, ".", catalogue); again.Fingerprint() != c.Fingerprint() || (c.Sweep == nil) != (again.Sweep == nil) {
 			t.Errorf("saving changed\n%+v into\n%+v", c, again)
 		}
 		if c.Sweep != nil {

@@ -42,7 +42,7 @@ func (r *reader) completeContinuation(run *Run, path string) {
 		unusual bool
 	}{
 		{"step", len(run.Step) > 1 || len(run.Step) == 1 && run.Step[0].Unit != UnitL && run.Step[0].Unit != UnitAuto},
-		{"average", run.Average},
+		{"average", run.Averages()},
 		{"schedule", r.given(path + ".schedule")},
 		{"extrapolate.over", e != nil && e.Over != OverLambda && e.Over != ""},
 		{"extrapolate.exponent", e != nil && e.Exponent != 1},

@@ -22,6 +22,9 @@ type Data struct {
 	Synthetic    *Synthetic `yaml:"synthetic,omitempty,flow" doc:"Gaussian data with a planted signal."`
 }
 
+// IsZero reports whether there is no data.
+func (d Data) IsZero() bool { return d.File == "" && d.Synthetic == nil }
+
 // Files lists the files that the data comes from.
 func (d Data) Files() []string {
 	return slices.DeleteFunc([]string{d.File, d.TestFile}, func(name string) bool { return name == "" })
@@ -40,7 +43,7 @@ type Synthetic struct {
 }
 
 func (r *reader) completeData(d *Data) {
-	if !r.sound("data") {
+	if !r.given("data") || !r.sound("data") {
 		return
 	}
 	if d.TestFile != "" && d.TestFraction > 0 {

@@ -91,12 +91,12 @@ func TestAnIndexIsNotFollowedByTheNameOfARun(t *testing.T) {
 func TestCountedFilesAreFoundFromTheResults(t *testing.T) {
 	c, err := Parse([]byte(minimal+"sweep: {data.file: {from: 1, to: 3}}"), "sub/c.yaml", nil, catalogue)
 	equal(t, err, nil)
-	equal(t, reread(t, c, "results").RunIdentities(), c.RunIdentities())
+	equal(t, reread(t, c, "results", catalogue).RunIdentities(), c.RunIdentities())
 }
 
 func TestFilesOfARunAreRelativeToTheConfig(t *testing.T) {
 	cat := catalogue
-	cat.Own = func(*Run) (Method, *Flaw) { return Method{Keys: []string{"seconds"}}, nil }
+	cat.Own = func(*Config, *Run) (Method, *Flaw) { return Method{Keys: []string{"seconds"}}, nil }
 	c, err := Parse([]byte(header+"timed: true\nruns: {iterates: x.npy, seconds: t.txt}"), "sub/c.yaml", nil, cat)
 	equal(t, err, nil)
 	equal(t, []string{c.Runs[0].Iterates, c.Runs[0].Seconds}, []string{filepath.Join("sub", "x.npy"), filepath.Join("sub", "t.txt")})

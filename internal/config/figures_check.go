@@ -144,7 +144,7 @@ func (c FigureCurve) isIn(run *Run) bool {
 	if c.Run != "" && c.Run != run.Name || c.Parameter == "schedule" && (run.Smoothing == "" || len(run.Lambda) < 2) {
 		return false
 	}
-	if c.Chooses(plain, 0, false) || run.Average && c.Chooses(last, 0, false) {
+	if c.Chooses(plain, 0, false) || run.Averages() && c.Chooses(last, 0, false) {
 		return true
 	}
 	e := run.Extrapolate

@@ -7,7 +7,13 @@ import (
 )
 
 // ProblemFiles lists all the files that the problem reads. Their contents are in the key of the optimum and of every run.
-func (c *Config) ProblemFiles() []string { return c.Data.Files() }
+func (c *Config) ProblemFiles() []string {
+	files := c.Data.Files()
+	for _, name := range c.formulas.Files {
+		files = append(files, c.LoadedFile(name))
+	}
+	return files
+}
 
 // DataIsSeeded reports whether the data depends on the seed.
 func (c *Config) DataIsSeeded() bool { return c.Data.Synthetic != nil || c.Data.TestFraction > 0 }
@@ -24,7 +30,7 @@ func (c *Config) RepeatsOf(run *Run) int {
 // the title, the claims and the figures; and the names of the data and the iterates, which count by their contents.
 func (c *Config) Settings(run Run) string {
 	var seed int64
-	if run.random || c.DataIsSeeded() {
+	if run.random || c.DataIsSeeded() || c.formulas.Draws {
 		seed = c.Seed
 	}
 	var checkpoints []any

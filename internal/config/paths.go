@@ -3,6 +3,7 @@ package config
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"gopkg.in/yaml.v3"
@@ -18,19 +19,21 @@ func (f field) mapFiles(n *yaml.Node, change func(name string, line int) string)
 	})
 }
 
-// withWorkdir gives a config that has a command, perhaps only in its sweep, the folder in which that runs.
-// A copy that is saved elsewhere then still finds the program.
+// withWorkdir gives a config that may have a command or load a file, perhaps only in its sweep, the folder for that.
+// A copy that is saved elsewhere then still finds the program and the file.
 func withWorkdir(root *yaml.Node) *yaml.Node {
-	if lookup(root, "workdir") != nil || !mentionsCommand(root) {
+	if lookup(root, "workdir") != nil || !mayNeedWorkdir(root) {
 		return root
 	}
 	return with(root, "workdir", scalar(".", 0))
 }
 
-func mentionsCommand(n *yaml.Node) bool {
+var callsLoad = regexp.MustCompile(`\bload\s*\(`)
+
+func mayNeedWorkdir(n *yaml.Node) bool {
 	for i, item := range n.Content {
 		isKey := n.Kind == yaml.MappingNode && i%2 == 0
-		if isKey && strings.Contains(fold(item.Value), KindCommand) || mentionsCommand(item) {
+		if isKey && strings.Contains(fold(item.Value), KindCommand) || callsLoad.MatchString(item.Value) || mayNeedWorkdir(item) {
 			return true
 		}
 	}

@@ -6,14 +6,20 @@ import (
 	"gopkg.in/yaml.v3"
 )
 
-// Problem is the objective.
+// Problem is the objective: a built-in loss on the data, or formulas (own.go).
 type Problem struct {
-	Loss       string      `yaml:"loss" is:"required short" oneof:"losses" doc:"The loss on each row."`
-	Costs      Costs       `yaml:"costs,omitempty" doc:"For max-margin: zero-one, ordinal, or a matrix with a row for each true class. Default: zero-one."`
-	L1         float64     `yaml:"l1" range:"[0,1e100]" doc:"The weight of |x|_1."`
-	L2         float64     `yaml:"l2" range:"[0,1e100]" doc:"The weight of |x|^2/2."`
-	Intercept  bool        `yaml:"intercept,omitempty" doc:"Adds a constant term to each score, which no penalty counts."`
-	Constraint *Constraint `yaml:"constraint,omitempty,flow" doc:"The feasible set."`
+	Loss       string             `yaml:"loss,omitempty" is:"short" oneof:"losses" doc:"The loss on each row."`
+	Params     map[string]float64 `yaml:"params,omitempty,flow" range:"[-1e100,1e100]" doc:"Numbers that the formulas can read, and a sweep can vary."`
+	Define     Formula            `yaml:"define,omitempty" doc:"Lines that compute constants, which all other formulas can read."`
+	Objective  Formula            `yaml:"objective,omitempty" doc:"In place of loss: lines, of which the last is f(x)."`
+	Start      Expression         `yaml:"start,omitempty" doc:"The first iterate, which gives the dimension. Default, with data: zeros(d)."`
+	Solution   Expression         `yaml:"solution,omitempty" doc:"The point x* to measure against: a formula, a list or a number."`
+	L          float64            `yaml:"L,omitempty" range:"(0,1e100]" doc:"The smoothness of your own objective with its l2 term, for steps such as 1/L."`
+	Costs      Costs              `yaml:"costs,omitempty" doc:"For max-margin: zero-one, ordinal, or a matrix with a row for each true class. Default: zero-one."`
+	L1         float64            `yaml:"l1" range:"[0,1e100]" doc:"The weight of |x|_1."`
+	L2         float64            `yaml:"l2" range:"[0,1e100]" doc:"The weight of |x|^2/2."`
+	Intercept  bool               `yaml:"intercept,omitempty" doc:"Adds a constant term to each score, which no penalty counts."`
+	Constraint *Constraint        `yaml:"constraint,omitempty,flow" doc:"The feasible set."`
 }
 
 // Constraint is the feasible set.

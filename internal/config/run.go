@@ -20,7 +20,7 @@ type Run struct {
 	Seconds     string       `yaml:"seconds,omitempty" is:"methodical file" doc:"A file with the time of each row of iterates."`
 	Params      Params       `yaml:"params,omitempty,flow" is:"methodical" doc:"The method's own constants. One may be a list or a grid."`
 	Step        Steps        `yaml:"step" is:"methodical" doc:"A number, c/L, c/R2, c/Lmax, one of those over sqrt(k), or a rule of the method; or a list or grid of steps."`
-	Average     bool         `yaml:"average" is:"methodical" doc:"Replaces the iterates by their running mean."`
+	Average     Average      `yaml:"average" is:"methodical" doc:"true replaces the iterates by their running mean, and tail by that of their later half."`
 	Smoothing   string       `yaml:"smoothing,omitempty" is:"methodical" oneof:"smoothings" doc:"Smooths the l1 term and a non-smooth loss. Needs lambda."`
 	Lambda      Lambdas      `yaml:"lambda,omitempty" is:"methodical" doc:"The smoothing or ridge parameter: a number, a list or a grid. auto lowers it as the run goes."`
 	Schedule    float64      `yaml:"schedule" is:"methodical" default:"1" range:"(0,1e100]" doc:"c in the practical schedule lambda = c k^(-2/(m+2))."`

@@ -10,7 +10,7 @@ import (
 )
 
 func (r *reader) completeRun(run *Run, c *Config, path string) {
-	method, known := r.methodOf(run, path)
+	method, known := r.methodOf(run, c, path)
 	if !known {
 		return
 	}
@@ -25,8 +25,12 @@ func (r *reader) completeRun(run *Run, c *Config, path string) {
 	if run.Continues() && r.sound(path+".lambda") {
 		r.completeContinuation(run, path)
 	}
+	if why := ownMisfit(run, method, c); c.Problem.IsOwn() && why != "" && r.sound("problem") {
+		r.refuse(path, "%s %s", method.Name, why)
+		return
+	}
 	if r.sound(path+".step", path+".extrapolate.orders") {
-		r.completeStep(run, method, c.Problem, path+".step")
+		r.completeStep(run, method, c, path+".step")
 	}
 	if r.sound(path+".smoothing", path+".lambda") {
 		r.checkLambda(run, method, c.Problem, path)
@@ -34,7 +38,7 @@ func (r *reader) completeRun(run *Run, c *Config, path string) {
 	if varied := run.varied(); len(varied) > 1 {
 		r.refuse(path+".step", "only one of %s may have several values; make several runs, or a sweep", both(varied))
 	}
-	if c.Problem.Loss != "" && r.sound(path+".smoothing", "problem.constraint", "problem.l1") {
+	if c.Problem.HasObjective() && r.sound(path+".smoothing", "problem.constraint", "problem.l1") {
 		r.checkFit(run, method, c.Problem, path)
 	}
 	if run.Extrapolate != nil && r.sound(path+".step", path+".lambda", path+".params", path+".extrapolate.over") {
@@ -43,7 +47,7 @@ func (r *reader) completeRun(run *Run, c *Config, path string) {
 }
 
 // methodOf returns what validation knows of a run's source of iterates.
-func (r *reader) methodOf(run *Run, path string) (method Method, known bool) {
+func (r *reader) methodOf(run *Run, c *Config, path string) (method Method, known bool) {
 	switch kinds := run.kinds(); {
 	case !r.sound(path+".method", path+".update", path+".start", path+".command", path+".iterates"):
 	case len(kinds) == 0 && r.sound(path):
@@ -53,8 +57,8 @@ func (r *reader) methodOf(run *Run, path string) (method Method, known bool) {
 		r.refuse(path, "is both %s; keep one", both(kinds))
 	case run.Method != "":
 		return r.catalogue.method(run.Method)
-	case len(kinds) == 1 && r.sound(path+".params"):
-		method, flaw := r.catalogue.Own(run)
+	case len(kinds) == 1 && r.sound(path+".params", "problem.define"):
+		method, flaw := r.catalogue.Own(c, run)
 		if flaw != nil {
 			r.report(flaw, path)
 		}
@@ -92,8 +96,11 @@ func (r *reader) completeSampling(run *Run, method Method, c *Config, path strin
 	run.Batch = cmp.Or(run.Batch, method.Batch)
 	run.direct = method.Direct
 	samples := run.Batch > 0 || method.Seeded
-	run.random = samples && run.Sampling != "cyclic" || method.Direct && c.Data.Synthetic != nil
-	if samples || !method.reads("sampling") {
+	run.random = samples && run.Sampling != "cyclic" || method.Draws || method.Direct && c.Data.Synthetic != nil
+	if !samples && method.Draws && !slices.Contains([]string{"shared", "independent"}, run.Sampling) && r.sound(path+".sampling", path+".batch") {
+		r.refuse(path+".sampling", "%s orders the rows of a batch, and this run has none; use shared or independent", run.Sampling)
+	}
+	if samples || method.Draws || !method.reads("sampling") {
 		return
 	}
 	run.unread = append(run.unread, "sampling")
@@ -135,12 +142,12 @@ func (r *reader) checkAt(run *Run, c *Config, path string) {
 	}
 }
 
-func (r *reader) completeStep(run *Run, method Method, p Problem, path string) {
+func (r *reader) completeStep(run *Run, method Method, c *Config, path string) {
 	if len(run.Step) == 1 && run.Step[0].Unit == UnitAuto {
 		run.Step = nil
 	}
 	if len(run.Step) == 0 && method.reads("step") {
-		run.Step, run.defaultStep = Steps{method.DefaultStep(run, p)}, r.catalogue.saved
+		r.fillStep(run, method, c, path)
 	}
 	for _, step := range run.Step {
 		switch {
@@ -154,12 +161,30 @@ func (r *reader) completeStep(run *Run, method Method, p Problem, path string) {
 		case step.Decays && !method.Decaying:
 			r.refuse(path, "only %s takes a step over sqrt(k); for %s write a number, c/L or c/R2",
 				either(r.catalogue.methodsThat(func(m Method) bool { return m.Decaying })), method.Name)
+		case !c.HasUnit(step.Unit) && step.Unit == UnitL:
+			r.refuse(path, "%v needs problem.L, as richex knows L only for a built-in loss; give that, or write the step as a number", step)
+		case !c.HasUnit(step.Unit):
+			r.refuse(path, "this problem has no %s; write the step as a number", step.Unit)
 		case step.Decays != run.Step[0].Decays:
 			r.refuse(path, "mixes constant and decaying steps; make a run for each kind")
 		default:
 			continue
 		}
 		return
+	}
+}
+
+// fillStep gives a run its method's default step. If the problem lacks that step's unit, only a program can do without.
+func (r *reader) fillStep(run *Run, method Method, c *Config, path string) {
+	switch step := method.DefaultStep(run, c.Problem); {
+	case c.HasUnit(step.Unit):
+		run.Step, run.defaultStep = Steps{step}, r.catalogue.saved
+	case run.Kind() == KindCommand:
+		run.unread = append(run.unread, "step")
+	case step.Unit == UnitL:
+		r.refuse(path, "is missing; give a number, such as `step: 0.01`, or give problem.L for the default %v", step)
+	default:
+		r.refuse(path, "is missing; give a number, such as `step: 0.01`")
 	}
 }
 
@@ -177,7 +202,9 @@ func (r *reader) checkLambda(run *Run, method Method, p Problem, path string) {
 			"is missing, and lambda is its parameter; add `smoothing:` %s (penalties are problem.l1 and problem.l2)",
 			either(r.catalogue.Smoothings),
 		)
-	case smoothed && p.L1 == 0 && r.sound("problem.l1") && r.catalogue.smooth(p.Loss):
+	case smoothed && p.L1 == 0 && r.sound("problem.l1") && p.IsOwn():
+		r.refuse(path+".smoothing", "there is nothing to smooth: only problem.l1 is smoothed beside an objective of your own, and it is 0")
+	case smoothed && p.L1 == 0 && r.sound("problem.l1") && r.catalogue.smooth(p):
 		r.refuse(
 			path+".smoothing",
 			"there is nothing to smooth: the %s loss is smooth and problem.l1 is 0; set l1, or remove smoothing and lambda",
@@ -196,9 +223,9 @@ func (cat Catalogue) misfit(method Method, p Problem, smoothed bool) string {
 	switch {
 	case method.OnlyLoss != "" && p.Loss != method.OnlyLoss:
 		return fmt.Sprintf("takes only the %s loss", method.OnlyLoss)
-	case !cat.smooth(p.Loss) && !method.Kinks && !method.reads("smoothing"):
+	case !cat.smooth(p) && !method.Kinks && !method.reads("smoothing"):
 		return fmt.Sprintf("cannot take the %s loss, which is not smooth", p.Loss)
-	case !cat.smooth(p.Loss) && !method.Kinks && !smoothed:
+	case !cat.smooth(p) && !method.Kinks && !smoothed:
 		return fmt.Sprintf("needs `smoothing` (%s) and `lambda` for the %s loss, which is not smooth", either(cat.Smoothings), p.Loss)
 	case p.L1 > 0 && !method.L1 && !smoothed:
 		return "cannot take problem.l1"
@@ -217,7 +244,7 @@ func (r *reader) checkFit(run *Run, method Method, p Problem, path string) {
 	case run.Method == "":
 		r.refuse(
 			child(path, run.Kind()),
-			"%s %s as it is: prox(y, step) meets an l1 term or a set, vertex(g) a set, and smoothing an l1 term",
+			"%s %s as it is: prox(y, step) or smoothing meets an l1 term, and vertex(g) needs a set",
 			method.Name,
 			why,
 		)

@@ -73,6 +73,8 @@ func (b schemaBuilder) schemaOf(f field) object {
 		return anyOf(choice(CostsZeroOne, CostsOrdinal), listOf(listOf(of(as[float64](costEntries)))))
 	case Orders:
 		return of(as[[]int](field{limits: parseInterval(fmt.Sprintf("[1,%d]", extrap.MaxOrder))}))
+	case Average:
+		return anyOf(of(as[bool](f)), choice(tailWord))
 	case Exponent:
 		return anyOf(of(as[float64](exponentValue)), choice("auto"))
 	case Grid:

@@ -27,7 +27,7 @@ func validator(t *testing.T, text []byte) func([]byte) error {
 }
 
 func configValidator(t *testing.T) func([]byte) error {
-	text, err := Schema(catalogue)
+	text, err := Schema(Shipped)
 	equal(t, err, nil)
 	return validator(t, text)
 }
@@ -76,7 +76,9 @@ func TestSchema(t *testing.T) {
 	validate := configValidator(t)
 	for _, path := range examples(t) {
 		text, _ := os.ReadFile(path)
-		filled, _ := mustParse(t, string(text)).YAML(".")
+		c, err := Load(path, nil, Shipped)
+		equal(t, err, nil)
+		filled, _ := c.YAML(".")
 		equal(t, validate(text), nil)
 		equal(t, validate(filled), nil)
 	}

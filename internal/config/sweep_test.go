@@ -26,7 +26,7 @@ func TestSweepCells(t *testing.T) {
 	equal(t, err, nil)
 	equal(t, cell, mustParse(t, study, "sweep=null", "data.file="+filepath.Join("b", "other.csv"), "problem.loss=logistic", "runs.1.step=0.5/R2", "problem.l2=0.1", "seed=6"))
 
-	saved := reread(t, c, t.TempDir()).Sweep
+	saved := reread(t, c, t.TempDir(), catalogue).Sweep
 	for i := range s.Len() {
 		before, _ := s.Cell(i)
 		after, _ := saved.Cell(i)
@@ -44,7 +44,7 @@ func TestGridOfCountsIsRounded(t *testing.T) {
 }
 
 func TestSweepOfWholeSections(t *testing.T) {
-	s := reread(t, mustParse(t, minimal+"sweep:\n  runs.0.extrapolate: [null, {orders: [1, 2]}]\n  runs.gradient.method: [sgd]"), ".").Sweep
+	s := reread(t, mustParse(t, minimal+"sweep:\n  runs.0.extrapolate: [null, {orders: [1, 2]}]\n  runs.gradient.method: [sgd]"), ".", catalogue).Sweep
 	equal(t, s.Values(1), []string{"{orders: [1, 2]}", "sgd"})
 	plain, _ := s.Cell(0)
 	extrapolated, _ := s.Cell(1)

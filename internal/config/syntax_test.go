@@ -57,7 +57,7 @@ func savedHas(t *testing.T, c *Config, parts ...string) {
 			t.Errorf("no %q in\n%s", part, text)
 		}
 	}
-	equal(t, reread(t, c, ".").Fingerprint(), c.Fingerprint())
+	equal(t, reread(t, c, ".", catalogue).Fingerprint(), c.Fingerprint())
 }
 
 func TestSavedNumbersAreNumbersInBothVersions(t *testing.T) {
@@ -72,7 +72,7 @@ func TestSavedNumbersAreNumbersInBothVersions(t *testing.T) {
   title, checkpoints, save_iterates: [[1e3, 1e3, yes], [no, 2^3, no]]`, overrides...)
 	savedHas(t, c, append(parts, "[1.0e-06, 1.0e-05]", `[["1e3", 1000, yes], ["no", 8, no]]`)...)
 	for cell := range c.Sweep.Len() {
-		equal(t, reread(t, c, ".").Sweep.Values(cell), c.Sweep.Values(cell))
+		equal(t, reread(t, c, ".", catalogue).Sweep.Values(cell), c.Sweep.Values(cell))
 	}
 }
 

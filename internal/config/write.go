@@ -73,7 +73,7 @@ func portable(value yaml.Node, f field) yaml.Node {
 	switch {
 	case isNull(&value):
 		return *scalar("null", 0) // inside brackets, yaml.v3 would write an empty value as empty text
-	case f.typ.Kind() == reflect.Bool:
+	case f.typ.Kind() == reflect.Bool || f.typ == reflect.TypeFor[Average]():
 		return *scalar(strings.TrimSpace(value.Value), 0) // its spelling names a sweep's cells
 	case isNumber && !isText:
 		if !strings.Contains(text, ".") {

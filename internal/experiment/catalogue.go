@@ -14,7 +14,7 @@ import (
 
 // Catalogue lists what configs may name.
 func Catalogue() config.Catalogue {
-	cat := config.Catalogue{Estimators: extrap.EstimatorNames(), Quantities: measure.Drawn(), Own: describeOwn}
+	cat := config.Catalogue{Estimators: extrap.EstimatorNames(), Quantities: measure.Drawn(), Own: describeOwn, Formulas: describeFormulas}
 	for _, loss := range problems.AllLosses() {
 		_, smooth := loss.(problems.Curved)
 		_, costs := loss.(problems.MaxMargin)
@@ -34,18 +34,26 @@ func Catalogue() config.Catalogue {
 	return cat
 }
 
-func describeOwn(run *config.Run) (config.Method, *config.Flaw) {
-	method, flaw := algos.Of(run)
+func describeOwn(cfg *config.Config, run *config.Run) (config.Method, *config.Flaw) {
+	method, flaw := algos.Of(cfg, run)
 	if flaw != nil {
 		return config.Method{}, flaw
 	}
 	return method.Method, nil
 }
 
+func describeFormulas(cfg *config.Config) (config.Formulas, *config.Flaw) {
+	formulas, flaw := problems.ParseFormulas(cfg)
+	if flaw != nil {
+		return config.Formulas{}, flaw
+	}
+	return formulas.Formulas, nil
+}
+
 // The lookups below take parts of a config that was checked against the Catalogue.
 
-func methodOf(run *config.Run) *algos.Method {
-	method, _ := algos.Of(run)
+func methodOf(cfg *config.Config, run *config.Run) *algos.Method {
+	method, _ := algos.Of(cfg, run)
 	return method
 }
 

@@ -94,7 +94,7 @@ func TestEveryMethodSolvesWhatItAcceptsAndRefusesTheRest(t *testing.T) {
 					t.Errorf("a point is below the optimum or outside the set: %+v", row)
 				}
 			}
-			start := e.first.problem.Value(nil, e.first.problem.Start()) - best.Value
+			start := e.first.linear.Value(nil, e.first.problem.Start()) - best.Value
 			if final := r.Rows[len(r.Rows)-1].Gap; !(final <= 0.1*start+1e-3) {
 				t.Errorf("the gap went from %g to %g", start, final)
 			}

@@ -87,7 +87,7 @@ func (t *track) exponents(pool *parallel.Pool) (found [2]float64) {
 	switch d := t.Found.Diagnosis; {
 	case len(t.DivergedAt) > 0:
 	case len(t.nodes) > 1:
-		return exponentsInKnob(t.layout, t.points(context.Background(), pool))
+		return exponentsInKnob(t.layout, t.eachTrajectory(context.Background(), pool, t.point))
 	case d != nil:
 		return [2]float64{d.Exponent, d.ExponentStep}
 	}

@@ -23,7 +23,7 @@ func solve(env *algos.Env, t *task, in *instance, outcome *Outcome) error {
 	points := map[int][][]float64{0: solutions.Points}
 	rec.form = func(dst []float64, r *reading) { rec.combine(dst, r, points) }
 	readings := rec.readings(l.estimates[:l.listed], 0)
-	if len(readings) > 1 || in.Truth != nil { // else there is nothing to choose
+	if len(readings) > 1 || in.data.Truth != nil { // else there is nothing to choose
 		assess(solutions, readings)
 	}
 	if err := rec.measure(env.Context, env.Pool, readings); err != nil {
@@ -35,7 +35,7 @@ func solve(env *algos.Env, t *task, in *instance, outcome *Outcome) error {
 	}
 	rec.chooseSolution(readings)
 	for i := range readings {
-		if r := &readings[i]; r.order == 0 && in.Truth == nil && in.test == nil { // the whole path is of use
+		if r := &readings[i]; r.order == 0 && in.data.Truth == nil && in.test == nil { // the whole path is of use
 			rec.addSolution(fmt.Sprintf(" %s=%v", l.knob, r.parameter), r)
 		}
 	}

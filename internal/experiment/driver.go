@@ -15,6 +15,7 @@ import (
 	"richex/internal/config"
 	"richex/internal/numeric/kernel"
 	"richex/internal/numeric/spectrum"
+	"richex/internal/problems"
 	"richex/internal/problems/optimum"
 	"richex/internal/results"
 	"richex/internal/system/parallel"
@@ -101,10 +102,10 @@ func (d *driver) findOptimum() error {
 		d.Progress(PhaseOptimum, 0)
 		began := time.Now()
 		best, err := optimum.Solve(d.ctx, d.Pool, in.problem, func(done float64) { d.Progress(PhaseOptimum, done) })
-		if in.A.Bytes() > largeData {
+		if in.data.bytes() > largeData {
 			debug.FreeOSMemory() // the reader's and the solver's, before the runs take theirs
 		}
-		return timedOptimum{best, in.problem.Value(d.Pool, in.problem.Start()), time.Since(began).Seconds(), kernel.Path()}, err
+		return timedOptimum{best, problems.Value(d.Pool, in.problem, in.problem.Start()), time.Since(began).Seconds(), kernel.Path()}, err
 	})
 	in.optimum, in.start = best.Optimum, best.Start
 	d.optimumSeconds, d.optimumKernel = best.Seconds, best.Kernel
@@ -114,16 +115,16 @@ func (d *driver) findOptimum() error {
 // topEigenvalue is that of AᵀA/n. It means nothing if the context ends first, and is then not kept.
 func (d *driver) topEigenvalue() float64 {
 	sigma, _ := remembered(d.Store, d.dataKey()+"-sigma", func() (float64, error) {
-		return spectrum.Top(d.ctx, d.Pool, d.first.A, d.first.op), d.ctx.Err()
+		return spectrum.Top(d.ctx, d.Pool, d.first.data.A, d.first.data.op), d.ctx.Err()
 	})
 	return sigma
 }
 
 func (d *driver) newEnv(in *instance) *algos.Env {
-	return &algos.Env{
-		Context: d.ctx, Pool: d.Pool, Config: d.config, Data: in.Dataset, Problem: in.problem,
-		Constant: in.constants(d.sigma), Scratch: d.scratch, Announce: d.Note,
-	}
+	env := in.newEnv(d.ctx, d.Pool, d.config)
+	env.Optimum, env.Constant = in.optimum.Value, in.constants(d.config.Problem, d.sigma)
+	env.Scratch, env.Announce = d.scratch, d.Note
+	return env
 }
 
 func (d *driver) runAll() (err error) {

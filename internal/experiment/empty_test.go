@@ -54,7 +54,7 @@ func TestLeavingOutEmptyColumnsChangesNoResult(t *testing.T) {
 			)
 			_, text, _ := strings.Cut(s.config(), "\n")
 			text = data + "\n" + regexp.MustCompile(`iterations: \d+`).ReplaceAllString(text, "iterations: 12")
-			if dropped := load(t, text).first.Used != nil; dropped == strings.Contains(s.term, "simplex") {
+			if dropped := load(t, text).first.data.Used != nil; dropped == strings.Contains(s.term, "simplex") {
 				t.Fatalf("leaves out empty columns: %v", dropped)
 			}
 			got, want := run(t, text), run(t, text+"\nsave_iterates: true")
@@ -79,7 +79,7 @@ func TestAFormulaThatMovesEmptyColumnsKeepsThem(t *testing.T) {
 		"data: {file: %q}\nproblem: {loss: logistic}\niterations: 5\nruns: [{name: r, update: 'x = x - step*grad(x)%%s'}]",
 		scatteredFile(t, 2),
 	)
-	if load(t, fmt.Sprintf(text, "")).first.Used == nil {
+	if load(t, fmt.Sprintf(text, "")).first.data.Used == nil {
 		t.Error("a linear formula keeps the empty columns")
 	}
 	if x := run(t, fmt.Sprintf(text, " + 1")).Solutions[0].X; x[len(x)/2] != 5 {

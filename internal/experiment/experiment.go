@@ -51,7 +51,10 @@ func Load(ctx context.Context, cfg *config.Config, pool *parallel.Pool, cache *C
 	if err != nil {
 		return nil, err
 	}
-	e := &Experiment{config: cfg, first: first, notes: slices.Clone(first.Notes)}
+	e := &Experiment{config: cfg, first: first}
+	if cfg.HasData() {
+		e.notes = slices.Clone(first.data.Notes)
+	}
 	if e.files, err = digest.Files(names); err != nil {
 		return nil, err
 	}
@@ -59,30 +62,32 @@ func Load(ctx context.Context, cfg *config.Config, pool *parallel.Pool, cache *C
 		return nil, fmt.Errorf("%s changed while it was read; run again when it is whole", strings.Join(names, " or "))
 	}
 	e.problemKey = e.keyOfProblem()
+	env := first.newEnv(ctx, pool, cfg)
 	for i := range cfg.Runs {
-		if err := e.addTask(ctx, pool, &cfg.Runs[i]); err != nil {
-			return nil, fmt.Errorf("run %q: %w", cfg.Runs[i].Name, err)
+		if err := e.addTask(env, &cfg.Runs[i]); err != nil {
+			return nil, refusal(cfg, i, err)
 		}
 	}
 	e.loadSeconds = time.Since(began).Seconds()
-	e.plan = e.makePlan(pool.Workers())
+	if e.plan, err = e.makePlan(env); err != nil {
+		return nil, err
+	}
 	return e, e.plan.fits()
 }
 
-func (e *Experiment) addTask(ctx context.Context, pool *parallel.Pool, run *config.Run) (err error) {
-	t := &task{config: e.config, run: run, method: methodOf(run)}
+func (e *Experiment) addTask(env *algos.Env, run *config.Run) (err error) {
+	t := &task{config: e.config, run: run, method: methodOf(e.config, run)}
 	if t.files, err = FilesOf(e.config, run); err != nil {
 		return err
 	}
 	if t.method.Available != nil {
 		var notes []string
-		env := &algos.Env{Context: ctx, Pool: pool, Config: e.config, Problem: e.first.problem}
 		if t.available, notes, err = t.method.Available(env, run); err != nil {
 			return err
 		}
 		e.notes = append(e.notes, notes...)
 	}
-	t.key = e.keyOfRun(t, pool.Workers())
+	t.key = e.keyOfRun(t, env.Pool.Workers())
 	e.tasks = append(e.tasks, t)
 	return nil
 }

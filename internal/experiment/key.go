@@ -12,13 +12,17 @@ import (
 // This file says what "the same work" is. The store adds the executable to every key.
 //
 //	data     the numbers as they were loaded
-//	problem  the data, the config's problem, and the contents of config.ProblemFiles
+//	problem  the data, the config's problem, the contents of config.ProblemFiles, and the seed if its formulas draw
 //	run      the problem, config.Settings, and the run's own files
 
-func (e *Experiment) dataKey() string { return digest.Of(e.first.dataName()) }
+func (e *Experiment) dataKey() string { return digest.Of(e.first.data.name()) }
 
 func (e *Experiment) keyOfProblem() string {
-	return digest.Of(e.dataKey(), e.first.Classes, e.config.Problem, e.files)
+	var seed int64
+	if e.config.Formulas().Draws {
+		seed = e.config.Seed
+	}
+	return digest.Of(e.dataKey(), e.config.Problem, e.files, seed)
 }
 
 // keyOfRun has the settings as a part of their own, so that the store can forget a run whose data is not loaded.
@@ -61,6 +65,3 @@ func (t *task) filesChanged() bool {
 	now, err := FilesOf(t.config, t.run)
 	return err != nil || now != t.files
 }
-
-// keyOf is digest.Of, for landscape.go.
-func keyOf(part string) string { return digest.Of(part) }

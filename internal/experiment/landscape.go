@@ -10,10 +10,12 @@ import (
 	"richex/internal/numeric/kernel"
 	"richex/internal/problems"
 	"richex/internal/results"
+	"richex/internal/system/digest"
 	"richex/internal/system/parallel"
 )
 
 // landscape tabulates the gap around the paths, so that they can be drawn without the data.
+// Without an objective it has only the axes.
 func (d *driver) landscape() *results.Landscape {
 	const side = 8 * kernel.Width
 	const marginShare = 0.15
@@ -29,10 +31,10 @@ func (d *driver) landscape() *results.Landscape {
 		l.Optimum = (*[2]float64)(best.X)
 		include(best.X)
 	}
-	farthest := 4 * (d.first.start - best.Value) // a diverging path would hide the others
+	farthest := 4 * d.first.startError() // a diverging path would hide the others
 	for _, outcome := range d.outcomes {
 		for i, row := range outcome.Rows {
-			if row.Gap <= farthest {
+			if d.first.errorOf(&row) <= farthest {
 				include(outcome.iterates[2*i:])
 			}
 		}
@@ -43,22 +45,27 @@ func (d *driver) landscape() *results.Landscape {
 	}
 	floats.Span(l.X, low[0]-margin, high[0]+margin)
 	floats.Span(l.Y, low[1]-margin, high[1]+margin)
-	// If the store cannot keep the table, writing the results will say why.
-	l.Gap, _ = remembered(d.Store, d.problemKey+"-"+keyOf(fmt.Sprint(l.X, l.Y)), func() ([][]float64, error) {
-		return tabulateGap(d.Pool, p, best.Value, l.X, l.Y), nil
-	})
+	if d.config.Problem.HasObjective() {
+		// If the store cannot keep the table, writing the results will say why.
+		l.Gap, _ = remembered(d.Store, d.problemKey+"-"+digest.Of(fmt.Sprint(l.X, l.Y)), func() ([][]float64, error) {
+			return tabulateGap(d.Pool, p, best.Value, l.X, l.Y), nil
+		})
+	}
 	if p.Set() != nil {
 		l.Boundary = boundary(p.Set())
 	}
 	return l
 }
 
-func tabulateGap(pool *parallel.Pool, p *problems.Problem, least float64, xs, ys []float64) [][]float64 {
+func tabulateGap(pool *parallel.Pool, p problems.Objective, least float64, xs, ys []float64) [][]float64 {
 	gaps := make([][]float64, len(ys))
 	pool.Do(len(ys), func(j int) {
 		for some := range slices.Chunk(xs, kernel.Width) {
 			panel := slices.Concat(some, kernel.Splat(ys[j])[:])
 			for _, value := range p.Values(pool, kernel.Width, panel) {
+				if math.IsNaN(value - value) { // outside the objective's domain
+					value = math.MaxFloat64
+				}
 				gaps[j] = append(gaps[j], min(value-least, math.MaxFloat64))
 			}
 		}

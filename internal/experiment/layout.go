@@ -128,7 +128,7 @@ func (l *layout) addEstimates(run *config.Run, parameter float64, nodes []int) {
 	add := func(estimator string, order int) {
 		l.estimates = append(l.estimates, estimate{estimator, order, parameter, nodes[:min(order+1, len(nodes))]})
 	}
-	if run.Average {
+	if run.Averages() {
 		add(results.Last, 0)
 	}
 	add(results.Plain, 0)

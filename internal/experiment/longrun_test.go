@@ -24,7 +24,7 @@ func TestLeavingOutEmptyColumnsHoldsOverALongRun(t *testing.T) {
 	}
 	scattered := config("5000", "20000", "squared")
 	packed := config("2", "3", "{loss: squared, constraint: {set: box, radius: 1000}}")
-	if load(t, scattered).first.Used == nil {
+	if load(t, scattered).first.data.Used == nil {
 		t.Fatal("the run keeps its empty columns")
 	}
 	got, want := run(t, scattered), run(t, packed)

@@ -11,5 +11,5 @@ func (t *track) rowsRead(m member) float64 {
 	if programs, ok := m.batch.(algos.Programs); ok {
 		steps = min(steps, programs.StoppedAt(m.lane))
 	}
-	return float64(steps) * t.run.RowsPerStep(len(t.in.B))
+	return float64(steps) * t.run.RowsPerStep(t.in.problem.Rows())
 }

@@ -41,18 +41,17 @@ const (
 	garbage         = 1.15 // the heap's peak over what is live
 )
 
-func (e *Experiment) makePlan(workers int) Plan {
-	in := e.first
-	vector := 8 * float64(in.problem.Dim())
-	data := float64(in.A.Bytes()) + 16*float64(len(in.B))
-	if in.Test != nil {
-		data += float64(in.Test.A.Bytes())
-	}
+func (e *Experiment) makePlan(env *algos.Env) (Plan, error) {
+	in, workers := e.first, env.Pool.Workers()
+	vector, data := 8*float64(in.problem.Dim()), in.data.bytes()
 	plan := Plan{Iterates: savesIterates(e.config, in), DiskBytes: weightDiskBytes * e.weights()}
 	var running, scratch, freshData float64
 	shared := map[float64]bool{} // runs share a Gram matrix or a decomposition, which its size tells from others
-	for _, t := range e.tasks {
-		share, lanes, memory := e.planRun(t)
+	for i, t := range e.tasks {
+		share, lanes, memory, err := e.planRun(env, t)
+		if err != nil {
+			return plan, refusal(e.config, i, err)
+		}
 		if !shared[memory.Shared] {
 			share.Bytes, shared[memory.Shared] = share.Bytes+memory.Shared, true
 		}
@@ -74,12 +73,16 @@ func (e *Experiment) makePlan(workers int) Plan {
 		running += share.Bytes
 		plan.Runs, plan.Trajectories = append(plan.Runs, share), plan.Trajectories+share.Trajectories
 	}
-	plan.Bytes = baseBytes + garbage*(data+freshData+max(optimum.Bytes(in.problem), running+scratch))
-	return plan
+	var defined float64
+	for _, name := range e.config.Formulas().Names {
+		defined += 8 * float64(in.scope[name].Entries())
+	}
+	plan.Bytes = baseBytes + garbage*(data+freshData+defined+max(optimum.Bytes(in.problem), running+scratch))
+	return plan, nil
 }
 
 // planRun returns a run's own share, how many of its trajectories are held at once, and what its method takes.
-func (e *Experiment) planRun(t *task) (share RunPlan, lanes int, memory algos.Memory) {
+func (e *Experiment) planRun(env *algos.Env, t *task) (share RunPlan, lanes int, memory algos.Memory, err error) {
 	vector := 8 * float64(e.first.problem.Dim())
 	l := newLayout(t.run, func(step config.Step, _ *config.Run, _ float64) float64 { return step.Factor })
 	repeats := e.config.RepeatsOf(t.run)
@@ -89,15 +92,18 @@ func (e *Experiment) planRun(t *task) (share RunPlan, lanes int, memory algos.Me
 		lanes, checkpoints, kept = repeats*len(l.nodes), len(s.checkpoints), s.mostKept()
 	}
 	share = RunPlan{Name: t.run.Name, Trajectories: repeats * len(l.nodes), Rows: repeats * l.listed * checkpoints}
-	memory = t.method.Memory(e.first.problem, t.run, lanes)
+	memory, err = t.method.Memory(env, algos.Job{Run: t.run, Trajectories: l.trajectories(e.config, t.run, 1)}, lanes/len(l.nodes))
 	share.Bytes = memory.Own + float64(lanes)*(float64(kept)*vector+trajectoryBytes)
 	share.Bytes += float64(share.Rows)*rowBytes + solutionVectors*8*e.weights()
-	return share, lanes, memory
+	return share, lanes, memory, err
 }
 
 // weights is the length of a solution, which also lists the empty columns.
 func (e *Experiment) weights() float64 {
-	return float64(e.first.problem.Scores() * e.first.RawLength())
+	if linear := e.first.linear; linear != nil {
+		return float64(linear.Scores() * e.first.data.RawLength())
+	}
+	return float64(e.first.problem.Dim())
 }
 
 func (p Plan) fits() error {

@@ -81,7 +81,7 @@ func (rec *recorder) combine(dst []float64, r *reading, points map[int][][]float
 }
 
 // measuredTogether is how many points share a reading of the data.
-func measuredTogether(p *problems.Problem) int {
+func measuredTogether(p problems.Objective) int {
 	const widestPanel = 1 << 19 // coordinates. Beyond it, a panel only takes memory
 	const mostPanels, cachedCoordinates = 4, 1 << 13
 	if p.Dim() > widestPanel {
@@ -112,7 +112,7 @@ func (rec *recorder) measure(ctx context.Context, pool *parallel.Pool, readings 
 
 // keep adds the rows of the readings that are listed and finite, and returns those readings.
 func (rec *recorder) keep(readings []reading) []reading {
-	readings = slices.DeleteFunc(readings, func(r reading) bool { return !r.listed || math.IsNaN(r.row.Gap) })
+	readings = slices.DeleteFunc(readings, func(r reading) bool { return !r.listed || math.IsNaN(rec.in.errorOf(&r.row)) })
 	for i := range readings {
 		rec.Rows = append(rec.Rows, readings[i].row)
 		if d := rec.in.problem.Dim(); savesIterates(rec.config, rec.in) {

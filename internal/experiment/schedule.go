@@ -72,7 +72,9 @@ type schedule struct {
 	checkpoints []int
 	probes      []int       // for the diagnosis
 	neededUntil map[int]int // the last checkpoint that reads an iteration
-	stops       []int       // all of these, increasing
+	// halfwayUntil has, for a tail average, each ⌊k/2⌋ of the iterations above, with the last k that reads its sum.
+	halfwayUntil map[int]int
+	stops        []int // all of these, increasing
 }
 
 func newSchedule(t *task, l *layout) *schedule {
@@ -83,7 +85,7 @@ func newSchedule(t *task, l *layout) *schedule {
 	s := &schedule{
 		checkpoints: t.nearestAvailable(t.config.CheckpointList(last)),
 		probes:      t.nearestAvailable(diagnosis.Probes(last)),
-		neededUntil: map[int]int{},
+		neededUntil: map[int]int{}, halfwayUntil: map[int]int{},
 	}
 	for i := range l.estimates {
 		if l.estimates[i].parameter != l.estimates[0].parameter {
@@ -98,6 +100,13 @@ func newSchedule(t *task, l *layout) *schedule {
 		}
 	}
 	s.stops = slices.AppendSeq(slices.Clone(s.probes), maps.Keys(s.neededUntil))
+	if t.run.Average == config.TailAverage {
+		for _, k := range s.stops {
+			s.halfwayUntil[k/2] = max(s.halfwayUntil[k/2], k)
+		}
+		delete(s.halfwayUntil, 0)
+		s.stops = slices.AppendSeq(s.stops, maps.Keys(s.halfwayUntil))
+	}
 	slices.Sort(s.stops)
 	s.stops = slices.Compact(s.stops)
 	return s
@@ -120,9 +129,11 @@ func (s *schedule) last() int { return s.checkpoints[len(s.checkpoints)-1] }
 func (s *schedule) mostKept() (most int) {
 	kept, released := 0, map[int]int{}
 	for _, k := range s.stops {
-		if until, ok := s.neededUntil[k]; ok {
-			kept++
-			released[until]++
+		for _, lastReader := range []map[int]int{s.neededUntil, s.halfwayUntil} {
+			if until, ok := lastReader[k]; ok {
+				kept++
+				released[until]++
+			}
 		}
 		most = max(most, kept)
 		kept -= released[k]

@@ -1,9 +1,13 @@
 package experiment
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
+	"richex/internal/config"
+	"richex/internal/numeric/kernel"
 	"richex/internal/problems/optimum"
 	"richex/internal/results"
 	"richex/internal/system/machine"
@@ -11,14 +15,14 @@ import (
 
 // results gathers the runs' outcomes, under the names and in the order of the config.
 func (d *driver) results() *results.Results {
-	r := &results.Results{Features: d.first.Features, Summary: d.describeProblem()}
+	r := &results.Results{Features: d.first.coordinateNames(), Summary: d.describeProblem()}
 	summary := &r.Summary
 	if d.plan.Iterates {
 		r.Iterates = map[string][]float64{}
 	}
 	for i, outcome := range d.outcomes {
 		name := d.tasks[i].run.Name
-		summary.Runs = append(summary.Runs, describeRun(d.tasks[i], outcome))
+		summary.Runs = append(summary.Runs, describeRun(d.tasks[i], outcome, d.first.optimum))
 		summary.Times.Runs += outcome.Seconds
 		if len(outcome.Optima) > max(len(summary.Optima), 1) {
 			summary.Optima = outcome.Optima
@@ -32,7 +36,7 @@ func (d *driver) results() *results.Results {
 			r.Rows = append(r.Rows, outcome.Rows...)
 		}
 		for _, solution := range outcome.Solutions {
-			r.Solutions = append(r.Solutions, results.Solution{Name: name + solution.Name, X: d.first.Raw(solution.X)})
+			r.Solutions = append(r.Solutions, results.Solution{Name: name + solution.Name, X: d.first.reported(solution.X)})
 		}
 		if d.plan.Iterates {
 			r.Iterates[name] = outcome.iterates
@@ -51,26 +55,51 @@ func (d *driver) describeProblem() results.Summary {
 		Format: results.Format, Title: cfg.Title,
 		Version: machine.Version(), Machine: machine.Describe(), Kernel: d.kernels(),
 		Times: results.Times{Data: d.loadSeconds, Optimum: d.optimumSeconds},
-		Data: results.Data{
-			Samples: len(in.B), Features: in.Width(), Classes: in.Classes, Hash: in.Hash, Files: d.files, Notes: d.notes,
-		},
+		Data:  results.Data{Files: d.files, Notes: d.notes},
 		Problem: results.Problem{
-			Loss: cfg.Problem.Loss, L1: cfg.Problem.L1, L2: cfg.Problem.L2, Intercept: cfg.Problem.Intercept,
+			Loss: cfg.Problem.Loss, Objective: string(cfg.Problem.Objective),
+			L1: cfg.Problem.L1, L2: cfg.Problem.L2, Intercept: cfg.Problem.Intercept,
 		},
 		Optimum:  describeOptimum(in.optimum),
 		StartGap: results.Known(in.start - in.optimum.Value),
-		Solution: results.SolutionLayout{
-			Units: results.DataUnits, Rows: in.problem.Scores() * in.RawLength(), Intercept: in.Units.HasIntercept(),
-			Schema: in.Schema,
-		},
+		Solution: results.SolutionLayout{Units: results.PreparedUnits, Rows: int(d.weights())},
 	}
-	if in.Test != nil {
-		summary.Data.TestSamples = len(in.Test.B)
+	if data := in.data; cfg.HasData() {
+		summary.Data.Samples, summary.Data.Features = len(data.B), data.Width()
+		summary.Data.Classes, summary.Data.Hash = data.Classes, data.Hash
+	}
+	if in.linear == nil {
+		summary.Problem.Dimension, summary.Optimum.NoValue = in.problem.Dim(), !cfg.Problem.HasObjective()
+		if in.optimum.Unique {
+			summary.StartDistance = results.Known(kernel.Distance(in.problem.Start(), in.optimum.X))
+		}
+	} else {
+		layout := &summary.Solution
+		layout.Units, layout.Intercept, layout.Schema = results.DataUnits, in.data.Units.HasIntercept(), in.data.Schema
+	}
+	if in.test != nil {
+		summary.Data.TestSamples = in.test.Rows()
 	}
 	if c := cfg.Problem.Constraint; c != nil {
 		summary.Problem.Set, summary.Problem.Radius = c.Set, c.Radius
 	}
 	return summary
+}
+
+// reported is a point as solution.csv holds it. A linear model's weights are for the data's own units.
+func (in *instance) reported(x []float64) []float64 {
+	if in.linear == nil {
+		return x
+	}
+	return in.data.Raw(x)
+}
+
+// coordinateNames are those of the data's features, or nil. An own problem takes them only if it has as many coordinates.
+func (in *instance) coordinateNames() []string {
+	if in.data.Dataset == nil || in.linear == nil && len(in.data.Features) != in.problem.Dim() {
+		return nil
+	}
+	return in.data.Features
 }
 
 // kernels names the paths that computed the numbers, which need not be this process's.
@@ -86,22 +115,22 @@ func (d *driver) kernels() string {
 func describeOptimum(o *optimum.Optimum) results.Optimum {
 	return results.Optimum{
 		Value: o.Value, Certificate: o.Certificate, Attained: o.Attained, Unique: o.Unique,
-		Floor: o.Floor, DistanceFloor: o.DistanceFloor,
+		Floor: o.Floor, DistanceFloor: o.DistanceFloor, Source: o.Source,
 	}
 }
 
-func describeRun(t *task, outcome *Outcome) results.Run {
+func describeRun(t *task, outcome *Outcome, best *optimum.Optimum) results.Run {
 	run, found := t.run, outcome.Found
 	described := results.Run{
-		Name: run.Name, Method: run.Kind(), Status: results.Complete, Reached: outcome.Reached, Average: run.Average,
-		Smoothing: run.Smoothing, ParameterName: run.Knob(), Files: t.files.Hash, Failure: outcome.Failure,
+		Name: run.Name, Method: run.Kind(), Status: results.Complete, Reached: outcome.Reached, Average: run.Averages(), Tail: run.Average == config.TailAverage,
+		Smoothing: run.Smoothing, ParameterName: run.Knob(), Files: t.files.Hash, Failure: cmp.Or(outcome.Failure, undercut(outcome.Rows, best)),
 		Divergences: found.Divergences, Diagnosis: found.Diagnosis, Best: found.Best, Hint: found.Hint,
 	}
 	if outcome.Printed != "" {
 		described.Log, described.Printed = results.LogFile(run.Name), outcome.Printed
 	}
 	switch {
-	case outcome.Failure != "":
+	case described.Failure != "":
 		described.Status = results.Failed
 	case !outcome.Finished:
 		described.Status = results.Partial
@@ -124,4 +153,25 @@ func describeRun(t *task, outcome *Outcome) results.Run {
 		described.Exponent, described.ExponentStep = float64(rule.Exponent), float64(rule.ExponentStep)
 	}
 	return described
+}
+
+// undercut says so if a feasible estimate of a run's last checkpoint lies below an optimum that has no certificate.
+func undercut(rows []results.Row, best *optimum.Optimum) string {
+	lowest := 0.0
+	for _, row := range slices.Backward(rows) {
+		if row.K != rows[len(rows)-1].K {
+			break
+		}
+		if row.Gap < lowest && !(row.Violation > 0) {
+			lowest = row.Gap
+		}
+	}
+	advice := map[string]string{
+		optimum.Given:    "problem.solution is not the minimiser",
+		optimum.Searched: "the search from problem.start ended above the minimum, perhaps at a local one; give problem.solution, or another start",
+	}[best.Source]
+	if advice == "" || lowest >= -best.Floor {
+		return ""
+	}
+	return fmt.Sprintf("it ends %.3g below f* = %.10g, so the gaps of all runs are wrong: %s", -lowest, best.Value, advice)
 }

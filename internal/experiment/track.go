@@ -9,7 +9,10 @@ import (
 	"slices"
 	"time"
 
+	"gonum.org/v1/gonum/floats"
+
 	"richex/internal/algos"
+	"richex/internal/config"
 	"richex/internal/results"
 	"richex/internal/system/parallel"
 )
@@ -39,6 +42,7 @@ type position struct {
 	Ahead      []bool              // nil unless some batches are ahead of the others
 	Stop       int                 // the index of the next stop
 	Kept       map[int][][]float64 // by iteration, each trajectory's point of the run's sequence
+	Halfway    map[int][][]float64 // by iteration, each trajectory's sum of the iterates before it, for a tail average
 	Probes     [][]float64
 	DivergedAt map[int]int   // by trajectory, the checkpoint since which it has been blown up
 	Health     []health      // by trajectory
@@ -50,7 +54,7 @@ func newTrack(env *algos.Env, task *task, in *instance, outcome *Outcome) *track
 	l := newLayout(task.run, env.StepSize)
 	t := &track{
 		recorder: recorder{task: task, layout: l, Outcome: outcome, in: in, repeats: task.config.RepeatsOf(task.run)},
-		schedule: newSchedule(task, l), position: position{Kept: map[int][][]float64{}}, env: env, stride: 1,
+		schedule: newSchedule(task, l), position: position{Kept: map[int][][]float64{}, Halfway: map[int][][]float64{}}, env: env, stride: 1,
 	}
 	t.form = t.formEstimate
 	job := algos.Job{Run: task.run, Trajectories: l.trajectories(task.config, task.run, t.repeats), Stops: t.stops}
@@ -77,7 +81,7 @@ func (t *track) fail(err error) {
 	if errors.Is(err, algos.ErrMalformed) {
 		*t.Outcome, t.DivergedAt = Outcome{}, nil
 	}
-	t.Finished, t.Failure = true, err.Error()
+	t.Finished, t.Failure, t.Reached = true, err.Error(), max(t.Reached, failedAt(err)-1)
 }
 
 // close brings the outcome up to date, and lets go of what the batches hold.
@@ -95,7 +99,7 @@ func (t *track) close() {
 			_ = closer.Close() // all that it gave has been read
 		}
 	}
-	t.batches, t.members, t.Kept = nil, nil, nil
+	t.batches, t.members, t.Kept, t.Halfway = nil, nil, nil, nil
 }
 
 // work advances the track a little, and then until the deadline.
@@ -135,11 +139,9 @@ func (t *track) advance(ctx context.Context, pool *parallel.Pool, to int) {
 	})
 	took := time.Since(began)
 	t.busy, t.Stepping = t.busy+took, t.Stepping+took
-	for _, err := range errs {
-		if err != nil && !errors.Is(err, algos.ErrNotYet) && ctx.Err() == nil {
-			t.fail(err)
-			return
-		}
+	if err := earliest(errs); err != nil && ctx.Err() == nil {
+		t.fail(err)
+		return
 	}
 	if slices.Contains(t.Ahead, false) {
 		return
@@ -154,6 +156,24 @@ func (t *track) advance(ctx context.Context, pool *parallel.Pool, to int) {
 		t.stride = max(t.stride/2, 1)
 	}
 	t.Ahead, t.Reached = nil, t.Target
+}
+
+// earliest returns the batches' first failure: by iteration, where that is known, so that the strides do not decide.
+func earliest(errs []error) (first error) {
+	for _, err := range errs {
+		if err != nil && !errors.Is(err, algos.ErrNotYet) && (first == nil || failedAt(err) < failedAt(first)) {
+			first = err
+		}
+	}
+	return first
+}
+
+// failedAt is the iteration at which a formula failed, or 0 for any other error.
+func failedAt(err error) int {
+	if stopped, ok := errors.AsType[algos.StepFault](err); ok {
+		return stopped.Fault.K
+	}
+	return 0
 }
 
 // done is the share of the track's work that is done.
@@ -179,7 +199,10 @@ func (t *track) secondsLeft() float64 {
 func (t *track) record(ctx context.Context, pool *parallel.Pool) error {
 	k := t.Reached
 	if _, needed := t.neededUntil[k]; needed {
-		t.Kept[k] = t.points(ctx, pool)
+		t.Kept[k] = t.eachTrajectory(ctx, pool, t.point)
+	}
+	if _, needed := t.halfwayUntil[k]; needed {
+		t.Halfway[k] = t.eachTrajectory(ctx, pool, t.sum)
 	}
 	err := ctx.Err()
 	if err == nil && holds(t.checkpoints, k) {
@@ -193,6 +216,9 @@ func (t *track) record(ctx context.Context, pool *parallel.Pool) error {
 	if holds(t.probes, k) {
 		t.probe()
 	}
+	if !t.isPilot { // which reads its last points again
+		maps.DeleteFunc(t.Halfway, func(i int, _ [][]float64) bool { return t.halfwayUntil[i] <= k })
+	}
 	return nil
 }
 
@@ -200,6 +226,9 @@ func (t *track) record(ctx context.Context, pool *parallel.Pool) error {
 func (t *track) checkpoint(ctx context.Context, pool *parallel.Pool) error {
 	readings := t.readings(t.estimates, t.Reached)
 	if err := t.measure(ctx, pool, readings); err != nil {
+		return err
+	}
+	if err := t.findFaults(ctx, pool, readings); err != nil {
 		return err
 	}
 	seconds := t.seconds()
@@ -222,7 +251,8 @@ func (t *track) checkpoint(ctx context.Context, pool *parallel.Pool) error {
 func (t *track) allOverflowed() bool {
 	x := make([]float64, t.in.problem.Dim())
 	for _, m := range t.members {
-		if m.batch.Iterate(x, m.lane); !slices.ContainsFunc(x, func(v float64) bool { return math.IsNaN(v - v) }) {
+		m.batch.Iterate(x, m.lane)
+		if allFinite(x) {
 			return false
 		}
 	}
@@ -235,7 +265,7 @@ func (t *track) passes(r *reading) float64 {
 	for node := range r.nodes {
 		rows += t.rowsRead(t.members[t.trajectory(r, node)])
 	}
-	return rows / float64(len(t.in.B))
+	return rows / float64(t.in.problem.Rows())
 }
 
 // seconds is the time that one repeat of the run has taken, or NaN unless the experiment is timed.
@@ -259,28 +289,38 @@ func (t *track) formEstimate(dst []float64, r *reading) {
 	}
 }
 
-// points returns each trajectory's current point, unless ctx ends first.
-func (t *track) points(ctx context.Context, pool *parallel.Pool) [][]float64 {
+// eachTrajectory returns the vector that read gives for each trajectory, unless ctx ends first.
+func (t *track) eachTrajectory(ctx context.Context, pool *parallel.Pool, read func(dst []float64, trajectory int)) [][]float64 {
 	points, d := make([][]float64, len(t.members)), t.in.problem.Dim()
 	all := make([]float64, len(points)*d)
 	pool.Do(len(points), func(i int) {
 		points[i] = all[i*d:][:d]
 		if ctx.Err() == nil {
-			t.point(points[i], i)
+			read(points[i], i)
 		}
 	})
 	return points
 }
 
-// point sets dst to a trajectory's point of the run's sequence: x_k, or (x₀ + … + x_{k−1})/k.
-func (t *track) point(dst []float64, trajectory int) {
+// sum sets dst to a trajectory's x₀ + … + x_{k−1}.
+func (t *track) sum(dst []float64, trajectory int) {
 	m := t.members[trajectory]
-	if !t.run.Average {
+	m.batch.(algos.Averager).Sum(dst, m.lane)
+}
+
+// point sets dst to a trajectory's point of the run's sequence: x_k, or the mean of x_first, …, x_{k−1}.
+func (t *track) point(dst []float64, trajectory int) {
+	if m := t.members[trajectory]; !t.run.Averages() {
 		m.batch.Iterate(dst, m.lane)
 		return
 	}
-	m.batch.(algos.Averager).Sum(dst, m.lane)
+	t.sum(dst, trajectory)
+	first := 0
+	if t.run.Average == config.TailAverage && t.Reached > 1 {
+		first = t.Reached / 2
+		floats.Sub(dst, t.Halfway[first][trajectory])
+	}
 	for j := range dst {
-		dst[j] /= float64(t.Reached)
+		dst[j] /= float64(t.Reached - first)
 	}
 }

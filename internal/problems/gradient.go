@@ -11,20 +11,24 @@ type OracleOptions struct {
 	Width     int        // 1 for a point, kernel.Width for a panel
 	Smoothing *Smoothing // nil gives subgradients, with sign(0) = 0
 	Lambda    kernel.Lanes
-	SkipL1    bool       // the caller meets the l1 term itself
-	Screen    *RowScreen // of that width, or nil. A RowGram leaves it unused
+	SkipL1    bool // the caller meets the l1 term itself
+	// Batch is the rows of a sampled gradient. With SharedRows, all of a panel's lanes draw the same.
+	Batch      int
+	SharedRows bool
+
+	// The rest are the fast paths of a linear model.
+
+	Screen *RowScreen // of that width, or nil. A RowGram leaves it unused
 	// At most one of these is set, and then stands in for the data. With RowGram, points and gradients are in α.
 	Quadratic *Quadratic
 	RowGram   *matrix.Dense
 }
 
-// An Oracle gives gradients of f.
-type Oracle struct {
+type linearOracle struct {
 	OracleOptions
-	p             *Problem
-	columns       int // of the data
-	l1, l2        kernel.Lanes
-	sharpness     kernel.Lanes
+	penaltyTerms
+	p             *Linear
+	columns       int                  // of the data
 	slopes        func(u, b []float64) // turns predictions into slopes
 	visit         func(matrix.Block)
 	visitRelative func(matrix.Block) // nil unless relativePass serves
@@ -33,23 +37,13 @@ type Oracle struct {
 	_ [128]byte // keeps the next oracle off the cache lines that this one writes
 }
 
-// NewOracle returns an oracle for f.
-func (p *Problem) NewOracle(opts OracleOptions) *Oracle {
-	o := &Oracle{OracleOptions: opts, p: p, sharpness: *sharpest, l2: *kernel.Splat(p.L2)}
+// NewOracle implements Objective.
+func (p *Linear) NewOracle(opts OracleOptions) Oracle {
+	o := &linearOracle{OracleOptions: opts, penaltyTerms: newPenaltyTerms(opts, p.L1(), p.L2), p: p}
 	_, o.columns = p.A.Dims()
-	if opts.Smoothing == nil {
-		o.Smoothing = quadratic
-	} else {
-		for t, lambda := range opts.Lambda {
-			o.sharpness[t] = min(1/lambda, sharpest[t])
-		}
-	}
-	if !opts.SkipL1 {
-		o.l1 = *kernel.Splat(p.L1())
-	}
 	o.slopes = func(u, b []float64) { p.Loss.Slopes(u, u, b) }
 	if kinked, ok := p.Loss.(Smoothable); ok && opts.Smoothing != nil {
-		o.slopes = func(u, b []float64) { kinked.SmoothedSlopes(u, u, b, o.Smoothing, &o.sharpness) }
+		o.slopes = func(u, b []float64) { kinked.SmoothedSlopes(u, u, b, o.smoothing, &o.sharpness) }
 	}
 	o.visit = func(b matrix.Block) { o.slopes(b.U, spread(b, p.B, o.Width)) }
 	// A subgradient compares scores for ties, which only the same arithmetic for every class keeps exact.
@@ -64,11 +58,14 @@ func (p *Problem) NewOracle(opts OracleOptions) *Oracle {
 	return o
 }
 
-// Gradient sets g to the gradient at x. scratch is as long as they are.
-func (o *Oracle) Gradient(pool *parallel.Pool, g, x, scratch []float64) {
+func (o *linearOracle) Values(pool *parallel.Pool, values, x []float64) {
+	copy(values, o.p.Values(pool, o.Width, x))
+}
+
+func (o *linearOracle) Gradient(pool *parallel.Pool, g, x, scratch []float64) {
 	if q := o.Quadratic; q != nil {
 		if offset := q.offset[o.Width]; o.l1[0] > 0 {
-			o.Smoothing.sign(g, &o.sharpness, x)
+			o.smoothing.sign(g, &o.sharpness, x)
 			if o.p.Intercept {
 				clear(g[len(g)-o.Width:])
 			}
@@ -106,7 +103,7 @@ func (o *Oracle) Gradient(pool *parallel.Pool, g, x, scratch []float64) {
 
 // relativePass saves one class's products. A multiclass loss reads only differences of scores, so the last class
 // can score 0 and the others their lead over it. Its slopes sum to 0, so its gradient is minus the sum of the others'.
-func (o *Oracle) relativePass(pool *parallel.Pool, g, x, scratch []float64) {
+func (o *linearOracle) relativePass(pool *parallel.Pool, g, x, scratch []float64) {
 	size := o.columns * o.Width
 	last := len(x) - size
 	for from := 0; from < last; from += size {
@@ -120,9 +117,9 @@ func (o *Oracle) relativePass(pool *parallel.Pool, g, x, scratch []float64) {
 }
 
 // addL1 adds the l1 term's smoothed gradient or subgradient, unless the caller meets that term itself.
-func (o *Oracle) addL1(g, x, scratch []float64) {
+func (o *linearOracle) addL1(g, x, scratch []float64) {
 	if o.l1[0] > 0 {
-		o.Smoothing.sign(scratch, &o.sharpness, x)
+		o.smoothing.sign(scratch, &o.sharpness, x)
 		for s := range o.p.spans(len(g), o.Width) {
 			kernel.Add(g[s.from:s.to], &o.l1, scratch[s.from:])
 		}

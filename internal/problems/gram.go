@@ -15,18 +15,18 @@ type Quadratic struct {
 }
 
 // QuadraticPays reports whether forming the Quadratic saves time over so many gradients, in little memory beside the data's.
-func (p *Problem) QuadraticPays(gradients float64) bool {
+func (p *Linear) QuadraticPays(gradients float64) bool {
 	_, d := p.A.Dims()
 	_, squared := p.Loss.(Squared)
 	return squared && p.gramPays(d, gradients)
 }
 
-func (p *Problem) gramPays(side int, gradients float64) bool {
+func (p *Linear) gramPays(side int, gradients float64) bool {
 	return 8*side*side <= max(int(p.A.Bytes())/2, 16<<20) && side*side < 2*p.A.Entries() && gradients > float64(side)/4
 }
 
 // Quadratic forms H = AᵀA/n + l2·I and m = Aᵀb/n.
-func (p *Problem) Quadratic(ctx context.Context, pool *parallel.Pool) *Quadratic {
+func (p *Linear) Quadratic(ctx context.Context, pool *parallel.Pool) *Quadratic {
 	n, d := p.A.Dims()
 	h := matrix.Gram(ctx, pool, p.A)
 	for i := range h.Data {
@@ -45,13 +45,13 @@ func (p *Problem) Quadratic(ctx context.Context, pool *parallel.Pool) *Quadratic
 }
 
 // RowGramPays is QuadraticPays for RowGram.
-func (p *Problem) RowGramPays(gradients float64) bool {
+func (p *Linear) RowGramPays(gradients float64) bool {
 	n, d := p.A.Dims()
 	return p.L1() == 0 && p.Set() == nil && !p.Intercept && n < d && p.gramPays(n, gradients)
 }
 
 // RowGram forms AAᵀ. Without an l1 term, a set or an intercept, gradient methods stay among the points x = Aᵀα,
 // and can step in α instead: the margins are AAᵀα, so a gradient costs n², where the data's costs 2nd.
-func (p *Problem) RowGram(ctx context.Context, pool *parallel.Pool) *matrix.Dense {
+func (p *Linear) RowGram(ctx context.Context, pool *parallel.Pool) *matrix.Dense {
 	return p.Op.MulRows(ctx, pool, p.A)
 }

@@ -1,6 +1,10 @@
 package problems
 
-import "richex/internal/numeric/kernel"
+import (
+	"math"
+
+	"richex/internal/numeric/kernel"
+)
 
 // A Penalty is the non-smooth term g beside the loss: an l1 term, or the indicator of a set.
 // Methods meet it through its proximal step alone.
@@ -49,20 +53,57 @@ func (g Indicator) Prox(x []float64, width int, _ *kernel.Lanes, scratch []float
 }
 
 // Prox is the penalty's proximal step, which leaves an intercept as it is.
-func (p *Problem) Prox(x []float64, width int, step *kernel.Lanes, scratch []float64) {
+func (p *Linear) Prox(x []float64, width int, step *kernel.Lanes, scratch []float64) {
 	for s := range p.spans(len(x), width) {
 		p.Penalty.Prox(x[s.from:s.to], width, step, scratch)
 	}
 }
 
-// L1 is the weight of the l1 term, or 0 if there is none.
-func (p *Problem) L1() float64 {
-	weight, _ := p.Penalty.(L1)
+// L1 implements Objective.
+func (p *Linear) L1() float64 { return weightOf(p.Penalty) }
+
+// Set implements Objective.
+func (p *Linear) Set() Set { return setOf(p.Penalty) }
+
+func weightOf(g Penalty) float64 {
+	weight, _ := g.(L1)
 	return float64(weight)
 }
 
-// Set is the feasible set, or nil if every point is feasible.
-func (p *Problem) Set() Set {
-	indicator, _ := p.Penalty.(Indicator)
+func setOf(g Penalty) Set {
+	indicator, _ := g.(Indicator)
 	return indicator.Set
+}
+
+// addPenalty adds l1‖x‖₁ + (l2/2)‖x‖², for coordinates that lie stride apart.
+func addPenalty(sum *kernel.Sum, x []float64, stride int, l1, l2 float64) {
+	if l1 == 0 && l2 == 0 {
+		return
+	}
+	for j := 0; j < len(x); j += stride {
+		if size := math.Abs(x[j]); size != 0 { // wide data leaves most coordinates at 0
+			sum.Add(size * (l1 + l2/2*size))
+		}
+	}
+}
+
+// penaltyTerms are what an oracle needs to add the l1 and l2 terms to a gradient.
+type penaltyTerms struct {
+	l1, l2    kernel.Lanes // l1 is 0 if the caller meets that term itself
+	smoothing *Smoothing
+	sharpness kernel.Lanes // 1/λ
+}
+
+func newPenaltyTerms(opts OracleOptions, l1, l2 float64) penaltyTerms {
+	terms := penaltyTerms{l2: *kernel.Splat(l2), smoothing: quadratic, sharpness: *sharpest}
+	if opts.Smoothing != nil {
+		terms.smoothing = opts.Smoothing
+		for t, lambda := range opts.Lambda {
+			terms.sharpness[t] = min(1/lambda, sharpest[t])
+		}
+	}
+	if !opts.SkipL1 {
+		terms.l1 = *kernel.Splat(l1)
+	}
+	return terms
 }

@@ -20,9 +20,9 @@ func normal(rng *rand.Rand, n int) []float64 {
 	return x
 }
 
-func randomProblem(rng *rand.Rand, loss Loss, n, d int) *Problem {
+func randomProblem(rng *rand.Rand, loss Loss, n, d int) *Linear {
 	a, b := &matrix.Dense{Rows: n, Cols: d, Data: normal(rng, n*d)}, normal(rng, n)
-	p := &Problem{A: a, Op: matrix.NewOperator(nil, a), B: b, Loss: loss, Penalty: L1(0.2), L2: 0.3}
+	p := &Linear{A: a, Op: matrix.NewOperator(nil, a), B: b, Loss: loss, Penalty: L1(0.2), L2: 0.3}
 	if IsMulticlass(loss) {
 		p.Classes = 2 + rng.IntN(11)
 	}
@@ -132,7 +132,7 @@ func TestProjectionsAndVerticesAreOptimal(t *testing.T) {
 	}
 	rng := rand.New(rand.NewPCG(3, 3))
 	for _, set := range Sets(radius) {
-		p := &Problem{Penalty: PenaltyOf(0, set)}
+		p := &Linear{Penalty: PenaltyOf(0, set)}
 		for range 300 {
 			x := normal(rng, 1+rng.IntN(12))
 			y, g, vertex := slices.Clone(x), make([]float64, len(x)), make([]float64, len(x))
@@ -141,8 +141,8 @@ func TestProjectionsAndVerticesAreOptimal(t *testing.T) {
 			set.Vertex(vertex, g)
 			requireNear(t, set.Name()+" infeasibility", max(excess[set.Name()](y), excess[set.Name()](vertex), 0), 0, 1e-14)
 			requireNear(t, set.Name()+" optimality", floats.Dot(g, y), floats.Dot(g, vertex), 1e-12)
-			requireNear(t, set.Name()+" violation", p.Violation(x, 1), floats.Norm(g, 2), 1e-12)
-			requireNear(t, set.Name()+" violation inside", p.Violation(y, 1), 0, 0)
+			requireNear(t, set.Name()+" violation", Violation(p.Set(), x, 1), floats.Norm(g, 2), 1e-12)
+			requireNear(t, set.Name()+" violation inside", Violation(p.Set(), y, 1), 0, 0)
 		}
 	}
 }

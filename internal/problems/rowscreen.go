@@ -20,7 +20,7 @@ type RowScreen struct {
 	counts [countCount]float64
 
 	// These follow from the centre, the radius and the oracle. They are out of date unless that is builtFor.
-	builtFor *Oracle
+	builtFor *linearOracle
 	constant []float64
 	live     []int
 	targets  []float64 // of the live rows
@@ -44,13 +44,13 @@ const (
 )
 
 // Screens reports whether NewRowScreen returns a screen.
-func (p *Problem) Screens() bool {
+func (p *Linear) Screens() bool {
 	_, kinked := p.Loss.(Kinked)
 	return kinked && p.A.Entries() >= minScreened
 }
 
 // NewRowScreen returns a screen for gradients of that width, or nil if none can pay.
-func (p *Problem) NewRowScreen(width int) *RowScreen {
+func (p *Linear) NewRowScreen(width int) *RowScreen {
 	if !p.Screens() {
 		return nil
 	}
@@ -61,7 +61,7 @@ func (p *Problem) NewRowScreen(width int) *RowScreen {
 }
 
 // RowScreenBytes bounds the memory of a screen.
-func (p *Problem) RowScreenBytes(width int) float64 {
+func (p *Linear) RowScreenBytes(width int) float64 {
 	if !p.Screens() {
 		return 0
 	}
@@ -78,7 +78,7 @@ func (s *RowScreen) State() [][]float64 {
 }
 
 // pass sets g to the sum of the rows' gradients at x. scratch is as long as they are.
-func (s *RowScreen) pass(pool *parallel.Pool, o *Oracle, g, x, scratch []float64) {
+func (s *RowScreen) pass(pool *parallel.Pool, o *linearOracle, g, x, scratch []float64) {
 	if s.counts[age] >= s.counts[pause] {
 		kernel.Combine(scratch[:len(x)], kernel.One, x, kernel.MinusOne, s.centre)
 		if moved := s.norms(scratch[:len(x)], scratch); s.counts[pause] > 0 || !s.holds(&moved) {
@@ -123,7 +123,7 @@ func (s *RowScreen) holds(moved *kernel.Lanes) bool {
 }
 
 // recentre moves the centre to x, and fits the radius to the speed so far. It pauses if too many rows are then live.
-func (s *RowScreen) recentre(pool *parallel.Pool, o *Oracle, x []float64, moved *kernel.Lanes, scratch []float64) {
+func (s *RowScreen) recentre(pool *parallel.Pool, o *linearOracle, x []float64, moved *kernel.Lanes, scratch []float64) {
 	sizes := s.norms(x, scratch)
 	for t, distance := range moved {
 		// It shrinks slowly while in use: one lane's short way says little if another has ended the stretch.
@@ -147,7 +147,7 @@ func (s *RowScreen) recentre(pool *parallel.Pool, o *Oracle, x []float64, moved 
 }
 
 // build finds the live rows and the constant, and reports whether at most so many are live.
-func (s *RowScreen) build(pool *parallel.Pool, o *Oracle, most int) bool {
+func (s *RowScreen) build(pool *parallel.Pool, o *linearOracle, most int) bool {
 	p, width := o.p, s.width
 	norms, inward := p.Op.RowNorms(), kernel.Scaled(-1, &s.radius)
 	var live [matrix.MaxParts][]int

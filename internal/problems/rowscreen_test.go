@@ -15,7 +15,7 @@ import (
 )
 
 // halfEmpty returns the problem with every other entry left out, as a sparse matrix.
-func halfEmpty(p *Problem) *Problem {
+func halfEmpty(p *Linear) *Linear {
 	n, d := p.A.Dims()
 	a := &matrix.Sparse{Rows: n, Cols: d, Starts: []int{0}}
 	for i := range n {
@@ -32,14 +32,14 @@ func halfEmpty(p *Problem) *Problem {
 
 // wander checks a screen along a path that drifts, stands still, jumps, and loses a lane to NaN.
 // A second screen, on other workers, is restored from the first at some steps, and must give the same bytes.
-func wander(t *testing.T, rng *rand.Rand, p *Problem, opts OracleOptions) {
+func wander(t *testing.T, rng *rand.Rand, p *Linear, opts OracleOptions) {
 	const steps, lost = 400, 380
 	pool := parallel.New(3)
 	defer pool.Close()
-	screened := func() *Oracle {
+	screened := func() *linearOracle {
 		own := opts
 		own.Screen = p.NewRowScreen(opts.Width)
-		return p.NewOracle(own)
+		return p.NewOracle(own).(*linearOracle)
 	}
 	plain, first, second := p.NewOracle(opts), screened(), screened()
 	size := p.Dim() * opts.Width
@@ -89,7 +89,7 @@ func TestAScreenGivesTheFullGradientFromFewRows(t *testing.T) {
 			continue
 		}
 		for _, smoothing := range slices.Concat(Smoothings, []*Smoothing{nil}) {
-			for i, p := range []*Problem{dense, halfEmpty(dense), stranded} {
+			for i, p := range []*Linear{dense, halfEmpty(dense), stranded} {
 				for _, width := range []int{1, kernel.Width} {
 					if p == stranded && width > 1 { // a panel is never read in strands
 						continue

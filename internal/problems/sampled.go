@@ -10,8 +10,7 @@ type Draws struct {
 	Slopes  []float64 // scratch, as long as Targets for each of the problem's Scores
 }
 
-// SampledGradient is Gradient with the loss's mean taken over the draws alone.
-func (o *Oracle) SampledGradient(g, x, scratch []float64, d *Draws) {
+func (o *linearOracle) SampledGradient(g, x, scratch []float64, d *Draws) {
 	kernel.Affine(g, &o.l2, x, kernel.Zero)
 	for s := range o.p.spans(len(g), o.Width) {
 		clear(g[s.to:s.end])
@@ -24,7 +23,7 @@ func (o *Oracle) SampledGradient(g, x, scratch []float64, d *Draws) {
 	o.addL1(g, x, scratch)
 }
 
-func (o *Oracle) addSampledToVector(g, x []float64, d *Draws) {
+func (o *linearOracle) addSampledToVector(g, x []float64, d *Draws) {
 	count, classes := len(d.Targets)/kernel.Width, o.p.Scores()
 	slopes, targets := d.Slopes[:classes*count], d.Slopes[classes*count:][:count]
 	for i := range targets {
@@ -40,7 +39,7 @@ func (o *Oracle) addSampledToVector(g, x []float64, d *Draws) {
 	}
 }
 
-func (o *Oracle) addSampledToPanel(g, x []float64, d *Draws) {
+func (o *linearOracle) addSampledToPanel(g, x []float64, d *Draws) {
 	size, panel := len(d.Targets), o.columns*kernel.Width // of one class
 	for c := range o.p.Scores() {
 		o.sampledScores(d.Slopes[c*size:][:size], x[c*panel:], d)
@@ -55,7 +54,7 @@ func (o *Oracle) addSampledToPanel(g, x []float64, d *Draws) {
 }
 
 // sampledScores multiplies each stream's row by the whole panel x, and keeps the lanes of that stream.
-func (o *Oracle) sampledScores(u, x []float64, d *Draws) {
+func (o *linearOracle) sampledScores(u, x []float64, d *Draws) {
 	streams, lanes := len(d.Groups), o.lanes[:]
 	for i := range len(u) / kernel.Width {
 		at := i * kernel.Width
@@ -67,7 +66,7 @@ func (o *Oracle) sampledScores(u, x []float64, d *Draws) {
 }
 
 // addSampledRows adds each stream's row, times its slopes, to that stream's lanes of the panel g.
-func (o *Oracle) addSampledRows(g, slopes []float64, d *Draws) {
+func (o *linearOracle) addSampledRows(g, slopes []float64, d *Draws) {
 	streams, lanes := len(d.Groups), o.lanes[:]
 	for i := range len(slopes) / kernel.Width {
 		at := i * kernel.Width

@@ -57,7 +57,7 @@ func (r *Results) Files(pool *parallel.Pool) ([]File, error) {
 	}
 	for _, run := range slices.Sorted(maps.Keys(r.Iterates)) {
 		var array bytes.Buffer
-		points, d := r.Iterates[run], summary.Data.Dimension()
+		points, d := r.Iterates[run], summary.Dimension()
 		array.Grow(8*len(points) + 256)
 		if err := npy.Write(&array, []int{len(points) / d, d}, points); err != nil {
 			return nil, err

@@ -52,7 +52,7 @@ func readSummary(files fs.FS, dir string) (*Summary, error) {
 	if err := json.Unmarshal(text, &summary); err != nil {
 		return nil, damaged(dir, SummaryFile, err)
 	}
-	if summary.Format < 1 || summary.Data.Features < 1 {
+	if summary.Format < 1 || summary.Dimension() < 1 {
 		return nil, damaged(dir, SummaryFile, errors.New("it lacks format or data.features"))
 	}
 	if summary.Format == 1 {
@@ -133,7 +133,7 @@ func (r *Results) readIterates(run string, text []byte) error {
 			rows++
 		}
 	}
-	if want := []int{rows, r.Summary.Data.Dimension()}; !slices.Equal(header.Shape, want) {
+	if want := []int{rows, r.Summary.Dimension()}; !slices.Equal(header.Shape, want) {
 		return fmt.Errorf("its shape is %v, not %v", header.Shape, want)
 	}
 	r.Iterates[run] = points

@@ -2,6 +2,7 @@ package results
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/csv"
 	"errors"
 	"io"
@@ -119,7 +120,7 @@ func appendDefaultName(text []byte, j int) []byte {
 // FeatureNames is Features with the default names written out.
 func (r *Results) FeatureNames() []string {
 	if r.Features == nil {
-		return defaultNames(r.Summary.Data.Features)
+		return defaultNames(cmp.Or(r.Summary.Problem.Dimension, r.Summary.Data.Features))
 	}
 	return r.Features
 }

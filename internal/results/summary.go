@@ -1,6 +1,8 @@
 package results
 
 import (
+	"cmp"
+	"encoding/json"
 	"slices"
 
 	"richex/internal/data/dataset"
@@ -11,7 +13,7 @@ const (
 	Complete = "complete"
 	Partial  = "partial" // interrupted
 	Diverged = "diverged"
-	Failed   = "failed"  // its program or file did
+	Failed   = "failed"  // its program, its file or its formula did, or it ended below the optimum
 	Stopped  = "stopped" // it ended early and well; an experiment with such a run is complete
 )
 
@@ -30,25 +32,26 @@ func (s *Summary) Finished() bool { return s.Status == Complete || s.Status == D
 
 // Summary is summary.json. Its numbers are finite; one that may be missing is a pointer.
 type Summary struct {
-	Format    int            `json:"format"`
-	Title     string         `json:"title"`
-	Status    string         `json:"status"`
-	Version   string         `json:"version"`
-	Machine   string         `json:"machine"`
-	Kernel    string         `json:"kernel"` // the paths that computed the numbers, joined by " and "
-	Times     Times          `json:"times"`
-	Data      Data           `json:"data"`
-	Problem   Problem        `json:"problem"`
-	Optimum   Optimum        `json:"optimum"`
-	Optima    []Optimum      `json:"optima,omitempty"`    // one a repeat, where repeats draw fresh data
-	StartGap  *float64       `json:"start_gap,omitempty"` // f(x₀) − f*
-	Solution  SolutionLayout `json:"solution"`
-	Runs      []Run          `json:"runs"`
-	Curves    []Curve        `json:"curves"`
-	Rows      int            `json:"rows"`             // in curves.csv
-	Tables    map[string]int `json:"tables,omitempty"` // those beside curves.csv, with their rows
-	Iterates  bool           `json:"iterates"`         // whether they are saved
-	Landscape *Landscape     `json:"landscape,omitempty"`
+	Format        int            `json:"format"`
+	Title         string         `json:"title"`
+	Status        string         `json:"status"`
+	Version       string         `json:"version"`
+	Machine       string         `json:"machine"`
+	Kernel        string         `json:"kernel"` // the paths that computed the numbers, joined by " and "
+	Times         Times          `json:"times"`
+	Data          Data           `json:"data"`
+	Problem       Problem        `json:"problem"`
+	Optimum       Optimum        `json:"optimum"`
+	Optima        []Optimum      `json:"optima,omitempty"`         // one a repeat, where repeats draw fresh data
+	StartGap      *float64       `json:"start_gap,omitempty"`      // f(x₀) − f*
+	StartDistance *float64       `json:"start_distance,omitempty"` // ‖x₀ − x*‖, for a problem of one's own
+	Solution      SolutionLayout `json:"solution"`
+	Runs          []Run          `json:"runs"`
+	Curves        []Curve        `json:"curves"`
+	Rows          int            `json:"rows"`             // in curves.csv
+	Tables        map[string]int `json:"tables,omitempty"` // those beside curves.csv, with their rows
+	Iterates      bool           `json:"iterates"`         // whether they are saved
+	Landscape     *Landscape     `json:"landscape,omitempty"`
 }
 
 // SolutionLayout describes solution.csv.
@@ -63,7 +66,7 @@ type SolutionLayout struct {
 // The units of a solution's weights.
 const (
 	DataUnits     = "data"     // they apply to the rows as they were read
-	PreparedUnits = "prepared" // they apply to the rows after scaling, as in format 1
+	PreparedUnits = "prepared" // they apply to the rows after scaling, as in format 1, or are x of one's own problem
 )
 
 // Times are in seconds of wall clock.
@@ -85,17 +88,24 @@ type Data struct {
 }
 
 // Dimension is the number of coordinates of a point.
-func (d Data) Dimension() int { return d.Features * max(len(d.Classes), 1) }
+func (s *Summary) Dimension() int {
+	return cmp.Or(s.Problem.Dimension, s.Data.Features*max(len(s.Data.Classes), 1))
+}
 
-// Problem describes the objective.
+// Problem describes the objective. One that is written as formulas has no loss.
 type Problem struct {
 	Loss      string  `json:"loss"`
+	Objective string  `json:"objective,omitempty"` // as written
+	Dimension int     `json:"dimension,omitempty"` // of a problem that is written as formulas
 	L1        float64 `json:"l1"`
 	L2        float64 `json:"l2"`
 	Intercept bool    `json:"intercept,omitempty"`
 	Set       string  `json:"set,omitempty"`
 	Radius    float64 `json:"radius,omitempty"`
 }
+
+// HasObjective reports whether there are gaps. A problem that has only a solution has only distances.
+func (p Problem) HasObjective() bool { return p.Loss != "" || p.Objective != "" }
 
 // Optimum is f* and how well it is known.
 type Optimum struct {
@@ -105,6 +115,23 @@ type Optimum struct {
 	Unique        bool    `json:"unique"`
 	Floor         float64 `json:"floor"`          // the larger of the certificate and rounding in f
 	DistanceFloor float64 `json:"distance_floor"` // the same for ‖x − x*‖; 0 unless Unique
+	// Source is given or searched if the optimum is not certified. Certificate is then only an estimate.
+	Source string `json:"source,omitempty"`
+	// NoValue says that there is no f, so that the value, the certificate and the floor mean nothing.
+	NoValue bool `json:"no_value,omitempty"`
+}
+
+// MarshalJSON writes null for the value if there is none.
+func (o Optimum) MarshalJSON() ([]byte, error) {
+	type fields Optimum
+	value := &o.Value
+	if o.NoValue {
+		value = nil
+	}
+	return json.Marshal(struct {
+		Value *float64 `json:"value"`
+		fields
+	}{value, fields(o)})
 }
 
 // Run describes one run: enough to draw its curves and their guides.
@@ -114,6 +141,7 @@ type Run struct {
 	Status        string       `json:"status"`
 	Reached       int          `json:"reached"` // iterations done
 	Average       bool         `json:"average"`
+	Tail          bool         `json:"tail,omitempty"` // the average is of the later half of the iterates
 	Smoothing     string       `json:"smoothing,omitempty"`
 	Continuation  bool         `json:"continuation,omitempty"`   // λ is lowered as the run goes
 	StepRule      string       `json:"step_rule,omitempty"`      // 1/k, 2/(k+1), line-search or c/sqrt(k); "" if constant

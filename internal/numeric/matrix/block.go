@@ -41,13 +41,24 @@ func (b *Block) Of(v []float64) []float64 {
 	return v[b.First:][:b.Rows]
 }
 
-// set overwrites the block's part of such a vector.
-func (b *Block) set(v, part []float64) {
+// Load fills U from an array that has width values for each row.
+func (b *Block) Load(byRow []float64, width int) {
 	if b.gap == 0 {
-		copy(b.Of(v), part)
+		copy(b.U[:b.Rows*width], byRow[b.First*width:])
 		return
 	}
-	for i, value := range part {
-		v[b.Row(i)] = value
+	for i := range b.Rows * width {
+		b.U[i] = byRow[b.Row(i/width)*width+i%width]
+	}
+}
+
+// Store undoes Load.
+func (b *Block) Store(byRow []float64, width int) {
+	if b.gap == 0 {
+		copy(byRow[b.First*width:], b.U[:b.Rows*width])
+		return
+	}
+	for i, value := range b.U[:b.Rows*width] {
+		byRow[b.Row(i/width)*width+i%width] = value
 	}
 }

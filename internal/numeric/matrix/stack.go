@@ -52,7 +52,8 @@ func (s Stack) Mul(pool *parallel.Pool, u, x []float64) {
 	rows, _ := s.op.a.Dims()
 	s.Pass(pool, 1, nil, x, func(b Block) {
 		for c := range s.count {
-			b.set(u[c*rows:][:rows], b.U[c*b.Rows:][:b.Rows])
+			b.Store(u[c*rows:][:rows], 1)
+			b.U = b.U[b.Rows:]
 		}
 	})
 }

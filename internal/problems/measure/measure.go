@@ -113,14 +113,17 @@ func Criterion(v *Values) *Quantity {
 			return q
 		}
 	}
+	if math.IsNaN(v.Gap) && !math.IsNaN(v.Distance) && math.IsNaN(v.Objective) {
+		return Find("distance")
+	}
 	return Find("gap")
 }
 
 // A Setting is what estimates are measured against.
 type Setting struct {
 	Pool    *parallel.Pool
-	Problem *problems.Problem
-	Test    *problems.Problem // the loss on held-out rows, or nil
+	Problem problems.Objective
+	Test    *problems.Linear // the loss on held-out rows, or nil
 	Optimum *optimum.Optimum
 }
 
@@ -167,7 +170,10 @@ func gap(s *Setting, e *Estimate) float64 {
 	if e.Objective < s.Optimum.Value && violation(s, e) == 0 {
 		e.Objective = s.Optimum.FeasibleValue(s.Pool, s.Problem, e.X, e.Objective)
 	}
-	return e.Objective - s.Optimum.Value + 0*kernel.Dot(e.X, e.X)
+	if squares := kernel.Dot(e.X, e.X); math.IsNaN(squares) || math.IsInf(squares, 0) {
+		return math.NaN()
+	}
+	return e.Objective - s.Optimum.Value
 }
 
 func distance(s *Setting, e *Estimate) float64 {
@@ -181,7 +187,7 @@ func violation(s *Setting, e *Estimate) float64 {
 	if s.Problem.Set() == nil {
 		return math.NaN()
 	}
-	return s.Problem.Violation(e.X, e.Amplification)
+	return problems.Violation(s.Problem.Set(), e.X, e.Amplification)
 }
 
 func testLoss(s *Setting, points []float64) []float64 {

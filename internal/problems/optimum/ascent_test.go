@@ -12,13 +12,13 @@ import (
 )
 
 // kinkedText draws a problem of each kind that coordinate ascent takes. Some rows are empty, and some are repeated.
-func kinkedText(seed uint64, n, d int) (*problems.Problem, string) {
+func kinkedText(seed uint64, n, d int) (*problems.Linear, string) {
 	rng := rand.New(rand.NewPCG(seed, 2))
 	dense := denseCopy(words(rng, n, d, 12), 0)
 	clear(dense.Data[:2*d])
 	copy(dense.Data[2*d:], dense.Data[5*d:8*d])
 	a := sparseCopy(dense)
-	p := []*problems.Problem{
+	p := []*problems.Linear{
 		planted(rng, a, hinge, 1), planted(rng, a, absolute, 1), plantedClasses(rng, a, maxMargin, 3, 1),
 		plantedClasses(rng, a, problems.MaxMargin{Costs: problems.OrdinalCosts(9)}, 9, 1),
 	}[seed%4]

@@ -24,11 +24,11 @@ const (
 )
 
 // spectrumBytes is the memory that finding the singular vectors takes, or 0 if that is too much.
-func spectrumBytes(p *problems.Problem) float64 { return affordable(p, spectrum.FactorBytes(p.A)) }
+func spectrumBytes(p *problems.Linear) float64 { return affordable(p, spectrum.FactorBytes(p.A)) }
 
 // rotatedBytes is the memory for the singular vectors and the data on them.
 // It is 0 if the problem cannot be solved there.
-func rotatedBytes(p *problems.Problem, g penalty) float64 {
+func rotatedBytes(p *problems.Linear, g penalty) float64 {
 	n, d := p.A.Dims()
 	switch {
 	case spectrumBytes(p) == 0:
@@ -43,7 +43,7 @@ func rotatedBytes(p *problems.Problem, g penalty) float64 {
 	return affordable(p, 8*float64(n+d)*float64(min(d, n+1)))
 }
 
-func affordable(p *problems.Problem, bytes float64) float64 {
+func affordable(p *problems.Linear, bytes float64) float64 {
 	if bytes > spareBytes+spareShare*float64(p.A.Bytes()) {
 		return 0
 	}

@@ -7,7 +7,7 @@ import (
 )
 
 // restrict returns p on some of its columns.
-func restrict(pool *parallel.Pool, p *problems.Problem, columns matrix.Columns) *problems.Problem {
+func restrict(pool *parallel.Pool, p *problems.Linear, columns matrix.Columns) *problems.Linear {
 	part := *p
 	part.A = columns.From(p.A)
 	part.Op = matrix.NewOperator(pool, part.A)
@@ -15,7 +15,7 @@ func restrict(pool *parallel.Pool, p *problems.Problem, columns matrix.Columns) 
 }
 
 // usedColumns is matrix.UsedColumns, unless empty columns may take weight.
-func usedColumns(p *problems.Problem, g penalty) (used matrix.Columns, pays bool) {
+func usedColumns(p *problems.Linear, g penalty) (used matrix.Columns, pays bool) {
 	if g.fixesSum {
 		return used, false
 	}

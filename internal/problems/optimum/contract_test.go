@@ -60,7 +60,7 @@ func (insensitive) Values(dst, u, b []float64) {
 }
 
 func TestUnknownKindsAreRefused(t *testing.T) {
-	for want, p := range map[string]problems.Problem{
+	for want, p := range map[string]problems.Linear{
 		"the set optimum.positiveBox": {Loss: squared, Penalty: problems.Indicator{Set: positiveBox{problems.Box{Radius: 1}}}},
 		"the penalty optimum.norm":    {Loss: squared, Penalty: norm{}},
 		"known kinds":                 {Loss: bareLoss{squared}},

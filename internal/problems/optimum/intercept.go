@@ -12,7 +12,7 @@ import (
 )
 
 // interceptsOf returns the coordinates that a penalty leaves out. Without a penalty they are like any others.
-func interceptsOf(p *problems.Problem, g penalty) (intercepts []int) {
+func interceptsOf(p *problems.Linear, g penalty) (intercepts []int) {
 	if _, columns := p.A.Dims(); p.Intercept && g.l1+p.L2 > 0 {
 		for c := range p.Scores() {
 			intercepts = append(intercepts, (c+1)*columns-1)

@@ -37,7 +37,7 @@ func lowRank(rng *rand.Rand, n, d, rank int, delta float64) (raw, tame *matrix.D
 }
 
 // lowRankProblem draws a problem without a penalty, and a well-conditioned one with the same least value.
-func lowRankProblem(seed uint64) (p, tame *problems.Problem, name string) {
+func lowRankProblem(seed uint64) (p, tame *problems.Linear, name string) {
 	rng := rand.New(rand.NewPCG(seed, 1))
 	n, d := 5+rng.IntN(80), 2+rng.IntN(14)
 	if rng.IntN(4) == 0 {
@@ -77,7 +77,7 @@ func TestLowRankDataWithoutAPenalty(t *testing.T) {
 }
 
 // penalised returns p under every kind of penalty and set.
-func penalised(rng *rand.Rand, p *problems.Problem) (all []*problems.Problem) {
+func penalised(rng *rand.Rand, p *problems.Linear) (all []*problems.Linear) {
 	between := func(low, high float64) float64 { return low * math.Pow(high/low, rng.Float64()) }
 	add := func(l1, l2 float64, set problems.Set) { all = append(all, with(new(*p), l1, l2, set)) }
 	add(between(1e-10, 0.1), 0, nil)
@@ -111,7 +111,7 @@ func TestNoFeasiblePointIsBelowTheFloorOnLowRankData(t *testing.T) {
 }
 
 // deepest is how far below o a feasible point lies, of some between o and its rivals.
-func deepest(t *testing.T, p *problems.Problem, o *Optimum, rivals [][]float64) (below float64) {
+func deepest(t *testing.T, p *problems.Linear, o *Optimum, rivals [][]float64) (below float64) {
 	t.Helper()
 	x := make([]float64, len(o.X))
 	for _, rival := range rivals {
@@ -132,7 +132,7 @@ func deepest(t *testing.T, p *problems.Problem, o *Optimum, rivals [][]float64) 
 }
 
 // padded is p with so many empty rows and columns that its singular vectors are not affordable.
-func padded(p *problems.Problem) *problems.Problem {
+func padded(p *problems.Linear) *problems.Linear {
 	const size = 1200
 	a := sparseCopy(p.A.(*matrix.Dense))
 	a.Starts = append(a.Starts, slices.Repeat([]int{len(a.Values)}, size-a.Rows)...)
@@ -164,7 +164,7 @@ func TestAPointOutsideByRoundingIsNotBelowTheFloor(t *testing.T) {
 		o := mustSolve(t, p)
 		x := floats.ScaleTo(make([]float64, a.Cols), 1+5e-13, o.X)
 		value := p.Value(nil, x)
-		if p.Violation(x, 1) > 0 || value >= o.Value-o.Floor {
+		if problems.Violation(p.Set(), x, 1) > 0 || value >= o.Value-o.Floor {
 			t.Fatalf("%s: the point should count as feasible, and lie below the floor", set.Name())
 		}
 		if gap := o.FeasibleValue(nil, p, x, value) - o.Value; math.Abs(gap) > o.Floor {

@@ -12,8 +12,8 @@ import (
 	"richex/internal/problems"
 )
 
-func pose(a matrix.Matrix, b []float64, loss problems.Loss) *problems.Problem {
-	return &problems.Problem{A: a, Op: matrix.NewOperator(nil, a), B: b, Loss: loss}
+func pose(a matrix.Matrix, b []float64, loss problems.Loss) *problems.Linear {
+	return &problems.Linear{A: a, Op: matrix.NewOperator(nil, a), B: b, Loss: loss}
 }
 
 func rowsOf(rows ...[]float64) *matrix.Dense {
@@ -66,7 +66,7 @@ func sparseCopy(a *matrix.Dense) *matrix.Sparse {
 }
 
 // planted draws targets from a linear model whose signal has size 2.
-func planted(rng *rand.Rand, a matrix.Matrix, loss problems.Loss, noise float64) *problems.Problem {
+func planted(rng *rand.Rand, a matrix.Matrix, loss problems.Loss, noise float64) *problems.Linear {
 	n, d := a.Dims()
 	p := pose(a, make([]float64, n), loss)
 	p.Op.Mul(nil, p.B, gaussian(rng, 1, d, 0).Data)
@@ -80,7 +80,7 @@ func planted(rng *rand.Rand, a matrix.Matrix, loss problems.Loss, noise float64)
 }
 
 // randomProblem draws the loss, the penalties, the shape and a flaw in the data.
-func randomProblem(seed uint64, size int) (*problems.Problem, string) {
+func randomProblem(seed uint64, size int) (*problems.Linear, string) {
 	rng := rand.New(rand.NewPCG(seed, 0))
 	between := func(low, high float64) float64 { return low * math.Pow(high/low, rng.Float64()) }
 	n, d := 1+rng.IntN(3*size), 1+rng.IntN(size)

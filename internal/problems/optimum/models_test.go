@@ -25,7 +25,7 @@ func denseCopy(a matrix.Matrix, extra int) *matrix.Dense {
 }
 
 // addIntercept appends a column of ones that no penalty counts.
-func addIntercept(p *problems.Problem) *problems.Problem {
+func addIntercept(p *problems.Linear) *problems.Linear {
 	a, q := denseCopy(p.A, 1), *p
 	for row := range slices.Chunk(a.Data, a.Cols) {
 		row[a.Cols-1] = 1
@@ -38,14 +38,14 @@ func addIntercept(p *problems.Problem) *problems.Problem {
 	return &q
 }
 
-func classify(a matrix.Matrix, b []float64, loss problems.Loss, classes int) *problems.Problem {
+func classify(a matrix.Matrix, b []float64, loss problems.Loss, classes int) *problems.Linear {
 	p := pose(a, b, loss)
 	p.Classes = classes
 	return p
 }
 
 // plantedClasses labels each row by the highest of several noisy linear scores.
-func plantedClasses(rng *rand.Rand, a matrix.Matrix, loss problems.Loss, classes int, noise float64) *problems.Problem {
+func plantedClasses(rng *rand.Rand, a matrix.Matrix, loss problems.Loss, classes int, noise float64) *problems.Linear {
 	n, _ := a.Dims()
 	var scores []float64
 	for range classes {
@@ -59,7 +59,7 @@ func plantedClasses(rng *rand.Rand, a matrix.Matrix, loss problems.Loss, classes
 }
 
 // randomModel is randomProblem with an intercept, several classes, or both.
-func randomModel(seed uint64, size, mostClasses int) (*problems.Problem, string) {
+func randomModel(seed uint64, size, mostClasses int) (*problems.Linear, string) {
 	p, name := randomProblem(seed, size)
 	rng := rand.New(rand.NewPCG(seed, 1))
 	if p.Set() != nil || rng.IntN(3) > 0 {
@@ -86,7 +86,7 @@ func randomModel(seed uint64, size, mostClasses int) (*problems.Problem, string)
 
 // ellipsoid returns the least f, with its rounding added, that the ellipsoid method finds within a radius of 0.
 // It needs only subgradients.
-func ellipsoid(t *testing.T, p *problems.Problem, radius float64) (least float64) {
+func ellipsoid(t *testing.T, p *problems.Linear, radius float64) (least float64) {
 	t.Helper()
 	d, termSize := p.Dim(), solverFor(t, p).termSize
 	x, g, cut, move := p.Start(), make([]float64, d), make([]float64, d), make([]float64, d)
@@ -163,15 +163,15 @@ func TestRandomModels(t *testing.T) {
 func TestModelsInClosedForm(t *testing.T) {
 	type v = []float64
 	ones := func(n int) *matrix.Dense { return &matrix.Dense{Rows: n, Cols: 1, Data: slices.Repeat(v{1}, n)} }
-	blind := func(b v, loss problems.Loss, classes int, l1, l2 float64) *problems.Problem {
+	blind := func(b v, loss problems.Loss, classes int, l1, l2 float64) *problems.Linear {
 		return addIntercept(with(classify(matrix.NewDense(len(b), 1), b, loss, classes), l1, l2, nil))
 	}
-	line := func() *problems.Problem { return addIntercept(pose(rowsOf(v{1}, v{3}), v{10, 14}, squared)) }
-	one := func(loss problems.Loss, classes int) *problems.Problem { return classify(ones(1), v{0}, loss, classes) }
+	line := func() *problems.Linear { return addIntercept(pose(rowsOf(v{1}, v{3}), v{10, 14}, squared)) }
+	one := func(loss problems.Loss, classes int) *problems.Linear { return classify(ones(1), v{0}, loss, classes) }
 	ordinal := problems.MaxMargin{Costs: problems.OrdinalCosts(3)}
 	apart := rowsOf(v{1, 0}, v{1, 0}, v{0, 1})
 	for name, c := range map[string]struct {
-		p        *problems.Problem
+		p        *problems.Linear
 		value    float64
 		x        v // nil if it is not unique
 		attained bool
@@ -238,7 +238,7 @@ func TestShapesOfModels(t *testing.T) {
 	for k, a := range []matrix.Matrix{gaussian(rng, 20, 600, 1), words(rng, 40, 900, 20), gaussian(rng, 2000, 8, 1)} {
 		for _, loss := range problems.AllLosses() {
 			p := planted(rng, a, loss, 1)
-			posed := []*problems.Problem{}
+			posed := []*problems.Linear{}
 			if problems.IsMulticlass(loss) {
 				p = plantedClasses(rng, a, loss, 3, 1)
 				for _, set := range problems.Sets(1) {

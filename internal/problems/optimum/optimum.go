@@ -1,6 +1,6 @@
 // Package optimum finds a problem's least value with a solver of its own, and certifies it.
 //
-// One method serves every problem:
+// A problem that is written as formulas has its own file, own.go. One method serves every linear model:
 //   - The method of multipliers (this file) rounds off the kinks of the loss (loss.go) and the penalty (envelope.go).
 //   - Newton's method (newton.go) minimises what results, by conjugate gradients (hessian.go) that turn to a
 //     Cholesky factor when it pays (precondition.go).
@@ -37,10 +37,16 @@ type Optimum struct {
 	// Floor is the level below which f(x) − Value means nothing.
 	// DistanceFloor is that for ‖x − X‖, or 0 unless Unique.
 	Floor, DistanceFloor float64
+	// Source is Given or Searched if the optimum has no certificate.
+	Source string
 }
 
 // Bytes is the memory that Solve needs beside the problem's own.
-func Bytes(p *problems.Problem) float64 {
+func Bytes(f problems.Objective) float64 {
+	if own, ok := f.(*problems.Own); ok {
+		return ownBytes(own)
+	}
+	p := f.(*problems.Linear)
 	n, d := p.A.Dims()
 	g, _ := describe(p) // Solve reports the error
 	bytes, classes := 0.0, float64(p.Scores())
@@ -70,14 +76,16 @@ func Bytes(p *problems.Problem) float64 {
 	return bytes + solver + spectrumBytes(p) + 8e6
 }
 
-// Solve minimises p, or refuses a loss, penalty or set that it does not know.
+// Solve minimises f, or refuses a loss, penalty or set that it does not know.
 // The work is bounded, and the result does not depend on the clock or on the number of workers.
 //
 // Unless it is nil, progress is called several times a second, never concurrently, with a rough share of the
 // job that never falls.
-func Solve(
-	ctx context.Context, pool *parallel.Pool, p *problems.Problem, progress func(done float64),
-) (*Optimum, error) {
+func Solve(ctx context.Context, pool *parallel.Pool, f problems.Objective, progress func(done float64)) (*Optimum, error) {
+	if own, ok := f.(*problems.Own); ok {
+		return ofOwn(ctx, pool, own, progress)
+	}
+	p := f.(*problems.Linear)
 	g, err := describe(p)
 	if err = cmp.Or(err, checkLoss(p.Loss)); err != nil {
 		return nil, err
@@ -99,7 +107,7 @@ func Solve(
 // maxSquare and its inverse bound the mean squares of the columns and the targets, so that no product overflows.
 const maxSquare = 1e240
 
-func (shared job) solve(p *problems.Problem) (*Optimum, error) {
+func (shared job) solve(p *problems.Linear) (*Optimum, error) {
 	s := shared.newSolver(p)
 	s.meter.budget = s.budget
 	start := candidate{x: p.Start()}
@@ -145,13 +153,13 @@ func (s *solver) search(start candidate) candidate {
 //
 // Such a point may lie outside the set by rounding, and where the gradient is large that takes f below f* by
 // more than the floor. The value is then that of the nearest point of the set.
-func (o *Optimum) FeasibleValue(pool *parallel.Pool, p *problems.Problem, x []float64, value float64) float64 {
+func (o *Optimum) FeasibleValue(pool *parallel.Pool, p problems.Objective, x []float64, value float64) float64 {
 	if !(value < o.Value-o.Floor) || p.Set() == nil {
 		return value
 	}
 	nearest := slices.Clone(x)
 	p.Set().Project(nearest)
-	return p.Value(pool, nearest)
+	return problems.Value(pool, p, nearest)
 }
 
 // conclude describes the candidate that improve returned.

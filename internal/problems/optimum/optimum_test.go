@@ -19,7 +19,7 @@ import (
 
 var squared, logistic, hinge, absolute, huber = problems.Squared{}, problems.Logistic{}, problems.Hinge{}, problems.Absolute{}, problems.Huber{}
 
-func mustSolve(t *testing.T, p *problems.Problem) *Optimum {
+func mustSolve(t *testing.T, p *problems.Linear) *Optimum {
 	t.Helper()
 	o, err := Solve(t.Context(), nil, p, nil)
 	if err != nil {
@@ -28,13 +28,13 @@ func mustSolve(t *testing.T, p *problems.Problem) *Optimum {
 	if sum := floats.Sum(o.X) + o.Value + o.Certificate + o.Floor + o.DistanceFloor; math.IsNaN(sum - sum) {
 		t.Fatalf("not finite: %+v", o)
 	}
-	if o.Value != p.Value(nil, o.X) || o.Certificate < 0 || o.Floor < o.Certificate || p.Set() != nil && p.Violation(o.X, 0.01) > 0 {
+	if o.Value != p.Value(nil, o.X) || o.Certificate < 0 || o.Floor < o.Certificate || p.Set() != nil && problems.Violation(p.Set(), o.X, 0.01) > 0 {
 		t.Fatalf("inconsistent: %+v", o)
 	}
 	return o
 }
 
-func solverFor(t *testing.T, p *problems.Problem) *solver {
+func solverFor(t *testing.T, p *problems.Linear) *solver {
 	t.Helper()
 	g, err := describe(p)
 	if err != nil {
@@ -43,7 +43,7 @@ func solverFor(t *testing.T, p *problems.Problem) *solver {
 	return job{ctx: t.Context(), penalty: g, meter: &meter{}}.newSolver(p)
 }
 
-func with(p *problems.Problem, l1, l2 float64, set problems.Set) *problems.Problem {
+func with(p *problems.Linear, l1, l2 float64, set problems.Set) *problems.Linear {
 	p.L2, p.Penalty = l2, problems.PenaltyOf(l1, set)
 	return p
 }
@@ -51,10 +51,10 @@ func with(p *problems.Problem, l1, l2 float64, set problems.Set) *problems.Probl
 func TestClosedForms(t *testing.T) {
 	type v = []float64
 	column := func(values ...float64) *matrix.Dense { return &matrix.Dense{Rows: len(values), Cols: 1, Data: values} }
-	identity := func(loss problems.Loss) *problems.Problem { return pose(rowsOf(v{1, 0}, v{0, 1}), v{3, -1}, loss) }
-	twins := func() *problems.Problem { return pose(rowsOf(v{1, 1}), v{2}, squared) }
+	identity := func(loss problems.Loss) *problems.Linear { return pose(rowsOf(v{1, 0}, v{0, 1}), v{3, -1}, loss) }
+	twins := func() *problems.Linear { return pose(rowsOf(v{1, 1}), v{2}, squared) }
 	for name, c := range map[string]struct {
-		p     *problems.Problem
+		p     *problems.Linear
 		value float64
 		x     v // nil if it is not unique
 	}{
@@ -121,7 +121,7 @@ func TestAttained(t *testing.T) {
 }
 
 // mirrored is the same problem with its rows and columns reversed, so that all rounding differs.
-func mirrored(p *problems.Problem) *problems.Problem {
+func mirrored(p *problems.Linear) *problems.Linear {
 	a, q := denseCopy(p.A, 0), *p
 	slices.Reverse(a.Data)
 	for row := range slices.Chunk(a.Data, a.Cols) {
@@ -134,7 +134,7 @@ func mirrored(p *problems.Problem) *problems.Problem {
 }
 
 // mirror reverses the columns in each row of A, or in each class's weights. An intercept stays last.
-func mirror(p *problems.Problem, values []float64) {
+func mirror(p *problems.Linear, values []float64) {
 	_, d := p.A.Dims()
 	for row := range slices.Chunk(values, d) {
 		if p.Intercept {
@@ -145,7 +145,7 @@ func mirror(p *problems.Problem, values []float64) {
 }
 
 // checkOptimal looks for a lower point near o, and checks the floors against a second solution.
-func checkOptimal(t *testing.T, name string, p *problems.Problem, o *Optimum) {
+func checkOptimal(t *testing.T, name string, p *problems.Linear, o *Optimum) {
 	t.Helper()
 	rng := rand.New(rand.NewPCG(1, 2))
 	for range 60 {
@@ -192,7 +192,7 @@ func TestShapes(t *testing.T) {
 		"wide": gaussian(rng, 30, 1500, 1), "wide and sparse": words(rng, 60, 3000, 40), "tall": gaussian(rng, 9000, 6, 1),
 	} {
 		for _, loss := range problems.Losses {
-			for _, penalty := range []problems.Problem{{Penalty: problems.L1(0.003)}, {L2: 1e-3}, {Penalty: problems.PenaltyOf(0, problems.L1Ball{Radius: 1})}, {Penalty: problems.PenaltyOf(0, problems.Simplex{Radius: 1})}} {
+			for _, penalty := range []problems.Linear{{Penalty: problems.L1(0.003)}, {L2: 1e-3}, {Penalty: problems.PenaltyOf(0, problems.L1Ball{Radius: 1})}, {Penalty: problems.PenaltyOf(0, problems.Simplex{Radius: 1})}} {
 				p := with(planted(rng, a, loss, 1), penalty.L1(), penalty.L2, penalty.Set())
 				o, name := mustSolve(t, p), fmt.Sprintf("%s, %s, %+v", shape, loss.Name(), penalty)
 				checkOptimal(t, name, p, o)
@@ -237,7 +237,7 @@ func TestCertificateHoldsWhenWorkRunsOut(t *testing.T) {
 }
 
 // offset returns a problem on the columns z₀ + c, z₁ + c, … and the same problem on z₀/c + 1, z₁ − z₀, …, which is well conditioned.
-func offset(n, d int, c float64, loss problems.Loss) (raw, tame *problems.Problem) {
+func offset(n, d int, c float64, loss problems.Loss) (raw, tame *problems.Linear) {
 	rng := rand.New(rand.NewPCG(uint64(d), uint64(c)))
 	a, differences := gaussian(rng, n, d, 0), matrix.NewDense(n, d)
 	floats.AddConst(c, a.Data)
@@ -274,7 +274,7 @@ func TestCertificateHoldsWithOffsets(t *testing.T) {
 			raw, tame := offset(200, 5, c, loss)
 			x := mustSolve(t, tame).X
 			x[0] = x[0]/c - floats.Sum(x[1:])
-			for _, penalty := range []problems.Problem{{Penalty: problems.L1(1e-4)}, {Penalty: problems.PenaltyOf(0, problems.Box{Radius: 100})}, {Penalty: problems.PenaltyOf(0, problems.L1Ball{Radius: 100})}, {L2: 1e-6}} {
+			for _, penalty := range []problems.Linear{{Penalty: problems.L1(1e-4)}, {Penalty: problems.PenaltyOf(0, problems.Box{Radius: 100})}, {Penalty: problems.PenaltyOf(0, problems.L1Ball{Radius: 100})}, {L2: 1e-6}} {
 				p := with(raw, penalty.L1(), penalty.L2, penalty.Set())
 				if o := mustSolve(t, p); o.Value-p.Value(nil, x) > o.Floor {
 					t.Errorf("%s, offset %g, %+v: got %v within %v, but %v is feasible", loss.Name(), c, penalty, o.Value, o.Floor, p.Value(nil, x))
@@ -314,7 +314,7 @@ func TestWorkersDoNotChangeTheBytes(t *testing.T) {
 	pool := parallel.New(3)
 	defer pool.Close()
 	rng := rand.New(rand.NewPCG(7, 8))
-	for _, p := range []*problems.Problem{
+	for _, p := range []*problems.Linear{
 		planted(rng, gaussian(rng, 2500, 170, 1), absolute, 1),
 		with(planted(rng, words(rng, 6000, 9000, 30), logistic, 1), 1e-4, 0, nil),
 		with(planted(rng, words(rng, 3000, 4000, 30), hinge, 1), 0, 1e-3, nil),

@@ -33,7 +33,7 @@ type penalty struct {
 }
 
 // describe is the one place that knows the kinds of penalty. It refuses all others.
-func describe(p *problems.Problem) (penalty, error) {
+func describe(p *problems.Linear) (penalty, error) {
 	switch g := p.Penalty.(type) {
 	case nil:
 		return penalty{isotropic: true}, nil

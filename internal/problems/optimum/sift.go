@@ -17,7 +17,7 @@ const (
 
 // sifts reports whether most columns should end at 0: a sparse solution keeps at most about as many as there are rows,
 // and in sparse data most columns are too rare to pay their penalty. With a kinked loss, coordinate ascent shows which.
-func sifts(p *problems.Problem, g penalty) bool {
+func sifts(p *problems.Linear, g penalty) bool {
 	n, d := p.A.Dims()
 	_, sparse := p.A.(*matrix.Sparse)
 	rare := sparse && g.thresholds && min(n, d) >= minAscentSide

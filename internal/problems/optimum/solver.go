@@ -32,7 +32,7 @@ const (
 // Keeping the two apart lets stiff terms see steps far below the rounding of x.
 type solver struct {
 	job
-	p          *problems.Problem
+	p          *problems.Linear
 	n, columns int // of A
 	classes    int // the scores of a row: 1 unless the loss takes several
 	d          int // the coordinates of x: one class's weights after another
@@ -68,7 +68,7 @@ type job struct {
 	meter   *meter
 }
 
-func (shared job) newSolver(p *problems.Problem) *solver {
+func (shared job) newSolver(p *problems.Linear) *solver {
 	n, columns := p.A.Dims()
 	classes, d := p.Scores(), p.Dim()
 	s := &solver{

@@ -1,12 +1,7 @@
-// Package problems defines f(x) = (1/n) Σ loss(aᵢ·x, bᵢ) + l1‖x‖₁ + (l2/2)‖x‖², optionally over a set.
-//
-// With several classes, x is one class's weights after another, and the loss reads a score aᵢ·xⱼ for each class j.
-// With an intercept, the last column of A is ones, and the penalties leave out each class's weight on it.
 package problems
 
 import (
 	"iter"
-	"math"
 	"slices"
 
 	"richex/internal/numeric/kernel"
@@ -14,9 +9,11 @@ import (
 	"richex/internal/system/parallel"
 )
 
-// A Problem is an objective on data. Its methods are safe for concurrent use.
-// Those with a width take a vector if it is 1, and a panel of points if it is kernel.Width.
-type Problem struct {
+// A Linear is a linear model: f(x) = (1/n) Σ loss(aᵢ·x, bᵢ) + l1‖x‖₁ + (l2/2)‖x‖², optionally over a set.
+//
+// With several classes, x is one class's weights after another, and the loss reads a score aᵢ·xⱼ for each class j.
+// With an intercept, the last column of A is ones, and the penalties leave out each class's weight on it.
+type Linear struct {
 	A       matrix.Matrix
 	Op      *matrix.Operator // of A
 	B       []float64        // for a Multiclass loss, the classes' ranks 0, 1, …
@@ -31,19 +28,19 @@ type Problem struct {
 }
 
 // Scores is the number of scores that a row has: one for each class, or else 1.
-func (p *Problem) Scores() int { return max(p.Classes, 1) }
+func (p *Linear) Scores() int { return max(p.Classes, 1) }
 
 // Stack multiplies A by each class's weights. Its Mul gives the scores in the layout that the loss reads.
-func (p *Problem) Stack() matrix.Stack { return p.Op.Stack(p.Scores()) }
+func (p *Linear) Stack() matrix.Stack { return p.Op.Stack(p.Scores()) }
 
 // Dim is the number of coordinates of x. Class c's weight on column j of d is x[c*d+j].
-func (p *Problem) Dim() int {
+func (p *Linear) Dim() int {
 	_, d := p.A.Dims()
 	return p.Scores() * d
 }
 
 // Penalised reports whether the penalties count coordinate j of x.
-func (p *Problem) Penalised(j int) bool {
+func (p *Linear) Penalised(j int) bool {
 	_, d := p.A.Dims()
 	return !p.Intercept || j%d != d-1
 }
@@ -52,7 +49,7 @@ func (p *Problem) Penalised(j int) bool {
 type span struct{ from, to, end int }
 
 // spans cuts up a vector or a panel of that length. Without an intercept there is one span, all of it penalised.
-func (p *Problem) spans(length, width int) iter.Seq[span] {
+func (p *Linear) spans(length, width int) iter.Seq[span] {
 	size, free := length, 0
 	if p.Intercept {
 		size, free = length/p.Scores(), width
@@ -66,20 +63,17 @@ func (p *Problem) spans(length, width int) iter.Seq[span] {
 	}
 }
 
-// Start is where every method starts: 0, or the set's first vertex if 0 lies outside it.
-func (p *Problem) Start() []float64 {
-	x := kernel.Make(p.Dim())
-	if set := p.Set(); set != nil && p.Violation(x, 1) > 0 {
-		set.Vertex(x, x)
-	}
-	return x
-}
+// Start implements Objective.
+func (p *Linear) Start() []float64 { return origin(p.Dim(), p.Set()) }
+
+// Rows implements Objective.
+func (p *Linear) Rows() int { return len(p.B) }
 
 // Value returns f(x), whether or not x is feasible.
-func (p *Problem) Value(pool *parallel.Pool, x []float64) float64 { return p.Values(pool, 1, x)[0] }
+func (p *Linear) Value(pool *parallel.Pool, x []float64) float64 { return p.Values(pool, 1, x)[0] }
 
 // Values returns f at each point, with x as in Means.
-func (p *Problem) Values(pool *parallel.Pool, width int, x []float64) []float64 {
+func (p *Linear) Values(pool *parallel.Pool, width int, x []float64) []float64 {
 	values := p.Means(pool, width, x, p.Loss.Values)
 	l1, size := p.L1(), p.Dim()*width
 	if l1 == 0 && p.L2 == 0 {
@@ -89,11 +83,7 @@ func (p *Problem) Values(pool *parallel.Pool, width int, x []float64) []float64 
 		var penalty kernel.Sum
 		member := x[t/width*size:][:size]
 		for s := range p.spans(size, width) {
-			for j := s.from + t%width; j < s.to; j += width {
-				if size := math.Abs(member[j]); size != 0 { // wide data leaves most coordinates at 0
-					penalty.Add(size * (l1 + p.L2/2*size))
-				}
-			}
+			addPenalty(&penalty, member[min(s.from+t%width, s.to):s.to], width, l1, p.L2)
 		}
 		values[t] += penalty.Value()
 	}
@@ -102,7 +92,7 @@ func (p *Problem) Values(pool *parallel.Pool, width int, x []float64) []float64 
 
 // Means returns, for each point, the mean over the rows of score(aᵢ·x, bᵢ), which is laid out as Loss.Values.
 // x is one panel, or vectors one after another. They share one reading of the data.
-func (p *Problem) Means(
+func (p *Linear) Means(
 	pool *parallel.Pool, width int, x []float64, score func(dst, u, b []float64),
 ) []float64 {
 	points := len(x) / p.Dim()
@@ -155,20 +145,8 @@ func spread(block matrix.Block, byRow []float64, width int) []float64 {
 	return panel
 }
 
-// Violation is the Euclidean distance from x to the set, or 0 if rounding can explain it.
-// Amplification is the factor by which forming x has grown the rounding.
-func (p *Problem) Violation(x []float64, amplification float64) float64 {
-	nearest := slices.Clone(x)
-	p.Set().Project(nearest)
-	distance := kernel.Distance(x, nearest)
-	if distance <= 1e-12*amplification*kernel.Norm(nearest) {
-		return 0
-	}
-	return distance
-}
-
 // Smoothness is L, given σ, the top eigenvalue of AᵀA/n. Without smoothing, a kinked loss counts as c = 1.
-func (p *Problem) Smoothness(sigma float64, s *Smoothing, lambda float64) float64 {
+func (p *Linear) Smoothness(sigma float64, s *Smoothing, lambda float64) float64 {
 	curvature, penalty := 1.0, p.L2
 	if smooth, ok := p.Loss.(Curved); ok {
 		curvature = smooth.MaxCurvature()
@@ -180,3 +158,6 @@ func (p *Problem) Smoothness(sigma float64, s *Smoothing, lambda float64) float6
 	}
 	return curvature*sigma + penalty
 }
+
+// Problem is Linear.
+type Problem = Linear

@@ -1,0 +1,272 @@
+package formula
+
+import (
+	"errors"
+
+	"richex/internal/numeric/kernel"
+)
+
+// A register holds one node's numbers. Element i of trajectory t is at i·width + t.
+// The width is 1 if all the trajectories have the same value, and else kernel.Width.
+type register struct {
+	size, width int
+	stage       stage
+	numbers     []float64 // of a constant
+	slot        int       // where a machine keeps it
+}
+
+func (r *register) length() int { return r.size * r.width }
+
+// An instruction computes one register from others.
+type instruction struct {
+	run  func(m *Machine)
+	dst  *register // nil if it only steers the machine
+	args []*register
+	// inPlace is how many of the args, from the first on, may share their memory with dst.
+	inPlace int
+	scratch *register // or nil
+	of      *node     // which it helps to compute
+}
+
+// A compiler turns nodes into instructions. It runs those of constants at once.
+type compiler struct {
+	*graph
+	width  int // of a value that varies
+	failed bool
+
+	registers map[registerKey]*register
+	learnt    []registerKey // in order
+	terms     map[*node]term
+	inputs    map[string]*register
+	current   *node
+
+	folder   *Machine      // its slots are the constants
+	prologue []instruction // of the invariants
+	code     []instruction
+}
+
+// A registerKey names a node's register, or its copy with a number for each lane.
+type registerKey struct {
+	node  *node
+	lanes bool
+}
+
+func newCompiler(g *graph, width int) *compiler {
+	return &compiler{
+		graph: g, width: width, registers: map[registerKey]*register{}, terms: map[*node]term{}, inputs: map[string]*register{},
+		folder: &Machine{width: 1, live: 1, streams: Streams{g.stream}},
+	}
+}
+
+func (c *compiler) widthOf(n *node) int {
+	if n.varies {
+		return c.width
+	}
+	return 1
+}
+
+// compile returns n's register, after emitting whatever it still needs.
+func (c *compiler) compile(n *node) *register {
+	return c.once(registerKey{node: n}, func() *register {
+		if n.value.Numbers != nil {
+			return c.constantRegister(n.value.Numbers)
+		}
+		outer, outerPlace := c.current, c.at
+		c.current, c.at = n, n.place
+		defer func() { c.current, c.at = outer, outerPlace }()
+		if n.shape.Size() > c.limit {
+			c.abandon(c.sizeFault(n.shape))
+			return c.constantRegister([]float64{1})
+		}
+		r := c.operation(n)
+		if n.stage == constant && !c.failed {
+			n.value.Shape, n.value.Numbers = n.shape, r.numbers
+		}
+		return r
+	})
+}
+
+func (c *compiler) once(key registerKey, emit func() *register) *register {
+	if c.registers[key] == nil {
+		c.registers[key] = emit()
+		c.learnt = append(c.learnt, key)
+	}
+	return c.registers[key]
+}
+
+// abandon reports a fault at the current node. No constant is computed after it.
+func (c *compiler) abandon(cause error) {
+	if c.fault == nil {
+		c.fault = c.current.fault("%v", cause)
+	}
+	c.failed = true
+}
+
+func (c *compiler) operation(n *node) *register {
+	switch n.op {
+	case opConstant:
+		return c.dense(n)
+	case opInput:
+		return c.result(n)
+	case opElementwise:
+		return c.elementwise(n)
+	case opWhere:
+		return c.choose(n)
+	case opReshape:
+		return c.compile(n.args[0])
+	case opBroadcast, opTranspose:
+		return c.rearrange(n)
+	case opJoin:
+		return c.concatenate(n)
+	case opPosition:
+		return c.checkIndex(n)
+	case opGather:
+		return c.read(n)
+	case opScatter:
+		return c.write(n)
+	case opReduce:
+		return c.reduction(n)
+	case opDot:
+		return c.dotProduct(n)
+	case opProduct:
+		return c.product(n)
+	case opSolve:
+		return c.linearSystem(n)
+	case opDraw:
+		return c.randomNumbers(n)
+	}
+	return c.problemCall(n)
+}
+
+// result returns a new register for n.
+func (c *compiler) result(n *node) *register {
+	return &register{size: n.shape.Size(), width: c.widthOf(n), stage: n.stage}
+}
+
+func (c *compiler) constantRegister(numbers []float64) *register {
+	c.folder.slots = append(c.folder.slots, numbers)
+	return &register{size: len(numbers), width: 1, numbers: numbers, slot: len(c.folder.slots) - 1}
+}
+
+// emit adds an instruction to the code of its stage, and returns its result.
+func (c *compiler) emit(in instruction) *register {
+	in.of = c.current
+	switch {
+	case in.dst == nil || in.dst.stage == stepwise:
+		c.code = append(c.code, in)
+	case in.dst.stage == invariant:
+		c.prologue = append(c.prologue, in)
+	default:
+		c.fold(in)
+	}
+	return in.dst
+}
+
+// fold computes a constant.
+func (c *compiler) fold(in instruction) {
+	if err := c.reserve(in.dst.size); err != nil {
+		c.abandon(err)
+	}
+	if c.failed {
+		*in.dst = *c.constantRegister([]float64{1})
+		return
+	}
+	*in.dst = *c.constantRegister(make([]float64, in.dst.size))
+	in.run(c.folder)
+	if fault := c.folder.fault; fault != nil {
+		c.abandon(errors.New(fault.Cause))
+	}
+}
+
+// lanes returns n with a number for each of kernel.Width lanes, which is how the kernels take a factor.
+func (c *compiler) lanes(n *node) *register {
+	r := c.compile(n)
+	if r.width == kernel.Width {
+		return r
+	}
+	return c.once(registerKey{n, true}, func() *register {
+		dst := &register{size: r.size, width: kernel.Width, stage: max(r.stage, invariant)}
+		run := func(m *Machine) { kernel.FillLanes(m.at(dst), m.at(r)) }
+		if r.size == 1 {
+			run = func(m *Machine) {
+				v := m.at(r)[0]
+				*m.lanes(dst) = kernel.Lanes{v, v, v, v, v, v, v, v}
+			}
+		}
+		return c.emit(instruction{dst: dst, args: []*register{r}, run: run})
+	})
+}
+
+// atWidth returns n with the width of a result that it is part of.
+func (c *compiler) atWidth(n *node, width int) *register {
+	if width == kernel.Width {
+		return c.lanes(n)
+	}
+	return c.compile(n)
+}
+
+// like returns arg with the size and the width of n.
+func (c *compiler) like(arg, n *node) *register {
+	return c.atWidth(c.broadcast(arg, n.shape), c.widthOf(n))
+}
+
+// copyOf returns a register of its own with r's numbers.
+func (c *compiler) copyOf(r *register) *register {
+	dst := &register{size: r.size, width: r.width, stage: stepwise}
+	return c.emit(instruction{dst: dst, args: []*register{r}, run: func(m *Machine) { copy(m.at(dst), m.at(r)) }})
+}
+
+// choose emits where. A scalar condition skips a branch that no trajectory takes.
+func (c *compiler) choose(n *node) *register {
+	dst := c.result(n)
+	if n.args[0].shape.Rank > 0 || n.stage < stepwise {
+		condition, a, b := c.like(n.args[0], n), c.like(n.args[1], n), c.like(n.args[2], n)
+		return c.emit(instruction{dst: dst, args: []*register{b, a, condition}, inPlace: 3, run: func(m *Machine) {
+			out, a, b := m.at(dst), m.at(a), m.at(b)
+			for i, holds := range m.at(condition) {
+				if holds != 0 {
+					out[i] = a[i]
+				} else {
+					out[i] = b[i]
+				}
+			}
+		}})
+	}
+	condition := c.compile(n.args[0])
+	a := c.branch(condition, true, n.args[1], n)
+	b := c.branch(condition, false, n.args[2], n)
+	return c.emit(instruction{dst: dst, args: []*register{b, a, condition}, inPlace: 2, run: func(m *Machine) {
+		m.blend(m.at(dst), m.at(a), m.at(b), m.takers(condition, true))
+	}})
+}
+
+// branch emits the code of one side of n, which runs only for the trajectories whose condition is as wanted.
+func (c *compiler) branch(condition *register, wanted bool, side, n *node) *register {
+	first, known, skip := len(c.code), len(c.learnt), 0
+	c.emit(instruction{args: []*register{condition}, run: func(m *Machine) {
+		if takers := m.takers(condition, wanted); takers != 0 {
+			m.enter(takers)
+		} else {
+			m.next += skip
+		}
+	}})
+	r := c.like(side, n)
+	if len(c.code) == first+1 {
+		c.code = c.code[:first]
+		return r
+	}
+	c.emit(instruction{run: (*Machine).leave})
+	skip = len(c.code) - first - 1
+	c.forget(known)
+	return r
+}
+
+// forget drops the stepwise registers but the first few. What a branch or the start computes is not there after it.
+func (c *compiler) forget(keep int) {
+	for _, key := range c.learnt[keep:] {
+		if c.registers[key].stage == stepwise {
+			delete(c.registers, key)
+		}
+	}
+	c.learnt = c.learnt[:keep]
+}

@@ -1,0 +1,114 @@
+package formula
+
+import (
+	"math"
+	"math/rand/v2"
+
+	"richex/internal/numeric/kernel"
+	"richex/internal/numeric/random"
+)
+
+// Streams name the random numbers of each trajectory. Those with the same stream draw the same numbers.
+type Streams = [kernel.Width]uint64
+
+// generator returns the random numbers of one call, for trajectory t at the current iteration. They depend on
+// nothing else, so there is no state to save, and a branch that is skipped does not shift later draws.
+func (m *Machine) generator(t, site int) *rand.Rand {
+	if m.random == nil {
+		m.random = rand.New(&m.source)
+	}
+	m.source = random.Counter(m.streams[t], uint64(site), uint64(m.k))
+	return m.random
+}
+
+func (c *compiler) randomNumbers(n *node) *register {
+	dst := c.result(n)
+	if len(n.args) > 0 {
+		return c.randomIndex(n, dst, c.compile(n.args[0]))
+	}
+	draw := (*rand.Rand).Float64
+	if n.name == "randn" {
+		draw = (*rand.Rand).NormFloat64
+	}
+	return c.emit(instruction{dst: dst, run: func(m *Machine) {
+		out := m.at(dst)
+		for t := range dst.width {
+			if t > 0 && m.streams[t] == m.streams[t-1] {
+				for i := t; i < len(out); i += dst.width {
+					out[i] = out[i-1]
+				}
+				continue
+			}
+			generator := m.generator(t, n.site)
+			for i := t; i < len(out); i += dst.width {
+				out[i] = draw(generator)
+			}
+		}
+	}})
+}
+
+// randomIndex emits randint or choice.
+func (c *compiler) randomIndex(n *node, dst, arg *register) *register {
+	draw, needs := weightedIndex, "choice needs finite weights that are not negative, and not all 0"
+	if n.name == "randint" {
+		draw, needs = uniformIndex, "randint needs a whole number from 1 to 2^53"
+	}
+	return c.emit(instruction{dst: dst, args: []*register{arg}, run: func(m *Machine) {
+		for t := range dst.width {
+			i, ok := draw(m.generator(t, n.site), m.at(arg)[min(t, arg.width-1):], arg.width)
+			if !ok {
+				i = m.stop(n, dst, t, "%s", needs)
+			}
+			m.at(dst)[t] = float64(i)
+		}
+	}})
+}
+
+func uniformIndex(generator *rand.Rand, count []float64, _ int) (index int, ok bool) {
+	if n := count[0]; n >= 1 && n <= 1<<53 && n == math.Trunc(n) {
+		return generator.IntN(int(n)), true
+	}
+	return 0, false
+}
+
+// weightedIndex counts the partial sums of the weights, which are stride apart, that a uniform share of the total reaches.
+func weightedIndex(generator *rand.Rand, weights []float64, stride int) (index int, ok bool) {
+	sum, negative := 0.0, false
+	for i := 0; i < len(weights); i += stride {
+		sum += weights[i]
+		negative = negative || weights[i] < 0
+	}
+	if negative || !(sum > 0 && sum <= math.MaxFloat64) {
+		return 0, false
+	}
+	share, partial := generator.Float64()*sum, 0.0
+	for i := 0; i+stride < len(weights); i += stride {
+		if partial += weights[i]; partial <= share {
+			index++
+		}
+	}
+	return index, true
+}
+
+// problemCall emits grad, fullgrad, f, prox or vertex.
+func (c *compiler) problemCall(n *node) *register {
+	dst := c.result(n)
+	y, scratch := c.atWidth(n.args[0], c.width), &register{size: n.args[0].shape.Size(), width: c.width}
+	in := instruction{dst: dst, args: []*register{y}, scratch: scratch}
+	switch n.name {
+	case "f":
+		in.scratch = nil
+		in.run = func(m *Machine) { m.charge(m.problem.Values(m.pool, m.at(dst), m.at(y))) }
+	case "prox":
+		step := c.lanes(n.args[1])
+		in.args, in.inPlace = append(in.args, step), 1
+		in.run = func(m *Machine) { m.problem.Prox(m.startFrom(dst, y), m.lanes(step), m.at(scratch)) }
+	case "vertex":
+		in.inPlace = 1
+		in.run = func(m *Machine) { m.problem.Vertex(m.startFrom(dst, y), m.at(scratch)) }
+	default:
+		full := n.name == "fullgrad"
+		in.run = func(m *Machine) { m.charge(m.problem.Gradient(m.pool, m.at(dst), m.at(y), m.at(scratch), m.k, full)) }
+	}
+	return c.emit(in)
+}

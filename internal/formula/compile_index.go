@@ -1,0 +1,181 @@
+package formula
+
+import (
+	"math"
+	"slices"
+
+	"richex/internal/numeric/kernel"
+)
+
+// contiguous reports whether the window's elements follow one another.
+func (w window) contiguous() bool {
+	return (w.cols == 1 || w.colStride == 1) && (w.rows == 1 || w.rowStride == w.cols)
+}
+
+// gather copies the window at an offset of src into dst. Both have width numbers for each element.
+func (w window) gather(dst, src []float64, offset, width int) {
+	if w.contiguous() {
+		copy(dst[:w.size()*width], src[offset*width:])
+		return
+	}
+	for i := range w.rows {
+		row, first := dst[i*w.cols*width:][:w.cols*width], offset+i*w.rowStride
+		switch {
+		case w.colStride == 1 && w.cols > 1:
+			copy(row, src[first*width:])
+		case width == 1:
+			for j := range row {
+				row[j] = src[first+j*w.colStride]
+			}
+		default:
+			for j := range w.cols {
+				*(*kernel.Lanes)(row[j*width:]) = kernel.Lanes(src[(first+j*w.colStride)*width:])
+			}
+		}
+	}
+}
+
+// gatherLane is gather for one lane of a panel dst. The elements of src are stride apart.
+func (w window) gatherLane(dst, src []float64, offset, stride int) {
+	for i := range w.rows {
+		for j := range w.cols {
+			dst[(i*w.cols+j)*kernel.Width] = src[(offset+i*w.rowStride+j*w.colStride)*stride]
+		}
+	}
+}
+
+// scatter replaces the window at an offset of dst by src, or adds src to it. The elements of both are stride apart,
+// and count numbers of each are written.
+func (w window) scatter(dst, src []float64, offset, stride, count int, add bool) {
+	if w.contiguous() && count == stride {
+		if part := dst[offset*stride:][:w.size()*stride]; add {
+			kernel.Add(part, kernel.One, src)
+		} else {
+			copy(part, src)
+		}
+		return
+	}
+	for i := range w.rows {
+		for j := range w.cols {
+			to, from := (offset+i*w.rowStride+j*w.colStride)*stride, (i*w.cols+j)*stride
+			for t, v := range src[from : from+count] {
+				if add {
+					v += dst[to+t]
+				}
+				dst[to+t] = v
+			}
+		}
+	}
+}
+
+// rearrange emits a broadcast or a transposition, each of which is a gather.
+func (c *compiler) rearrange(n *node) *register {
+	from := n.args[0].shape
+	w := window{n.shape.Rows, n.shape.Cols, 1, from.Cols}
+	if n.op == opBroadcast { // an axis of length 1 is read again and again
+		w.rowStride, w.colStride = min(from.Rows-1, 1)*from.Cols, min(from.Cols-1, 1)
+	}
+	dst, src := c.result(n), c.compile(n.args[0])
+	return c.emit(instruction{dst: dst, args: []*register{src}, run: func(m *Machine) { w.gather(m.at(dst), m.at(src), 0, dst.width) }})
+}
+
+func (c *compiler) concatenate(n *node) *register {
+	dst, items := c.result(n), make([]*register, len(n.args))
+	for i, arg := range n.args {
+		items[i] = c.atWidth(arg, dst.width)
+	}
+	return c.emit(instruction{dst: dst, args: items, run: func(m *Machine) {
+		rest := m.at(dst)
+		for _, item := range items {
+			rest = rest[copy(rest, m.at(item)):]
+		}
+	}})
+}
+
+// checkIndex emits the offset of an index. A bad one stops the machine, and counts as 0 until then.
+func (c *compiler) checkIndex(n *node) *register {
+	dst, index, length, stride := c.result(n), c.compile(n.args[0]), n.window.rows, n.window.rowStride
+	return c.emit(instruction{dst: dst, args: []*register{index}, inPlace: 1, run: func(m *Machine) {
+		offsets := m.at(dst)
+		for t, v := range m.at(index) {
+			i := int(v)
+			switch {
+			case float64(i) == v && i >= 0 && i < length:
+			case float64(i) == v && i < 0 && i >= -length:
+				i += length
+			case v != math.Trunc(v):
+				i = m.stop(n, dst, t, "the index %v is not a whole number", v)
+			default:
+				i = m.stop(n, dst, t, "the index %v is out of range for a length of %d", v, length)
+			}
+			offsets[t] = float64(i * stride)
+		}
+	}})
+}
+
+// read emits a gather, of one window for each offset.
+func (c *compiler) read(n *node) *register {
+	if n.args[0].value.sparse != nil {
+		return c.readSparse(n)
+	}
+	dst, src, offsets, w := c.result(n), c.compile(n.args[0]), c.compile(n.args[1]), n.window
+	each := w.size() * dst.width
+	run := func(m *Machine) {
+		for i, offset := range m.at(offsets) {
+			w.gather(m.at(dst)[i*each:], m.at(src), int(offset), dst.width)
+		}
+	}
+	if offsets.width > 1 {
+		run = func(m *Machine) {
+			for i, offset := range m.at(offsets) {
+				t := i % kernel.Width
+				w.gatherLane(m.at(dst)[i/kernel.Width*each+t:], m.at(src)[min(t, src.width-1):], int(offset), src.width)
+			}
+		}
+	}
+	return c.emit(instruction{dst: dst, args: []*register{src, offsets}, run: run})
+}
+
+// readSparse is read from sparse data. It visits only the entries between the window's first and last column.
+func (c *compiler) readSparse(n *node) *register {
+	dst, a, offsets, w := c.result(n), n.args[0].value.sparse, c.compile(n.args[1]), n.window
+	return c.emit(instruction{dst: dst, args: []*register{offsets}, run: func(m *Machine) {
+		clear(m.at(dst))
+		for p, offset := range m.at(offsets) {
+			out := m.at(dst)[p/dst.width*w.size()*dst.width+p%dst.width:]
+			for i := range w.rows {
+				element := int(offset) + i*w.rowStride
+				first, last := element%a.Cols, element%a.Cols+(w.cols-1)*w.colStride
+				columns, values := a.Row(element / a.Cols)
+				e, _ := slices.BinarySearch(columns, int32(min(first, last)))
+				for ; e < len(columns) && int(columns[e]) <= max(first, last); e++ {
+					if along := int(columns[e]) - first; along%w.colStride == 0 {
+						out[(i*w.cols+along/w.colStride)*dst.width] = values[e]
+					}
+				}
+			}
+		}
+	}})
+}
+
+// dense writes out sparse data, for an operation that has no sparse form.
+func (c *compiler) dense(n *node) *register {
+	dst, a := c.result(n), n.value.sparse
+	return c.emit(instruction{dst: dst, run: func(m *Machine) {
+		for i := range a.Rows {
+			a.AddRow(m.at(dst)[i*a.Cols:][:a.Cols], 1, i)
+		}
+	}})
+}
+
+// write emits a scatter. It takes only the window's time if the array's old value is not needed again.
+func (c *compiler) write(n *node) *register {
+	dst, w, add := c.result(n), n.window, n.name == "+"
+	offsets, values, old := c.compile(n.args[1]), c.atWidth(n.args[2], dst.width), c.like(n.args[0], n)
+	return c.emit(instruction{dst: dst, args: []*register{old, offsets, values}, inPlace: 1, run: func(m *Machine) {
+		array := m.startFrom(dst, old)
+		for t, offset := range m.at(offsets) {
+			w.scatter(array[t:], m.at(values)[t:], int(offset), dst.width, dst.width/offsets.width, add)
+		}
+	}})
+}

@@ -1,0 +1,235 @@
+package formula
+
+import (
+	"maps"
+	"slices"
+
+	"richex/internal/numeric/kernel"
+	"richex/internal/system/parallel"
+)
+
+// A Method is an iteration: the lines of start run once, and those of update for k = 1, 2, …
+// A name is 0 until a line assigns it, and keeps its value from step to step.
+type Method struct {
+	start, update *Script
+	own           []string // the names that start at 0
+}
+
+// ParseMethod reads a method, and checks its names. It may always read x and k.
+func ParseMethod(start, update string, given Names) (f *Method, fault *Error) {
+	f = &Method{}
+	if f.start, fault = parse("start", start, false); fault != nil {
+		return nil, fault
+	}
+	if f.update, fault = parse("update", update, false); fault != nil {
+		return nil, fault
+	}
+	given.Fixed, given.Defined = append(slices.Clone(given.Fixed), "k"), append(slices.Clone(given.Defined), "x")
+	f.own = slices.DeleteFunc(slices.Concat(f.start.assigned(), f.update.assigned()), func(name string) bool {
+		return slices.Contains(given.Defined, name)
+	})
+	for _, s := range []*Script{f.start, f.update} {
+		if fault = s.checkNames(given, f.own, draws|problemCalls); fault != nil {
+			return nil, fault
+		}
+	}
+	if !f.update.changes("x") {
+		return nil, &Error{Part: "update", Line: 1, Column: 1, Text: "x = …", Cause: "no line assigns x, so the iterate would never move"}
+	}
+	return f, nil
+}
+
+// Reads reports whether the method reads a given name.
+func (f *Method) Reads(name string) bool {
+	return !slices.Contains(f.own, name) && (f.start.Reads(name) || f.update.Reads(name))
+}
+
+// Calls reports whether the method calls a function.
+func (f *Method) Calls(name string) bool {
+	return f.start.mentions(callExpression, name) || f.update.mentions(callExpression, name)
+}
+
+// Draws reports whether the method draws random numbers.
+func (f *Method) Draws() bool { return f.start.Draws() || f.update.Draws() }
+
+// A Setting is what a method is compiled for.
+type Setting struct {
+	Dim       int
+	Constants Scope
+	// Inputs are the scalars that each machine is given. One is true if it may differ among a panel's trajectories.
+	Inputs map[string]bool
+	// Width is 1 for a lone trajectory, and kernel.Width for a panel.
+	Width int
+	// SharedDraws says that all of a panel's trajectories have one stream.
+	// What follows from the draws alone is then computed once for all of them.
+	SharedDraws bool
+}
+
+// An unrolled method is the graph of its start and of one step.
+type unrolled struct {
+	*graph
+	inputs        map[string]*node
+	start, update *builder
+	// variables are the values that a step reads from the step before, by name.
+	variables map[string]*node
+}
+
+// unroll finds the variables' shapes. A name that starts as a scalar takes the shape that a step gives it,
+// which may change that of others. So the step is built again until it ends with the shapes that it began with.
+func (f *Method) unroll(s Setting) *unrolled {
+	u := &unrolled{graph: newGraph(s.Dim), inputs: map[string]*node{}}
+	u.at = place{f.update, 1, 1}
+	x := u.input("x", ShapeOf(s.Dim), stepwise, true)
+	u.variables, u.inputs["k"] = map[string]*node{"x": x}, u.input("k", scalarShape, stepwise, false)
+	for name, varies := range s.Inputs {
+		u.inputs[name] = u.input(name, scalarShape, invariant, varies)
+	}
+	vectors := map[string]bool{}
+	newBuilder := func(sites int, unassigned func(string) *node) *builder {
+		return &builder{
+			graph: u.graph, values: map[string]*node{"x": x}, unassigned: unassigned,
+			sites: sites, drawStage: stepwise, drawsDiffer: !s.SharedDraws, dim: s.Dim, vectors: vectors,
+		}
+	}
+	given := func(name string) *node {
+		switch {
+		case slices.Contains(f.own, name):
+			return u.number(0)
+		case u.inputs[name] != nil:
+			return u.inputs[name]
+		}
+		return u.given(s.Constants, name)
+	}
+	for settled := false; !settled; {
+		u.fault = nil
+		known := len(vectors)
+		u.start = newBuilder(0, given)
+		u.start.run(f.start)
+		u.update = newBuilder(f.start.calls, func(name string) *node { return u.carried(name, f.update.changes(name)) })
+		u.update.run(f.update)
+		settled = !u.widen(f.update) && len(vectors) == known
+	}
+	return u
+}
+
+// carried is a name's value as a step begins.
+func (u *unrolled) carried(name string, changes bool) *node {
+	first := u.start.lookUp(name)
+	if !changes && (first.stage < stepwise || name == "k") {
+		return first
+	}
+	if u.variables[name] == nil {
+		u.variables[name] = u.input(name, first.shape, stepwise, first.varies)
+	}
+	return u.variables[name]
+}
+
+// widen makes each variable hold both its first value and the one that a step gives it. It reports whether any changed.
+func (u *unrolled) widen(update *Script) (changed bool) {
+	for _, name := range slices.Sorted(maps.Keys(u.variables)) {
+		for _, value := range []*node{u.start.lookUp(name), u.update.lookUp(name)} {
+			v := u.variables[name]
+			shape := v.shape
+			if shape.fills(value.shape) && (value.shape.Size() > shape.Size() || value.shape.Rank > shape.Rank) {
+				shape = value.shape
+			}
+			if !value.shape.fills(shape) {
+				u.at = update.lastAssignment(name)
+				u.fail("%s is %v when a step begins, and %v when it ends; give it its shape under start", name, shape, value.shape)
+			}
+			if shape != v.shape || value.varies && !v.varies {
+				u.variables[name], changed = u.input(name, shape, stepwise, v.varies || value.varies), true
+			}
+		}
+	}
+	return changed
+}
+
+func (s *Script) lastAssignment(name string) place {
+	at := place{s, 1, 1}
+	for _, st := range s.statements {
+		if st.target.root().text == name {
+			at = st.target.root().place
+		}
+	}
+	return at
+}
+
+// Compile checks the method's shapes, and returns its program.
+func (f *Method) Compile(s Setting) (*Program, *Error) {
+	u := f.unroll(s)
+	if u.fault != nil {
+		return nil, u.fault
+	}
+	names := slices.DeleteFunc(slices.Sorted(maps.Keys(u.variables)), func(name string) bool { return name == "x" })
+	names = slices.Insert(names, 0, "x")
+	c := newCompiler(u.graph, s.Width)
+	for name, n := range u.inputs {
+		c.inputs[name] = c.compile(n)
+	}
+	var variables []*register
+	for _, name := range names {
+		variables = append(variables, c.compile(u.variables[name]))
+	}
+	compileBlock := func(b *builder) ([]instruction, []assignment) {
+		var assignments []assignment
+		known := len(c.learnt)
+		for _, result := range b.results { // in order, so that an array is read before a line overwrites it
+			if result.stage == stepwise {
+				c.compile(result)
+			}
+		}
+		for i, name := range names {
+			c.current = b.lookUp(name)
+			assignments = append(assignments, assignment{variables[i], c.like(c.current, u.variables[name])})
+		}
+		assignments = c.ownValues(assignments)
+		c.forget(known)
+		code := c.code
+		c.code = nil
+		return code, assignments
+	}
+	start, afterStart := compileBlock(u.start)
+	update, afterUpdate := compileBlock(u.update)
+	if c.fault != nil {
+		return nil, c.fault
+	}
+	return c.link(variables, start, update, afterStart, afterUpdate), nil
+}
+
+// A Launch is what sets one machine apart from another.
+type Launch struct {
+	Problem Problem
+	X0      []float64               // of one trajectory; all start there
+	Inputs  map[string]kernel.Lanes // those of the setting
+	Streams Streams
+}
+
+// NewMachine sets a machine at x₀, and runs the start.
+func (p *Program) NewMachine(pool *parallel.Pool, l Launch) (*Machine, *Error) {
+	m := p.newMachine()
+	m.launch(pool, l)
+	return m, m.fault
+}
+
+// NewTracer is NewMachine for finding out where a NaN arises.
+func (p *Program) NewTracer(pool *parallel.Pool, l Launch) (*Machine, *Tracer) {
+	m := p.newMachine()
+	tracer := m.trace()
+	m.launch(pool, l)
+	return m, tracer
+}
+
+func (m *Machine) launch(pool *parallel.Pool, l Launch) {
+	m.problem, m.streams = l.Problem, l.Streams
+	for t := range m.width {
+		kernel.SetLane(m.X(), m.width, t, l.X0)
+	}
+	for name, r := range m.program.inputs {
+		lanes := l.Inputs[name]
+		copy(m.at(r), lanes[:])
+	}
+	m.Begin(pool)
+	defer m.End()
+	m.run(&m.program.setUp)
+}

@@ -1,0 +1,251 @@
+package optimum
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"richex/internal/numeric/kernel"
+	"richex/internal/problems"
+	"richex/internal/system/parallel"
+)
+
+// BFGS with a weak Wolfe line search. It also converges at kinks, as those of a quantile loss (Lewis and Overton, 2013).
+
+// A search minimises one problem from several points. Each gets a budget of evaluations.
+type search struct {
+	ctx      context.Context
+	pool     *parallel.Pool
+	problem  *problems.Own
+	smooth   smoothFunction
+	progress func(done float64)
+
+	inverse             inverseHessian
+	rounding            float64 // of f, as last measured
+	evaluations, budget int
+	searches            int
+}
+
+// A smoothFunction returns its value at x, and sets g to its gradient.
+type smoothFunction func(g, x []float64) float64
+
+// A point is where a search ended.
+type point struct {
+	x     []float64
+	value float64
+	left  float64 // an estimate of value − f*
+}
+
+const (
+	// largestDense is the dimension up to which the whole inverse Hessian is kept. It then takes 8 MB.
+	largestDense = 1000
+	// A search may read workBudget numbers, which takes some ten seconds, within these numbers of evaluations.
+	workBudget, fewestEvaluations, mostEvaluations = 2e10, 2000, 200_000
+	// boundless is a size of x or of −f that only an objective without a minimum reaches.
+	boundless = 1e100
+)
+
+var errBoundless = errors.New("the objective falls without bound from problem.start, so it has no optimum to measure gaps against; " +
+	"check its sign, or add problem.l2 or problem.constraint")
+
+func newSearch(ctx context.Context, pool *parallel.Pool, p *problems.Own, progress func(float64)) *search {
+	s := &search{ctx: ctx, pool: pool, problem: p, smooth: p.Smooth(pool), progress: progress}
+	d := float64(p.Dim())
+	work := p.Work() + 4*d*min(d, largestDense)
+	s.budget = int(min(max(workBudget/work, fewestEvaluations), mostEvaluations))
+	return s
+}
+
+// ownBytes is the memory of a search.
+func ownBytes(p *problems.Own) float64 {
+	const vectors = 2*rememberedPairs + 16
+	held, working, _ := p.OracleBytes(problems.OracleOptions{Width: 1}) // the problem has been checked
+	return 8*(vectors*float64(p.Dim())+largestDense*largestDense) + held + working
+}
+
+// restart begins a search that owes nothing to the one before.
+func (s *search) restart() {
+	s.evaluations, s.searches, s.rounding = 0, s.searches+1, 0
+	s.inverse = new(limitedInverse)
+	if s.problem.Dim() <= largestDense {
+		s.inverse = new(denseInverse)
+	}
+}
+
+func (s *search) spent() bool { return s.evaluations >= s.budget || s.ctx.Err() != nil }
+
+// An iterate is a point with its value and gradient.
+type iterate struct {
+	x, g  []float64
+	value float64
+}
+
+func newIterate(x []float64) iterate { return iterate{x: slices.Clone(x), g: make([]float64, len(x))} }
+
+// minimise descends until neither f nor its gradient improves. Among points that f cannot tell apart,
+// it returns the one with the least gradient.
+func (s *search) minimise(f smoothFunction, start []float64) (point, error) {
+	patience := 20 + min(len(start), largestDense) // iterations. At a kink, BFGS needs about one for each coordinate to gain
+	at, trial, direction := newIterate(start), newIterate(start), make([]float64, len(start))
+	at.value = f(at.g, at.x)
+	best, leastGradient := point{slices.Clone(start), at.value, 0}, kernel.Norm(at.g)
+	valueAt := func(x []float64) float64 { return f(trial.g, x) }
+	var values []float64
+	for idle, failures := 0, 0; idle < patience && failures < 2 && leastGradient > 0 && !s.spent(); idle++ {
+		s.inverse.times(direction, at.g)
+		floats.Scale(-1, direction)
+		if !s.lineSearch(f, at, direction, &trial) {
+			s.rounding, failures = roundingOf(valueAt, at.x, at.x), failures+1
+			continue
+		}
+		if trial.value < -boundless || kernel.Norm(trial.x) > boundless {
+			return best, errBoundless
+		}
+		s.inverse.update(floats.SubTo(direction, trial.x, at.x), floats.SubTo(at.g, trial.g, at.g))
+		at, trial, failures = trial, at, 0
+		values = append(values, at.value)
+		noise, gradient := max(s.rounding, 8*unitRoundoff*math.Abs(at.value)), kernel.Norm(at.g)
+		if at.value < best.value-noise || at.value <= best.value+noise && gradient < leastGradient {
+			best.value, leastGradient, idle = min(best.value, at.value), gradient, 0
+			copy(best.x, at.x)
+		}
+	}
+	// Newton's model predicts a further fall of gᵀHg/2. A search that was cut short may fall as it did in its second half.
+	best.value = f(at.g, best.x)
+	s.inverse.times(direction, at.g)
+	best.left = math.Abs(kernel.Dot(direction, at.g))
+	if s.spent() && len(values) > 0 {
+		best.left = max(best.left, values[len(values)/2]-best.value)
+	}
+	s.rounding = roundingOf(valueAt, best.x, best.x)
+	return best, s.ctx.Err()
+}
+
+// lineSearch sets trial to a point along the direction at which f has fallen and its slope has risen enough.
+// Where rounding hides the fall, the slope alone decides (Hager and Zhang, 2005).
+func (s *search) lineSearch(f smoothFunction, at iterate, direction []float64, trial *iterate) (found bool) {
+	const enoughFall, enoughRise, mostHalvings = 1e-4, 0.9, 60 // the usual constants of Wolfe's conditions
+	first := kernel.Dot(at.g, direction)
+	low, high, step := 0.0, math.Inf(1), 1.0
+	for halvings := 0; first < 0 && halvings < mostHalvings && s.ctx.Err() == nil; {
+		floats.AddScaledTo(trial.x, at.x, step, direction)
+		trial.value = s.evaluate(f, trial)
+		slope := kernel.Dot(trial.g, direction)
+		fell := trial.value <= at.value+enoughFall*step*first || trial.value <= at.value+s.rounding && slope <= -enoughRise*first
+		switch {
+		case trial.value < -boundless || fell && kernel.Norm(trial.x) > boundless:
+			return true
+		case !fell || !isFinite(slope):
+			high = step
+		case slope < enoughRise*first:
+			low = step
+		default:
+			return true
+		}
+		if math.IsInf(high, 1) {
+			step = 4 * low
+		} else {
+			step, halvings = (low+high)/2, halvings+1
+		}
+	}
+	return false
+}
+
+func (s *search) evaluate(f smoothFunction, at *iterate) float64 {
+	s.evaluations++
+	if s.progress != nil && s.evaluations%64 == 0 {
+		s.progress((float64(s.searches-1) + min(float64(s.evaluations)/float64(s.budget), 1)) / mostStarts)
+	}
+	return f(at.g, at.x)
+}
+
+// An inverseHessian learns from steps s and the changes y in the gradient along them (Nocedal and Wright, chapters 6 and 7).
+type inverseHessian interface {
+	// times sets dst = H·g. Before any update, that has length 1.
+	times(dst, g []float64)
+	update(s, y []float64)
+}
+
+func unitVector(dst, g []float64) {
+	floats.ScaleTo(dst, 1/max(floats.Norm(g, 2), 1/math.MaxFloat64), g)
+}
+
+// A denseInverse is that of BFGS.
+type denseInverse struct{ h, hy []float64 }
+
+func (b *denseInverse) times(dst, g []float64) {
+	if b.h == nil {
+		unitVector(dst, g)
+		return
+	}
+	for i := range dst {
+		dst[i] = kernel.Dot(b.h[i*len(g):][:len(g)], g)
+	}
+}
+
+// update is H += (1 + yᵀHy/sᵀy)·ssᵀ/sᵀy − (Hy·sᵀ + s·(Hy)ᵀ)/sᵀy. The first H is I·sᵀy/yᵀy.
+func (b *denseInverse) update(s, y []float64) {
+	d, sy := len(s), kernel.Dot(s, y)
+	if !(sy > 0 && isFinite(1/sy)) {
+		return
+	}
+	if b.h == nil {
+		b.h, b.hy = make([]float64, d*d), make([]float64, d)
+		scale := sy / kernel.Dot(y, y)
+		for i := range d {
+			b.h[i*d+i] = scale
+		}
+	}
+	b.times(b.hy, y)
+	weight := 1 + kernel.Dot(y, b.hy)/sy
+	for i := range d {
+		row := b.h[i*d:][:d]
+		kernel.Add(row, kernel.Splat((weight*s[i]-b.hy[i])/sy), s)
+		kernel.Add(row, kernel.Splat(-s[i]/sy), b.hy)
+	}
+}
+
+// rememberedPairs is the memory of L-BFGS. More rarely pay for their time (Nocedal and Wright, section 7.2).
+const rememberedPairs = 20
+
+// A limitedInverse is that of L-BFGS.
+type limitedInverse struct{ pairs []secantPair }
+
+type secantPair struct {
+	s, y []float64
+	sy   float64
+}
+
+// times is the two-loop recursion.
+func (b *limitedInverse) times(dst, g []float64) {
+	if len(b.pairs) == 0 {
+		unitVector(dst, g)
+		return
+	}
+	copy(dst, g)
+	var shares [rememberedPairs]float64
+	for i, p := range slices.Backward(b.pairs) {
+		shares[i] = kernel.Dot(p.s, dst) / p.sy
+		floats.AddScaled(dst, -shares[i], p.y)
+	}
+	last := b.pairs[len(b.pairs)-1]
+	floats.Scale(last.sy/kernel.Dot(last.y, last.y), dst)
+	for i, p := range b.pairs {
+		floats.AddScaled(dst, shares[i]-kernel.Dot(p.y, dst)/p.sy, p.s)
+	}
+}
+
+func (b *limitedInverse) update(s, y []float64) {
+	sy := kernel.Dot(s, y)
+	if !(sy > 0 && isFinite(1/sy)) {
+		return
+	}
+	var oldest secantPair
+	if len(b.pairs) == rememberedPairs {
+		oldest, b.pairs = b.pairs[0], b.pairs[1:]
+	}
+	b.pairs = append(b.pairs, secantPair{append(oldest.s[:0], s...), append(oldest.y[:0], y...), sy})
+}
