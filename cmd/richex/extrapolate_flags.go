@@ -18,6 +18,7 @@ import (
 	"richex/internal/extrap/diagnosis"
 	"richex/internal/plotting/chart"
 	"richex/internal/runner/extrapolation"
+	"richex/internal/system/durable"
 )
 
 // limitFlags are those that extrapolate and refine share: how the limit is found, and how it is shown.
@@ -75,7 +76,7 @@ func (f *limitFlags) show(cmd *cobra.Command, report extrapolation.Report) error
 
 // writeKeeping writes a file, and says where the earlier one of that name went.
 func writeKeeping(cmd *cobra.Command, path string, write func(io.Writer) error) error {
-	kept, err := sequence.WriteFile(path, write)
+	kept, err := durable.WriteKeeping(path, write)
 	if kept != "" {
 		cmd.PrintErrf("The earlier %s is kept as %s.\n", path, kept)
 	}

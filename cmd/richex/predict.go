@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"richex/internal/config"
-	"richex/internal/data/sequence"
 	"richex/internal/runner/predict"
+	"richex/internal/system/durable"
 	"richex/internal/system/exit"
 	"richex/internal/system/parallel"
 )
@@ -44,7 +44,7 @@ differently. Only the results folder is needed, not the training data.`,
 
 func writePredictions(cmd *cobra.Command, dir, run, out string, data config.Data) error {
 	if out != "" {
-		if err := sequence.CheckOutput(out, data.File); err != nil {
+		if err := durable.CheckOutput(out, data.File); err != nil {
 			return err
 		}
 	}
@@ -66,7 +66,7 @@ func writePredictions(cmd *cobra.Command, dir, run, out string, data config.Data
 	if out == "" {
 		return exit.Failure(write(cmd.OutOrStdout()))
 	}
-	kept, err := sequence.WriteFile(out, write)
+	kept, err := durable.WriteKeeping(out, write)
 	if kept != "" {
 		fmt.Fprintf(os.Stderr, "The earlier %s is now %s.\n", out, kept)
 	}

@@ -16,7 +16,7 @@ type choice struct {
 	notes  []string
 }
 
-// choose gives the target the given use.
+// choose fills in c. The target is read for the given use.
 func (c *choice) choose(src *table.Source, spec config.Data, target table.Use) error {
 	c.Uses, c.schema.Indexed = map[int]table.Use{}, src.Format == table.LIBSVM
 	if spec.Missing == "drop" {
@@ -95,12 +95,12 @@ func (c *choice) followDeclarations(columns []table.Column) {
 		case c.Uses[i] != table.AsNumber:
 		case column.RowNames:
 			c.Uses[i] = table.Skip
-			c.notes = append(c.notes, fmt.Sprintf("C%s is taken as row names.", column.String()[1:]))
+			c.notes = append(c.notes, fmt.Sprintf("Column %s is taken as row names.", column.Key()))
 		case column.Categorical:
 			c.Uses[i] = table.AsCategory
 		}
 		if column.RowNames && column.Name != "" && c.Uses[i] == table.Skip {
-			c.schema.Index = append(c.schema.Index, column.Name)
+			c.schema.RowNames = append(c.schema.RowNames, column.Name)
 		}
 	}
 }

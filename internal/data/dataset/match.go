@@ -77,7 +77,7 @@ func (s *Schema) locate(src *table.Source) (found []int, err error) {
 // isIndex tells whether a column is the index of a data frame, in its file or in the training file, and no feature.
 func (s *Schema) isIndex(c table.Column) bool {
 	isFeature := func(own Column) bool { return own.Name == c.Name && (c.Name != "" || own.Place == c.Place+1) }
-	return (c.RowNames || slices.Contains(s.Index, c.Name)) && !slices.ContainsFunc(s.Columns, isFeature)
+	return (c.RowNames || slices.Contains(s.RowNames, c.Name)) && !slices.ContainsFunc(s.Columns, isFeature)
 }
 
 // others are the training file's columns that give no feature, with or without the target.

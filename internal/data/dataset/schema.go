@@ -21,7 +21,7 @@ type Schema struct {
 	Width      int      `json:"width"`                 // how many columns the features come from
 	Columns    []Column `json:"columns,omitempty"`     // those; nil if they are the file's first, and unnamed numbers
 	Unused     []Column `json:"unused,omitempty"`      // those that data.ignore leaves out
-	Index      []string `json:"index,omitempty"`       // the names of those that were left out as row names
+	RowNames   []string `json:"row_names,omitempty"`   // the names of those that were left out as row names
 	Indexed    bool     `json:"indexed,omitempty"`     // the file is LIBSVM
 	FirstIndex int      `json:"first_index,omitempty"` // of a LIBSVM file's first feature: 0 or 1
 	Target     *Column  `json:"target,omitempty"`      // nil if the format keeps it apart
@@ -102,7 +102,7 @@ func (s *Schema) learn(a *matrix.Dense, words []table.Dictionary) {
 		names := map[string]bool{}
 		for code, word := range words[j].Words {
 			if used[j][code] {
-				names[words[j].Category(word)] = true
+				names[table.CategoryOf(word, words[j].Verbatim)] = true
 			}
 		}
 		s.Columns[j].setCategories(names)
@@ -141,8 +141,8 @@ func (s *Schema) apply(a *matrix.Dense, words []table.Dictionary) (features *mat
 		}
 		for _, word := range words[j].Words {
 			place, known := places[word] // a category that the training file declared, such as NA or 1.0
-			if !known {
-				place, known = places[cmp.Or(words[j].Category(word), c.missingCategory())]
+			if !known {                  // the training file may have been delimited text
+				place, known = places[cmp.Or(table.CategoryOf(word, false), c.missingCategory())]
 			}
 			if !known {
 				place = -1

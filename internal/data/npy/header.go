@@ -109,7 +109,8 @@ func parseHeader(text string) (Header, error) {
 	elements := 1.0
 	for field := range strings.FieldsFuncSeq(shape[1], func(r rune) bool { return r < '0' || r > '9' }) {
 		n, err := strconv.Atoi(field)
-		if elements *= float64(max(n, 1)); err != nil || elements > maxElements {
+		elements *= float64(max(n, 1))
+		if err != nil || elements > maxElements {
 			return Header{}, fmt.Errorf("the shape (%.80s) is too large for any memory: %w", shape[1], errHeader)
 		}
 		h.Shape = append(h.Shape, n)

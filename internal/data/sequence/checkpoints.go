@@ -68,19 +68,15 @@ func (e checkpointError) Unwrap() error { return e.error }
 // A layout places some of a checkpoint's tensors of floats end to end, in the order of their names.
 type layout struct {
 	names  []string
-	shapes [][]int
 	ends   []int
-	all    map[string]bool // the names of all its tensors
+	models map[string]tensor // all those of the checkpoint, for their shapes
 }
 
 func layoutOf(c *checkpoint, names []string) layout {
-	l, end := layout{names: slices.Clone(names), all: map[string]bool{}}, 0
+	l, end := layout{names: slices.Clone(names), models: c.tensors}, 0
 	for _, name := range names {
 		end += c.tensors[name].size
-		l.shapes, l.ends = append(l.shapes, c.tensors[name].shape), append(l.ends, end)
-	}
-	for name := range c.tensors {
-		l.all[name] = true
+		l.ends = append(l.ends, end)
 	}
 	return l
 }
@@ -95,17 +91,17 @@ func (l layout) split(term []float64) map[string][]float64 {
 
 // check refuses a checkpoint whose tensors of floats are not those of the file that the layout is from.
 func (l layout) check(c *checkpoint, from string) error {
-	for i, name := range l.names {
-		t := c.tensors[name]
+	for _, name := range l.names {
+		t, shape := c.tensors[name], l.models[name].shape
 		if t.read == nil {
 			return fmt.Errorf("it lacks %s of floats, which %s has", label(name), from)
 		}
-		if !slices.Equal(t.shape, l.shapes[i]) {
-			return fmt.Errorf("%s has the shape %v, but %v in %s", label(name), t.shape, l.shapes[i], from)
+		if !slices.Equal(t.shape, shape) {
+			return fmt.Errorf("%s has the shape %v, but %v in %s", label(name), t.shape, shape, from)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.tensors)) {
-		if c.tensors[name].read != nil && !l.all[name] {
+		if _, known := l.models[name]; !known && c.tensors[name].read != nil {
 			return fmt.Errorf("it has %s of floats, which %s lacks", label(name), from)
 		}
 	}

@@ -46,8 +46,8 @@ func openRows(ctx context.Context, r Request, pool *parallel.Pool) (s *Sequence,
 		return nil, err
 	}
 	var g *grid
-	if src.Arrays != nil {
-		g, err = gridOfNumPy(src.Arrays, r)
+	if src.Listed == nil {
+		g, err = openArray(src, r)
 	} else {
 		g, err = readLog(ctx, src, r, pool)
 	}
@@ -60,6 +60,20 @@ func openRows(ctx context.Context, r Request, pool *parallel.Pool) (s *Sequence,
 	}
 	s.close = src.Close
 	return s, nil
+}
+
+// openArray takes the first axis to count the terms, which stay on disk.
+func openArray(src *table.Source, r Request) (*grid, error) {
+	if len(src.Shape) == 0 {
+		return nil, errors.New("the array is one number, and holds no terms")
+	}
+	row, err := src.RowReader()
+	if err != nil {
+		return nil, err
+	}
+	g := &grid{rows: src.Shape[0], shape: src.Shape[1:], heading: src.Heading, row: row, notes: src.Notes}
+	g.where = func(i int) string { return fmt.Sprint("row ", i+1) }
+	return g, g.assignRoles(r)
 }
 
 // findRoles finds the columns that the request names. If it names no coordinates, all the others are.

@@ -7,7 +7,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
-	"math"
 	"os"
 	"slices"
 	"strings"
@@ -223,18 +222,6 @@ func TestRefusals(t *testing.T) {
 				t.Errorf("got %v", err)
 			}
 		})
-	}
-}
-
-func TestFailedWriteLeavesTheOldFile(t *testing.T) {
-	t.Chdir(t.TempDir())
-	must(t, os.WriteFile("limit.csv", []byte("old"), 0o666))
-	_, err := WriteFile("limit.csv", func(w io.Writer) error {
-		return errors.Join(floatCodecs["F64"].Write(w, slices.Repeat([]float64{math.Pi}, 1e4)), io.ErrShortWrite)
-	})
-	old, _ := os.ReadFile("limit.csv")
-	if left, _ := os.ReadDir("."); !errors.Is(err, io.ErrShortWrite) || string(old) != "old" || len(left) != 1 {
-		t.Errorf("got %v, with %d bytes in the file and %v in the folder", err, len(old), left)
 	}
 }
 

@@ -74,8 +74,8 @@ func (p *profile) fault(key string) error {
 		p.firstPlace, p.Column, table.Quote(p.firstWord), table.Fault(p.firstWord), text(key))
 }
 
-// guessTarget takes a column that is named as a target, else the last, or else the first, as R's data sets have it.
-// The last is the last that holds data. It passes over those that cannot be one, and over dates unless nothing else is left.
+// guessTarget takes a column that is named as a target, else the last that holds data, or else the first,
+// as R's data sets have it. It passes over those that cannot be one, and over dates unless nothing else is left.
 func guessTarget(columns []profile, uses []use) (target int, found bool) {
 	var order []int
 	for i, p := range slices.Backward(columns) {
@@ -105,7 +105,9 @@ func (p *profile) holdsData(u use) bool {
 }
 
 func (p *profile) canBeTarget(u use) bool {
-	classes := (u == asCategories || u == freeText && p.distinctWords == 2) && p.distinctWords <= mostClasses
+	numbered := p.Verbatim && p.withDigits == p.words // such as the strings 0 to 99
+	few := p.distinctWords <= mostClasses || p.Categorical || numbered
+	classes := u == asCategories && few || u == freeText && p.distinctWords == 2
 	return p.varies() && !p.RowNames && (u == asNumbers || u == faulty || classes)
 }
 

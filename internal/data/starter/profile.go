@@ -109,7 +109,8 @@ func (p *profile) countWord(word string, n int) {
 }
 
 func (p *profile) countNumbers(numbers []float64) {
-	if p.numbers = len(numbers); p.numbers == 0 {
+	p.numbers = len(numbers)
+	if p.numbers == 0 {
 		return
 	}
 	p.whole, p.counter = true, p.numbers == p.rows && (numbers[0] == 0 || numbers[0] == 1)

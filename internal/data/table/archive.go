@@ -158,9 +158,5 @@ func (s *Source) openOnlyMember(ctx context.Context, arrays archive) error {
 	if err != nil {
 		return err
 	}
-	file, err := s.spool(ctx, member)
-	if err == nil {
-		s.Arrays, err = npy.Open(file, file.Size())
-	}
-	return err
+	return s.openStored(s.spool(ctx, member))
 }

@@ -3,7 +3,9 @@ package table
 import (
 	"context"
 	"fmt"
+	"io"
 	"math"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -27,49 +29,82 @@ func CheckFeatures(n int) error {
 
 // openNumPy opens a .npy file, which holds several arrays if numpy.save was called on it in a loop.
 func (s *Source) openNumPy(ctx context.Context) error {
-	if !s.isRandom() && s.options.Purpose != Terms {
-		a, err := npy.Stream(s.content)
-		if err != nil {
-			return err
-		}
-		return s.stack(a)
+	if s.isRandom() || s.options.Purpose == Terms {
+		return s.openStored(s.Random(ctx))
 	}
-	file, err := s.Random(ctx)
+	a, err := npy.Stream(s.content)
 	if err != nil {
 		return err
 	}
-	s.Arrays, err = npy.Open(file, file.Size())
-	if err != nil || s.options.Purpose == Terms {
-		return err
-	}
-	return s.stack(s.Arrays...)
+	return s.stack(a)
 }
 
-// stack makes the source read the rows of some arrays, one after another. Among several, a vector is a row.
-func (s *Source) stack(arrays ...*npy.Array) error {
-	first, rows := arrays[0].Shape, 0
-	for _, a := range arrays {
-		if last := len(first) - 1; len(a.Shape) != len(first) || last >= 0 && a.Shape[last] != first[last] ||
-			last > 1 && len(arrays) > 1 {
-			return fmt.Errorf("it holds %d arrays, and the shapes %v and %v do not stack; "+
-				`save features and targets with numpy.savez("data.npz", X=X, y=y)`, len(arrays), first, a.Shape)
-		}
-		if len(arrays) > 1 && len(a.Shape) == 1 {
-			a.Shape = []int{1, a.Len()}
-		}
-		height, width := a.Dims()
-		rows, s.Width = rows+height, width
+// openStored takes what Random or spool returns.
+func (s *Source) openStored(file *io.SectionReader, err error) error {
+	if err != nil {
+		return err
 	}
-	s.Shape = first
+	arrays, err := npy.Open(file, file.Size())
+	if err != nil {
+		return err
+	}
+	return s.stack(arrays...)
+}
+
+// stack makes the source read the rows of some arrays, one after another.
+// Among several arrays, a vector is one row, and so is a term of any shape.
+func (s *Source) stack(arrays ...*npy.Array) error {
+	first := arrays[0]
+	s.arrays, s.Shape = arrays, slices.Clone(first.Shape)
 	if len(arrays) > 1 {
-		s.Shape = []int{rows, s.Width}
+		rowShape := func(a *npy.Array) []int {
+			if s.options.Purpose == Terms || len(a.Shape) < 2 {
+				return a.Shape
+			}
+			return a.Shape[1:]
+		}
+		s.Shape = append([]int{0}, rowShape(first)...)
+		for i, a := range arrays {
+			if len(a.Shape) != len(first.Shape) || !slices.Equal(rowShape(a), rowShape(first)) {
+				return fmt.Errorf("its %d arrays do not stack, as array %d has the shape %v and the first has %v; "+
+					`save rows of one shape, or features and targets with numpy.savez("data.npz", X=X, y=y)`,
+					len(arrays), i+1, a.Shape, first.Shape)
+			}
+			s.Shape[0] += a.Len() / max(npy.Header{Shape: rowShape(a)}.Len(), 1)
+		}
 		s.notef("The file's %d arrays are stacked.", len(arrays))
 	}
-	if rows == 0 || s.Width == 0 {
+	rows, width := npy.Header{Shape: s.Shape}.Dims()
+	if rows == 0 || width == 0 {
 		return fmt.Errorf("the array has the shape %v, and holds no numbers", s.Shape)
 	}
-	s.read = func(ctx context.Context, r *request) error { return r.readArrays(ctx, arrays, rows) }
-	return CheckFeatures(s.Width - 1)
+	s.Width, s.read = width, readArrays
+	return nil
+}
+
+// RowReader reads the rows of a NumPy file that was opened for Terms. A row is valid until the next call.
+func (s *Source) RowReader() (func(i int) ([]float64, error), error) {
+	first, height := s.arrays[0], 1
+	if len(s.arrays) == 1 {
+		blockBytes := 1 << 16
+		if first.Fortran { // every block costs a read for each column
+			blockBytes = max(32<<20, first.Len()*first.Type.Size()/4)
+		}
+		height = max(1, min(s.Shape[0], blockBytes/8/s.Width))
+	}
+	if err := machine.Fits("reading it", 8*float64(s.Width)*float64(height+1)); err != nil {
+		return nil, err
+	}
+	block, held := make([]float64, height*s.Width), -1
+	return func(i int) (row []float64, err error) {
+		top := i - i%height
+		if len(s.arrays) > 1 {
+			err = s.arrays[i].ReadRows(block, 0)
+		} else if top != held {
+			held, err = top, first.ReadRows(block[:min(height, s.Shape[0]-top)*s.Width], top)
+		}
+		return block[(i-top)*s.Width:][:s.Width], err
+	}, nil
 }
 
 // allocate gives the table a dense matrix, with room for a bias column, and the targets if they are a column.
@@ -85,17 +120,20 @@ func (r *request) allocate(rows float64) error {
 	return nil
 }
 
-func (r *request) readArrays(ctx context.Context, arrays []*npy.Array, rows int) error {
+func readArrays(ctx context.Context, r *request) error {
+	if err := CheckFeatures(r.width); err != nil {
+		return err
+	}
+	rows, width := npy.Header{Shape: r.source.Shape}.Dims()
 	if err := r.allocate(float64(rows)); err != nil {
 		return err
 	}
 	top := 0
-	for _, a := range arrays {
+	for _, a := range r.source.arrays {
 		if err := r.readArray(ctx, a, top); err != nil {
 			return err
 		}
-		height, _ := a.Dims()
-		top += height
+		top += a.Len() / width
 	}
 	return nil
 }
@@ -123,7 +161,7 @@ func (r *request) readArray(ctx context.Context, a *npy.Array, top int) error {
 		if !matrix.AllFinite(block) {
 			gaps.Store(true)
 		}
-		if a.Fortran {
+		if a.Fortran && len(a.Shape) > 1 {
 			r.placeColumns(a.Header, block, from, top)
 		} else {
 			r.placeRows(block, top*r.source.Width+from)
@@ -131,8 +169,8 @@ func (r *request) readArray(ctx context.Context, a *npy.Array, top int) error {
 		return nil
 	})
 	r.unsettled = r.unsettled || gaps.Load()
-	if height, _ := a.Dims(); err == nil && r.categories != nil {
-		r.codeCategories(element, top, top+height)
+	if err == nil && r.categories != nil {
+		r.codeCategories(element, top, top+a.Len()/r.source.Width)
 	}
 	return err
 }

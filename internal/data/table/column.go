@@ -34,13 +34,18 @@ type Column struct {
 
 // String names the column in a message.
 func (c Column) String() string {
-	switch {
-	case c.Place == Apart:
+	if c.Place == Apart {
 		return "the target"
-	case c.Name == "":
-		return fmt.Sprint("column ", c.Place+1)
 	}
-	return "column " + Quote(c.Name)
+	return "column " + c.Key()
+}
+
+// Key is the column's name in quotes, or else its place from 1.
+func (c Column) Key() string {
+	if c.Name == "" {
+		return strconv.Itoa(c.Place + 1)
+	}
+	return Quote(c.Name)
 }
 
 // Quote puts a name or a word from a file in quotes, cut short if it is long.
@@ -59,7 +64,7 @@ func NameWords(name string) string {
 
 // Names lists columns in a message.
 func Names(columns []Column) string {
-	list := List(len(columns), func(i int) string { return strings.TrimPrefix(columns[i].String(), "column ") })
+	list := List(len(columns), func(i int) string { return columns[i].Key() })
 	return english.PluralWord(len(columns), "column", "") + " " + list
 }
 

@@ -137,7 +137,8 @@ func closingQuote(text []byte, i int) int {
 		if n < 0 {
 			return -1
 		}
-		if i += n; text[i+1] != '"' {
+		i += n
+		if text[i+1] != '"' {
 			return i
 		}
 		i += 2

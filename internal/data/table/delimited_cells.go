@@ -5,7 +5,10 @@ import (
 	"fmt"
 	"math"
 	"regexp"
+	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 // A kind is what a cell holds.
@@ -150,4 +153,62 @@ func IsMissing(word string) bool { return word == "" || wordKind([]byte(word)) =
 // isMissingLabel is IsMissing, but for the two marks that are also common names of classes.
 func isMissingLabel(word string) bool {
 	return IsMissing(word) && word != "-" && !strings.EqualFold(word, "none")
+}
+
+// CategoryOf names the category of a word, which is "" for a missing one. A verbatim word is its own category.
+func CategoryOf(word string, verbatim bool) string {
+	switch {
+	case verbatim:
+		return word
+	case isMissingLabel(word):
+		return ""
+	}
+	return wholeAsFloat.ReplaceAllString(word, "$1")
+}
+
+// lettered are the signs of money that have letters. Any other is one character, such as $ or €.
+var lettered = []string{
+	"US$", "AU$", "CA$", "HK$", "NZ$", "A$", "C$", "R$", "USD", "EUR", "GBP", "CHF", "JPY", "CNY", "INR",
+}
+
+func isSign(text []byte) bool {
+	r, size := utf8.DecodeRune(text)
+	if size == len(text) {
+		return r == '%' || unicode.Is(unicode.Sc, r)
+	}
+	return slices.Contains(lettered, string(text))
+}
+
+func isCurrency(sign []byte) bool { return sign != nil && sign[0] != '%' }
+
+// splitAmount takes a currency or percent sign off a cell, such as -$5, $-5, ($5), 5 € or 2.5%.
+// Any other cell comes back as it is, with no sign.
+func splitAmount(cell []byte) (sign, number []byte) {
+	if len(cell) < 2 || cell[0]-'0' <= 9 && cell[len(cell)-1]-'0' <= 9 {
+		return nil, cell
+	}
+	var rest []byte // all but the digits and what lies between them
+	from := bytes.IndexAny(cell, "0123456789.")
+	to := bytes.LastIndexAny(cell, "0123456789") + 1
+	digits := []byte{'0'} // accountants write zero as a dash
+	switch {
+	case from >= 0 && from < to:
+		digits, rest = cell[from:to], slices.Concat(cell[:from], cell[to:])
+	case bytes.IndexByte(cell, '-') >= 0:
+		rest = bytes.Replace(cell, []byte{'-'}, nil, 1)
+	default:
+		return nil, cell
+	}
+	negative := false
+	sign = bytes.TrimFunc(rest, func(r rune) bool {
+		negative = negative || r == '-' || r == '−' || r == '(' && bytes.IndexByte(rest, ')') >= 0
+		return unicode.IsSpace(r) || r == '-' || r == '−' || r == '+' || r == '(' || r == ')'
+	})
+	if len(sign) == 0 || !isSign(sign) {
+		return nil, cell
+	}
+	if negative {
+		digits = append([]byte{'-'}, digits...)
+	}
+	return sign, digits
 }

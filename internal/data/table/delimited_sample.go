@@ -35,13 +35,14 @@ func (r row) filled() int  { return len(r.cells) - r.count[empty] }
 
 // bestSample splits text with the separator that makes the best table of it.
 func bestSample(text []byte) *sample {
-	var best *sample                                                 // one column is the last resort
+	var best *sample
 	for _, separator := range []byte{'\t', ';', '|', ',', aligned} { // the first wins a tie
 		if separator != aligned && bytes.IndexByte(text, separator) < 0 {
 			continue
 		}
 		s := newSample(text, separator)
-		if best == nil && separator == aligned || s.width > 1 && s.merit() > best.merit() {
+		lastResort := best == nil && separator == aligned // it may give one column
+		if lastResort || s.width > 1 && s.merit() > best.merit() {
 			best = s
 		}
 		if best.merit() == 1 {
@@ -124,7 +125,7 @@ func (s *sample) merit() float64 {
 	if s == nil || len(s.rows) == 0 {
 		return 0
 	}
-	least := 0.5
+	least := 0.5 // the merit of a row of words; any sentence splits at spaces
 	if s.separator == aligned {
 		least = 0.1
 	}

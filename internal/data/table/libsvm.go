@@ -94,7 +94,8 @@ func readLIBSVM(ctx context.Context, r *request) error {
 func labelsAreWords(head []byte) bool {
 	balance := 0
 	for line := range bytes.Lines(head) {
-		if line = bytes.TrimSpace(line); len(line) > 0 && line[0] != '#' {
+		line = bytes.TrimSpace(line)
+		if len(line) > 0 && line[0] != '#' {
 			if _, n := Number(line, '.'); n > 0 {
 				balance--
 			} else {
@@ -112,7 +113,8 @@ func (p libsvmParser) parse(out *sparseRows, piece Piece) error {
 	}
 	number := piece.Line
 	for line := range bytes.Lines(piece.Text) {
-		if line = skipBlanks(line); !endsRow(line[0]) {
+		line = skipBlanks(line)
+		if !endsRow(line[0]) {
 			if err := p.row(out, line); err != nil {
 				return atLine(number, "%w", err)
 			}

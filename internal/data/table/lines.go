@@ -122,7 +122,8 @@ func (f *File) fill() error {
 	for end := old + pieceBytes; len(f.pending) < end && !f.ended; {
 		n, err := f.content.Read(f.pending[len(f.pending):end])
 		f.pending, f.textBytes = f.pending[:len(f.pending)+n], f.textBytes+int64(n)
-		if f.ended = errors.Is(err, io.EOF); err != nil && !f.ended {
+		f.ended = errors.Is(err, io.EOF)
+		if err != nil && !f.ended {
 			return f.unreadable(err)
 		}
 	}

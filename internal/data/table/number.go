@@ -51,7 +51,8 @@ func Number(text []byte, mark byte) (value float64, length int) {
 			digits -= int(oneIf(text[j] == '0'))
 		}
 		var sure bool
-		if value, sure = scaled(mantissa, exponent); !sure || digits > 19 {
+		value, sure = scaled(mantissa, exponent)
+		if !sure || digits > 19 {
 			return hardNumber(text[:i], mark)
 		}
 	}

@@ -31,7 +31,7 @@ const (
 	Training Purpose = iota
 	// Prediction reads rows that may lack targets.
 	Prediction
-	// Terms reads a sequence. Text is then never LIBSVM, and arrays can be read in any order.
+	// Terms reads a sequence. Text is then never LIBSVM, and arrays can be read by RowReader.
 	Terms
 )
 
@@ -46,13 +46,13 @@ func (o Options) setting(name, value string) string {
 // A Source is an open file whose columns are known. Its rows can be read once. Close it when done.
 type Source struct {
 	*File
-	Heading                   // empty for LIBSVM, which shows its width only as it is read
-	TargetsApart bool         // the targets are no column, but LIBSVM's labels or an array of their own
-	Shape        []int        // of an array or a sparse matrix; else nil
-	Arrays       []*npy.Array // for Terms: those of a NumPy file, which the caller reads a row at a time
-	Notes        []string     // sentences on how the file is understood
-	HeaderNote   string       // the one among them on a header that is in doubt, or ""
+	Heading               // empty for LIBSVM, which shows its width only as it is read
+	TargetsApart bool     // the targets are no column, but LIBSVM's labels or an array of their own
+	Shape        []int    // of an array or a sparse matrix; else nil
+	Notes        []string // sentences on how the file is understood
+	HeaderNote   string   // the one among them on a header that is in doubt, or ""
 
+	arrays  []*npy.Array                          // of a NumPy file
 	dialect dialect                               // of its text
 	read    func(context.Context, *request) error // fills the request's table
 }

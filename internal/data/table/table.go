@@ -27,7 +27,7 @@ type Table struct {
 	Words         []Dictionary // by column; nil if none can hold words
 	Target        []float64    // if asked for: numbers, or indices into Labels if that has words
 	Labels        Dictionary
-	Gaps          bool // a row had a missing value
+	Gaps          bool // a row was dropped for a missing value, or text had one
 	Notes         []string
 
 	heading Heading // of the source

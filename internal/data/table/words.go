@@ -64,17 +64,6 @@ func (d *Dictionary) IsMissing(word string) bool {
 	return word == "" || !d.Verbatim && isMissingLabel(word)
 }
 
-// Category names the category of a word. It is "" for a missing one.
-func (d *Dictionary) Category(word string) string {
-	switch {
-	case d.IsMissing(word):
-		return ""
-	case d.Verbatim:
-		return word
-	}
-	return wholeAsFloat.ReplaceAllString(word, "$1")
-}
-
 // add returns the value of a cell: its number among the words, inside a NaN if the column may also hold numbers.
 func (d *Dictionary) add(cell []byte, mixed bool) float64 {
 	value, known := d.values[string(cell)]

@@ -23,13 +23,15 @@ func (m *Model) fromFormat1(res *results.Results) error {
 		return errors.New("whose weights apply to the rows after scaling, and which did not keep the scales")
 	}
 	names, s := res.FeatureNames(), &dataset.Schema{Indexed: true, FirstIndex: 1}
-	if m.intercept = m.Data.BiasColumn; m.intercept {
+	m.intercept = m.Data.BiasColumn
+	if m.intercept {
 		names = names[:len(names)-1]
 	}
 	for _, note := range res.Summary.Data.Notes {
 		if parts := targetNote.FindStringSubmatch(note); parts != nil {
 			s.Target, s.Indexed = &dataset.Column{}, false
-			if s.Target.Name, _ = strconv.Unquote(parts[1]); s.Target.Name == "" {
+			s.Target.Name, _ = strconv.Unquote(parts[1])
+			if s.Target.Name == "" {
 				s.Target.Place = placeOf(parts[1])
 			}
 		}

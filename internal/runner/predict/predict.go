@@ -31,7 +31,8 @@ func (m *Model) Predict(ctx context.Context, pool *parallel.Pool) ([]string, err
 	for i := range cells {
 		for c := range scores {
 			weights := m.weights[c*perClass:][:perClass]
-			if a.DotRows(scores[c:c+1], []int{i}, weights[:features]); m.intercept {
+			a.DotRows(scores[c:c+1], []int{i}, weights[:features])
+			if m.intercept {
 				scores[c] += weights[features]
 			}
 		}
@@ -47,7 +48,8 @@ func (m *Model) Predict(ctx context.Context, pool *parallel.Pool) ([]string, err
 		cells[i] = unknown
 		incomplete++
 	}
-	if m.Notes = append(m.Notes, notes...); incomplete > 0 {
+	m.Notes = append(m.Notes, notes...)
+	if incomplete > 0 {
 		m.Notes = append(m.Notes, fmt.Sprintf("The prediction is %s for %s with missing values.",
 			unknown, english.Plural(incomplete, "row", "")))
 	}

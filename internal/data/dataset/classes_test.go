@@ -46,3 +46,13 @@ func TestSyntheticClassesWithoutASignalAreEquallyLikely(t *testing.T) {
 		}
 	}
 }
+
+func TestHeldOutLabelsAreSpelledAsTheTrainingFileDeclaresThem(t *testing.T) {
+	const arff = "@relation r\n@attribute x real\n@attribute y {01,1.0,+2}\n@data\n1,01\n2,1.0\n3,+2\n"
+	spec := config.Data{File: save(t, arff), TestFile: save(t, "x,y\n1,1.0\n2,01\n3,2\n")}
+	if d := load(t, spec, multiclass); fmt.Sprint(d.Classes, d.Test.B) != "[01 1.0 +2] [1 0 2]" {
+		t.Error(d.Classes, d.Test.B)
+	}
+	spec.TestFile = save(t, "x,y\n1,1\n") // it could be either of two
+	refused(t, spec, multiclass, "the label 1 is not among")
+}
