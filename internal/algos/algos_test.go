@@ -324,3 +324,22 @@ func TestRunsThatScreenTheirRowsResumeWithTheSameBytes(t *testing.T) {
 		}
 	}
 }
+
+func TestReshufflingTakesEachRowOnceAPassInAnyOrderAlike(t *testing.T) {
+	const passes = 6000
+	s := newSampler(nil, make([]float64, 3), &config.Run{Batch: 1, Sampling: "reshuffle"}, []Trajectory{{Stream: 5}})
+	drawn, again := make([]int, 3*passes), make([]int, 7)
+	s.pick(drawn, 0)
+	if s.pick(again, 100); !slices.Equal(again, drawn[100:107]) {
+		t.Error("a draw must depend on its position alone")
+	}
+	counts := map[[3]int]float64{}
+	for pass := range slices.Chunk(drawn, 3) {
+		counts[[3]int(pass)]++
+	}
+	for order, count := range counts {
+		if slices.Sort(order[:]); order != [3]int{0, 1, 2} || math.Abs(count-passes/6) > 4*math.Sqrt(passes/6) {
+			t.Errorf("the orders are not the six permutations, equally often: %v", counts)
+		}
+	}
+}

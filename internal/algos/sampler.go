@@ -16,12 +16,14 @@ import (
 type sampler struct {
 	a            matrix.Matrix
 	b            []float64
-	cyclic       bool
+	sampling     string
 	selfFetching bool // the rows' reader prefetches them
 	batch, lanes int
 	streams      []uint64
 	groups       []int // how many trajectories in a row have each stream
 	streamOf     []int // by trajectory
+
+	orders [][2]passOrder // by stream, for reshuffling: those of an even and of an odd pass
 
 	first, span   int       // the draws of iterations first, …, first+span−1 are held, and the rows of a few more
 	rows          []int     // for each draw, one a stream
@@ -32,7 +34,7 @@ type sampler struct {
 }
 
 func newSampler(a matrix.Matrix, b []float64, run *config.Run, trajectories []Trajectory) *sampler {
-	s := &sampler{a: a, b: b, cyclic: run.Sampling == "cyclic", batch: run.Batch, lanes: kernel.Padded(len(trajectories))}
+	s := &sampler{a: a, b: b, sampling: run.Sampling, batch: run.Batch, lanes: kernel.Padded(len(trajectories))}
 	for i, t := range trajectories {
 		if i == 0 || t.Stream != trajectories[i-1].Stream {
 			s.streams, s.groups = append(s.streams, t.Stream), append(s.groups, 0)
@@ -40,6 +42,7 @@ func newSampler(a matrix.Matrix, b []float64, run *config.Run, trajectories []Tr
 		s.groups[len(s.groups)-1]++
 		s.streamOf = append(s.streamOf, len(s.streams)-1)
 	}
+	s.orders = make([][2]passOrder, len(s.streams))
 	const mostRows, mostTargets, mostDraws = 96, 512, 32 // held ahead, to stay in the first-level cache
 	s.span = max(min(mostRows/len(s.streams), mostTargets/s.lanes, mostDraws)/s.batch, 1)
 	s.first = -s.span
@@ -77,29 +80,59 @@ func (s *sampler) refill(k int) {
 	}
 }
 
-// pick draws from a position on: the rows in turn, or by SplitMix64 scaled to the rows.
+// pick draws from a position on.
 func (s *sampler) pick(rows []int, position uint64) {
 	n, step := uint64(len(s.b)), len(s.streams)
-	if s.cyclic {
-		for i, row := 0, position%n; i < len(rows); i += step {
-			for stream := range step {
-				rows[i+stream] = int(row)
-			}
-			if row++; row == n {
-				row = 0
-			}
-		}
-		return
-	}
 	for first, stream := range s.streams {
-		for i, state := first, stream+position*random.Golden; i < len(rows); i, state = i+step, state+random.Golden {
-			row, _ := bits.Mul64(random.Mix(state), n)
-			rows[i] = int(row)
+		switch s.sampling {
+		case "cyclic":
+			for i, row := first, position%n; i < len(rows); i += step {
+				rows[i], row = int(row), row+1
+				if row == n {
+					row = 0
+				}
+			}
+		case "reshuffle":
+			for i, at := first, position; i < len(rows); i, at = i+step, at+1 {
+				rows[i] = int(s.orders[first][at/n%2].of(stream, at/n, n)[at%n])
+			}
+		default: // SplitMix64, scaled to the rows
+			for i, state := first, stream+position*random.Golden; i < len(rows); i, state = i+step, state+random.Golden {
+				row, _ := bits.Mul64(random.Mix(state), n)
+				rows[i] = int(row)
+			}
 		}
 	}
 }
 
+// A passOrder is the order of the rows in one pass. The sampler looks ahead into the next pass, so it keeps two.
+type passOrder struct {
+	pass uint64
+	rows []int32
+}
+
+// of returns a stream's order of n rows in a pass. It shuffles only if it holds that of another.
+func (o *passOrder) of(stream, pass, n uint64) []int32 {
+	if o.rows != nil && o.pass == pass {
+		return o.rows
+	}
+	if o.rows == nil {
+		o.rows = make([]int32, n)
+	}
+	source := random.Counter(stream, 0, pass)
+	for i := range o.rows { // Fisher and Yates' shuffle, from the inside out
+		j, _ := bits.Mul64(source.Uint64(), uint64(i+1))
+		o.rows[i], o.rows[j] = o.rows[j], int32(i)
+	}
+	o.pass = pass
+	return o.rows
+}
+
 // drawBytes is the memory of the draws for so many trajectories.
 func drawBytes(env *Env, run *config.Run, trajectories int) float64 {
-	return (32 + 8*float64(env.scores())) * float64(run.Batch) * float64(kernel.Padded(trajectories))
+	bytes := (32 + 8*float64(env.scores())) * float64(run.Batch) * float64(kernel.Padded(trajectories))
+	if run.Sampling == "reshuffle" {
+		bytes += 8 * float64(env.Objective.Rows()) * float64(trajectories)
+	}
+	return bytes
 }

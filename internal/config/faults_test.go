@@ -78,7 +78,7 @@ func TestBadOverrides(t *testing.T) {
 func TestBadRuns(t *testing.T) {
 	const smoothed = "method: gradient, smoothing: quadratic, "
 	for _, c := range [][3]string{
-		{header, "method: nesterov", "c.yaml:3|use gradient, accelerated, subgradient, sgd, frank-wolfe, ridge"},
+		{header, "method: nesterov", "c.yaml:3|use gradient, accelerated, subgradient, sgd, frank-wolfe or ridge"},
 		{header, "mehtod: sgd", "did you mean method?"},
 		{header, "method: sgd, step:1", "space after the colon"},
 		{header, "method: gradient, batch: 2", "does not read batch|use sgd"},

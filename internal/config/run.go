@@ -25,7 +25,7 @@ type Run struct {
 	Lambda      Lambdas      `yaml:"lambda,omitempty" is:"methodical" doc:"The smoothing or ridge parameter: a number, a list or a grid. auto lowers it as the run goes."`
 	Schedule    float64      `yaml:"schedule" is:"methodical" default:"1" range:"(0,1e100]" doc:"c in the practical schedule lambda = c k^(-2/(m+2))."`
 	Batch       int          `yaml:"batch,omitempty" is:"methodical" range:"[1,1e7]" doc:"Rows drawn for each step. Default: 1 for sgd and svrg; otherwise every step reads all rows."`
-	Sampling    string       `yaml:"sampling" is:"methodical" default:"shared" oneof:"shared independent cyclic" doc:"Whether trajectories draw the same rows, their own, or rows in file order."`
+	Sampling    string       `yaml:"sampling" is:"methodical" default:"shared" oneof:"shared independent reshuffle cyclic" doc:"Whether trajectories draw the same rows or their own; or take the rows in a new order at each pass, or in file order."`
 	Extrapolate *Extrapolate `yaml:"extrapolate,omitempty,flow" doc:"The estimates to form besides the plain one."`
 
 	GradientsPerStep string `yaml:"gradients_per_step,omitempty" doc:"The rows that one step of your own method reads: a number, or n for all."`

@@ -24,6 +24,7 @@ type Outcome struct {
 	Seconds   float64
 	Kernels   []string           // the paths that computed it: several if it was resumed on another processor
 	Rows      []results.Row      // without the run's name
+	Moments   []results.Moment   // likewise
 	Solutions []results.Solution // in the prepared data's units, and without the run's name
 	Found     findings
 	Exponents [2]float64        // of a pilot

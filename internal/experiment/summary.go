@@ -35,6 +35,10 @@ func (d *driver) results() *results.Results {
 		} else {
 			r.Rows = append(r.Rows, outcome.Rows...)
 		}
+		for _, moment := range outcome.Moments {
+			moment.Run = name
+			r.Moments = append(r.Moments, moment)
+		}
 		for _, solution := range outcome.Solutions {
 			r.Solutions = append(r.Solutions, results.Solution{Name: name + solution.Name, X: d.first.reported(solution.X)})
 		}

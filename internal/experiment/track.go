@@ -237,6 +237,7 @@ func (t *track) checkpoint(ctx context.Context, pool *parallel.Pool) error {
 	}
 	t.noticeDivergence(readings)
 	t.Finished = len(t.DivergedAt) == len(t.members) && t.allOverflowed()
+	t.addMoments(pool, readings)
 	readings = t.keep(readings)
 	if !slices.ContainsFunc(t.Health, t.brokeAtOptimum) { // else an earlier checkpoint had the optimum
 		t.chooseSolution(readings)

@@ -144,6 +144,15 @@ func (t table) decode(text []byte) ([]Row, error) {
 	}
 }
 
+// decodeAll is decode for a file of which the summary says that it has so many rows.
+func (t table) decodeAll(text []byte, count int) ([]Row, error) {
+	rows, err := t.decode(text)
+	if err == nil && len(rows) != count {
+		return nil, fmt.Errorf("it has %d rows, where %s says %d", len(rows), SummaryFile, count)
+	}
+	return rows, err
+}
+
 // decodeCell keeps one copy of each text in names, so that rows do not hold on to their lines.
 func decodeCell(field any, cell string, names map[string]string) (ok bool) {
 	var err error

@@ -38,7 +38,7 @@ func (r *Results) Files(pool *parallel.Pool) ([]File, error) {
 	summary := r.Summary
 	summary.Format, summary.Rows, summary.Iterates = Format, len(r.Rows), r.Iterates != nil
 	var sideTables []File
-	sideTables, summary.Tables = encodeSideTables(pool, r.Rows)
+	sideTables, summary.Tables = r.encodeSideTables(pool)
 	text, err := json.MarshalIndent(summary, "", "  ")
 	if err != nil {
 		return nil, err

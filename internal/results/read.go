@@ -105,11 +105,8 @@ func read(files fs.FS, dir string) (*Results, error) {
 }
 
 func (r *Results) readCurves(text []byte) (err error) {
-	if r.Rows, err = tableOf(CurvesFile).decode(text); err != nil {
+	if r.Rows, err = tableOf(CurvesFile).decodeAll(text, r.Summary.Rows); err != nil {
 		return err
-	}
-	if len(r.Rows) != r.Summary.Rows {
-		return fmt.Errorf("it has %d rows, where %s says %d", len(r.Rows), SummaryFile, r.Summary.Rows)
 	}
 	for i, row := range r.Rows {
 		if i > 0 && row.Run == r.Rows[i-1].Run {

@@ -15,6 +15,8 @@ type Results struct {
 	Summary Summary
 	// Rows are ordered by run, then k, then repeat, parameter, estimator and order.
 	Rows []Row
+	// Moments are ordered in the same way.
+	Moments []Moment
 	// Features names the rows of a solution, or of each class's part, but the intercept; nil stands for x1, x2, ….
 	Features  []string
 	Solutions []Solution

@@ -2,7 +2,6 @@ package results
 
 import (
 	"errors"
-	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -24,7 +23,10 @@ var timings = table{
 }
 
 // SideTables names every such table.
-func SideTables() []string {
+func SideTables() []string { return append(tablesOfRows(), MomentsFile) }
+
+// tablesOfRows names those that hold more values of the rows of curves.csv.
+func tablesOfRows() []string {
 	names := []string{TimingsFile}
 	for _, q := range measure.Quantities {
 		if q.File != "" && !slices.Contains(names, q.File) {
@@ -57,9 +59,12 @@ func (t table) key(row *Row) (key string) {
 }
 
 // encodeSideTables returns the tables that have any value, with one line for each key, and how many lines those are.
-func encodeSideTables(pool *parallel.Pool, rows []Row) (files []File, counts map[string]int) {
-	counts = map[string]int{}
-	for _, name := range SideTables() {
+func (r *Results) encodeSideTables(pool *parallel.Pool) (files []File, counts map[string]int) {
+	rows, counts := r.Rows, map[string]int{}
+	if len(r.Moments) > 0 {
+		files, counts[MomentsFile] = []File{{MomentsFile, encodeMoments(pool, r.Moments)}}, len(r.Moments)
+	}
+	for _, name := range tablesOfRows() {
 		columns, keys := sideTable(name)
 		var lines []Row
 		for i := range rows {
@@ -78,16 +83,16 @@ func encodeSideTables(pool *parallel.Pool, rows []Row) (files []File, counts map
 
 // readSideTable gives its values to the rows that they are for.
 func (r *Results) readSideTable(name string, text []byte, count int) error {
-	if !slices.Contains(SideTables(), name) {
+	if name == MomentsFile {
+		return r.readMoments(text, count)
+	}
+	if !slices.Contains(tablesOfRows(), name) {
 		return errors.New("richex has no such table")
 	}
 	columns, keys := sideTable(name)
-	lines, err := columns.decode(text)
+	lines, err := columns.decodeAll(text, count)
 	if err != nil {
 		return err
-	}
-	if len(lines) != count {
-		return fmt.Errorf("it has %d rows, where %s says %d", len(lines), SummaryFile, count)
 	}
 	byKey := map[string]*Row{}
 	for i := range lines {
