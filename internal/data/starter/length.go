@@ -22,7 +22,7 @@ const marginPenalty = 0.01
 // Well-conditioned data converges sooner, and then the run is cut short.
 // A non-smooth problem gets all the affordable iterations.
 func (p *Plan) chooseLength(ctx context.Context, d *dataset.Dataset, pool *parallel.Pool) error {
-	problem := &problems.Problem{
+	problem := &problems.Linear{
 		A: d.A, Op: matrix.NewOperator(pool, d.A), B: d.B, Loss: p.loss(), Classes: len(d.Classes), Intercept: true,
 	}
 	if onlyOnes(d.A) {
@@ -69,7 +69,7 @@ func affordable(a matrix.Matrix, scores int) float64 {
 
 // stepsToConverge tries gradient descent until the gap, which goes as the gradient's square, is down to rounding.
 func stepsToConverge(
-	ctx context.Context, problem *problems.Problem, step float64, limit int, pool *parallel.Pool,
+	ctx context.Context, problem *problems.Linear, step float64, limit int, pool *parallel.Pool,
 ) (k int) {
 	oracle := problem.NewOracle(problems.OracleOptions{Width: 1})
 	x, g, scratch := problem.Start(), problem.Start(), problem.Start()

@@ -161,10 +161,11 @@ func (p *parser) parse(out *part, piece Piece) error {
 		if !isAside {
 			err = p.row(out, c, piece.last)
 		}
-		if errors.Is(err, errCutOff) {
+		if err != nil {
+			if !errors.Is(err, errCutOff) {
+				return atLine(lineAt(start), "%w", err)
+			}
 			r = cutOffRow
-		} else if err != nil {
-			return atLine(lineAt(start), "%w", err)
 		}
 		if r != "" {
 			out.remarks[r] = append(out.remarks[r], lineAt(start))

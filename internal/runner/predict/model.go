@@ -41,6 +41,10 @@ func Load(dir, run string) (*Model, error) {
 		return nil, err
 	}
 	summary := &res.Summary
+	if cfg.Problem.IsOwn() {
+		return nil, fmt.Errorf("%s is of a problem that is written as formulas, "+
+			"so richex does not know what its x predicts; x is in %s", dir, results.SolutionFile)
+	}
 	solution, err := choose(res, run)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", dir, err)
