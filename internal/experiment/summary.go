@@ -159,7 +159,7 @@ func describeRun(t *task, outcome *Outcome, best *optimum.Optimum) results.Run {
 	return described
 }
 
-// undercut says so if a feasible estimate of a run's last checkpoint lies below an optimum that has no certificate.
+// undercut says so if a feasible estimate of a run's last checkpoint lies clearly below an optimum that has no certificate.
 func undercut(rows []results.Row, best *optimum.Optimum) string {
 	lowest := 0.0
 	for _, row := range slices.Backward(rows) {
@@ -174,7 +174,7 @@ func undercut(rows []results.Row, best *optimum.Optimum) string {
 		optimum.Given:    "problem.solution is not the minimiser",
 		optimum.Searched: "the search from problem.start ended above the minimum, perhaps at a local one; give problem.solution, or another start",
 	}[best.Source]
-	if advice == "" || lowest >= -best.Floor {
+	if advice == "" || lowest >= -results.FloorMargin*best.Floor {
 		return ""
 	}
 	return fmt.Sprintf("it ends %.3g below f* = %.10g, so the gaps of all runs are wrong: %s", -lowest, best.Value, advice)

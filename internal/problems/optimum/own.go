@@ -86,11 +86,10 @@ func searchTwice(ctx context.Context, pool *parallel.Pool, p *problems.Own, prog
 	if origin := p.Explain(p.Start(), true); origin != nil {
 		return nil, errors.New("the objective has no finite gradient at problem.start, from which its optimum is sought: " + origin.Brief())
 	}
-	rng := rand.New(rand.NewPCG(2, 2))
 	best, err := s.from(p.Start())
 	var other point
 	for searches := 1; err == nil && searches < mostStarts; searches++ {
-		other, err = s.from(s.near(best.x, rng))
+		other, err = s.from(s.near(best.x))
 		improved := other.value < best.value-agreementMargin*(best.left+s.rounding)
 		if other.value < best.value-s.rounding {
 			best, other = other, best
@@ -127,10 +126,10 @@ func sizesOf(x []float64) []float64 {
 }
 
 // near returns a random point close to x, at which the objective is finite.
-func (s *search) near(x []float64, rng *rand.Rand) []float64 {
+func (s *search) near(x []float64) []float64 {
 	move, moved, g := sizesOf(x), slices.Clone(x), make([]float64, len(x))
 	for j := range move {
-		move[j] *= rng.NormFloat64()
+		move[j] *= s.random.NormFloat64()
 	}
 	for length := nudge; length > unitRoundoff; length /= 10 {
 		floats.AddScaledTo(moved, x, length, move)
@@ -162,10 +161,10 @@ func (s *search) from(x []float64) (point, error) {
 		floats.AddScaled(g, stiffness, scratch)
 		return value
 	}
-	best, last, before := point{x: x, value: math.Inf(1)}, point{x: x}, math.Inf(1)
+	best, before := point{x: x, value: math.Inf(1)}, math.Inf(1)
 	for round := 0; round < mostRounds && (round == 0 || !s.spent()); round++ {
-		var err error
-		if last, err = s.minimise(withEnvelope, last.x); err != nil {
+		last, err := s.minimise(withEnvelope, x)
+		if err != nil {
 			return best, err
 		}
 		withEnvelope(make([]float64, len(x)), last.x)
@@ -184,6 +183,7 @@ func (s *search) from(x []float64) (point, error) {
 			floats.Scale(1.0/stiffening, shift)
 		}
 		before = residual
+		x = s.near(last.x) // BFGS is slow to leave a kink, on which the round may have ended
 	}
 	if !isFinite(best.value) {
 		return best, errors.New("the search for the optimum found no feasible point with a finite objective; give problem.solution")
@@ -193,7 +193,7 @@ func (s *search) from(x []float64) (point, error) {
 
 // curvature is that of the smooth part between x and a point nearby, or 1 if it is flat there.
 func (s *search) curvature(x []float64) float64 {
-	moved, here, there := s.near(x, rand.New(rand.NewPCG(3, 3))), make([]float64, len(x)), make([]float64, len(x))
+	moved, here, there := s.near(x), make([]float64, len(x)), make([]float64, len(x))
 	s.smooth(here, x)
 	s.smooth(there, moved)
 	if ratio := kernel.Distance(here, there) / kernel.Distance(x, moved); ratio > 0 && isFinite(ratio) {

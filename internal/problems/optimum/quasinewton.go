@@ -1,9 +1,11 @@
 package optimum
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -22,8 +24,8 @@ type search struct {
 	problem  *problems.Own
 	smooth   smoothFunction
 	progress func(done float64)
+	random   *rand.Rand
 
-	inverse             inverseHessian
 	rounding            float64 // of f, as last measured
 	evaluations, budget int
 	searches            int
@@ -52,7 +54,7 @@ var errBoundless = errors.New("the objective falls without bound from problem.st
 	"check its sign, or add problem.l2 or problem.constraint")
 
 func newSearch(ctx context.Context, pool *parallel.Pool, p *problems.Own, progress func(float64)) *search {
-	s := &search{ctx: ctx, pool: pool, problem: p, smooth: p.Smooth(pool), progress: progress}
+	s := &search{ctx: ctx, pool: pool, problem: p, smooth: p.Smooth(pool), progress: progress, random: rand.New(rand.NewPCG(2, 2))}
 	d := float64(p.Dim())
 	work := p.Work() + 4*d*min(d, largestDense)
 	s.budget = int(min(max(workBudget/work, fewestEvaluations), mostEvaluations))
@@ -69,10 +71,13 @@ func ownBytes(p *problems.Own) float64 {
 // restart begins a search that owes nothing to the one before.
 func (s *search) restart() {
 	s.evaluations, s.searches, s.rounding = 0, s.searches+1, 0
-	s.inverse = new(limitedInverse)
-	if s.problem.Dim() <= largestDense {
-		s.inverse = new(denseInverse)
+}
+
+func newInverse(dim int) inverseHessian {
+	if dim <= largestDense {
+		return new(denseInverse)
 	}
+	return new(limitedInverse)
 }
 
 func (s *search) spent() bool { return s.evaluations >= s.budget || s.ctx.Err() != nil }
@@ -93,9 +98,10 @@ func (s *search) minimise(f smoothFunction, start []float64) (point, error) {
 	at.value = f(at.g, at.x)
 	best, leastGradient := point{slices.Clone(start), at.value, 0}, kernel.Norm(at.g)
 	valueAt := func(x []float64) float64 { return f(trial.g, x) }
+	inverse := newInverse(len(start))
 	var values []float64
 	for idle, failures := 0, 0; idle < patience && failures < 2 && leastGradient > 0 && !s.spent(); idle++ {
-		s.inverse.times(direction, at.g)
+		inverse.times(direction, at.g)
 		floats.Scale(-1, direction)
 		if !s.lineSearch(f, at, direction, &trial) {
 			s.rounding, failures = roundingOf(valueAt, at.x, at.x), failures+1
@@ -104,7 +110,7 @@ func (s *search) minimise(f smoothFunction, start []float64) (point, error) {
 		if trial.value < -boundless || kernel.Norm(trial.x) > boundless {
 			return best, errBoundless
 		}
-		s.inverse.update(floats.SubTo(direction, trial.x, at.x), floats.SubTo(at.g, trial.g, at.g))
+		inverse.update(floats.SubTo(direction, trial.x, at.x), floats.SubTo(at.g, trial.g, at.g))
 		at, trial, failures = trial, at, 0
 		values = append(values, at.value)
 		noise, gradient := max(s.rounding, 8*unitRoundoff*math.Abs(at.value)), kernel.Norm(at.g)
@@ -115,7 +121,7 @@ func (s *search) minimise(f smoothFunction, start []float64) (point, error) {
 	}
 	// Newton's model predicts a further fall of gᵀHg/2. A search that was cut short may fall as it did in its second half.
 	best.value = f(at.g, best.x)
-	s.inverse.times(direction, at.g)
+	inverse.times(direction, at.g)
 	best.left = math.Abs(kernel.Dot(direction, at.g))
 	if s.spent() && len(values) > 0 {
 		best.left = max(best.left, values[len(values)/2]-best.value)
@@ -170,7 +176,10 @@ type inverseHessian interface {
 }
 
 func unitVector(dst, g []float64) {
-	floats.ScaleTo(dst, 1/max(floats.Norm(g, 2), 1/math.MaxFloat64), g)
+	length := cmp.Or(floats.Norm(g, 2), 1)
+	for j, v := range g {
+		dst[j] = v / length
+	}
 }
 
 // A denseInverse is that of BFGS.
