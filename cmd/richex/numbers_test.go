@@ -66,7 +66,7 @@ runs:
 func TestAMethodThatBreaksDownAtTheOptimumHasConverged(t *testing.T) {
 	for _, steps := range []string{"", "    step: [0.5, 1, 20]\n"} {
 		out, res := runConfig(t, barzilaiBorwein+steps)
-		mentions(t, out.stderr, `run "BB" stopped early`, "it had converged by k = ")
+		mentions(t, out.stderr, `run "BB" stopped early`, "0/0 in line 2 of update at k = ", "it had converged by k = ")
 		lacks(t, out.stderr, "too large", "diverged")
 		if s := res.Summary; s.Runs[0].Status != results.Stopped || s.Curves[0].Status != results.AtFloor || len(res.Solutions) != 1 {
 			t.Errorf("%+v, %+v, and %d solutions", s.Runs, s.Curves, len(res.Solutions))

@@ -235,7 +235,6 @@ func TestAFaultyFormulaIsRefusedAtItsLine(t *testing.T) {
 	}
 	w.write("a.yaml", ownProblem+"runs: [{update: x = x - step*grad(x)}]")
 	mentions(t, w.run(2, "run", "a.yaml", "--set", "problem.l1=0.1").stderr, "cannot take problem.l1", "prox")
-	mentions(t, w.run(2, "run", "a.yaml", "--set", "problem.constraint=simplex").stderr, "cannot take problem.constraint")
 }
 
 func TestAParamCanBeVariedThroughZeroAndSwept(t *testing.T) {

@@ -67,14 +67,37 @@ func among(available, wanted []int) (found []int) {
 	return found
 }
 
-// A schedule is where a run pauses, and how long it keeps the points found there.
+// A schedule is where a run pauses, and how long it keeps the vectors found there.
 type schedule struct {
 	checkpoints []int
-	probes      []int       // for the diagnosis
-	neededUntil map[int]int // the last checkpoint that reads an iteration
-	// halfwayUntil has, for a tail average, each ⌊k/2⌋ of the iterations above, with the last k that reads its sum.
-	halfwayUntil map[int]int
-	stops        []int // all of these, increasing
+	probes      []int // for the diagnosis
+	points      lease // of the run's sequence, which checkpoints read
+	sums        lease // for a tail average, whose point at k reads the sum of the iterates before ⌊k/2⌋
+	stops       []int // all of these, increasing
+}
+
+// A lease says at which iterations a vector is kept, and until when.
+type lease struct {
+	until   map[int]int   // by iteration, the last stop that reads its vector
+	expires map[int][]int // the reverse
+}
+
+// newLease takes the last reader of each iteration.
+func newLease(until map[int]int) lease {
+	l := lease{until, map[int][]int{}}
+	for k, last := range until {
+		l.expires[last] = append(l.expires[last], k)
+	}
+	return l
+}
+
+func (l lease) keeps(k int) bool { return l.until[k] > 0 }
+
+// release drops the vectors that no stop after k reads.
+func (l lease) release(kept map[int][][]float64, k int) {
+	for _, earlier := range l.expires[k] {
+		delete(kept, earlier)
+	}
 }
 
 func newSchedule(t *task, l *layout) *schedule {
@@ -82,11 +105,8 @@ func newSchedule(t *task, l *layout) *schedule {
 	if t.available != nil {
 		last = t.available[len(t.available)-1]
 	}
-	s := &schedule{
-		checkpoints: t.nearestAvailable(t.config.CheckpointList(last)),
-		probes:      t.nearestAvailable(diagnosis.Probes(last)),
-		neededUntil: map[int]int{}, halfwayUntil: map[int]int{},
-	}
+	s := &schedule{checkpoints: t.nearestAvailable(t.config.CheckpointList(last)), probes: t.nearestAvailable(diagnosis.Probes(last))}
+	points, sums := map[int]int{}, map[int]int{}
 	for i := range l.estimates {
 		if l.estimates[i].parameter != l.estimates[0].parameter {
 			break // the other parameters have the same estimators
@@ -94,21 +114,20 @@ func newSchedule(t *task, l *layout) *schedule {
 		for _, k := range s.checkpoints {
 			if r := t.recipeAt(&l.estimates[i], k); r != nil {
 				for _, read := range r.iterations {
-					s.neededUntil[read] = max(s.neededUntil[read], k)
+					points[read] = max(points[read], k)
 				}
 			}
 		}
 	}
-	s.stops = slices.AppendSeq(slices.Clone(s.probes), maps.Keys(s.neededUntil))
-	if t.run.Average == config.TailAverage {
-		for _, k := range s.stops {
-			s.halfwayUntil[k/2] = max(s.halfwayUntil[k/2], k)
+	s.stops = slices.AppendSeq(slices.Clone(s.probes), maps.Keys(points))
+	for _, k := range s.stops {
+		if t.run.Average == config.TailAverage && k > 1 {
+			sums[k/2] = max(sums[k/2], k)
 		}
-		delete(s.halfwayUntil, 0)
-		s.stops = slices.AppendSeq(s.stops, maps.Keys(s.halfwayUntil))
 	}
+	s.stops = slices.AppendSeq(s.stops, maps.Keys(sums))
 	slices.Sort(s.stops)
-	s.stops = slices.Compact(s.stops)
+	s.stops, s.points, s.sums = slices.Compact(s.stops), newLease(points), newLease(sums)
 	return s
 }
 
@@ -127,16 +146,15 @@ func (s *schedule) last() int { return s.checkpoints[len(s.checkpoints)-1] }
 
 // mostKept is the largest number of iterations whose points are held at once.
 func (s *schedule) mostKept() (most int) {
-	kept, released := 0, map[int]int{}
+	kept := 0
 	for _, k := range s.stops {
-		for _, lastReader := range []map[int]int{s.neededUntil, s.halfwayUntil} {
-			if until, ok := lastReader[k]; ok {
+		for _, l := range []lease{s.points, s.sums} {
+			if l.keeps(k) {
 				kept++
-				released[until]++
 			}
 		}
 		most = max(most, kept)
-		kept -= released[k]
+		kept -= len(s.points.expires[k]) + len(s.sums.expires[k])
 	}
 	return most
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"maps"
 	"math"
 	"slices"
 	"time"
@@ -198,10 +197,10 @@ func (t *track) secondsLeft() float64 {
 // record does all that is due at a stop. If ctx ends first it does nothing, and can be called again.
 func (t *track) record(ctx context.Context, pool *parallel.Pool) error {
 	k := t.Reached
-	if _, needed := t.neededUntil[k]; needed {
+	if t.points.keeps(k) {
 		t.Kept[k] = t.eachTrajectory(ctx, pool, t.point)
 	}
-	if _, needed := t.halfwayUntil[k]; needed {
+	if t.sums.keeps(k) {
 		t.Halfway[k] = t.eachTrajectory(ctx, pool, t.sum)
 	}
 	err := ctx.Err()
@@ -212,12 +211,12 @@ func (t *track) record(ctx context.Context, pool *parallel.Pool) error {
 		delete(t.Kept, k)
 		return err
 	}
-	maps.DeleteFunc(t.Kept, func(i int, _ [][]float64) bool { return t.neededUntil[i] <= k })
+	t.points.release(t.Kept, k)
 	if holds(t.probes, k) {
 		t.probe()
 	}
 	if !t.isPilot { // which reads its last points again
-		maps.DeleteFunc(t.Halfway, func(i int, _ [][]float64) bool { return t.halfwayUntil[i] <= k })
+		t.sums.release(t.Halfway, k)
 	}
 	return nil
 }
