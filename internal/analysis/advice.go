@@ -8,6 +8,7 @@ import (
 	"richex/internal/analysis/tabulate"
 	"richex/internal/config"
 	"richex/internal/extrap/diagnosis"
+	"richex/internal/problems/optimum"
 	"richex/internal/results"
 )
 
@@ -69,6 +70,16 @@ func advice(run results.Run, all []results.Curve) string {
 	return ""
 }
 
+// Uncertified says where the optimum comes from if it has no certificate, and is "" if it has one.
+func Uncertified(summary *results.Summary) string {
+	return map[string]string{
+		optimum.Given:    "x* is the config's solution, and is not certified.",
+		optimum.Searched: "x* comes from a local search, and is not certified.",
+	}[summary.Optimum.Source]
+}
+
+var worseThanStart = map[Quantity]string{Gap: "above f(x0), where it started", Distance: "farther from x* than it started"}
+
 // Warnings says what a user must not miss, even if the table goes unread.
 func Warnings(summary *results.Summary) (warnings []string) {
 	best := summary.Optimum
@@ -77,8 +88,12 @@ func Warnings(summary *results.Summary) (warnings []string) {
 			"no minimiser exists, as some direction lowers the loss for ever. Gaps are to the infimum. Set problem.l2 to have one.")
 	}
 	if summary.LooseOptimum() {
-		warnings = append(warnings, fmt.Sprintf("the optimum is known only to within %.2g, and smaller gaps cannot be measured. "+
-			"Scaling the data or a larger problem.l2 makes it easier to find.", best.Certificate))
+		remedy := "Scaling the data or a larger problem.l2 makes it easier to find."
+		if best.Source != "" {
+			remedy = "Give problem.solution in full precision, if you know it."
+		}
+		warnings = append(warnings, fmt.Sprintf(
+			"the optimum is known only to within %.2g, and smaller gaps cannot be measured. %s", best.Certificate, remedy))
 	}
 	for _, run := range summary.Runs {
 		if run.Status == results.Stopped && run.Hint != "" {
@@ -89,7 +104,7 @@ func Warnings(summary *results.Summary) (warnings []string) {
 		}) {
 			continue
 		}
-		warning := fmt.Sprintf("run %q ends above f(x0), where it started", run.Name)
+		warning := fmt.Sprintf("run %q ends %s", run.Name, worseThanStart[MainQuantity(summary)])
 		if run.Hint != "" {
 			warning += ". Its step may be too large: " + run.Hint
 		}

@@ -115,13 +115,13 @@ func trace(runs []*Run, claim config.Claim, curve config.Curve) (Line, error) {
 	}
 	estimate := run.Estimate(estimator, curve.Order)
 	if estimate == nil {
-		return nil, fmt.Errorf("%s has no rows for %s", run.Name, EstimateName(estimator, curve.Order, run.Average))
+		return nil, fmt.Errorf("%s has no rows for %s", run.Name, NameIn(run.Run, estimator, curve.Order))
 	}
 	choice, err := run.choice(curve.Parameter)
 	if err != nil {
 		return nil, err
 	}
-	x, y := cmp.Or(claim.X, K), cmp.Or(Quantity(claim.Y), Gap)
+	x, y := cmp.Or(claim.X, K), cmp.Or(Quantity(claim.Y), run.Main())
 	from, to := orElse(claim.From, 0), orElse(claim.To, math.Inf(1))
 	line := estimate.Line(x, y, choice)
 	end := line.Last()

@@ -131,10 +131,13 @@ func (r *Run) any(value func(*results.Row) float64) bool {
 	return slices.ContainsFunc(r.Estimates, func(s *Estimate) bool { return !math.IsNaN(value(&r.rows[s.rows[0]])) })
 }
 
+// Main is the MainQuantity of the run's problem.
+func (r *Run) Main() Quantity { return MainQuantity(r.summary) }
+
 // criterion is what the run's estimates are judged by. Ridge's gap only says that the least λ is the least.
 func (r *Run) criterion() Quantity {
 	if len(r.Estimates) == 0 {
-		return Gap
+		return r.Main()
 	}
 	return Quantity(measure.Criterion(&r.rows[r.Estimates[0].rows[0]].Values).Name)
 }
@@ -148,7 +151,15 @@ func (s *Estimate) Extrapolates() bool {
 }
 
 // Name says what the estimate is.
-func (s *Estimate) Name() string { return EstimateName(s.Estimator, s.Order, s.Run.Average) }
+func (s *Estimate) Name() string { return NameIn(s.Run.Run, s.Estimator, s.Order) }
+
+// NameIn says what an estimate of a run is.
+func NameIn(run results.Run, estimator string, order int) string {
+	if estimator == results.Plain && run.Tail {
+		return "tail average"
+	}
+	return EstimateName(estimator, order, run.Average)
+}
 
 // EstimateName says what an estimate is, in a run that may be averaged.
 func EstimateName(estimator string, order int, average bool) string {

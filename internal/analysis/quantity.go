@@ -22,6 +22,21 @@ const (
 	LeaveOneOut Quantity = "loo_loss"
 )
 
+// MainQuantity is how far an estimate is from solving the problem: the gap or, without an objective, the distance to x*.
+// Tables, slopes, statuses and figures are of it unless another is asked for.
+func MainQuantity(summary *results.Summary) Quantity {
+	if summary.Optimum.NoValue {
+		return Distance
+	}
+	return Gap
+}
+
+// atStart is the MainQuantity of x₀, or +∞ if that is not known.
+func atStart(summary *results.Summary) float64 {
+	starts := map[Quantity]*float64{Gap: summary.StartGap, Distance: summary.StartDistance}
+	return orElse(starts[MainQuantity(summary)], math.Inf(1))
+}
+
 // Ys names all that can be drawn.
 var Ys = measure.Drawn()
 

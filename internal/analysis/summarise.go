@@ -98,7 +98,7 @@ func (s *Estimate) status(line Line) string {
 		return results.Unresolved
 	case end.AtFloor:
 		return results.AtFloor
-	case !s.Run.Direct() && !end.NearFloor && end.Mean > orElse(s.Run.summary.StartGap, math.Inf(1))+s.Run.Floor(Gap):
+	case !s.Run.Direct() && !end.NearFloor && end.Mean > atStart(s.Run.summary)+s.Run.Floor(s.Run.Main()):
 		return results.AboveStart
 	case line.rebounds():
 		return results.Rebounded
@@ -110,7 +110,7 @@ func (s *Estimate) status(line Line) string {
 	return results.Complete
 }
 
-// limitSlope fits the gap over the decade nearest the limit: the last of k, or for ridge the first of λ.
+// limitSlope fits the main quantity over the decade nearest the limit: the last of k, or for ridge the first of λ.
 func (s *Estimate) limitSlope(parameter float64) (slope *float64, span []float64) {
 	x, choice := K, Best
 	if s.Run.Direct() {
@@ -118,7 +118,7 @@ func (s *Estimate) limitSlope(parameter float64) (slope *float64, span []float64
 	} else if s.Run.ParameterName != "lambda" {
 		choice = At(parameter) // theory varies λ with k, but nothing else
 	}
-	line := s.Line(x, Gap, choice)
+	line := s.Line(x, s.Run.Main(), choice)
 	if x == K {
 		line = line.descent()
 	}

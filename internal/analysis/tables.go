@@ -11,12 +11,13 @@ import (
 
 // SummaryTable is the closing table of the summary's curves. Its notes end with the Diagnoses.
 func SummaryTable(summary *results.Summary) tabulate.Table {
+	main := MainQuantity(summary)
 	t := tabulate.Table{
 		Title: summary.Title,
 		Columns: []tabulate.Column{
 			{Name: "run"}, {Name: "estimate"},
 			{Name: "best at", Numeric: true, Optional: true},
-			{Name: "final gap", Numeric: true},
+			{Name: "final " + string(main), Numeric: true},
 			{Name: "risk", Numeric: true, Optional: true},
 			{Name: "leave-one-out", Numeric: true, Optional: true},
 			{Name: "test loss", Numeric: true, Optional: true},
@@ -37,10 +38,13 @@ func SummaryTable(summary *results.Summary) tabulate.Table {
 		finals := map[Quantity]string{
 			Gap: tabulate.Number(c.FinalGap, tabulate.Scientific), TestLoss: tabulate.Number(c.TestLoss, fourDigits),
 		}
-		if c.By != string(Gap) {
+		switch {
+		case c.By != string(main):
 			finals[Quantity(c.By)] = tabulate.Number(c.Final, fourDigits)
-		} else if c.Final != nil && c.FinalGap != nil && *c.FinalGap < *c.Final {
-			finals[Gap] = "≤ " + tabulate.Scientific(*c.Final)
+		case c.Final != nil && (c.Status == results.AtFloor || c.FinalGap != nil && *c.FinalGap < *c.Final):
+			finals[main] = "≤ " + tabulate.Scientific(*c.Final)
+		default:
+			finals[main] = tabulate.Number(c.Final, tabulate.Scientific)
 		}
 		var parameter string
 		var status []string
@@ -58,13 +62,13 @@ func SummaryTable(summary *results.Summary) tabulate.Table {
 			status = append(status, c.Status)
 		}
 		t.Rows = append(t.Rows, []string{
-			c.Run, EstimateName(c.Estimator, c.Order, run.Average), parameter,
-			finals[Gap], finals[Risk], finals[LeaveOneOut], finals[TestLoss],
+			c.Run, NameIn(run, c.Estimator, c.Order), parameter,
+			finals[main], finals[Risk], finals[LeaveOneOut], finals[TestLoss],
 			tabulate.Number(c.Slope, tabulate.Hundredths), slopeRange(c), gain,
 			tabulate.Number(c.OvertakesAt, tabulate.Short), strings.Join(status, ", "),
 		})
 	}
-	t.Notes = append(notes(summary.Curves), Diagnoses(summary)...)
+	t.Notes = append(notes(summary), Diagnoses(summary)...)
 	return t
 }
 
@@ -104,7 +108,7 @@ func span(x string, from, to *float64) string {
 func fourDigits(v float64) string { return tabulate.Significant(v, 4) }
 
 // notes explains the columns that need it.
-func notes(curves []results.Curve) (notes []string) {
+func notes(summary *results.Summary) (notes []string) {
 	for _, note := range []struct {
 		text    string
 		applies func(results.Curve) bool
@@ -114,7 +118,7 @@ func notes(curves []results.Curve) (notes []string) {
 			func(c results.Curve) bool { return c.Status == results.Unresolved }},
 		{results.Rebounded + ": the curve had been far lower, and rose again. A slope is that of its descent.",
 			func(c results.Curve) bool { return c.Status == results.Rebounded }},
-		{"gain: how many times lower the gap is than the run's plain estimate's, at the last k.",
+		{"gain: how many times lower the " + string(MainQuantity(summary)) + " is than the run's plain estimate's, at the last k.",
 			func(c results.Curve) bool { return c.Gain != nil && c.K > 0 }},
 		{"overtakes at: the passes over the data from which it stays ahead at equal cost.",
 			func(c results.Curve) bool { return c.OvertakesAt != nil }},
@@ -128,9 +132,12 @@ func notes(curves []results.Curve) (notes []string) {
 		{"ridge: the slope is of the gap against lambda.",
 			func(c results.Curve) bool { return c.K == 0 && c.Slope != nil }},
 	} {
-		if slices.ContainsFunc(curves, note.applies) {
+		if slices.ContainsFunc(summary.Curves, note.applies) {
 			notes = append(notes, note.text)
 		}
+	}
+	if note := Uncertified(summary); note != "" {
+		notes = append(notes, note)
 	}
 	return notes
 }

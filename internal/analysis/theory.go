@@ -12,6 +12,9 @@ func (s *Estimate) Rate(x string, y Quantity) algos.Rate {
 	if s.Estimator != results.Plain && (s.Estimator != Richardson || !usualExponents) {
 		return algos.Rate{}
 	}
+	if r.Tail && x != Parameter {
+		return algos.Rate{} // the rates in k are those of the iterates, or of their full average
+	}
 	problem := r.summary.Problem
 	return algos.RateOf(r.Method, algos.Regime{
 		Quantity: string(y), AgainstKnob: x == Parameter,

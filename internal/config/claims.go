@@ -26,6 +26,10 @@ func (r *reader) completeClaim(claim *Claim, c *Config, path string) {
 	case claim.From != nil && claim.To != nil && *claim.From > *claim.To:
 		r.refuse(path+".from", "is above to; swap them")
 	}
+	if !r.given(path + ".y") {
+		claim.Y = c.Problem.mainQuantity()
+	}
+	r.checkMeasured(claim.Y, c.Problem, path+".y")
 	if !r.sound("runs") || len(c.Runs) == 0 {
 		return
 	}
@@ -45,6 +49,21 @@ func (r *reader) completeClaim(claim *Claim, c *Config, path string) {
 	claim.X = cmp.Or(claim.X, "k")
 	if claim.X == "seconds" && !c.Timed {
 		r.refuse(path+".x", "needs `timed: true` at the top level")
+	}
+}
+
+// mainQuantity is what a claim is of by default: the gap or, if there is only a solution, the distance.
+func (p Problem) mainQuantity() string {
+	if p.IsOwn() && !p.HasObjective() {
+		return "distance"
+	}
+	return "gap"
+}
+
+// checkMeasured refuses the gap of a problem that has none.
+func (r *reader) checkMeasured(quantity string, p Problem, path string) {
+	if main := p.mainQuantity(); quantity == "gap" && main != quantity {
+		r.refuse(path, "the problem has no objective, and so no gap; use %s", main)
 	}
 }
 

@@ -56,7 +56,7 @@ const (
 
 // YAxis is an axis of a Panel.
 type YAxis struct {
-	Of    string   `yaml:"of,omitempty" is:"short" oneof:"quantities" doc:"The quantity. Default: gap."`
+	Of    string   `yaml:"of,omitempty" is:"short" oneof:"quantities" doc:"The quantity. Default: gap, or distance if there is no objective."`
 	Label string   `yaml:"label,omitempty" doc:"Default: the quantity's."`
 	Scale string   `yaml:"scale,omitempty" oneof:"log linear" doc:"Default: log, but for test_accuracy."`
 	From  *float64 `yaml:"from,omitempty" doc:"The lower end. Default: as the curves need."`

@@ -52,7 +52,11 @@ func composePanel(wish config.Panel, runs []run, opts Options) panel {
 		}
 	}
 
-	p.view = view{x: XNamed(wish.X.Of), y: cmp.Or(analysis.Quantity(wish.Y.Of), analysis.Gap)}
+	p.view = view{x: XNamed(wish.X.Of), y: analysis.Quantity(wish.Y.Of)}
+	if p.y == "" && len(p.traces) > 0 {
+		p.y = p.traces[0].Main()
+	}
+	p.y = cmp.Or(p.y, analysis.Gap)
 	if p.x == "" && len(p.traces) > 0 && p.traces[0].Direct() {
 		p.x = analysis.Parameter
 	}

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"richex/internal/analysis"
 	"richex/internal/config"
@@ -11,7 +12,7 @@ import (
 	"richex/internal/results"
 )
 
-// paths gives each run of a problem with two features two figures: its whole path, and the end of it close up.
+// paths gives each run of a problem with two coordinates two figures: its whole path, and the end of it close up.
 func paths(runs []run) (designs []design) {
 	const leastForCloseUp = 6 // iterations
 	runs = slices.DeleteFunc(slices.Clone(runs), func(r run) bool { return !r.hasPath() })
@@ -24,8 +25,7 @@ func paths(runs []run) (designs []design) {
 			subtitle = r.label + "; estimates at the checkpoints" + subtitle
 			d := r.alone(config.Panel{Draw: config.DrawPath, First: first}, subtitle)
 			d.Name = withSuffix(name, suffix)
-			d.Caption = "Grey lines are contours of f. Extrapolation carries on in the direction in which " +
-				"the estimates move. That helps if the direction is steady, and not if it turns."
+			d.Caption = r.pathCaption()
 			if d.X.Range.Min != nil {
 				designs = append(designs, d)
 			}
@@ -38,16 +38,31 @@ func paths(runs []run) (designs []design) {
 	return designs
 }
 
+func (r run) pathCaption() string {
+	var sentences []string
+	if r.res.Summary.Landscape.Gap != nil {
+		sentences = append(sentences, "Grey lines are contours of f.")
+	}
+	if r.Over == config.OverIterations {
+		sentences = append(sentences, "Extrapolation carries on in the direction in which the estimates move.",
+			"That helps if the direction is steady, and not if it turns.")
+	}
+	if r.Repeats > 1 {
+		sentences = append(sentences, "The first repeat is drawn.")
+	}
+	return strings.Join(sentences, " ")
+}
+
 func (r run) hasPath() bool {
 	return drawable(r.res.Summary.Landscape) && len(r.estimates) > 0 && len(r.res.Iterates[r.Name]) > 0
 }
 
 func drawable(l *results.Landscape) bool {
-	return l != nil && len(l.X) > 1 && len(l.Y) > 1 && len(l.Gap) == len(l.Y) &&
+	return l != nil && len(l.X) > 1 && len(l.Y) > 1 && (l.Gap == nil || len(l.Gap) == len(l.Y)) &&
 		!slices.ContainsFunc(l.Gap, func(row []float64) bool { return len(row) != len(l.X) })
 }
 
-// path draws the estimates in the plane, over the contours of f.
+// path draws the estimates in the plane, over the contours of f if there is one.
 func (p panel) path(pens chart.Pens) chart.Figure {
 	f := chart.Figure{
 		X: chart.Axis{Label: "first weight", Group: "first weight"},
@@ -62,8 +77,11 @@ func (p panel) path(pens chart.Pens) chart.Figure {
 	}
 	res := p.traces[0].res
 	l := res.Summary.Landscape
-	if len(res.Features) == 2 {
+	switch {
+	case len(res.Features) == 2:
 		f.X.Label, f.Y.Label = "weight of "+res.Features[0], "weight of "+res.Features[1]
+	case res.Summary.Problem.Dimension > 0: // as its formulas name them
+		f.X.Label, f.Y.Label = "x[0]", "x[1]"
 	}
 	f.Series = append(f.Series, contours(l))
 	if len(l.Boundary) > 0 {
@@ -92,9 +110,15 @@ func (p panel) path(pens chart.Pens) chart.Figure {
 		f.Series = append(f.Series, spot("start", l.Start, chart.Unmarked))
 	}
 	if l.Optimum != nil {
-		f.Series = append(f.Series, spot("optimum", *l.Optimum, chart.Target))
+		name := "optimum"
+		if res.Summary.Optimum.NoValue {
+			name = "solution"
+		}
+		f.Series = append(f.Series, spot(name, *l.Optimum, chart.Target))
 	}
-	if p.wish.First > 0 {
+	// The landscape spans the paths of every repeat, but not one that diverges. Without contours, that is its only use.
+	diverges := slices.ContainsFunc(p.traces, func(t trace) bool { return len(t.Divergences) > 0 })
+	if p.wish.First > 0 || l.Gap == nil && !diverges {
 		closeUp(&f)
 		const leastCells = 8 // of the landscape across the view; fewer give angular contours
 		if view := f.X.Range; view.Min == nil || *view.Max-*view.Min < leastCells*(l.X[1]-l.X[0]) {
@@ -155,8 +179,8 @@ func (p panel) track(t trace) chart.Series {
 		}
 		add(iterates[offset:], mark, detail)
 	}
-	// The last iterates of SGD are a cloud: far apart in k, they follow no line.
-	s.NoLine = t.estimate.Estimator == results.Last && t.Method == "sgd"
+	// The last iterates of a random method are a cloud: far apart in k, they follow no line.
+	s.NoLine = t.estimate.Estimator == results.Last && (t.Method == "sgd" || t.Repeats > 1)
 	return s
 }
 
@@ -169,39 +193,6 @@ func jumps(plain, extrapolated chart.Series) chart.Series {
 		if j := slices.Index(plain.Details, extrapolated.Details[i]); j >= 0 {
 			s.X = append(s.X, plain.X[j], extrapolated.X[i], math.NaN())
 			s.Y = append(s.Y, plain.Y[j], extrapolated.Y[i], math.NaN())
-		}
-	}
-	return s
-}
-
-// contours traces level lines of f by marching squares. Levels are evenly spaced in the root of the gap,
-// which spaces those of a quadratic evenly on the page.
-func contours(l *results.Landscape) chart.Series {
-	const levels = 12
-	s := chart.Series{Colour: chart.LightGrey, Thin: true, Backdrop: true}
-	low, high := math.Inf(1), math.Inf(-1)
-	for _, row := range l.Gap {
-		low, high = min(low, slices.Min(row)), max(high, slices.Max(row))
-	}
-	height := func(i, j int) float64 { return levels * math.Sqrt((l.Gap[j][i]-low)/(high-low)) }
-	for j := range len(l.Y) - 1 {
-		for i := range len(l.X) - 1 {
-			xs := [5]float64{l.X[i], l.X[i+1], l.X[i+1], l.X[i], l.X[i]}
-			ys := [5]float64{l.Y[j], l.Y[j], l.Y[j+1], l.Y[j+1], l.Y[j]}
-			hs := [5]float64{height(i, j), height(i+1, j), height(i+1, j+1), height(i, j+1), height(i, j)}
-			for level := 0.5; level < levels; level++ {
-				for side := range 4 {
-					if (hs[side] < level) == (hs[side+1] < level) {
-						continue
-					}
-					t := (level - hs[side]) / (hs[side+1] - hs[side])
-					s.X = append(s.X, xs[side]+t*(xs[side+1]-xs[side]))
-					s.Y = append(s.Y, ys[side]+t*(ys[side+1]-ys[side]))
-					if len(s.X)%3 == 2 { // a segment is whole
-						s.X, s.Y = append(s.X, math.NaN()), append(s.Y, math.NaN())
-					}
-				}
-			}
 		}
 	}
 	return s

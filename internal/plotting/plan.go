@@ -77,7 +77,7 @@ func sharedTitle(sources []Source) string {
 
 // defaults are the figures that suit the shape of the results, but for those whose names the user's own have taken.
 func defaults(runs []run, opts Options, title string, own []design) (designs []design) {
-	for _, v := range views(opts) {
+	for _, v := range views(runs, opts) {
 		for _, g := range v.groups(runs, opts) {
 			d := g.design(opts)
 			d.note(v.missing(runs)...)
@@ -109,7 +109,7 @@ type view struct {
 	schedule bool // λ follows its schedule
 }
 
-func views(opts Options) (views []view) {
+func views(runs []run, opts Options) (views []view) {
 	for _, name := range analysis.Ys {
 		if opts.Y != "" && opts.Y != name {
 			continue
@@ -118,7 +118,7 @@ func views(opts Options) (views []view) {
 		if x := cmp.Or(opts.X, analysis.K); x != analysis.Parameter {
 			views = append(views, view{x: x, y: y}, view{x: x, y: y, linear: true}, view{x: x, y: y, schedule: true})
 		}
-		if opts.X == "" && y == analysis.Gap {
+		if opts.X == "" && slices.ContainsFunc(runs, func(r run) bool { return r.Main() == y }) {
 			views = append(views, view{x: analysis.Seconds, y: y})
 		}
 		if opts.X == "" || opts.X == analysis.Parameter {
@@ -152,12 +152,15 @@ func (v view) missing(runs []run) (notes []string) {
 }
 
 // Omissions names the runs that a figure against the passes over the data leaves out, if the options ask for one.
-func Omissions(sources []Source, opts Options) []string {
+func Omissions(sources []Source, opts Options) (notes []string) {
 	if opts.X != analysis.Gradients {
 		return nil
 	}
 	runs, _ := choose(sources, opts) // drawing reports a bad choice
-	return view{x: opts.X, y: analysis.Gap}.missing(runs)
+	for _, r := range runs {
+		notes = append(notes, view{x: opts.X, y: r.Main()}.missing([]run{r})...)
+	}
+	return notes
 }
 
 // suits reports whether the view says enough about the run to be worth a figure.
@@ -167,9 +170,11 @@ func (v view) suits(r run, asked bool) bool {
 	case v.x == analysis.Parameter && !r.Grid() && !r.Direct():
 		return false
 	case v.schedule:
-		return r.schedules() && (v.y == analysis.Gap || asked)
+		return r.schedules() && (v.y == r.Main() || asked)
 	case v.linear:
-		return !r.Grid() && (v.y == analysis.Gap || v.y == analysis.Distance && asked)
+		return !r.Grid() && (v.y == r.Main() || v.y == analysis.Distance && asked)
+	case v.y == r.Main():
+		return true
 	case v.y == analysis.Distance:
 		return asked || v.x == analysis.Parameter && r.Smoothing == ""
 	case v.y == analysis.Violation:
@@ -311,6 +316,11 @@ func assemble(panels []panel, share string) design {
 		d.Panels, runs = append(d.Panels, f), append(runs, p.runs()...)
 	}
 	d.Warning = warning(runs)
+	for _, r := range runs {
+		if note := analysis.Uncertified(&r.res.Summary); note != "" {
+			d.note(strings.Replace(note, "x*", chart.Math("$x^{*}$"), 1))
+		}
+	}
 	return d
 }
 
@@ -326,6 +336,6 @@ func groupOf(a chart.Axis, shared bool) string {
 // flatten makes the one panel's axes the figure's own, and its title the subtitle.
 func (d *design) flatten() {
 	only := d.Panels[0]
-	only.Name, only.Warning = d.Name, d.Warning
+	only.Name, only.Warning, only.Notes = d.Name, d.Warning, d.Notes
 	d.Figure = only
 }

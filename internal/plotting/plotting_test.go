@@ -162,10 +162,16 @@ func TestPathHasTheIteratesAndTrueContours(t *testing.T) {
 	if extrapolated.X[2] != 1.0/16 || extrapolated.Y[2] != 1 || len(rings.X) < 300 {
 		t.Errorf("%+v", extrapolated)
 	}
-	for i := range rings.X {
-		if level := 12 * math.Hypot(rings.X[i], rings.Y[i]) / math.Sqrt2; math.Abs(math.Mod(level, 1)-0.5) > 0.05 {
-			t.Fatalf("(%g, %g) is on no contour", rings.X[i], rings.Y[i])
+	circles := map[float64]bool{}
+	for i := 0; i < len(rings.X); i += 3 {
+		from, to := math.Hypot(rings.X[i], rings.Y[i]), math.Hypot(rings.X[i+1], rings.Y[i+1])
+		if math.Abs(from-to) > 0.005 {
+			t.Fatalf("the segment from (%g, %g) follows no contour", rings.X[i], rings.Y[i])
 		}
+		circles[math.Round(10*from)] = true
+	}
+	if len(circles) < 10 {
+		t.Errorf("the contours have the radii %v, in tenths", circles)
 	}
 }
 

@@ -23,8 +23,10 @@ func report(source Source, figures []chart.Figure, home string) chart.Page {
 	diagnoses := analysis.Diagnoses(summary)
 	table.Title, table.Notes = "", table.Notes[:len(table.Notes)-len(diagnoses)]
 	verdicts := analysis.Check(source.Results, source.Config.Expect)
-	made := fmt.Sprintf("Made by richex %s on %s, with the %s kernels. The data's hash is %s.",
-		summary.Version, summary.Machine, summary.Kernel, summary.Data.Hash)
+	made := fmt.Sprintf("Made by richex %s on %s, with the %s kernels.", summary.Version, summary.Machine, summary.Kernel)
+	if summary.Data.Hash != "" {
+		made += fmt.Sprintf(" The data's hash is %s.", summary.Data.Hash)
+	}
 	page := chart.Page{
 		Title:   cmp.Or(summary.Title, "richex report"),
 		Warning: unmet(verdicts),
@@ -33,7 +35,7 @@ func report(source Source, figures []chart.Figure, home string) chart.Page {
 			{Heading: "Claims", Tables: claimsTables(source.Config.Expect, verdicts)},
 			{Heading: "Figures", Paragraphs: []string{Help}, Figures: figures},
 			{Heading: "Diagnosis", Paragraphs: diagnoses},
-			{Heading: "Problem", Paragraphs: describe(summary)},
+			{Heading: "Problem", Paragraphs: describe(summary), Code: formulas(source.Config.Problem)},
 			{Heading: "Config", Code: string(source.Results.Config)},
 			Reproduction(made),
 		},
@@ -109,38 +111,4 @@ func troubles(summary *results.Summary) string {
 		}
 	}
 	return strings.Join(sentences, " ")
-}
-
-// describe says what was minimised, and how well its optimum is known.
-func describe(summary *results.Summary) []string {
-	data, problem, optimum := summary.Data, summary.Problem, summary.Optimum
-	text := fmt.Sprintf("The %s loss on %d samples of %d features", problem.Loss, data.Samples, data.Features)
-	if data.TestSamples > 0 {
-		text += fmt.Sprintf(" (%d more held out)", data.TestSamples)
-	}
-	if len(data.Classes) > 0 {
-		text += fmt.Sprintf(", in %d classes", len(data.Classes))
-	}
-	if problem.Intercept {
-		text += ", with an intercept"
-	}
-	if problem.L1 > 0 {
-		text += fmt.Sprintf(", with l1 = %g", problem.L1)
-	}
-	if problem.L2 > 0 {
-		text += fmt.Sprintf(", with l2 = %g", problem.L2)
-	}
-	if problem.Set != "" {
-		text += fmt.Sprintf(", over the %s of radius %g", problem.Set, problem.Radius)
-	}
-	value := "The optimum is"
-	if !optimum.Attained {
-		value = "No minimiser exists. Gaps are to the infimum,"
-	}
-	units := "The weights in solution.csv apply to the rows as they were read."
-	if summary.Solution.Units == results.PreparedUnits {
-		units = "The weights in solution.csv apply to the rows after scaling, and not as they were read."
-	}
-	value += fmt.Sprintf(" f* = %.15g, with a certificate of %.1e.", optimum.Value, optimum.Certificate)
-	return append([]string{text + ".", units, value}, data.Notes...)
 }

@@ -17,11 +17,12 @@ type Curve struct {
 	Parameter *float64 `json:"parameter,omitempty"` // the best at K
 	FromGrid  bool     `json:"from_grid,omitempty"` // Parameter was chosen among several
 	FinalGap  *float64 `json:"final_gap"`           // with its sign; the mean over repeats
-	// By is the quantity that chooses Parameter and defines Gain: gap, or for ridge risk or loo_loss (in format 1, test_loss).
+	// By is the quantity that chooses Parameter and defines Gain: gap, or without an objective distance,
+	// or for ridge risk or loo_loss (in format 1, test_loss).
 	By       string   `json:"by"`
 	Final    *float64 `json:"final"`               // of By; at the floor, the floor
 	TestLoss *float64 `json:"test_loss,omitempty"` // at Parameter, which it had no part in choosing
-	// Slope is of log gap against log k, or for ridge against log λ, over SlopeRange.
+	// Slope is of log gap, or log distance if there is no gap, against log k, or for ridge against log λ, over SlopeRange.
 	Slope       *float64  `json:"slope"`
 	SlopeRange  []float64 `json:"slope_range,omitempty"`
 	Gain        *float64  `json:"gain"`                 // the plain estimate's Final over this one's

@@ -1,5 +1,7 @@
 package results
 
+import "math"
+
 // Statuses of a curve that has met the floor without ending at the optimum.
 const (
 	// Unresolved is a curve that ends below a floor which is too high to show convergence.
@@ -12,10 +14,10 @@ const (
 const FloorMargin = 10
 
 // LooseOptimum reports whether f* is known so badly that a gap below the floor does not show convergence.
-// It is so if the certificate leaves fewer than half the digits of f*. Where f* is near 0, the scale is f(x₀), up to 1.
+// It is so if the certificate leaves fewer than half the digits of f*. Where f* is near 0, the scale is |f(x₀)|, up to 1.
 func LooseOptimum(certificate, optimum, start float64) bool {
 	const halfTheDigits = 1e-8
-	return certificate > halfTheDigits*max(optimum, min(start, 1))
+	return certificate > halfTheDigits*max(math.Abs(optimum), min(math.Abs(start), 1))
 }
 
 // LooseOptimum reports whether the summary's optimum is loose. Format 1 did not record f(x₀).
