@@ -186,14 +186,7 @@ func (c *compiler) lanes(n *node) *register {
 	}
 	return c.once(registerKey{n, true}, func() *register {
 		dst := &register{size: r.size, width: kernel.Width, stage: max(r.stage, invariant)}
-		run := func(m *Machine) { kernel.FillLanes(m.at(dst), m.at(r)) }
-		if r.size == 1 {
-			run = func(m *Machine) {
-				v := m.at(r)[0]
-				*m.lanes(dst) = kernel.Lanes{v, v, v, v, v, v, v, v}
-			}
-		}
-		return c.emit(instruction{dst: dst, args: []*register{r}, run: run})
+		return c.emit(instruction{dst: dst, args: []*register{r}, run: func(m *Machine) { kernel.FillLanes(m.at(dst), m.at(r)) }})
 	})
 }
 

@@ -158,6 +158,3 @@ func (p *Linear) Smoothness(sigma float64, s *Smoothing, lambda float64) float64
 	}
 	return curvature*sigma + penalty
 }
-
-// Problem is Linear.
-type Problem = Linear
