@@ -72,6 +72,32 @@ func TestExtrapolateOutsideSequences(t *testing.T) {
 	}
 }
 
+// The last two tables, with their orders, limits and indices, are those of Celik and others (2008).
+func TestExtrapolateThreeMeshes(t *testing.T) {
+	for _, c := range []struct {
+		rows, behaviour     string
+		order, limit, index float64
+	}{
+		{"0.1,2.916\n0.15,2.842\n0.2,2.776\n", "power", 0.664, 3.155, 0.299},
+		{"1,6.063\n1.5,5.972\n2,5.863\n", "power", 1.53, 6.1685, 0.022 * 6.063},
+		{"1,6.0042\n2,5.9624\n4.286,6.0909\n", "oscillating", 1.51, 6.0269, 0.005 * 6.0042},
+	} {
+		w := newWorkspace(t)
+		w.write("meshes.csv", "h,phi\n"+c.rows)
+		args := []string{"extrapolate", "meshes.csv", "--index", "h", "--to", "zero", "--json"}
+		e := parseExtrapolated(t, w.run(0, args...))
+		if e.Behaviour != c.behaviour || math.Abs(e.Exponent-c.order) > 0.005 || math.Abs(e.Limit[0]-c.limit) > 1e-3 ||
+			e.Error < c.index || c.behaviour == "power" && e.Error > 1.25*c.index {
+			t.Errorf("%+v", e)
+		}
+		for _, with := range []string{"richardson", "aitken", "rho"} {
+			if e := parseExtrapolated(t, w.run(0, append(args, "--with", with)...)); e.Error < c.index {
+				t.Errorf("%s claims %v on three values", with, e.Error)
+			}
+		}
+	}
+}
+
 func TestExtrapolateDistrustsSolvers(t *testing.T) {
 	if e := outside(t, 0, "cd-lasso"); e.Error < 0.004 {
 		t.Errorf("the support changes later, but the error is %v", e.Error)

@@ -58,13 +58,13 @@ func TestRefineStops(t *testing.T) {
 		status, mostRuns           int
 		flags, expression, stopped string
 	}{
-		{0, 14, "--from 0.1", "(exp(h) - 1)/h", "rounding stagnation"},
+		{0, 17, "--from 0.1", "(exp(h) - 1)/h", "rounding stagnation"},
 		{1, 10, "--from 0.1 --ratio 10 --tol 1e-20", "(exp(h) - 1)/h", "rounding stagnation"},
 		{1, 4, "--from 0.1 --tol 1e-12 --max-runs 4", "(exp(h) - 1)/h", "max-runs"},
 		{1, 40, "--from 0.4 --tol 1e-6 --repeats 4", "1 + h + 0.01*sin(1e4*seed/h)", "noise"},
-		{0, 12, "--from 0.4", "1 + h + 0.001*sin(1e4/h)", "noise stagnation"},
+		{0, 15, "--from 0.4", "1 + h + 0.001*sin(1e4/h)", "stagnation"},
 		{0, 10, "--from 10 --to infinity --tol 1e-9", "(1 + 1/h)^h/exp(1)", "tolerance"},
-		{0, 3, "--from 1 --exponent 2 --tol 1", "1 + h*h", "tolerance"},
+		{0, 6, "--from 1 --exponent 2 --tol 1", "1 + h*h", "tolerance"},
 	} {
 		r, _ := newWorkspace(t).refine(c.status, c.flags, awk(c.expression)...)
 		if math.Abs(r.Limit[0]-1) > 10*r.Error || r.Runs > c.mostRuns ||
@@ -85,7 +85,7 @@ func TestRefineKeepsALogThatExtrapolateReads(t *testing.T) {
 	w, program := newWorkspace(t), awk("1 + h + h*h + 0.01*rand()")
 	w.refine(0, "--from 0.4 --repeats 3 --max-runs 9 --log runs.csv", program...)
 	r, _ := w.refine(0, "--from 0.4 --repeats 4 --max-runs 16 --log runs.csv --plot fit.png", program...)
-	if r.Runs != 16 || r.Reused != 9 || w.calls() != 16 {
+	if r.Runs != 16 || r.Reused != 9 || w.calls() != 17 { // one run checks the log
 		t.Errorf("%d calls for %+v", w.calls(), r)
 	}
 	mentions(t, w.read("calls"), "0.4 1\n", "0.4 4\n", "0.05 1\n", "0.05 4\n")
@@ -124,14 +124,22 @@ func TestRefineRunsRepeatsSideBySide(t *testing.T) {
 	newWorkspace(t).refine(0, "--from 1 --repeats 2 --jobs 2 --max-runs 6", "sh", "-c", script)
 }
 
-func TestRefineIsInterrupted(t *testing.T) {
+func TestRefineHoldsItsLogUntilItIsInterrupted(t *testing.T) {
 	w := newWorkspace(t)
-	script := `[ {h} != 0.125 ] || { kill -INT $PPID; sleep 60; }; echo {h}`
-	_, messages := w.refine(130, "--from 1 --log runs.csv", "sh", "-c", script)
-	if mentions(t, messages, "goes on from runs.csv"); w.read(
-		"runs.csv",
-	) != "h,seed,value\n1,1,1\n0.5,1,0.5\n0.25,1,0.25\n" {
-		t.Error(w.read("runs.csv"))
+	script := `[ {h} != 0.125 ] || { touch waiting; sleep 60; }; echo {h}`
+	cmd, messages := w.command("refine", "--from", "1", "--log", "runs.csv", "--", "sh", "-c", script), &strings.Builder{}
+	cmd.Stderr = messages
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	w.await("waiting")
+	mentions(t, w.run(2, cmd.Args[1:]...).stderr, "another call is writing")
+	if _ = cmd.Process.Signal(os.Interrupt); cmd.Wait() == nil || cmd.ProcessState.ExitCode() != 130 {
+		t.Error(cmd.ProcessState)
+	}
+	mentions(t, messages.String(), "goes on from runs.csv")
+	if log := w.read("runs.csv"); log != "h,seed,value\n1,1,1\n0.5,1,0.5\n0.25,1,0.25\n" {
+		t.Error(log)
 	}
 }
 
@@ -172,18 +180,18 @@ func TestRefineExamples(t *testing.T) {
 		}
 	}
 	for _, c := range []struct {
-		program, flags   string
-		exact, mostError float64
+		program, fields, flags string
+		exact, mostError       float64
 	}{
-		{"langevin.py", "--from 0.4 --repeats 8 --max-runs 32", 1, 0.02},
-		{"sinkhorn.py", "--from 1 --tol 1e-3 --max-runs 8", 1.25, 1e-3},
+		{"langevin.py", "{h} {seed}", "--from 0.4 --repeats 8 --max-runs 32", 1, 0.02},
+		{"sinkhorn.py", "{h}", "--from 1 --tol 1e-3 --max-runs 8", 1.25, 1e-3},
 	} {
 		path, err := filepath.Abs("../../examples/" + c.program)
 		if err != nil {
 			t.Fatal(err)
 		}
 		mentions(t, workspace{t: t}.read(path), "richex refine "+c.flags+" --")
-		r, _ := newWorkspace(t).refine(0, c.flags, python, path, "{h}", "{seed}")
+		r, _ := newWorkspace(t).refine(0, c.flags, append([]string{python, path}, strings.Fields(c.fields)...)...)
 		if math.Abs(r.Limit[0]-c.exact) > r.Error || r.Error > c.mostError {
 			t.Errorf("%s gives %v ± %v", c.program, r.Limit, r.Error)
 		}

@@ -9,8 +9,8 @@ import (
 )
 
 // advice says in words which terms count, how they behave, and what suits them.
-func (r *Result) advice(o Options) string {
-	v, name := r.verdict, o.IndexLabel()
+func (r *Result) advice() string {
+	v, name := r.verdict, r.options.IndexLabel()
 	change := fmt.Sprintf("The terms change abruptly at %s = %.7g", name, v.change)
 	switch {
 	case !v.hasLimit() && r.Limit != nil:
@@ -21,13 +21,13 @@ func (r *Result) advice(o Options) string {
 		return change + ", and those since do not show where they settle, " +
 			"so extrapolation cannot help: keep the last one."
 	case v.change > 0 && !v.adrift:
-		return change + ", so only those since count. " + r.regimeAdvice(o)
+		return change + ", so only those since count. " + r.regimeAdvice()
 	case v.dropped > 0:
 		first := r.all.index(r.all.len() - v.dropped)
 		return fmt.Sprintf("Rounding takes over at %s = %.7g, so the terms from there on are left out. ", name, first) +
-			r.regimeAdvice(o)
+			r.regimeAdvice()
 	}
-	return r.regimeAdvice(o)
+	return r.regimeAdvice()
 }
 
 // IndexLabel is the name of the index: its own, or else t for a step size and k for a count.
@@ -38,8 +38,8 @@ func (o Options) IndexLabel() string {
 	return cmp.Or(o.IndexName, "k")
 }
 
-func (r *Result) regimeAdvice(o Options) string {
-	v := r.verdict
+func (r *Result) regimeAdvice() string {
+	v, o := r.verdict, r.options
 	law := fmt.Sprintf("%s^-%.3g", o.IndexLabel(), v.exponent)
 	if o.ToZero {
 		law = fmt.Sprintf("%s^%.3g", o.IndexLabel(), v.exponent)
@@ -55,6 +55,9 @@ func (r *Result) regimeAdvice(o Options) string {
 	case v.len() < FewestTerms:
 		return "This is Richardson's formula for an error in " + law +
 			". A third term would test it, so until then the error is as wide as the correction."
+	case v.observed && v.choice.order > 0 && v.behaviour == Oscillating:
+		return "The terms oscillate, and their swing falls like " + law + ", so Richardson's formula takes that order. " +
+			"So few terms cannot confirm it, and the error spans them all."
 	case v.observed && v.choice.order > 0:
 		return "The error falls like " + law +
 			", so use Richardson extrapolation. " +
@@ -65,15 +68,12 @@ func (r *Result) regimeAdvice(o Options) string {
 	if v.preferred == nil {
 		return v.description(law) + v.recommendation(v.choice, r.LastError/r.Error)
 	}
-	if v.choice.error > clearlyWorse*v.preferred.error {
+	if v.choice.error > sharper*v.preferred.error {
 		return v.description(law) + ". The estimate that was asked for is worse than the one that richex " +
 			"would choose, by " + v.preferred.method.Estimator + "."
 	}
 	return v.description(law) + v.recommendation(v.choice, r.LastError/r.Error)
 }
-
-// clearlyWorse is the ratio of errors beyond which the advice speaks against an estimate that was asked for.
-const clearlyWorse = 3
 
 func (v verdict) whyNoLimit() string {
 	switch {
@@ -112,7 +112,7 @@ func (v verdict) recommendation(c *candidate, gain float64) string {
 	switch {
 	case v.settled && c == v.final:
 		return ", and the last ones agree to rounding, so extrapolation has nothing to add."
-	case v.behaviour == Power && v.trend.zigzag > 0 && gain < modestGain:
+	case v.behaviour == Power && v.trend.zigzag > 0 && gain < usefulGain:
 		return ", so expect only a modest gain in distance from Richardson extrapolation; the objective may gain more."
 	case c == v.final && v.preferred == nil:
 		return ", and extrapolation cannot help on these terms: keep the last one."
@@ -120,7 +120,7 @@ func (v verdict) recommendation(c *candidate, gain float64) string {
 		return ", and extrapolation cannot help on these terms: average the last ones."
 	case name == Plain:
 		return "."
-	case gain < modestGain:
+	case gain < usefulGain:
 		return fmt.Sprintf(", and %s suits the sequence, but expect only a modest gain in distance.", name)
 	}
 	digits := "a digit"

@@ -24,18 +24,6 @@ type candidate struct {
 	residue  float64   // how far it moves from window to window, as a share of how far the terms do
 }
 
-// staysPut is the residue of an estimate that hardly moves with the terms.
-const staysPut = 0.01
-
-// fullTests is the number of earlier windows that test an estimate in full.
-const fullTests = 3
-
-// safety widens every error estimate, since the least of many estimates tends to be too low.
-const safety = 2
-
-// fewTests widens it further when only one or two earlier windows can test it, since they may agree by chance.
-var fewTests = [...]float64{1: 5, 2: 2, 3: 1}
-
 // try makes an estimate from the first window, and tests it against the same estimate from the earlier ones.
 // slowest is the least power of 1/k at which its error is assumed to fall. It returns nil if there are too few terms.
 func (s *series) try(m method, order int, windows []*window, slowest float64) *candidate {
@@ -56,16 +44,18 @@ func (s *series) try(m method, order int, windows []*window, slowest float64) *c
 	if s.width > 1 { // in a number, what looks like a transient could be a turning point
 		h.dropTransient()
 	}
-	if c.residue = h.residue(); m.sumsGrowth && s.recedes(c.limit, windows) && !s.turnsBack(c, windows[0]) {
+	c.residue = h.residue()
+	if m.sumsGrowth && s.recedes(c.limit, windows) && !s.turnsBack(c, windows[0]) {
 		return c
 	}
 	c.noise = c.amplifiedNoise()
 	// An estimate that keeps a share of the terms' movement keeps about that share of their error.
 	jump := vector.Distance(c.limit, s.last())
 	drift := max(h.remainingDrift(c.noise, slowest), min(c.residue, 1)*jump)
-	e := safety * max(drift*fewTests[min(tests, fullTests)], c.noise)
+	drift *= fullTests / float64(min(tests, fullTests)) // fewer tests pass more often by chance
+	e := safety * max(drift, c.noise)
 	// Lower orders are a weaker test, and count only if they bear the estimate out well.
-	if !math.IsNaN(e) && (!h.lowerOrders || modestGain*e < jump) {
+	if !math.IsNaN(e) && (!h.lowerOrders || usefulGain*e < jump) {
 		c.error = e
 	}
 	return c
@@ -75,14 +65,13 @@ func (s *series) try(m method, order int, windows []*window, slowest float64) *c
 // If they do not, it is only the value that the formula gives a divergent series.
 func (s *series) turnsBack(c *candidate, w *window) bool {
 	fitsRates := c.method.Estimator != levin && c.method.Estimator != rho
-	return c.residue <= staysPut && (s.fades() || fitsRates && !persists(w.steps()))
+	return c.residue <= steadyResidue && (s.fades() || fitsRates && !persists(w.steps()))
 }
 
-// unrest is a sharp but unsafe guess at the error: the move from the order below or, lest that be small by chance,
-// what the two before predict of it. It is less if the last order read two more terms,
-// and no less than the move to the order above.
-func (c *candidate) unrest() float64 {
-	const fastest = 1e-3 // rate at which the moves are assumed to shrink
+// truncation estimates the error as Romberg's table does, by the move from the order below. That is sharp, but may
+// be small by chance, so it is at least what the two moves before predict, and the move to the order above.
+// It only ranks estimates, and is never reported.
+func (c *candidate) truncation() float64 {
 	n := len(c.moves)
 	if c.noise == 0 || n < 2 && c.above <= 0 {
 		return math.Inf(1)
@@ -90,12 +79,12 @@ func (c *candidate) unrest() float64 {
 	if n < 2 { // the move from the last term says nothing
 		return max(c.above, c.noise/safety)
 	}
-	rate := func(i int) float64 { return clamp(c.moves[i]/c.moves[max(i-1, 0)], fastest, 1) }
+	rate := func(i int) float64 { return clamp(c.moves[i]/c.moves[max(i-1, 0)], 0, 1) }
 	move := c.moves[n-1]
 	if n > 2 {
 		move = max(move, c.moves[n-2]*rate(n-2)/sharper)
 	}
-	if c.method.reads(2)-c.method.reads(1) > 1 {
+	if c.method.reads(2)-c.method.reads(1) > 1 { // the last order read two more terms, and gained as much again
 		move *= math.Sqrt(rate(n - 1))
 	}
 	return max(move, c.above, c.noise/safety)

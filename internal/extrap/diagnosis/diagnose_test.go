@@ -44,7 +44,7 @@ func TestRecommendations(t *testing.T) {
 
 		r, probed = bothWays(t, p.frankWolfe(4000))
 		for _, d := range []Diagnosis{r.Diagnosis, probed} {
-			if r.LastError > modestGain*r.Error || d.Exponent != 1 || !strings.Contains(d.Advice, "only a modest gain") {
+			if r.LastError > usefulGain*r.Error || d.Exponent != 1 || !strings.Contains(d.Advice, "only a modest gain") {
 				t.Errorf("Frank-Wolfe: a gain of %v, %+v", r.LastError/r.Error, d)
 			}
 		}
@@ -126,5 +126,18 @@ func TestDiagnoseTakesAnyTerms(t *testing.T) {
 	}
 	if d := Diagnose(upTo(1), [][]float64{{1}}); !strings.Contains(d.Advice, "too few terms") {
 		t.Errorf("one term: %+v", d)
+	}
+}
+
+// Descent with too long a step grows along several directions, and turns as the fastest takes over.
+func TestGrowthThatTurnsHasNoLimit(t *testing.T) {
+	for _, n := range []int{12, 20, 40} {
+		var terms [][]float64
+		for _, k := range upTo(n) {
+			terms = append(terms, []float64{10 * math.Pow(1.02, k), math.Pow(1.1, k), math.Pow(1.2, k) / 100})
+		}
+		if r := extrapolate(t, upTo(n), terms, Options{}); r.Limit != nil {
+			t.Errorf("%d terms: %v ± %v", n, r.Limit, r.Error)
+		}
 	}
 }

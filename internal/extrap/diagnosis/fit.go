@@ -10,9 +10,6 @@ import (
 	"richex/internal/extrap/vector"
 )
 
-// highestFit is the highest order that noisy values are fitted to, unless another is asked for.
-const highestFit = 6
-
 // leastSquares fits the powers p, p+q, … of 1/k to all the terms so far, each in units of its standard error.
 func leastSquares(p, q float64, stderr []float64) method {
 	m := richardson(p, q)

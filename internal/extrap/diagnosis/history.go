@@ -35,9 +35,8 @@ func (s *series) historyOf(c *candidate, windows []*window) (h history) {
 // dropTransient forgets the oldest estimates while they stand out more than the terms do: what
 // moved them has died away.
 func (h *history) dropTransient() {
-	const standsOut = 1.5
 	leap := func(moved []float64, n int) float64 { return moved[n] / slices.Max(moved[:n]) }
-	for n := len(h.ages) - 1; n >= fullTests && leap(h.moved, n) > standsOut*leap(h.termMoved, n); n-- {
+	for n := len(h.ages) - 1; n >= fullTests && leap(h.moved, n) > dieOut*leap(h.termMoved, n); n-- {
 		h.ages, h.moved, h.termMoved = h.ages[:n], h.moved[:n], h.termMoved[:n]
 	}
 }
@@ -66,7 +65,6 @@ func (h history) nearest() float64 {
 // then what it moved since is g − 1 times its error now. g comes from comparing the movement over all ages with that
 // over the nearer half. At one order it is never taken to be larger than the terms' own.
 func (h history) remainingDrift(noise, slowest float64) float64 {
-	const nearerHalf = 0.6 // of the oldest age, with room for their irregular spacing
 	oldest, near := h.ages[len(h.ages)-1], 1
 	for near < len(h.ages)-1 && h.ages[near] <= nearerHalf*oldest {
 		near++

@@ -12,26 +12,25 @@ import (
 	"richex/internal/extrap/vector"
 )
 
-// FewestTerms is the least from which anything can be judged.
-const FewestTerms = 3
-
 // ErrTooFewTerms is the error of a request that more terms would meet.
 var ErrTooFewTerms = errors.New("too few terms")
 
 // A Result is the estimated limit of a sequence, and how it was found.
 type Result struct {
 	Diagnosis
-	Estimator string
-	Order     int
-	Logs      int       // so many of Richardson's first powers also came with a logarithmic factor
-	Fitted    bool      // by least squares
-	Limit     []float64 // nil if the terms diverge or have not settled, unless an estimator was asked for
-	Error     float64   // estimates the Euclidean distance from Limit to the true limit
-	LastError float64   // the same for the last term
-	From, To  float64   // the indices of the first and last terms that Limit draws on
-	AtFloor   bool      // rounding allows no smaller error, however many terms follow
+	Estimator  string
+	Order      int
+	Logs       int       // so many of Richardson's first powers also came with a logarithmic factor
+	Fitted     bool      // by least squares
+	Limit      []float64 // nil if the terms diverge or have not settled, unless an estimator was asked for
+	Error      float64   // estimates the Euclidean distance from Limit to the true limit
+	LastError  float64   // the same for the last term
+	From, To   float64   // the indices of the first and last terms that Limit draws on
+	AtFloor    bool      // rounding allows no smaller error, however many terms follow
+	Asymptotic bool      // the last terms converge at a steady order, as the estimator's model has them do
 
 	verdict verdict
+	options Options
 	all     *series // with the terms that the verdict leaves out
 }
 
@@ -76,7 +75,7 @@ func decide(ctx context.Context, s *series, noise *measurements, o Options) (ver
 		return s.fit(noise, o), nil
 	}
 	v := judgeAll(ctx, s, o)
-	if noise == nil && s.toZero && v.dropped == 0 && !v.settled && v.gain(v.choice) < plainGain {
+	if noise == nil && s.toZero && v.dropped == 0 && !v.settled && v.gain(v.choice) < provenGain {
 		noise = s.scatter()
 	}
 	if noise != nil && mayFit && (v.hasLimit() || !s.outruns(noise)) {
@@ -96,7 +95,7 @@ func (v verdict) result(ctx context.Context, all *series, o Options) (r *Result,
 	r = &Result{
 		Estimator: c.method.Estimator, Order: c.order, Logs: c.method.Logs, Fitted: v.measured != nil,
 		From: v.index(c.nodes[0].first), To: v.index(c.nodes[len(c.nodes)-1].last),
-		verdict: v, all: all,
+		verdict: v, options: o, all: all,
 	}
 	r.Behaviour, r.Exponent, r.ExponentStep, r.Steadiness = v.behaviour, v.exponent, v.step, v.trend.steadiness
 	if v.observed && v.preferred == nil { // the order took three terms
@@ -109,7 +108,7 @@ func (v verdict) result(ctx context.Context, all *series, o Options) (r *Result,
 		if !vector.Finite(r.Limit) {
 			return nil, fmt.Errorf("the estimate by %s overflows", r.Estimator)
 		}
-		image, floor := make([]float64, v.width), v.roundingFloor()
+		image, floor := make([]float64, v.width), max(v.roundingFloor(), v.shortfall())
 		v.project(image, r.Limit)
 		inUnits := func(e float64) float64 {
 			return clamp(v.unit*max(e, floor), math.SmallestNonzeroFloat64, math.MaxFloat64)
@@ -118,10 +117,19 @@ func (v verdict) result(ctx context.Context, all *series, o Options) (r *Result,
 		if v.source.index(v.skipped+v.len()-1) != all.index(all.len()-1) {
 			r.LastError = inUnits(vector.Distance(c.limit, all.last()))
 		}
-		r.AtFloor = v.dropped > 0 || c.error < equalWithin*floor && v.rounding.doubt == 0
+		r.Asymptotic = !r.Fitted && v.isAsymptotic()
+		r.AtFloor = v.dropped > 0 || max(c.error, floor) < equalWithin*v.roundingFloor() && v.rounding.doubt == 0
 	}
-	r.Advice = r.advice(o)
+	r.Advice = r.advice()
 	return r, ctx.Err()
+}
+
+// WithErrorAtLeast returns the result with no smaller error, as other evidence than its terms may call for.
+func (r *Result) WithErrorAtLeast(least float64) *Result {
+	wider := *r
+	wider.Error, wider.LastError = max(r.Error, least), max(r.LastError, least)
+	wider.Advice = wider.advice()
+	return &wider
 }
 
 // inFull returns the candidate's estimate in the terms' own coordinates.

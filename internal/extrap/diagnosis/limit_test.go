@@ -357,7 +357,9 @@ func TestSecondConvergenceIsNotLeftOut(t *testing.T) {
 		steps = append(steps, math.Pow10(-i))
 	}
 	terms := values(steps, func(h float64) float64 { return 1/(1+h) + 1e-10/(1e-10+h) })
-	requireGain(t, extrapolate(t, steps, terms, Options{ToZero: true}), terms[15], []float64{2}, 0)
+	for n := 14; n <= 16; n++ {
+		requireGain(t, extrapolate(t, steps[:n], terms[:n], Options{ToZero: true}), terms[n-1], []float64{2}, 0)
+	}
 }
 
 func TestAdviceStatesTheGainThatTheErrorsImply(t *testing.T) {

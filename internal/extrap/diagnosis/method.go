@@ -63,14 +63,10 @@ func richardson(p, q float64) method {
 	return methodOf(extrap.Rule{Estimator: extrap.Richardson, Exponent: p, ExponentStep: q})
 }
 
-// Exponents outside this range are not told apart from divergence and from geometric convergence.
-const leastExponent, greatestExponent = 0.04, 12
-
 // fittedRichardson spends one more node on finding p, starting from a guess.
 func fittedRichardson(guess, q float64) method {
-	const highestFitted = 8
 	m := richardson(0, q)
-	m.highest, m.reads = highestFitted, func(order int) int { return order + 2 }
+	m.highest, m.reads = highestCostly, func(order int) int { return order + 2 }
 	m.estimate = func(dst []float64, _ int, t []float64, x [][]float64) float64 {
 		p := fitExponent(dst, t, x, guess, q)
 		if !(p > leastExponent && p < greatestExponent) {
@@ -83,7 +79,7 @@ func fittedRichardson(guess, q float64) method {
 
 // unevenAitken is Aitken's process for any spacing: it fits one term ρ^k, which is a power of e^−k.
 var unevenAitken = method{
-	Rule: extrap.Rule{Estimator: aitken}, lowest: 1, highest: 1, reads: func(int) int { return 3 },
+	Rule: extrap.Rule{Estimator: aitken}, lowest: 1, highest: 1, reads: func(int) int { return FewestTerms },
 	estimate: func(dst []float64, _ int, t []float64, x [][]float64) float64 {
 		early, late := 1/t[1]-1/t[0], 1/t[2]-1/t[1]
 		guess := 2 * math.Log(vector.Distance(x[1], x[0])/early/vector.Distance(x[2], x[1])*late)
@@ -161,6 +157,19 @@ func fitExponent(dst, t []float64, x [][]float64, guess, q float64) float64 {
 func clamp(v, low, high float64) float64 {
 	if v > low {
 		return min(v, high)
+	}
+	return low
+}
+
+// bisect finds where a condition that is false at low and true at high turns.
+func bisect(low, high float64, holds func(float64) bool) float64 {
+	const halvings = 50
+	for range halvings {
+		if middle := (low + high) / 2; holds(middle) {
+			high = middle
+		} else {
+			low = middle
+		}
 	}
 	return low
 }

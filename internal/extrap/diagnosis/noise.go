@@ -20,13 +20,8 @@ type noise struct {
 }
 
 const (
-	roughShare           = 0.1    // of the steps, above which noise makes them rough
-	unexplainedShare     = 0.3    // of a recurrence's misfit; if one twice as long leaves more, it is noise
-	fewestLate, mostLate = 12, 64 // terms that the noise is measured on
-	fewestBlocks         = 16     // means of terms, to measure the noise that lasts
-	longestRecurrence    = 8
-	rankTolerance        = 1e-11
-	lastingRate          = 1 - 1e-5 // a component that shrinks by no more in a step persists
+	rankTolerance = 1e-11    // singular values below this share of the largest are rounding
+	lastingRate   = 1 - 1e-5 // a component that shrinks by no more in a step persists
 )
 
 // measureNoise fits linear recurrences to the last steps. Smooth and oscillating sequences are predicted ever
@@ -39,7 +34,7 @@ func (s *series) measureNoise() noise {
 	}
 	n := noise{size: size, lasting: size}
 	n.rough = size > roughShare*rootMeanSquare(steps) && size > 2*s.roundingAt(s.len()-1)
-	for block := 2; n.rough && fewestBlocks*block <= s.evenTail(); block *= 2 {
+	for block := 2; n.rough && fewestLate*block <= s.evenTail(); block *= 2 {
 		n.lasting = max(n.lasting, unpredictable(s.lateSteps(block))*math.Sqrt(float64(block)))
 	}
 	return n

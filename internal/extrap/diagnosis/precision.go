@@ -23,8 +23,6 @@ func (p precision) of(v float64) float64 { return max(p.relative*math.Abs(v), p.
 const (
 	sampledTerms       = 32 // whose values show how a sequence was rounded
 	sampledCoordinates = 16 // of each, if the terms are wide
-	shortDigits        = 3  // values of so few digits may be exact,
-	fewValues          = 8  // if there are no more of them than this
 	float64Digits      = 16
 	float32Digits      = 8
 )

@@ -6,15 +6,6 @@ import (
 	"richex/internal/extrap/vector"
 )
 
-// A step is abrupt if it is so many times longer than each of those before it.
-const abrupt = 4
-
-// It is compared with a third of those, within these bounds.
-const fewestBefore, mostBefore = 4, 32
-
-// fewestInRegime is the least number of terms after a change that can be judged by themselves.
-const fewestInRegime = 8
-
 // judgeLastRegime judges the terms since the last abrupt change, such as a restart or a new step size:
 // those before it were bound for another limit.
 func judgeLastRegime(ctx context.Context, s *series) verdict {
@@ -23,23 +14,16 @@ func judgeLastRegime(ctx context.Context, s *series) verdict {
 		return newSearch(ctx, s).judge()
 	}
 	before, runsOff := newSearch(ctx, s.part(0, change)).judge(), false
-	if after := s.len() - change - 1; after >= fewestInRegime {
+	if after := s.len() - change - 1; after >= fewestInRegime || s.meshes && after >= FewestTerms {
 		v := newSearch(ctx, s.part(change+1, s.len())).judge()
-		apart := vector.Distance(v.choice.limit, before.choice.limit)
-		sameLimit := apart < abrupt*before.final.error
-		// A short pause, as in a best value so far, shows no new limit. Nor does a jump that the next terms undo.
-		pauses := v.moving(equalWithin) == 0 && after <= change
-		undone := vector.Distance(s.last(), s.term(change-1)) < s.stride(change)
-		sawtooth := undone && (before.lastChange() > 0 || !sameLimit && apart > s.stride(change))
-		if v.hasLimit() && !pauses && !sawtooth {
+		// A short pause, as in a best value so far, shows no new limit.
+		pauses := v.moving(equalWithin) == 0 && after <= change && before.moving(equalWithin) > 0
+		if v.hasLimit() && !pauses && !s.isSawtooth(change, before, v) {
 			v.change = s.index(change)
 			v.choice.error *= safety // it was tested over a short range of k
-			if sameLimit {           // a slow drift may go on behind the disturbance
-				v.choice.error = max(v.choice.error, apart-before.choice.error)
-			}
 			return v
 		}
-		runsOff = !v.hasLimit() && after >= 3*fewestInRegime
+		runsOff = !v.hasLimit() && after >= shortSeries
 	}
 	v := newSearch(ctx, s).judge()
 	if !v.hasLimit() && (runsOff || !before.hasLimit()) {
@@ -51,29 +35,32 @@ func judgeLastRegime(ctx context.Context, s *series) verdict {
 	return v
 }
 
-// lastChange is the last term that an abrupt step leads to, or 0. Steps like it that keep recurring,
-// such as Frank-Wolfe's to a vertex of small weight, are part of the regime.
-func (s *series) lastChange() (change int) {
-	const mostAlike = 3
-	alike := 0
-	for i := s.len() - 1; i > max(fewestBefore, change/2); i-- {
-		if !s.outstrips(i) {
-			continue
-		}
-		if change = max(change, i); abrupt*s.stride(i) > s.stride(change) {
-			alike++
-		}
-		if alike > mostAlike {
-			return 0
+// isSawtooth says whether the terms undo the jump to term i, and such jumps may recur, as Frank-Wolfe's steps to a
+// vertex of small weight do. The limit of the terms between two jumps is then not that of them all.
+func (s *series) isSawtooth(i int, before, after verdict) bool {
+	undone := vector.Distance(s.last(), s.term(i-1)) < s.stride(i)
+	apart := vector.Distance(after.choice.limit, before.choice.limit)
+	return undone && !s.meshes && (before.lastChange() > 0 || apart > max(s.stride(i), abrupt*before.final.error))
+}
+
+// lastChange is the last term that an abrupt step leads to, or 0.
+func (s *series) lastChange() int {
+	first := fewSteps
+	if s.meshes { // a feature may come into view on any of them
+		first = FewestTerms
+	}
+	for i := s.len() - 1; i >= first; i-- {
+		if s.outstrips(i) {
+			return i
 		}
 	}
-	return change
+	return 0
 }
 
 // outstrips says whether the step to term i is abrupt, and no wider gap in k explains it.
 func (s *series) outstrips(i int) bool {
 	step := s.stride(i) / abrupt
-	for j := i - 1; j >= i-min(max(i/3, fewestBefore), mostBefore); j-- {
+	for j := i - 1; j >= max(i-min(max(i/partBefore, fewSteps-1), mostBefore), 1); j-- {
 		if step <= s.stride(j)*max(1, (s.k[i]-s.k[i-1])/(s.k[j]-s.k[j-1])) {
 			return false
 		}
@@ -84,7 +71,7 @@ func (s *series) outstrips(i int) bool {
 // hasLeft says whether the last two terms lie far further from x than most of the later half do.
 // A mean, or a fit with free weights, can overlook them and stay where the terms used to be.
 func (s *series) hasLeft(x []float64) bool {
-	const fewest, sampled = 4, 16
+	const sampled = 16 // terms
 	last := s.len() - 1
 	now := min(vector.Distance(s.last(), x), vector.Distance(s.term(last-1), x)) - equalWithin*s.roundingAt(last)
 	closer, count := 0, min(last/2, sampled)
@@ -93,5 +80,5 @@ func (s *series) hasLeft(x []float64) bool {
 			closer++
 		}
 	}
-	return count >= fewest && 2*closer > count
+	return count >= fewSteps && 2*closer > count
 }

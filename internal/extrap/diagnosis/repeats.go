@@ -20,14 +20,8 @@ type measurements struct {
 	paired [][][]float64
 }
 
-const (
-	coverage = 0.95
-	// pooledFreedom is the weight of the other terms' variance in each term's own, in repeats.
-	pooledFreedom = 2
-	// Repeats share their noise if its correlation is so many standard errors above 0.
-	sharedBeyond = 2.5
-	givenFreedom = 1e6 // the degrees of freedom of a standard error that was given
-)
+// givenFreedom stands for the infinite degrees of freedom of a standard error that was given.
+const givenFreedom = 1e6
 
 // margin is the half-width of the confidence interval of Σwᵢxᵢ.
 func (m *measurements) margin(weights []float64) float64 {
@@ -166,7 +160,7 @@ func (m *measurements) fromRepeats(deviations [][][]float64) {
 // scatter measures the noise of single values at step sizes, or is nil if they show none.
 // The coarsest values may not follow a parabola even without noise, so the later half is tried by itself too.
 func (s *series) scatter() *measurements {
-	const degree, fewest = 2, 4 // misfits
+	const degree, fewest = 2, fewSteps - 1 // a parabola, and its misfits
 	last := s.len() - 1
 	for _, first := range []int{degree + 1, s.len() / 2} {
 		if first <= degree || s.len()-first < fewest {
@@ -187,11 +181,10 @@ func (s *series) scatter() *measurements {
 
 // isWhite says whether misfits are those of noise: they tend to alternate, and are alike in size early and late.
 func isWhite(misfits [][]float64) bool {
-	const alike = 4 // a ratio
 	turning, half := 0.0, len(misfits)/2
 	for i := 1; i < len(misfits); i++ {
 		turning += vector.Cosine(misfits[i], misfits[i-1])
 	}
 	early, late := rootMeanSquare(misfits[:half+1]), rootMeanSquare(misfits[half:])
-	return turning <= 0 && early < alike*late && late < alike*early
+	return turning <= 0 && early < abrupt*late && late < abrupt*early
 }

@@ -18,8 +18,9 @@ type Options struct {
 	Exponent, ExponentStep float64 // Richardson's p and q
 	Average                bool    // take running means first
 	ToZero                 bool    // the indices go to 0, like step sizes, and not to infinity
-	// Repeats says that terms with the same index are repeated measurements, as they always are with ToZero.
-	Repeats   bool
+	// Meshes says that each term was computed by itself, on a mesh of that size, as ToZero implies.
+	// Terms with the same index are then repeated measurements.
+	Meshes    bool
 	Stderr    []float64 // the standard error of each term's coordinates, or nil
 	IndexName string    // for the advice
 }
@@ -93,6 +94,9 @@ func (v *verdict) obey(o Options) error {
 	case v.rival != c:
 		// The search's own choice tests an estimate that has too few terms to test itself, and exposes a wrong one.
 		c.error = clamp(c.error, apart-v.choice.error, apart+v.choice.error)
+	}
+	if v.len() == FewestTerms && len(c.nodes) == FewestTerms { // none is to spare
+		c.error = max(c.error, gridSafety*vector.Distance(c.limit, v.last()))
 	}
 	if name == extrap.Richardson {
 		v.exponent, v.step = c.exponent, cmp.Or(c.method.ExponentStep, c.exponent)

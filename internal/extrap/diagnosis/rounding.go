@@ -9,9 +9,6 @@ import (
 	"richex/internal/extrap/vector"
 )
 
-// Terms within so many rounding errors of each other are equal, and so many apart are clear of rounding.
-const equalWithin, clearBeyond = 4, 16
-
 // A sample holds some terms' values, to tell how they were rounded: those of each coordinate,
 // or one list for all coordinates of wide terms.
 type sample struct {
@@ -132,32 +129,40 @@ func (s *series) moving(roundings float64) int {
 	return 0
 }
 
-// stallsAt is how near its minimiser a solver that compares values of f can stall, as a share of its size: about √ε.
-const stallsAt = 1e-7
-
-// shortfall is how far from their limit terms of that size may be, if they stop dead with the step to term i.
-func (s *series) shortfall(i int, size float64) float64 {
-	if s.toZero { // values on coarse grids may be equal by chance
-		return s.stride(i) * s.k[i] / s.k[s.len()-1]
-	}
-	return min(vector.Distance(s.term(i), s.term(max(i-recentSteps, 0))), stallsAt*size)
-}
-
-// roundingFloor is the least error that can be claimed.
+// roundingFloor is the least error that rounding allows.
 func (v verdict) roundingFloor() float64 {
-	largest := 0.0
-	if !v.toZero { // a sum keeps the rounding of the largest term that it passed through
-		largest = math.Sqrt(float64(v.width)) * floats.Norm(v.cells, math.Inf(1))
-	}
-	floor := max(v.rounding.floor, equalWithin*vector.UnitRoundoff*largest, v.piledUp())
+	floor := max(v.rounding.floor, equalWithin*vector.UnitRoundoff*v.largestPassed(), v.piledUp())
 	if moving := v.moving(equalWithin); v.settled && v.choice == v.final && moving > 0 {
-		// An iteration stops short of its limit once its steps are less than rounding, or less than it can judge.
+		// An iteration stops short of its limit once its steps are less than rounding.
 		floor = max(floor, v.rounding.atLast*math.Sqrt(float64(moving+1)))
-		if v.stride(moving) > plainGain*v.roundingAt(moving) {
-			floor = max(floor, v.shortfall(moving, max(v.rounding.size, largest)))
-		}
 	}
 	return floor
+}
+
+// largestPassed is the size of the largest term that an iteration has passed through. A sum keeps its rounding.
+func (s *series) largestPassed() float64 {
+	if s.meshes {
+		return 0
+	}
+	return math.Sqrt(float64(s.width)) * floats.Norm(s.cells, math.Inf(1))
+}
+
+// shortfall is how far from their limit the terms may be if they have stopped dead, and else 0.
+func (v verdict) shortfall() float64 {
+	i, last := v.moving(equalWithin), v.len()-1
+	if !v.settled || v.choice != v.final || i == 0 || v.stride(i) <= provenGain*v.roundingAt(i) {
+		return 0
+	}
+	if !v.meshes { // a solver stalls once its steps are less than it can judge
+		travel := vector.Distance(v.term(i), v.term(max(i-fewSteps, 0)))
+		return min(travel, stallsAt*max(v.rounding.size, v.largestPassed()))
+	}
+	// Values on meshes may be equal by chance. Their error falls like the mesh, or as fast as their last step did.
+	shrink := v.k[i] / v.k[last]
+	if i > 1 {
+		shrink = min(shrink, math.Pow(v.rate(i), float64(last-i)))
+	}
+	return shrink * v.stride(i)
 }
 
 // atRounding says whether c's error is so near the rounding of the terms that no other estimate

@@ -33,10 +33,6 @@ func (r *search) at(m method, v view, order int) *candidate {
 
 // climb raises the order until the error estimate has stopped falling, and returns the best.
 func (r *search) climb(m method, v view) (best *candidate) {
-	const (
-		worthAnOrder = 1.25 // the factor by which it must lower the error
-		patience     = 5    // orders that do not
-	)
 	var previous *candidate
 	below, moves := r.last(), []float64(nil)
 	for order := m.lowest; order <= m.highest && r.ctx.Err() == nil; order++ {
@@ -50,7 +46,7 @@ func (r *search) climb(m method, v view) (best *candidate) {
 			previous.above = c.moves[len(moves)] - c.noise
 		}
 		below, moves, previous = c.limit, c.moves, c
-		best = preferring(best, c, worthAnOrder)
+		best = preferring(best, c, 1)
 		if order >= best.order+patience || order > best.order && c.noise > best.error {
 			break
 		}
@@ -60,10 +56,9 @@ func (r *search) climb(m method, v view) (best *candidate) {
 
 // crossCheck widens c's error if estimates that claim to be nearly as good lie further from it than they claim.
 func (r *search) crossCheck(c *candidate) {
-	const nearlyAsGood = 10
 	factor := 1.0
 	for _, other := range r.tried {
-		if other.error < nearlyAsGood*c.error {
+		if other.error < usefulGain*c.error {
 			factor = max(factor, vector.Distance(other.limit, c.limit)/max(other.error, c.error))
 		}
 	}
@@ -92,10 +87,6 @@ func (r *search) bestMean() *candidate {
 // bestRichardson finds whichever of p and q is 0. A simple fraction is preferred to a fitted p,
 // which needs one more node and can mimic a term that has yet to die away.
 func (r *search) bestRichardson(p, q float64) (best *candidate) {
-	const (
-		nearTrend, nearFitted      = 0.25, 0.02 // the distances at which an exponent stands for a simple fraction
-		overLikelier, overFraction = 5, 4       // the factors by which an error must be smaller to displace those
-	)
 	if p > 0 {
 		return r.overSteps(richardson, p, q)
 	}
@@ -104,16 +95,16 @@ func (r *search) bestRichardson(p, q float64) (best *candidate) {
 		guess = min(r.trend.exponent, greatestExponent)
 	}
 	fitted := r.overSteps(fittedRichardson, guess, q)
-	exponents := []float64{simpleFraction(guess, nearTrend), 1}
+	exponents := []float64{simpleFraction(guess, similarExponent), 1}
 	if fitted != nil && !math.IsInf(fitted.error, 1) {
-		exponents = slices.Insert(exponents, 0, simpleFraction(fitted.exponent, nearFitted))
+		exponents = slices.Insert(exponents, 0, simpleFraction(fitted.exponent, sameExponent))
 	}
 	for i, p := range exponents {
 		if p > 0 && !slices.Contains(exponents[:i], p) {
-			best = preferring(best, r.overSteps(richardson, p, q), overLikelier)
+			best = preferring(best, r.overSteps(richardson, p, q), safety)
 		}
 	}
-	return preferring(best, fitted, overFraction)
+	return preferring(best, fitted, safety)
 }
 
 // overSteps tries the usual steps between exponents, p and 1, unless q is given.
@@ -122,17 +113,16 @@ func (r *search) overSteps(family func(p, q float64) method, p, q float64) *cand
 	if q > 0 {
 		return best
 	}
-	const overMultiples = 2 // the factor by which the error must be smaller to displace p, 2p, 3p, …
-	return preferring(best, r.best(family(p, 1), suitsPowers), overMultiples)
+	return preferring(best, r.best(family(p, 1), suitsPowers), safety)
 }
 
 // polish takes, of the estimates that lie within c's error, the one whose last orders agree best. Errors are
 // estimated too cautiously to tell good estimates from excellent ones, and this choice at most doubles c's.
 func (r *search) polish(c *candidate) *candidate {
-	best, least := c, min(c.unrest(), c.error/safety)/sharper
+	best, least := c, min(c.truncation(), c.error/safety)/sharper
 	for _, other := range r.tried {
-		if other.unrest() < least && vector.Distance(other.limit, c.limit) < c.error {
-			best, least = other, other.unrest()
+		if other.truncation() < least && vector.Distance(other.limit, c.limit) < c.error {
+			best, least = other, other.truncation()
 		}
 	}
 	if best == c || r.atRounding(c) {
@@ -142,9 +132,6 @@ func (r *search) polish(c *candidate) *candidate {
 	polished.error, polished.residue = c.error+vector.Distance(best.limit, c.limit), c.residue
 	return &polished
 }
-
-// sharper is the factor by which an estimate must look better to replace one that has been chosen.
-const sharper = 3
 
 // preferring returns a, unless b's error is smaller by the factor. Either may be nil.
 func preferring(a, b *candidate, factor float64) *candidate {
@@ -156,7 +143,7 @@ func preferring(a, b *candidate, factor float64) *candidate {
 
 // simpleFraction is the positive fraction of least denominator within tolerance of p, or else 0.
 func simpleFraction(p, tolerance float64) float64 {
-	for _, denominator := range []float64{1, 2, 3, 4} {
+	for denominator := 1.0; denominator <= simplestFraction; denominator++ {
 		if f := math.Round(p*denominator) / denominator; f > 0 && math.Abs(f-p) <= tolerance/denominator {
 			return f
 		}
@@ -179,15 +166,8 @@ func (r *search) bestLinear() (best *candidate) {
 	return best
 }
 
-// widestSeries is the most coordinates of terms that may be the sums of series. Wider ones are a solver's iterates,
-// and Levin and rho break down wherever one of their coordinates turns.
-const widestSeries = 3
-
-// A series of fewer terms than this is short: it has too few for nodes in a ratio of 2.
-const shortSeries = 24
-
 // bestForSeries is the best of the methods whose models are exact for series and tables, and seldom hold for solvers.
-// They count only where they work.
+// They count only where they work. Levin and rho break down wherever a coordinate of a solver's iterates turns.
 func (r *search) bestForSeries(power *candidate) (best *candidate) {
 	consider := func(m method, suits func(view) bool) {
 		if c := r.best(m, suits); c != nil && r.gain(c) > usefulGain {
@@ -198,12 +178,9 @@ func (r *search) bestForSeries(power *candidate) (best *candidate) {
 	if r.width <= widestSeries {
 		consider(named(levin), func(v view) bool { return v.block > 0 })
 		consider(named(rho), terms)
-		if r.toZero && math.Round(r.trend.exponent) == 2 {
-			consider(methodOf(extrap.Rule{Estimator: rho, Exponent: 2}), terms)
-		}
 	}
 	// A power law that holds to many digits has no logarithm.
-	if r.width > widestSeries && !r.toZero || power != nil && r.gain(power) > sureGain {
+	if r.width > widestSeries && !r.toZero || power != nil && r.gain(power) > provenGain {
 		return best
 	}
 	for _, m := range r.withLogarithms() {
@@ -213,23 +190,17 @@ func (r *search) bestForSeries(power *candidate) (best *candidate) {
 }
 
 // withLogarithms lists Richardson's methods for errors that start with t^p·log t, and have no other logarithm or
-// one with every power. The logarithm makes the trend's exponent fall short of p.
+// one with every power. The logarithm makes the trend's exponent fall short of the whole number p.
 func (r *search) withLogarithms() (methods []method) {
-	const shortfall, near, largest, highest = 0.15, 0.4, 4, 8
-	if !r.trend.steady() || !r.trend.straight() {
+	p := math.Ceil(r.trend.exponent)
+	if !r.trend.steady() || !r.trend.straight() || p < 1 || p > highestOrder {
 		return nil
 	}
-	exponents := []float64{simpleFraction(r.trend.exponent+shortfall, near), math.Ceil(r.trend.exponent)}
-	for _, p := range slices.Compact(exponents) {
-		if p <= 0 || p > largest {
-			continue
-		}
-		for _, q := range slices.Compact([]float64{1, p}) {
-			for _, logs := range []int{1, highest} {
-				m := methodOf(extrap.Rule{Estimator: extrap.Richardson, Exponent: p, ExponentStep: q, Logs: logs})
-				m.lowest, m.highest = 2, highest // t^p comes first
-				methods = append(methods, m)
-			}
+	for _, q := range slices.Compact([]float64{1, p}) {
+		for _, logs := range []int{1, highestCostly} {
+			m := methodOf(extrap.Rule{Estimator: extrap.Richardson, Exponent: p, ExponentStep: q, Logs: logs})
+			m.lowest, m.highest = 2, highestCostly // t^p comes first
+			methods = append(methods, m)
 		}
 	}
 	return methods

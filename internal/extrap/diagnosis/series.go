@@ -18,6 +18,7 @@ type series struct {
 	width    int
 	rounding rounding
 	toZero   bool // the indices are the reciprocals of step sizes
+	meshes   bool // each term was computed by itself, and not from the one before
 	source   ordered
 	origin   []float64 // the last term as it was read
 	unit     float64   // the true length of a distance of 1
@@ -66,7 +67,7 @@ func readSeries(ctx context.Context, terms ordered, o Options) (*series, error) 
 	count, width := terms.Shape()
 	s := &series{
 		width: min(width, sketchWidth), origin: make([]float64, width),
-		source: terms, unit: 1, averaged: o.Average, toZero: o.ToZero,
+		source: terms, unit: 1, averaged: o.Average, toZero: o.ToZero, meshes: o.ToZero || o.Meshes,
 	}
 	s.cells = make([]float64, count*s.width)
 	if err := terms.Read(count-1, s.origin); err != nil {

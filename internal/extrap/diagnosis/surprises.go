@@ -8,9 +8,6 @@ import (
 	"richex/internal/extrap/vector"
 )
 
-// recentSteps are as many as a plateau may last without showing that it is one.
-const recentSteps = 5
-
 // allowForSurprises widens the error of terms that have shown that they can change their ways, as solvers do.
 func (v *verdict) allowForSurprises() {
 	n, c := v.len(), v.choice
@@ -20,18 +17,19 @@ func (v *verdict) allowForSurprises() {
 			c.error = max(c.error, jump*jump/(jump+vector.Distance(v.term(kink), v.last())))
 		}
 	}
-	if v.gain(c) >= modestGain || v.observed {
+	hasIndex := v.observed || v.meshes && n <= fewGrids && c.order > 0 // the grid convergence index
+	if v.gain(c) >= usefulGain || hasIndex {
 		return
 	}
 	travel := 0.0
 	// Steps that nothing predicts, such as those of a line search, may pause on a plateau and then resume.
 	// A short run may be all plateau, or the first swing of a longer path.
-	from := max(n-1-max(recentSteps, n/8), v.nearest(v.k[n-1]/2))
-	short := n < shortSeries && !v.toZero && evenlySpaced(v.k)
+	from := max(n-1-max(fewSteps, n/plateauPart), v.nearest(v.k[n-1]/2))
+	short := n < shortSeries && !v.meshes && evenlySpaced(v.k)
 	if short {
-		from = n / 8
+		from = n / plateauPart
 	}
-	if (short || !v.noise.rough) && !v.hastens() {
+	if short || !v.noise.rough {
 		travel = vector.Distance(v.last(), v.term(from))
 	}
 	// Terms that slow down all at once have had their step size cut, and may have as far to go as before.
@@ -39,17 +37,6 @@ func (v *verdict) allowForSurprises() {
 		travel = max(travel, vector.Distance(v.term(i), v.term(v.nearest(v.k[i]/2))))
 	}
 	c.error, v.final.error = max(c.error, travel), max(v.final.error, travel)
-}
-
-// hastens says whether each of the last steps shrank by more than the one before, as those of Newton's method do.
-func (s *series) hastens() bool {
-	for i := s.len() - 1; i > max(s.len()-recentSteps, 2); i-- {
-		if s.rate(i) > s.rate(i-1) {
-			return false
-		}
-	}
-	const fast = 0.1 // a rate
-	return s.len() < FewestTerms || s.rate(s.len()-1) < fast
 }
 
 // lastKink is the last term at which the third difference jumps, or 0. A solver of a non-smooth problem has a kink
@@ -78,7 +65,7 @@ func (s *series) lastKink() int {
 // lastBraking is the last term in the later half after which the steps drop from one steady length
 // to a far smaller one, or 0.
 func (s *series) lastBraking() int {
-	const few = 4 // steps that make a pace
+	const few = fewSteps - 1
 	n := s.len()
 	pace := func(from, to int) (mean float64) { // of the steps between those terms
 		for i := from; i < to; i++ {
@@ -89,8 +76,8 @@ func (s *series) lastBraking() int {
 	if n < 2*few || s.evenTail() < n/2 {
 		return 0
 	}
-	latest, path := pace(n-3, n-1), s.stride(n-1)
-	for i := n - 3; i >= max(n/2-1, few); i-- {
+	latest, path := pace(n-FewestTerms, n-1), s.stride(n-1)
+	for i := n - FewestTerms; i >= max(n/2-1, few); i-- {
 		path += s.stride(i + 1)
 		since := path / float64(n-1-i)
 		if since > abrupt*latest || latest < clearBeyond*s.roundingAt(i) {

@@ -4,7 +4,8 @@ import (
 	"math"
 	"slices"
 
-	"richex/internal/extrap"
+	"gonum.org/v1/gonum/floats"
+
 	"richex/internal/extrap/vector"
 )
 
@@ -106,39 +107,17 @@ func (r *Result) Profile() Profile {
 	return p
 }
 
-// curve is Richardson's fit. Other estimators have no curve of their own, and get the series in the observed power
-// that passes through their limit and their last nodes.
+// curve draws the model, from the coarsest of its nodes to the step size 0.
 func (r *Result) curve() (indices, values []float64) {
-	v, c := r.verdict, r.verdict.choice
-	m, nodes := c.method, c.nodes
-	var knobs []float64
-	var x [][]float64
-	switch {
-	case m.Estimator != extrap.Richardson:
-		m = richardson(clamp(v.trend.exponent, leastExponent, greatestExponent), 0)
-		nodes = nodes[len(nodes)-FewestTerms:]
-		knobs, x = []float64{0}, [][]float64{c.limit}
-	case m.Exponent == 0:
-		m = richardson(c.exponent, m.ExponentStep)
-	}
-	order := len(knobs) + len(nodes) - 1
-	if c.method.Estimator == extrap.Richardson {
-		order = c.order
-	}
-	if c.method.Estimator == extrap.Richardson && v.measured == nil {
-		nodes = nodes[len(nodes)-order-1:]
-	}
-	for _, n := range nodes {
-		knobs, x = append(knobs, 1/n.k), append(x, n.x)
-	}
-	coarsest := 1 / nodes[0].k
+	v := r.verdict
+	model := v.model()
+	coarsest := floats.Max(model.knobs)
 	if v.len() <= fewGrids {
 		coarsest = 1 / v.k[0]
 	}
 	for i := range curvePoints + 1 {
-		t, y := math.Pow(1-float64(i)/curvePoints, 2)*coarsest, make([]float64, 1)
-		extrap.Combine(y, m.fitWeights(order, knobs, t), x)
-		indices, values = append(indices, t), append(values, r.show(y))
+		t := math.Pow(1-float64(i)/curvePoints, 2) * coarsest
+		indices, values = append(indices, t), append(values, r.show(model.at(t)))
 	}
 	return indices, values
 }

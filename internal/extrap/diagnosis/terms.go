@@ -100,7 +100,7 @@ func putInOrder(indices []float64, terms Terms, options Options) (ordered, error
 	}
 	for i := 1; i < len(o.k); i++ {
 		o.repeated = o.repeated || sameIndex(o.k[i-1], o.k[i])
-		if o.repeated && !toZero && !options.Repeats {
+		if o.repeated && !toZero && !options.Meshes {
 			return o, fmt.Errorf("the index %v is repeated, in terms %d and %d; keep one term for each index",
 				indices[o.place(i)], o.place(i-1)+1, o.place(i)+1)
 		}

@@ -19,15 +19,6 @@ type trend struct {
 	winding    float64 // the length of the terms' path in the last move, over the distance that it covers
 }
 
-const (
-	// Cosines between moves.
-	steadyDirection, fixedDirection = 0.7, 0.98
-	// A path so many times longer than the distance that it covers is no longer straight, and is tangled.
-	bent, tangled = 1.3, 3
-	// The error of an estimate is assumed to fall like a power of 1/k in this range, at the slowest.
-	slowestFall, usualFall = 0.1, 0.5
-)
-
 // steady says whether the terms travel along a direction.
 func (t trend) steady() bool { return t.clear && t.steadiness > steadyDirection }
 
@@ -36,9 +27,8 @@ func (t trend) straight() bool { return t.winding < bent }
 
 // lawful says whether the moves shrink like a power of k.
 func (t trend) lawful() bool {
-	const slack, relativeSlack = 0.1, 0.25 // between the last two exponents
 	return t.steady() && t.exponent > leastExponent && t.exponent < greatestExponent &&
-		!(math.Abs(t.exponent-t.earlier) > slack+relativeSlack*t.exponent)
+		!(math.Abs(t.exponent-t.earlier) > slowestFall+similarExponent*t.exponent)
 }
 
 // runsOn says whether the terms keep travelling with moves that do not shrink.
@@ -49,7 +39,7 @@ func (t trend) runsOn() bool {
 
 func (s *series) trend() trend {
 	last := s.len() - 1
-	const moves = 4
+	const moves = FewestTerms + 1 // which give three exponents
 	reach := s.logK(last) - s.logK(0)
 	v := view{ratio: min(2, math.Exp(reach/moves))}
 	t := trend{winding: s.winding(v.ratio), earlier: math.NaN(), earliest: math.NaN(), eventual: math.NaN()}
@@ -58,25 +48,25 @@ func (s *series) trend() trend {
 	}
 	w := &window{series: s, view: v, end: last}
 	smooth := &window{series: s, view: view{ratio: v.ratio, smooth: true}, end: last}
-	if !t.straight() && smooth.take(3) != nil {
+	if !t.straight() && smooth.take(FewestTerms) != nil {
 		w = smooth
 	}
-	if w.take(3) == nil {
+	if w.take(FewestTerms) == nil {
 		w = &window{series: s, view: consecutive, end: last}
 	}
-	nodes := w.take(3)
+	nodes := w.take(FewestTerms)
 	if nodes == nil {
 		return t
 	}
 	late, early := vector.Difference(nodes[2].x, nodes[1].x), vector.Difference(nodes[1].x, nodes[0].x)
 	t.move, t.exponent, t.steadiness = vector.Norm(late), exponentOf(nodes), vector.Cosine(late, early)
 	t.clear = max(t.move, vector.Norm(early)) > equalWithin*nodes[1].noise
-	if nodes = w.take(4); nodes != nil {
-		t.earlier = exponentOf(nodes[:3])
+	if nodes := w.take(moves); nodes != nil {
+		t.earlier = exponentOf(nodes)
 		t.eventual = t.exponent + (t.exponent-t.earlier)/(nodes[2].k/nodes[1].k-1)
 	}
-	if nodes = w.take(5); nodes != nil {
-		t.earliest = exponentOf(nodes[:3])
+	if nodes := w.take(moves + 1); nodes != nil {
+		t.earliest = exponentOf(nodes)
 	}
 	t.zigzag = s.zigzag(t)
 	return t
@@ -85,42 +75,36 @@ func (s *series) trend() trend {
 // winding is the length of the path since k/ratio, over the distance that it covers.
 func (s *series) winding(ratio float64) float64 {
 	last := s.len() - 1
-	from := min(s.nearest(s.k[last]/ratio), max(last-3, 0))
+	from := min(s.nearest(s.k[last]/ratio), max(last-FewestTerms, 0))
 	path := 0.0
 	for i := from; i < last; i++ {
 		path += max(0, s.stride(i+1)-2*s.roundingAt(i))
 	}
 	// Sparse indices hide the path, but close ones at the end show its speed.
-	if n := s.evenTail(); n > 3 && n <= last-from {
+	if n := s.evenTail(); n > FewestTerms && n <= last-from {
 		speed := (rootMeanSquare(s.lateSteps(1)) - 2*s.roundingAt(last)) / (s.k[last] - s.k[last-1])
 		path = max(path, speed*(s.k[last]-s.k[from]))
 	}
 	return path / max(vector.Distance(s.last(), s.term(from)), s.roundingAt(last))
 }
 
-// exponentOf solves ‖x₁ − x₀‖/‖x₂ − x₁‖ = (k₀^−p − k₁^−p)/(k₁^−p − k₂^−p) for p, by bisection.
+// exponentOf solves ‖x₁ − x₀‖/‖x₂ − x₁‖ = (k₀^−p − k₁^−p)/(k₁^−p − k₂^−p) for p, on the first three nodes.
 func exponentOf(n []node) float64 {
-	ratio := vector.Distance(n[1].x, n[0].x) / vector.Distance(n[2].x, n[1].x)
+	return exponentOfRatio(n, vector.Distance(n[1].x, n[0].x)/vector.Distance(n[2].x, n[1].x))
+}
+
+func exponentOfRatio(n []node, ratio float64) float64 {
 	early, late := math.Log(n[1].k/n[0].k), math.Log(n[2].k/n[1].k)
-	low, high := -63.0, 64.1 // no midpoint is 0
-	for range 50 {
-		if p := (low + high) / 2; -math.Expm1(p*early)/math.Expm1(-p*late) > ratio {
-			high = p
-		} else {
-			low = p
-		}
-	}
-	return low
+	// The ends are uneven, so that no midpoint is 0.
+	return bisect(-largestExponent, largestExponent+leastExponent, func(p float64) bool {
+		return -math.Expm1(p*early)/math.Expm1(-p*late) > ratio
+	})
 }
 
 // slowest is the least power of 1/k at which the error of an estimate is assumed to fall.
 func (t trend) slowest() float64 {
 	if t.zigzag > 0 {
 		return 1
-	}
-	const slowestStart = 0.002
-	if t.runsOn() { // ρ^k starts with the exponent −1 + k(1 − ρ)/2, and falls like the power k(1 − ρ)
-		return clamp(1+t.exponent, slowestStart, slowestFall)
 	}
 	if t.steady() {
 		return clamp(t.exponent, slowestFall, usualFall)

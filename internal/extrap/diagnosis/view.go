@@ -63,10 +63,6 @@ func (s *series) node(p span) node {
 	rounding := max(s.roundingAt(p.first), s.roundingAt(p.last))
 	levels := 1 + vector.Distance(s.term(p.first), s.term(p.last))/rounding
 	n.noise = max(rounding*max(shrink, 1/math.Sqrt(levels)), min(s.noise.size, s.noise.lasting*shrink))
-	if p.first < p.last {
-		const shortMean = 0.25 // the shrinking by means too short to measure the lasting noise on
-		n.noise = max(n.noise, s.noise.lasting*min(shrink, shortMean))
-	}
 	return n
 }
 
@@ -86,13 +82,8 @@ var (
 	halving     = view{ratio: 2}
 )
 
-// fewestSmoothed is the least number of terms whose mean under a bump is close to its integral.
-const fewestSmoothed = 6
-
 func (s *series) views() []view {
-	views := []view{
-		halving, consecutive, {ratio: 1.4}, {ratio: 1.15}, {ratio: 2, smooth: true}, {ratio: 1.4, smooth: true},
-	}
+	views := []view{halving, consecutive, {ratio: closeRatio}, {ratio: 2, smooth: true}}
 	for block := 2; 2*block <= s.len(); block *= 2 {
 		views = append(views, view{block: block})
 	}
@@ -180,12 +171,11 @@ func (w *window) nextSpan() (span, bool) {
 func compareLog(k, log float64) int { return cmp.Compare(math.Log(k), log) }
 
 // windows returns the view from the last term, then from earlier ones back to about half its index.
-// Their spacing is irregular, so that no oscillation is at the same phase in all.
 func (s *series) windows(v view) []*window {
 	last := s.len() - 1
 	reach := min(math.Ln2, (s.logK(last)-s.logK(0))/2)
 	ends := []int{last, max(last-1, 0)}
-	for _, share := range []float64{0.11, 0.23, 0.37, 0.5, 0.73, 1} {
+	for _, share := range testAges {
 		ends = append(ends, min(s.nearest(s.k[last]*math.Exp(-share*reach)), ends[len(ends)-1]))
 	}
 	ends = slices.Compact(ends)
@@ -200,9 +190,8 @@ func (s *series) windows(v view) []*window {
 }
 
 func evenlySpaced(k []float64) bool {
-	const tolerance = 0.01
 	for i := 2; i < len(k); i++ {
-		if math.Abs((k[i]-k[i-1])/(k[1]-k[0])-1) > tolerance {
+		if math.Abs((k[i]-k[i-1])/(k[1]-k[0])-1) > evenWithin {
 			return false
 		}
 	}

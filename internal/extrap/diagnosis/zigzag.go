@@ -12,11 +12,6 @@ import (
 // zigzag recognises a vector that scatters about a power law, with a scatter that falls too, as Frank-Wolfe's does.
 // One move says little then, so the exponent is the whole number nearest the mean of all. It is 0 for other terms.
 func (s *series) zigzag(t trend) float64 {
-	const (
-		roughDirection  = 0.4 // the least steadiness
-		lowest, highest = 0.6, 2.5
-		shrunk          = 1.5 // the least factor by which the steps have fallen since half way
-	)
 	if !s.noise.rough || s.width == 1 || t.winding <= tangled {
 		return 0
 	}
@@ -24,27 +19,26 @@ func (s *series) zigzag(t trend) float64 {
 		return 1
 	}
 	known := slices.DeleteFunc([]float64{t.exponent, t.earlier, t.earliest}, math.IsNaN)
-	p := floats.Sum(known) / float64(len(known))
-	if !(s.noise.size < 2*t.move && t.steadiness > roughDirection && p > lowest && p < highest) {
+	p := math.Round(floats.Sum(known) / float64(len(known)))
+	if !(s.noise.size < 2*t.move && t.steadiness > turningDirection && (p == 1 || p == 2)) {
 		return 0
 	}
-	stepsAreKnown := s.evenTail() >= s.len()*3/4
-	if stepsAreKnown && rootMeanSquare(s.part(0, s.len()/2+1).lateSteps(1)) < shrunk*rootMeanSquare(s.lateSteps(1)) {
-		return 0
+	// Where all the steps are known, they must have shrunk since half way.
+	if s.evenTail() > s.len()/2 {
+		earlier, late := s.part(0, s.len()/2+1).lateSteps(1), s.lateSteps(1)
+		if rootMeanSquare(earlier) < likeK*rootMeanSquare(late) {
+			return 0
+		}
 	}
-	return math.Round(p)
+	return p
 }
 
 // stepsCompensate says whether the steps shrink like 1/k and make up for one another, so that the scatter shrinks
 // like 1/k too. Independent steps of that size, as in a Monte Carlo mean, add up like a random walk, and leave 1/√k.
 func (s *series) stepsCompensate() bool {
-	const (
-		fewest, sampled = 24, 256 // terms
-		sameSize        = 1.25    // a ratio
-		belowWalk       = 0.7     // the share of a random walk's spread
-	)
+	const sampled = 256 // terms
 	n := s.len()
-	if n < fewest || s.evenTail() < n*7/8 {
+	if n < shortSeries || s.evenTail() < n {
 		return false
 	}
 	// bend is the typical second difference at that lag, times k, in the doubling of k that ends with term end.
@@ -59,5 +53,5 @@ func (s *series) stepsCompensate() bool {
 	}
 	lag := min(n/4, int(2*math.Sqrt(float64(n))))
 	late, early := bend(n-1, 1), bend(n/2, 1)
-	return late < sameSize*early && early < sameSize*late && bend(n-1, lag) < belowWalk*math.Sqrt(float64(lag))*late
+	return late < alike*early && early < alike*late && bend(n-1, lag) < belowWalk*math.Sqrt(float64(lag))*late
 }

@@ -1,29 +1,22 @@
 package refine
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io"
-	"strconv"
-	"strings"
 	"sync"
-	"unicode"
 
 	"richex/internal/extrap/vector"
 	"richex/internal/system/exit"
-	"richex/internal/system/program"
 )
 
-// The knob's name, and the fields of a command.
-const knobName, knobField, seedField = "h", "{h}", "{seed}"
+// An evaluator makes one run, and returns its numbers.
+type evaluator func(ctx context.Context, at point) ([]float64, error)
 
 // evaluate returns the program's numbers at h for the seeds 1, 2, …, and runs side by side those that the log lacks.
 // After a failure no more runs start, and those under way are finished and logged.
-func (s *session) evaluate(ctx context.Context, h float64) ([][]float64, error) {
-	terms, slots := make([][]float64, s.Repeats), make(chan struct{}, s.Jobs)
+func (s *session) evaluate(ctx context.Context, h float64, seeds int) ([][]float64, error) {
+	terms, slots := make([][]float64, seeds), make(chan struct{}, s.Jobs)
 	var mutex sync.Mutex
 	var running sync.WaitGroup
 	var failure error
@@ -32,108 +25,54 @@ func (s *session) evaluate(ctx context.Context, h float64) ([][]float64, error) 
 		slots <- struct{}{}
 		mutex.Lock()
 		logged, failed := s.log.values[at], failure != nil
-		if logged != nil {
-			terms[i], s.runs.Count, s.runs.Reused = logged, s.runs.Count+1, s.runs.Reused+1
+		if logged != nil && !s.counted[at] {
+			s.runs.Reused++
+		}
+		if logged != nil || !failed {
+			s.counted[at] = true
 		}
 		mutex.Unlock()
 		if logged != nil || failed {
+			terms[i] = logged
 			<-slots
 			continue
 		}
 		running.Go(func() {
 			defer func() { <-slots }()
-			numbers, err := runOnce(ctx, s.Command, at)
+			numbers, err := s.program(ctx, at)
 			mutex.Lock()
 			defer mutex.Unlock()
 			if err == nil {
 				err = exit.Failure(s.log.add(at, numbers))
 			}
-			terms[i], failure, s.runs.Count = numbers, cmp.Or(failure, err), s.runs.Count+1
+			terms[i], failure = numbers, cmp.Or(failure, err)
 		})
 	}
 	running.Wait()
+	s.runs.Count = len(s.counted)
 	return terms, failure
 }
 
-// A point is what one run is given.
-type point struct {
-	h    float64
-	seed int
-}
-
-// knobText writes a whole number without an exponent, so that a program can read it as an integer.
-func knobText(h float64) string {
-	if h >= 1 {
-		return strconv.FormatFloat(h, 'f', -1, 64)
+// checkLog refuses a log whose cheapest run the program does not give again.
+// A program that never repeats itself, for its threads or its own random numbers, must agree within its scatter.
+func (s *session) checkLog(ctx context.Context) error {
+	const scatters = 100 // one normal difference is so many times another in 0.6% of cases
+	at, found := s.log.cheapest(s.Options.ToZero)
+	if !found {
+		return nil
 	}
-	return strconv.FormatFloat(h, 'g', -1, 64)
-}
-
-func runOnce(ctx context.Context, command []string, at point) ([]float64, error) {
-	fields := strings.NewReplacer(knobField, knobText(at.h), seedField, strconv.Itoa(at.seed))
-	var argv []string
-	for _, argument := range command {
-		argv = append(argv, fields.Replace(argument))
+	logged := s.log.values[at]
+	agrees := func(numbers []float64, within float64) bool {
+		return len(numbers) == len(logged) && vector.Distance(numbers, logged) <= within
 	}
-	var output program.Tail
-	var last lastLine
-	cmd := program.Command(ctx, "", argv)
-	cmd.Stdout, cmd.Stderr = io.MultiWriter(&last, &output), &output
-	if err := cmd.Start(); err != nil {
-		return nil, fmt.Errorf("cannot start the program: %w", err)
+	now, err := s.program(ctx, at)
+	if err != nil || agrees(now, lastDigits*vector.Norm(logged)) {
+		return err
 	}
-	var numbers []float64
-	err := cmd.Wait()
-	if err == nil {
-		numbers, err = parseNumbers(last.String())
+	again, err := s.program(ctx, at)
+	if err != nil || len(again) == len(now) && agrees(now, scatters*vector.Distance(now, again)) {
+		return err
 	}
-	if err != nil {
-		shown := cmp.Or(output.String(), "(nothing)")
-		return nil, exit.Failure(fmt.Errorf("the run %q failed: %w. It printed:\n%s", argv, err, shown))
-	}
-	return numbers, nil
-}
-
-// parseNumbers reads numbers between spaces, commas or semicolons, as a list or a tuple is printed too.
-func parseNumbers(line string) (numbers []float64, err error) {
-	for _, brackets := range []string{"[]", "()"} {
-		if strings.HasPrefix(line, brackets[:1]) && strings.HasSuffix(line, brackets[1:]) {
-			line = line[1 : len(line)-1]
-		}
-	}
-	separates := func(r rune) bool { return unicode.IsSpace(r) || r == ',' || r == ';' }
-	for _, field := range strings.FieldsFunc(line, separates) {
-		v, err := strconv.ParseFloat(field, 64)
-		if err != nil || vector.NotFinite(v) {
-			return nil, fmt.Errorf("its last line must hold finite numbers alone, but has %.40q", field)
-		}
-		numbers = append(numbers, v)
-	}
-	if numbers == nil {
-		return nil, errors.New("it printed no number on standard output")
-	}
-	return numbers, nil
-}
-
-// longestLine is the most bytes that a program may print on one line.
-const longestLine = 64 << 20
-
-// A lastLine keeps the last line written to it that is not blank.
-type lastLine struct{ text []byte }
-
-func (l *lastLine) Write(more []byte) (int, error) {
-	l.text = append(l.text, more...)
-	if bytes.ContainsAny(l.text[max(len(l.text)-len(more)-1, 0):], "\r\n") {
-		filled := bytes.TrimRightFunc(l.text, unicode.IsSpace)
-		l.text = l.text[bytes.LastIndexAny(filled, "\r\n")+1:]
-	}
-	if len(l.text) > longestLine {
-		return 0, fmt.Errorf("a line is longer than %d MiB", longestLine>>20)
-	}
-	return len(more), nil
-}
-
-func (l *lastLine) String() string {
-	text := bytes.TrimSpace(l.text)
-	return string(bytes.TrimSpace(text[bytes.LastIndexAny(text, "\r\n")+1:]))
+	return fmt.Errorf("--log %s holds the runs of a program that has since changed: at %s = %s it gave %.80s, "+
+		"and now gives %.80s; name another log", s.Log, knobName, knobText(at.h), fmt.Sprint(logged), fmt.Sprint(now))
 }

@@ -24,6 +24,7 @@ type Request struct {
 	Repeats     int
 	MaxRuns     int // 0 for defaultValues times Repeats
 	Jobs        int
+	LadderOnly  bool   // the program takes no other values than From, From/Ratio, …
 	Log         string // the path of the table of runs, or ""
 	Options     diagnosis.Options
 	Progress    io.Writer
@@ -64,102 +65,140 @@ func (r Request) Check() error {
 
 func (r Request) maxRuns() int { return cmp.Or(r.MaxRuns, defaultValues*r.Repeats) }
 
-// knob is the i-th value, given the one before. It is 0 when float64 has no more.
-func (r Request) knob(i int, before float64) float64 {
-	const smallest = 1e-300
-	h := r.From / math.Pow(r.Ratio, float64(i))
-	if !r.Options.ToZero {
-		h = max(math.Round(r.From*math.Pow(r.Ratio, float64(i))), before+1)
-	}
-	if h < smallest || h > largestCount && !r.Options.ToZero {
-		return 0
-	}
-	return h
-}
-
 // Run refines the knob until there is a reason to stop. Even with an error, it returns the report
 // on the values that were completed, if they are enough for one.
 func Run(ctx context.Context, r Request) (*extrapolation.Report, error) {
+	return r.run(ctx, func(ctx context.Context, at point) ([]float64, error) { return runOnce(ctx, r.Command, at) })
+}
+
+func (r Request) run(ctx context.Context, program evaluator) (*extrapolation.Report, error) {
 	if err := r.Check(); err != nil {
 		return nil, err
 	}
-	r.Options.Repeats, r.Options.IndexName = true, knobName
+	r.Options.Meshes, r.Options.IndexName = true, knobName
 	log, err := openLog(r.Log, r.Command)
 	if err != nil {
 		return nil, err
 	}
-	s := &session{Request: r, log: log, runs: extrapolation.Runs{Stopped: byBudget}}
-	err = errors.Join(s.refine(ctx), exit.Failure(log.close()))
-	if s.report == nil {
+	s := &session{Request: r, program: program, log: log, counted: map[point]bool{}}
+	if log.cutOff != "" {
+		s.say("The last row of %s, %q, has no line end and may be cut off, so it is left out.", r.Log, log.cutOff)
+	}
+	err = s.refine(ctx)
+	switch {
+	case ctx.Err() != nil:
+		s.runs.Stopped, err = byInterruption, exit.Interruption(log.advice())
+	case err != nil:
+		s.runs.Stopped = byFailure
+	}
+	err = errors.Join(err, exit.Failure(log.close()))
+	report := s.report()
+	if report == nil {
 		return nil, cmp.Or(err, errors.New("the knob ran out of values too soon; choose a smaller --ratio"))
 	}
-	if s.report.Runs = &s.runs; err == nil {
-		err = exit.Failure(cmp.Or(s.report.Err(), s.missedTolerance()))
-	}
-	return s.report, err
+	return report, cmp.Or(err, exit.Failure(cmp.Or(report.Err(), s.missedTolerance(report.Error))))
 }
 
 // A session is one call's work.
 type session struct {
 	Request
-	log     *runLog
-	indices []float64
-	terms   diagnosis.Rows
-	errors  []float64 // of the limit, after each value of the knob; infinite where there was none
-	runs    extrapolation.Runs
-	report  *extrapolation.Report
+	program     evaluator
+	log         *runLog
+	rungs       []*rung
+	indices     []float64 // of each run on the ladder
+	terms       diagnosis.Rows
+	refuted     int            // the last rung at which a limit was refuted
+	seedsDiffer bool           // other seeds than the first were tried, and gave other values
+	counted     map[point]bool // the runs that were made, or taken from the log
+	runs        extrapolation.Runs
 }
 
+// refine climbs the ladder until a reason to stop still holds after the limit has been tested.
 func (s *session) refine(ctx context.Context) error {
-	for h := s.From; h > 0 && s.runs.Count+s.Repeats <= s.maxRuns(); h = s.knob(len(s.errors), h) {
-		terms, err := s.evaluate(ctx, h)
-		if err == nil {
-			s.indices, s.terms = append(s.indices, slices.Repeat([]float64{h}, s.Repeats)...), append(s.terms, terms...)
-			err = s.extrapolate(ctx)
-		}
-		if ctx.Err() != nil {
-			s.runs.Stopped = byInterruption
-			return exit.Interruption(s.log.advice())
-		}
-		if err != nil {
-			s.runs.Stopped = byFailure
+	if err := s.checkLog(ctx); err != nil {
+		return err
+	}
+	for h := s.From; h > 0 && s.affords(s.Repeats); h = s.knob(len(s.rungs), h) {
+		if err := s.climbTo(ctx, h); err != nil {
 			return err
 		}
-		s.showProgress(h, terms)
-		if reason := s.reasonToStop(); reason != "" {
+		reason := s.reasonToStop()
+		if reason == "" {
+			continue
+		}
+		if err := s.confirm(ctx); err != nil {
+			return err
+		}
+		if s.last().confirmed && s.reasonToStop() == reason {
 			s.runs.Stopped = reason
-			break
+			return nil
+		}
+		if s.last().doubt > refutedBeyond*s.last().Error {
+			s.refuted = len(s.rungs) - 1
 		}
 	}
+	s.runs.Stopped = byBudget
 	return nil
 }
 
-func (s *session) extrapolate(ctx context.Context) error {
-	s.errors = append(s.errors, math.Inf(1))
-	result, err := diagnosis.Extrapolate(ctx, s.indices, s.terms, s.Options)
-	if errors.Is(err, diagnosis.ErrTooFewTerms) && s.runs.Count+s.Repeats <= s.maxRuns() {
-		return nil
-	} else if err != nil {
+func (s *session) last() *rung { return s.rungs[len(s.rungs)-1] }
+
+func (s *session) affords(runs int) bool { return s.runs.Count+runs <= s.maxRuns() }
+
+// climbTo runs the program at h, and extrapolates all the values on the ladder.
+func (s *session) climbTo(ctx context.Context, h float64) error {
+	terms, err := s.evaluate(ctx, h, s.Repeats)
+	if err != nil {
+		return err
+	}
+	indices, all := slices.Concat(s.indices, slices.Repeat([]float64{h}, s.Repeats)), slices.Concat(s.terms, terms)
+	r := &rung{h: h, value: meanOf(terms)}
+	r.Result, err = diagnosis.Extrapolate(ctx, indices, all, s.Options)
+	if err != nil && (!errors.Is(err, diagnosis.ErrTooFewTerms) || !s.affords(s.Repeats)) {
 		return exit.Failure(err)
 	}
-	s.report = &extrapolation.Report{
-		Result: result, Options: s.Options, Name: s.Command[0], Indices: s.indices, Width: len(s.terms[0]),
-	}
-	if result.Limit != nil {
-		s.errors[len(s.errors)-1] = result.Error
+	s.indices, s.terms = indices, all
+	s.add(r)
+	if !r.hasLimit() {
+		s.say("%s = %-12.7g %v", knobName, h, r.value[0])
+	} else {
+		s.say("%s = %-12.7g %-23v limit %-23v error %.1e", knobName, h, r.value[0], r.Limit[0], r.error())
 	}
 	return nil
 }
 
-// showProgress prints the mean of the first number at h, and the limit so far.
-func (s *session) showProgress(h float64, terms [][]float64) {
-	mean := 0.0
-	for _, term := range terms {
-		mean += term[0] / float64(len(terms))
+// add puts a rung on the ladder, and tests the limit before it.
+func (s *session) add(r *rung) {
+	if len(s.rungs) > 0 {
+		r.doubt = s.last().doubt / math.Sqrt(s.Ratio) // it fades no faster than Monte Carlo's, until it is tested again
+		if s.last().isRefutedBy(r) {
+			s.refuted = len(s.rungs)
+		}
 	}
-	line := fmt.Sprintf("%s = %-12.7g %-23v", knobName, h, mean)
-	if s.report != nil && s.report.Limit != nil {
-		line += fmt.Sprintf(" limit %-23v error %.1e", s.report.Limit[0], s.report.Error)
+	s.rungs = append(s.rungs, r)
+	if r.hasLimit() && !r.Asymptotic && !s.isMeasuredNoise() && len(s.rungs) > diagnosis.FewestTerms {
+		read := s.rungsRead()
+		r.scatter = s.scatter(read, read[len(read)-1].value)
 	}
-	_, _ = fmt.Fprintln(s.Progress, strings.TrimSpace(line)) // the result does not depend on it
+}
+
+// report is that on the last rung, or nil if the values were too few.
+func (s *session) report() *extrapolation.Report {
+	if len(s.rungs) == 0 || s.last().Result == nil {
+		return nil
+	}
+	last := s.last()
+	least := max(last.scatter, last.doubt)
+	if last.hasLimit() && !last.confirmed && !s.isMeasuredNoise() {
+		least = max(least, s.doubtOnTheLadder())
+	}
+	return &extrapolation.Report{
+		Result: last.WithErrorAtLeast(least), Options: s.Options,
+		Name: s.Command[0], Indices: s.indices, Width: len(s.terms[0]), Runs: &s.runs,
+	}
+}
+
+// say prints a line of progress. The result does not depend on it.
+func (s *session) say(format string, args ...any) {
+	_, _ = fmt.Fprintf(s.Progress, format+"\n", args...)
 }

@@ -43,8 +43,3 @@ func (p Program) command(ctx context.Context, argv []string) *exec.Cmd {
 	cmd.WaitDelay = pipePatience
 	return cmd
 }
-
-// Command prepares argv to run in dir. It is going: use Program.Run.
-func Command(ctx context.Context, dir string, argv []string) *exec.Cmd {
-	return Program{Dir: dir}.command(ctx, argv)
-}
