@@ -31,6 +31,7 @@ var (
 		Smoothings: []string{"quadratic", "entropic"},
 		Estimators: []string{"richardson", "anderson", "aitken", "epsilon"},
 		Quantities: []string{"gap", "distance", "violation", "test_loss", "test_accuracy", "bias", "variance", "risk"},
+		Formulas:   func(*Config) (Formulas, *Flaw) { return Formulas{}, nil },
 		Own: func(*Config, *Run) (Method, *Flaw) {
 			keys := append([]string{"start", "params", "at", "batch", "sampling"}, descent...)
 			return Method{Name: "it", Keys: keys, DefaultStep: always(Step{Factor: 1}), Kinks: true, L1: true, Set: true}, nil
