@@ -58,6 +58,7 @@ its custom/ folder, so that the usual ones stay as they are.`,
 	flags.StringVar(&p.X, "x", "",
 		"draw only against k, gradients (passes over the data), seconds or parameter (lambda, step)")
 	flags.StringVar(&p.Y, "y", "", "draw only one of "+strings.Join(analysis.Ys, ", "))
+	flags.StringVar(&p.Band, "band", "", "shade around the mean of repeats: range (the default), quartiles, ci95 or none")
 	flags.StringSliceVar(&p.Runs, "runs", nil, "draw only the runs of these `names`")
 	flags.IntSliceVar(&p.Orders, "orders", nil, "draw only these orders; 0 is the plain estimate")
 	flags.Var(rangeFlag{&p.XRange}, "x-range", "ends of the x axis; either may be left out")
@@ -82,6 +83,7 @@ its custom/ folder, so that the usual ones stay as they are.`,
 	completeWith(cmd, "format", chart.Formats)
 	completeWith(cmd, "x", analysis.Xs)
 	completeWith(cmd, "y", analysis.Ys)
+	completeWith(cmd, "band", analysis.Bands)
 	completeWith(cmd, "table", tabulate.Formats)
 	root.AddCommand(cmd)
 }

@@ -26,6 +26,7 @@ func completeWith(cmd *cobra.Command, flag string, choices []string) {
 // normaliseNames ignores case.
 func (p *plotter) normaliseNames() {
 	p.X, p.Y, p.table = plotting.XNamed(strings.ToLower(p.X)), strings.ToLower(p.Y), strings.ToLower(p.table)
+	p.Band = strings.ToLower(p.Band)
 	for i, format := range p.Formats {
 		p.Formats[i] = strings.ToLower(format)
 	}

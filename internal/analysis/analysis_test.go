@@ -230,7 +230,7 @@ func TestCheck(t *testing.T) {
 		"diverged in a grid": {diverging(), claim{Measure: "highest", Of: plain, X: Parameter}, 0, "diverged"},
 		"no such parameter":  {diverging(), claim{Measure: "final", Of: config.Curve{Run: "r", Parameter: "3"}}, 0, "no parameter 3"},
 		"no such order":      {laws, claim{Measure: "final", Of: config.Curve{Run: "r", Order: 2}}, 0, "no rows"},
-		"no such quantity":   {laws, claim{Measure: "final", Of: plain, Y: "distance"}, 0, "no distance"},
+		"no such quantity":   {laws, claim{Measure: "final", Of: plain, Y: "distance"}, 0, "is not measured"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			loose, high, low := c.claim, c.claim, c.claim

@@ -26,6 +26,7 @@ type Verdict struct {
 	AtLeast  *float64 `json:"at_least,omitempty"`
 	AtMost   *float64 `json:"at_most,omitempty"`
 	Measured *float64 `json:"measured"`
+	Bound    Bound    `json:"bound,omitempty"` // set if noise hides a value behind Measured
 	Outcome  string   `json:"verdict"`
 	Reason   string   `json:"reason,omitempty"` // why it is inconclusive
 }
@@ -38,22 +39,42 @@ func Check(res *results.Results, claims []config.Claim) []Verdict {
 	runs := Arrange(res)
 	verdicts := make([]Verdict, len(claims))
 	for i, claim := range claims {
-		v := Verdict{Claim: claim.Claim, Theory: claim.Theory, AtLeast: claim.AtLeast, AtMost: claim.AtMost, Outcome: Holds}
-		value, err := evaluate(runs, claim)
-		switch {
-		case err != nil:
-			v.Outcome, v.Reason = Inconclusive, err.Error()
-		case !finite(value):
-			v.Outcome, v.Reason = Inconclusive, "the ratio divides by 0"
-		case value < orElse(claim.AtLeast, value) || value > orElse(claim.AtMost, value):
-			v.Outcome, v.Measured = Fails, &value
-		default:
-			v.Measured = &value
-		}
-		verdicts[i] = v
+		verdicts[i] = judge(runs, claim)
 	}
 	return verdicts
 }
+
+func judge(runs []*Run, claim config.Claim) Verdict {
+	v := Verdict{Claim: claim.Claim, Theory: claim.Theory, AtLeast: claim.AtLeast, AtMost: claim.AtMost, Outcome: Inconclusive}
+	value, bound, err := evaluate(runs, claim)
+	if err == nil && !finite(value) {
+		err = errors.New("the ratio divides by 0")
+	}
+	if err != nil {
+		v.Reason = err.Error()
+		return v
+	}
+	v.Measured, v.Bound = &value, bound
+	least, most := value, value // that the truth may be
+	switch bound {
+	case UpperBound:
+		least = 0
+	case LowerBound:
+		most = math.Inf(1)
+	}
+	atLeast, atMost := orElse(claim.AtLeast, math.Inf(-1)), orElse(claim.AtMost, math.Inf(1))
+	switch {
+	case most < atLeast || least > atMost:
+		v.Outcome = Fails
+	case least >= atLeast && most <= atMost:
+		v.Outcome = Holds
+	default:
+		v.Reason = errInNoise.Error()
+	}
+	return v
+}
+
+var errInNoise = errors.New("noise hides the bias; more repeats or iterations would show it")
 
 // Unmet counts the verdicts that fail or are inconclusive.
 func Unmet(verdicts []Verdict) (count int) {
@@ -72,35 +93,44 @@ func orElse(v *float64, otherwise float64) float64 {
 	return *v
 }
 
-func evaluate(runs []*Run, claim config.Claim) (float64, error) {
+// evaluate measures a claim. The value is only a bound if it rests on a bias in the noise, which counts as its floor.
+func evaluate(runs []*Run, claim config.Claim) (float64, Bound, error) {
 	line, err := trace(runs, claim, claim.Of)
 	if err != nil {
-		return 0, err
+		return 0, "", err
 	}
 	of, err := reduce(line, claim.Measure)
+	var bound Bound
+	if of.InNoise {
+		bound = UpperBound
+	}
 	if err != nil || claim.Against == nil {
-		return of.Y, err
+		return of.Y, bound, err
 	}
 	other, err := trace(runs, claim, *claim.Against)
 	if err != nil {
-		return 0, err
-	}
-	if claim.Measure == "median" {
-		ratio, err := reduce(ratios(line, other), claim.Measure)
-		return ratio.Y, err
+		return 0, "", err
 	}
 	against, err := reduce(other, claim.Measure)
-	switch {
-	case err != nil:
-		return 0, err
-	case claim.Measure == "slope":
-		return of.Y - against.Y, nil
-	case of.AtFloor && against.AtFloor && runs[0].summary.LooseOptimum():
-		return 0, errors.New("the optimum is known too loosely to tell the curves apart")
-	case of.AtFloor && against.AtFloor:
-		return 0, errors.New("both curves are at the floor")
+	if against.InNoise {
+		bound = LowerBound
 	}
-	return of.Y / against.Y, nil
+	switch {
+	case of.InNoise && against.InNoise:
+		return 0, "", errInNoise
+	case claim.Measure == "median":
+		ratio, err := reduce(ratios(line, other), claim.Measure)
+		return ratio.Y, bound, err
+	case err != nil:
+		return 0, "", err
+	case claim.Measure == "slope":
+		return of.Y - against.Y, "", nil
+	case of.AtFloor && against.AtFloor && runs[0].summary.LooseOptimum():
+		return 0, "", errors.New("the optimum is known too loosely to tell the curves apart")
+	case of.AtFloor && against.AtFloor:
+		return 0, "", errors.New("both curves are at the floor")
+	}
+	return of.Y / against.Y, bound, nil
 }
 
 // trace gives a curve of the claim within its range, provided that the run got through that range.
@@ -127,7 +157,7 @@ func trace(runs []*Run, claim config.Claim, curve config.Curve) (Line, error) {
 	end := line.Last()
 	switch {
 	case !run.Has(y):
-		return nil, fmt.Errorf("%s has no %s", run.Name, y)
+		return nil, fmt.Errorf("the %s of %s is not measured", y, run.Name)
 	case !run.Spans(x) && x != K:
 		return nil, fmt.Errorf("%s has no %s", run.Name, x)
 	case run.Status == results.Failed:
@@ -172,7 +202,7 @@ func (r *Run) choice(text string) (Choice, error) {
 	return At(value), nil
 }
 
-// reduce gives the measure of a line as a point's Y.
+// reduce gives the measure of a line as a point's Y. The point is InNoise if the measure may truly be lower.
 func reduce(line Line, measure string) (Point, error) {
 	sound := line.Where(Point.Sound)
 	switch {
@@ -190,15 +220,16 @@ func reduce(line Line, measure string) (Point, error) {
 	}
 	slices.SortFunc(sound, func(a, b Point) int { return cmp.Compare(a.Y, b.Y) })
 	n := len(sound)
+	inNoise := slices.ContainsFunc(sound, func(p Point) bool { return p.InNoise })
 	switch {
 	case measure == "lowest":
-		return sound[0], nil
+		return Point{Y: sound[0].Y, AtFloor: sound[0].AtFloor, InNoise: inNoise}, nil
 	case measure == "highest":
 		return sound[n-1], nil
 	case n < minPoints:
 		return Point{}, fmt.Errorf("too few points for a median (%d)", n)
 	}
-	return Point{Y: (sound[(n-1)/2].Y + sound[n/2].Y) / 2}, nil
+	return Point{Y: (sound[(n-1)/2].Y + sound[n/2].Y) / 2, InNoise: inNoise}, nil
 }
 
 // ratios divides line by other at equal X, except where both are at the floor.

@@ -19,9 +19,10 @@ type Run struct {
 	Repeats    int
 	LastK      int
 
-	rows    []results.Row
-	floors  map[Quantity]float64
-	summary *results.Summary
+	rows       []results.Row
+	floors     map[Quantity]float64
+	summary    *results.Summary
+	hasMoments bool
 }
 
 // An Estimate is one estimator of one run, at every checkpoint and parameter.
@@ -32,9 +33,10 @@ type Estimate struct {
 
 	rows        []int32     // into Run.rows, by k, then parameter, then repeat
 	divergences map[int]int // from the index of a parameter to the k at which it diverges
+	moments     map[momentKey]moment
 }
 
-// Arrange groups the rows by run, estimator and order.
+// Arrange groups the rows and the moments by run, estimator and order.
 func Arrange(res *results.Results) []*Run {
 	floors := floors(res)
 	runs := make([]*Run, len(res.Summary.Runs))
@@ -55,6 +57,11 @@ func Arrange(res *results.Results) []*Run {
 	}
 	for _, run := range runs {
 		run.finish()
+	}
+	for _, m := range res.Moments {
+		if run := byName[m.Run]; run != nil {
+			run.addMoment(m)
+		}
 	}
 	return runs
 }
@@ -110,12 +117,17 @@ func (r *Run) Direct() bool { return len(r.Estimates) > 0 && r.LastK == 0 }
 // Grid reports whether the run tries several values of its parameter.
 func (r *Run) Grid() bool { return len(r.Parameters) > 1 }
 
-// Floor is the level below which q is not known.
-func (r *Run) Floor(q Quantity) float64 { return r.floors[q] }
+// Floor is the level below which q is not known, however many repeats there are.
+func (r *Run) Floor(q Quantity) float64 {
+	if r.Pools(q) {
+		return r.floors[Distance] * r.floors[Distance]
+	}
+	return r.floors[q]
+}
 
 // Has reports whether q was measured.
 func (r *Run) Has(q Quantity) bool {
-	return r.any(func(row *results.Row) float64 { return q.Definition().Of(&row.Values) })
+	return r.Pools(q) || r.any(func(row *results.Row) float64 { return q.Definition().Of(&row.Values) })
 }
 
 // Spans reports whether the run has places on a horizontal axis.

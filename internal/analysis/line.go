@@ -7,26 +7,7 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/stat"
-
-	"richex/internal/results"
 )
-
-// A Point is a quantity at one checkpoint and parameter.
-type Point struct {
-	X         float64
-	Y         float64 // the mean over repeats, raised to the floor unless Infeasible
-	Low, High float64 // the extremes over repeats
-	Mean      float64 // Y as it was measured
-	K         int
-	Parameter float64
-	Row       int // the first repeat's, in Results.Rows
-
-	AtFloor    bool
-	NearFloor  bool // so near that the floor would bend a fit
-	AtEdge     bool // the parameter wanted may lie outside the grid
-	Infeasible bool // in any repeat
-	Diverged   bool // in any repeat
-}
 
 // A Line is points by increasing X.
 type Line []Point
@@ -113,28 +94,6 @@ func groups(rows []int32, same func(i, j int32) bool) iter.Seq[[]int32] {
 	}
 }
 
-// point merges the repeats of one checkpoint and parameter.
-func (s *Estimate) point(cell []int32, x string, q Quantity) Point {
-	first := &s.Run.rows[cell[0]]
-	p := Point{X: along(x, first), K: first.K, Parameter: first.Parameter, Row: int(cell[0])}
-	definition, values := q.Definition(), make([]float64, 0, 16)
-	for _, i := range cell {
-		values = append(values, definition.Of(&s.Run.rows[i].Values))
-		p.Infeasible = p.Infeasible || q != Violation && s.Run.rows[i].Violation > 0
-	}
-	spread := SpreadOf(values)
-	p.Mean, p.Low, p.High = spread.Mean, spread.Low, spread.High
-	// The mean of the repeats that survive would flatter the method.
-	k, diverges := s.divergesAt(p.Parameter)
-	p.Diverged = diverges && (k <= p.K || len(cell) < s.Run.Repeats)
-	p.Y = p.Mean
-	if floor := s.Run.Floor(q); !p.Infeasible {
-		p.AtFloor, p.NearFloor = p.Y <= floor, p.Y <= results.FloorMargin*floor
-		p.Y, p.Low, p.High = max(p.Y, floor), max(p.Low, floor), max(p.High, floor)
-	}
-	return p
-}
-
 // choose picks among the cells of one checkpoint. It returns nil if the parameter wanted has no row there.
 func (s *Estimate) choose(cells [][]int32, q Quantity, choice Choice) (cell []int32, atEdge bool) {
 	grid, rows := s.Run.Parameters, s.Run.rows
@@ -218,12 +177,6 @@ func (l Line) Within(from, to float64) Line {
 func (p Point) within(from, to float64) bool {
 	return (p.X >= from || near(from, p.X)) && (p.X <= to || near(to, p.X))
 }
-
-// Sound reports whether the point's value is that of an estimate which a user could take.
-func (p Point) Sound() bool { return !p.Infeasible && !p.Diverged }
-
-// Fits reports whether the point may enter the fit of a slope.
-func (p Point) Fits() bool { return p.Sound() && !p.NearFloor && !p.AtEdge && p.X > 0 && p.Y > 0 }
 
 // at interpolates between the neighbours of x, straight on log-log axes.
 // It fails outside the line and beside an unsound point.

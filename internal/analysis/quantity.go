@@ -18,6 +18,7 @@ const (
 	Violation   Quantity = "violation"
 	TestLoss    Quantity = "test_loss"
 	Bias        Quantity = "bias"
+	Variance    Quantity = "variance"
 	Risk        Quantity = "risk"
 	LeaveOneOut Quantity = "loo_loss"
 )
@@ -81,7 +82,7 @@ func floors(res *results.Results) map[Quantity]float64 {
 	for _, optimum := range res.Summary.Optima {
 		gap, distance = max(gap, optimum.Floor), max(distance, optimum.DistanceFloor)
 	}
-	// The bias is a squared norm of differences that are good to about 14 digits of the signal.
+	// Ridge's bias is a squared norm of differences that are good to about 14 digits of the signal.
 	signal := 0.0
 	for i := range res.Rows {
 		if bias := res.Rows[i].Bias; bias > signal && finite(bias) {

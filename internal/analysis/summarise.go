@@ -51,7 +51,7 @@ func (s *Estimate) summarise(by Quantity, plain Line) results.Curve {
 		return c
 	}
 	c.Final = results.Known(end.Y)
-	c.FinalGap, c.TestLoss = s.final(Gap, *end), s.final(TestLoss, *end)
+	s.addFinals(&c, *end)
 	if end.Infeasible {
 		return c
 	}
@@ -74,15 +74,26 @@ func (s *Estimate) summarise(by Quantity, plain Line) results.Curve {
 	return c
 }
 
-// final is the mean of another quantity at a line's last point.
-func (s *Estimate) final(q Quantity, end Point) *float64 {
-	if !s.Run.Has(q) {
-		return nil
+// addFinals gives a curve the means of the other quantities at its last point, and the standard errors of all.
+func (s *Estimate) addFinals(c *results.Curve, end Point) {
+	at := func(q Quantity) Point { return s.point(end.cell, K, q) }
+	c.FinalGap, c.TestLoss = results.Known(at(Gap).Mean), results.Known(at(TestLoss).Mean)
+	shown := []Quantity{Quantity(c.By), Gap, TestLoss}
+	if s.Run.Pools(Bias) {
+		bias := at(Bias)
+		c.Bias, c.Variance = results.Known(bias.Mean), results.Known(at(Variance).Mean)
+		c.BiasFloor = results.Known(max(bias.NoiseFloor, s.Run.Floor(Bias)))
+		shown = append(shown, Bias)
 	}
-	if last := s.Line(K, q, At(end.Parameter)).Last(); last != nil {
-		return results.Known(last.Mean)
+	standardErrors := map[string]float64{}
+	for _, q := range shown {
+		if standardError := s.standardError(end, q); finite(standardError) {
+			standardErrors[string(q)] = standardError
+		}
 	}
-	return nil
+	if len(standardErrors) > 0 {
+		c.StandardErrors = standardErrors
+	}
 }
 
 func (s *Estimate) status(line Line) string {

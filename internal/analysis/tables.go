@@ -18,6 +18,8 @@ func SummaryTable(summary *results.Summary) tabulate.Table {
 			{Name: "run"}, {Name: "estimate"},
 			{Name: "best at", Numeric: true, Optional: true},
 			{Name: "final " + string(main), Numeric: true},
+			{Name: "squared bias", Numeric: true, Optional: true},
+			{Name: "variance", Numeric: true, Optional: true},
 			{Name: "risk", Numeric: true, Optional: true},
 			{Name: "leave-one-out", Numeric: true, Optional: true},
 			{Name: "test loss", Numeric: true, Optional: true},
@@ -35,17 +37,7 @@ func SummaryTable(summary *results.Summary) tabulate.Table {
 	}
 	for _, c := range summary.Curves {
 		run := runs[c.Run]
-		finals := map[Quantity]string{
-			Gap: tabulate.Number(c.FinalGap, tabulate.Scientific), TestLoss: tabulate.Number(c.TestLoss, fourDigits),
-		}
-		switch {
-		case c.By != string(main):
-			finals[Quantity(c.By)] = tabulate.Number(c.Final, fourDigits)
-		case c.Final != nil && (c.Status == results.AtFloor || c.FinalGap != nil && *c.FinalGap < *c.Final):
-			finals[main] = "≤ " + tabulate.Scientific(*c.Final)
-		default:
-			finals[main] = tabulate.Number(c.Final, tabulate.Scientific)
-		}
+		finals := finalCells(c, main)
 		var parameter string
 		var status []string
 		if c.FromGrid && c.Parameter != nil {
@@ -63,13 +55,39 @@ func SummaryTable(summary *results.Summary) tabulate.Table {
 		}
 		t.Rows = append(t.Rows, []string{
 			c.Run, NameIn(run, c.Estimator, c.Order), parameter,
-			finals[main], finals[Risk], finals[LeaveOneOut], finals[TestLoss],
+			finals[main], finals[Bias], finals[Variance], finals[Risk], finals[LeaveOneOut], finals[TestLoss],
 			tabulate.Number(c.Slope, tabulate.Hundredths), slopeRange(c), gain,
 			tabulate.Number(c.OvertakesAt, tabulate.Short), strings.Join(status, ", "),
 		})
 	}
 	t.Notes = append(notes(summary), Diagnoses(summary)...)
 	return t
+}
+
+// finalCells writes each quantity that a curve has at its end: a mean with its standard error, or else the floor.
+func finalCells(c results.Curve, main Quantity) map[Quantity]string {
+	cells := map[Quantity]string{Variance: tabulate.Number(c.Variance, tabulate.Scientific)}
+	write := func(q Quantity, mean *float64, style func(float64) string) {
+		cells[q] = tabulate.Number(mean, style)
+		if standardError, known := c.StandardErrors[string(q)]; known && mean != nil {
+			cells[q] = tabulate.PlusMinus(cells[q], standardError)
+		}
+	}
+	write(Gap, c.FinalGap, tabulate.Scientific)
+	write(TestLoss, c.TestLoss, fourDigits)
+	write(Bias, c.Bias, tabulate.Scientific)
+	if c.Bias != nil && c.BiasFloor != nil && *c.Bias <= *c.BiasFloor {
+		cells[Bias] = UpperBound.Sign() + tabulate.Scientific(*c.BiasFloor)
+	}
+	switch by := Quantity(c.By); {
+	case by != main:
+		write(by, c.Final, fourDigits)
+	case c.Final != nil && (c.Status == results.AtFloor || c.FinalGap != nil && *c.FinalGap < *c.Final):
+		cells[main] = UpperBound.Sign() + tabulate.Scientific(*c.Final)
+	default:
+		write(main, c.Final, tabulate.Scientific)
+	}
+	return cells
 }
 
 // Oracle marks a row whose parameter could not be chosen in practice, and OracleNote explains it.
@@ -113,6 +131,9 @@ func notes(summary *results.Summary) (notes []string) {
 		text    string
 		applies func(results.Curve) bool
 	}{
+		{"±: the standard error of the mean over the repeats.", func(c results.Curve) bool { return c.StandardErrors != nil }},
+		{"squared bias: from x* to the mean of the repeats' estimates. ≤ gives the floor that noise sets.",
+			func(c results.Curve) bool { return c.Bias != nil }},
 		{OracleNote, UsesOracle},
 		{results.Unresolved + ": the gap is below the error of the optimum, which is too large to show convergence.",
 			func(c results.Curve) bool { return c.Status == results.Unresolved }},
@@ -165,7 +186,7 @@ func ClaimsTable(title string, verdicts []Verdict) tabulate.Table {
 		if v.Reason != "" {
 			outcome += ": " + v.Reason
 		}
-		measured := tabulate.Number(v.Measured, tabulate.Ratio)
+		measured := v.Bound.Sign() + tabulate.Number(v.Measured, tabulate.Ratio)
 		t.Rows = append(t.Rows, []string{v.Claim, v.Theory, accepted, measured, outcome})
 	}
 	return t

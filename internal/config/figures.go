@@ -30,6 +30,7 @@ type Figure struct {
 	Runs   []string      `yaml:"runs,omitempty,flow" doc:"The default for its panels."`
 	Curves []FigureCurve `yaml:"curves,omitempty,flow" items:"200" doc:"The default for its panels."`
 	Guides *bool         `yaml:"guides,omitempty" doc:"The default for its panels."`
+	Band   string        `yaml:"band,omitempty" oneof:"range quartiles ci95 none" doc:"The default for its panels."`
 	X      XAxis         `yaml:"x,omitempty,flow" doc:"The default for its panels."`
 	Y      YAxis         `yaml:"y,omitempty,flow" doc:"The default for its panels."`
 
@@ -43,6 +44,7 @@ type Panel struct {
 	Runs   []string      `yaml:"runs,omitempty,flow" doc:"The names of its runs. Default: all."`
 	Curves []FigureCurve `yaml:"curves,omitempty,flow" items:"200" doc:"What is drawn of those runs, in order. Default: all."`
 	Guides *bool         `yaml:"guides,omitempty" doc:"false hides the slopes that theory gives."`
+	Band   string        `yaml:"band,omitempty" oneof:"range quartiles ci95 none" doc:"What is shaded around the mean of repeats. Default: range."`
 	X      XAxis         `yaml:"x,omitempty,flow" doc:"The horizontal axis."`
 	Y      YAxis         `yaml:"y,omitempty,flow" doc:"The vertical axis."`
 	First  int           `yaml:"first,omitempty" range:"[0,1e12]" doc:"The first iteration of a path, on which the axes then close in."`
@@ -95,7 +97,7 @@ func (f *Figure) AllPanels() []Panel {
 	}
 	for i := range panels {
 		p := &panels[i]
-		p.Draw, p.Guides = cmp.Or(p.Draw, f.Draw), cmp.Or(p.Guides, f.Guides)
+		p.Draw, p.Guides, p.Band = cmp.Or(p.Draw, f.Draw), cmp.Or(p.Guides, f.Guides), cmp.Or(p.Band, f.Band)
 		p.X, p.Y = XAxis(YAxis(p.X).or(YAxis(f.X))), p.Y.or(f.Y)
 		if len(p.Runs) == 0 {
 			p.Runs = f.Runs

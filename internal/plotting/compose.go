@@ -25,13 +25,13 @@ func compose(f config.Figure, runs []run, opts Options) design {
 	d.Size = chart.Size{Width: size.Width, Height: size.Height, DPI: size.DPI}
 	d.Caption = cmp.Or(chart.Math(f.Caption), d.explanation())
 	if repeats := d.repeats(); repeats != "" {
-		d.Caption += " Lines and bands are the " + repeats + "."
+		d.Caption += " Curves show the " + repeats + "."
 	}
 	return d
 }
 
 func composePanel(wish config.Panel, runs []run, opts Options) panel {
-	p := panel{wish: wish, title: chart.Math(wish.Title)}
+	p := panel{wish: wish, title: chart.Math(wish.Title), band: analysis.Band(cmp.Or(opts.Band, wish.Band))}
 	p.xRange = chart.Range{Min: cmp.Or(opts.XRange.Min, wish.X.From), Max: cmp.Or(opts.XRange.Max, wish.X.To)}
 	if len(wish.Runs) > 0 {
 		all := runs

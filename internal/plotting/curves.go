@@ -26,6 +26,7 @@ type panel struct {
 	title  string
 	traces []trace
 	xRange chart.Range
+	band   analysis.Band // as asked for; empty for the default
 	wish   config.Panel
 	notes  []string // on the runs that it was asked to draw, and cannot
 }
@@ -84,8 +85,12 @@ func (p panel) curves(pens chart.Pens) chart.Figure {
 		}
 	}
 	guided := f.X.Log && f.Y.Log && p.wish.Y.Scale != "linear"
+	var noiseFloors []chart.Series
 	for i, t := range p.traces {
 		line := p.line(t)
+		if p.y == analysis.Bias && t.Pools(p.y) && !t.baseline {
+			noiseFloors = append(noiseFloors, noiseFloor(line))
+		}
 		s := p.series(t, line)
 		p.dress(&s, t, pens)
 		f.Series, f.Floor = append(f.Series, s), max(f.Floor, t.Floor(p.y))
@@ -99,6 +104,7 @@ func (p panel) curves(pens chart.Pens) chart.Figure {
 	if p.linear && p.x != analysis.Parameter && p.xRange == (chart.Range{}) {
 		f.X.Range.Max = endOfDescent(f)
 	}
+	f.Series = append(f.Series, noiseFloors...)
 	return f
 }
 
@@ -150,24 +156,28 @@ func (p panel) series(t trace, line analysis.Line) (s chart.Series) {
 	alongK := p.x != analysis.Parameter
 	stopped := t.Status == results.Partial || t.Status == results.Failed
 	for i, point := range line {
-		y, low, high, mark := point.Y, point.Low, point.High, chart.Unmarked
+		y, mark := point.Y, chart.Unmarked
 		switch {
 		case point.Diverged:
-			low, high, mark = y, y, chart.Diverged
+			mark = chart.Diverged
 		case point.Infeasible && y < 0:
-			y, low, high, mark = -y, -y, -y, chart.BelowOptimum
+			y, mark = -y, chart.BelowOptimum
 		case point.Infeasible:
 			mark = chart.Infeasible
 		case stopped && alongK && i == len(line)-1:
 			mark = chart.Interrupted
+		case point.InNoise:
+			mark = chart.InNoise
 		case point.AtEdge:
 			mark = chart.AtEdge
 		}
-		if floor := t.Floor(p.y); point.Infeasible {
-			y, low, high = max(y, floor), max(low, floor), max(high, floor)
-		}
+		y = max(y, t.Floor(p.y))
 		s.X, s.Y, s.Marks = append(s.X, point.X), append(s.Y, y), append(s.Marks, mark)
-		if t.Repeats > 1 {
+		if p.bandOf(t.run) != analysis.NoBand {
+			low, high := y, y
+			if mark != chart.Diverged && mark != chart.BelowOptimum {
+				low, high = p.bandAt(t, point)
+			}
 			s.Low, s.High = append(s.Low, low), append(s.High, high)
 		}
 		if t.Grid() && alongK {

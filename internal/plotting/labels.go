@@ -3,7 +3,6 @@ package plotting
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"math/big"
 	"slices"
 	"strings"
@@ -186,39 +185,15 @@ func (p panel) footnote(t trace) string {
 	return ""
 }
 
-// repeats says what the lines and bands are, if any run is repeated. Runs that differ in their number are named.
-func (d design) repeats() string {
-	labels := map[int][]string{} // by the number of repeats
-	for _, p := range d.panels {
-		for _, r := range p.runs() {
-			banded := r.Repeats > 1 && p.wish.Draw != config.DrawPath && p.wish.Draw != config.DrawFilter
-			if banded && !slices.Contains(labels[r.Repeats], r.label) {
-				labels[r.Repeats] = append(labels[r.Repeats], r.label)
-			}
-		}
-	}
-	var parts []string
-	for _, count := range slices.Sorted(maps.Keys(labels)) {
-		part := fmt.Sprintf("%d repeats", count)
-		if len(labels) > 1 {
-			part += " (" + strings.Join(labels[count], ", ") + ")"
-		}
-		parts = append(parts, part)
-	}
-	if len(parts) == 0 {
-		return ""
-	}
-	return "mean and range of " + strings.Join(parts, " and ")
-}
-
 // explanation is the caption of a figure for which the user gives none.
 func (d design) explanation() string {
-	var linear, schedule, guides, baselines bool
+	var linear, schedule, guides, baselines, noise bool
 	var floor float64
 	for i, f := range d.Axes() {
 		p := d.panels[i]
 		linear, schedule, guides = linear || p.linear, schedule || p.schedule, guides || len(f.Guides) > 0
 		baselines = baselines || len(p.subjects()) < len(p.runs())
+		noise = noise || slices.ContainsFunc(f.Series, func(s chart.Series) bool { return s.Label == noiseFloorLabel })
 		if slices.ContainsFunc(f.Series, func(s chart.Series) bool { return slices.Contains(s.Y, f.Floor) }) {
 			floor = max(floor, f.Floor)
 		}
@@ -233,6 +208,7 @@ func (d design) explanation() string {
 	say(schedule, "Each point is a run of k iterations with the λ of the grid that is nearest to the schedule's.")
 	say(guides, "Dashed lines show slopes; their height means nothing.")
 	say(baselines, "Thin lines are runs without extrapolation, which the axes do not follow.")
+	say(noise, "Each curve has a noise floor, which noise alone exceeds at most once in 20 times. A lower bias is drawn at it.")
 	say(floor > 0, fmt.Sprintf("Values below %.1e are not known, and are drawn at that floor.", floor))
 	return strings.Join(sentences, " ")
 }

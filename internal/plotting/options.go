@@ -19,6 +19,7 @@ type Options struct {
 	Formats        []string // if empty, each figure's own, or png
 	X              string   // k, gradients or parameter; if empty, k and the parameter
 	Y              string   // an analysis.Quantity; if empty, those that suit the results
+	Band           string   // an analysis.Band; if empty, each figure's own, or the range
 	Runs           []string // all if empty
 	Orders         []int    // all if empty
 	XRange, YRange chart.Range
@@ -40,6 +41,9 @@ func (o Options) Validate() error {
 	if o.Y != "" && !slices.Contains(analysis.Ys, o.Y) {
 		return fmt.Errorf("cannot draw %q: use one of %s", o.Y, strings.Join(analysis.Ys, ", "))
 	}
+	if o.Band != "" && !slices.Contains(analysis.Bands, o.Band) {
+		return fmt.Errorf("there is no band %q: use one of %s", o.Band, strings.Join(analysis.Bands, ", "))
+	}
 	for _, label := range o.Labels {
 		if _, err := mathtext.Parse(label); err != nil {
 			return fmt.Errorf("in the label %s, %w", label, err)
@@ -57,7 +61,7 @@ func (o Options) formats() []string {
 
 // Restyles reports whether the figures would differ from the usual ones of the same name.
 func (o Options) Restyles() bool {
-	shaped := o.XRange != chart.Range{} || o.YRange != chart.Range{} || o.Size != chart.Size{}
+	shaped := o.XRange != chart.Range{} || o.YRange != chart.Range{} || o.Size != chart.Size{} || o.Band != ""
 	return shaped || len(o.Runs)+len(o.Orders)+len(o.Labels)+len(o.Figures) > 0 || o.NoTitle || o.NoGuides || o.Together
 }
 

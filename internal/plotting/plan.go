@@ -22,9 +22,7 @@ type design struct {
 // note adds sentences under the legend, each once.
 func (d *design) note(sentences ...string) {
 	for _, sentence := range sentences {
-		if !slices.Contains(d.Notes, sentence) {
-			d.Notes = append(d.Notes, sentence)
-		}
+		d.Notes = appendNew(d.Notes, sentence)
 	}
 }
 
@@ -175,6 +173,8 @@ func (v view) suits(r run, asked bool) bool {
 		return !r.Grid() && (v.y == r.Main() || v.y == analysis.Distance && asked)
 	case v.y == r.Main():
 		return true
+	case r.Pools(v.y):
+		return asked || v.x == analysis.Parameter && v.y == analysis.Bias
 	case v.y == analysis.Distance:
 		return asked || v.x == analysis.Parameter && r.Smoothing == ""
 	case v.y == analysis.Violation:
@@ -272,14 +272,16 @@ func (g group) design(opts Options) design {
 	}
 	var panels []panel
 	for _, subjects := range parts {
-		p := panel{view: g.view, xRange: opts.XRange}
+		p := panel{view: g.view, xRange: opts.XRange, band: analysis.Band(opts.Band)}
 		for _, r := range subjects {
 			for _, e := range r.curves() {
 				p.traces = append(p.traces, trace{run: r, estimate: e, choice: analysis.Choice{Schedule: g.schedule}})
 			}
 		}
 		for _, r := range g.baselines {
-			p.traces = append(p.traces, baselineOf(r))
+			if r.Pools(g.y) == subjects[0].Pools(g.y) { // ridge's bias is another quantity than that of repeats
+				p.traces = append(p.traces, baselineOf(r))
+			}
 		}
 		if len(subjects) == 1 {
 			p.title = subjects[0].heading()

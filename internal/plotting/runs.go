@@ -16,6 +16,7 @@ type Source struct {
 	Dir     string
 	Results *results.Results
 	Config  *config.Config
+	Seeds   bool // its repeats are a sweep's seeds
 }
 
 // A run is a run that was chosen for drawing.
@@ -23,6 +24,7 @@ type run struct {
 	*analysis.Run
 	res       *results.Results
 	label     string
+	seeds     bool                 // as in its Source
 	estimates []*analysis.Estimate // those of the orders chosen
 }
 
@@ -57,7 +59,7 @@ func choose(sources []Source, opts Options) (runs []run, err error) {
 			if names = append(names, r.Name); !chosen(opts.Runs, r.Name) {
 				continue
 			}
-			kept := run{Run: r, res: source.Results, label: source.labelOf(r.Name)}
+			kept := run{Run: r, res: source.Results, label: source.labelOf(r.Name), seeds: source.Seeds}
 			for _, e := range r.Estimates {
 				if orders = append(orders, e.Order); r.Over == "" || chosen(opts.Orders, e.Order) {
 					kept.estimates = append(kept.estimates, e)

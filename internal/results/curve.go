@@ -29,4 +29,11 @@ type Curve struct {
 	GainBound   string    `json:"gain_bound,omitempty"` // lower or upper, if one of the two is at the floor
 	OvertakesAt *float64  `json:"overtakes_at"`         // in passes over the data
 	Status      string    `json:"status"`
+
+	// These are of a repeated run, at K and Parameter. The first three need x*, and are as in a Moment.
+	Bias      *float64 `json:"bias,omitempty"`
+	BiasFloor *float64 `json:"bias_floor,omitempty"` // below which noise or rounding may be all there is to Bias
+	Variance  *float64 `json:"variance,omitempty"`
+	// StandardErrors has those of the means above, by the quantity's name.
+	StandardErrors map[string]float64 `json:"standard_errors,omitempty"`
 }

@@ -18,6 +18,14 @@ func Number(v *float64, write func(float64) string) string {
 // Scientific writes a gap.
 func Scientific(v float64) string { return fmt.Sprintf("%.2e", v) }
 
+// PlusMinus joins a mean to two digits of its standard error, which has an exponent if the mean has one.
+func PlusMinus(mean string, standardError float64) string {
+	if strings.Contains(mean, "e") {
+		return fmt.Sprintf("%s ± %.1e", mean, standardError)
+	}
+	return mean + " ± " + Significant(standardError, 2)
+}
+
 // Hundredths writes a slope.
 func Hundredths(v float64) string { return fmt.Sprintf("%.2f", v) }
 

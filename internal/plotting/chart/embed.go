@@ -169,6 +169,9 @@ func (s scale) place(value float64) float64 {
 
 func (d *panel) pointData(s Series, i int, dotted bool) pointData {
 	p := pointData{At: [2]float64{d.x.place(s.X[i]), d.y.place(s.Y[i])}}
+	if s.Low != nil && !math.IsNaN(s.Low[i]+s.High[i]) {
+		p.Band = []float64{d.y.place(s.Low[i]), d.y.place(s.High[i])}
+	}
 	if s.Backdrop {
 		return p
 	}
@@ -180,12 +183,9 @@ func (d *panel) pointData(s Series, i int, dotted bool) pointData {
 	if s.Details != nil && s.Details[i] != "" {
 		p.Reading = append(p.Reading, s.Details[i])
 	}
-	if s.Low != nil && !math.IsNaN(s.Low[i]+s.High[i]) {
-		p.Band = []float64{d.y.place(s.Low[i]), d.y.place(s.High[i])}
+	if p.Band != nil && mark != BelowOptimum {
 		low, high := d.valueReading(s.Low[i], Unmarked), d.valueReading(s.High[i], Unmarked)
-		if mark != BelowOptimum {
-			p.Reading = append(p.Reading, "band: "+low+" to "+high)
-		}
+		p.Reading = append(p.Reading, "band: "+low+" to "+high)
 	}
 	if mark == BelowOptimum {
 		p.Reading = append(p.Reading, "infeasible, and below f*")
@@ -217,7 +217,7 @@ func (d *panel) valueReading(y float64, mark Mark) string {
 		return "−" + Brief(y)
 	case mark == AtLeast:
 		return "≥ " + Brief(y)
-	case mark == AtMost || atFloor:
+	case mark == AtMost || mark == InNoise || atFloor:
 		return "≤ " + Brief(y)
 	}
 	return Brief(y)

@@ -117,6 +117,7 @@ const (
 	Interrupted
 	AtMost  // the true value may be lower
 	AtLeast // the true value may be higher
+	InNoise // it is drawn at the floor that noise sets
 	Target  // a star, which the series' label explains
 )
 

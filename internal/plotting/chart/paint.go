@@ -251,6 +251,7 @@ var markers = map[Mark]marker{
 	Interrupted:  {"interrupted", 4, 0.125, 3.4, 3.4, 0, false},
 	AtMost:       {"upper bound (≤)", 3, 0.5, 3.6, 3.6, 0, false},
 	AtLeast:      {"lower bound (≥)", 3, 0, 3.6, 3.6, 0, false},
+	InNoise:      {"in the noise", 4, 0, 2.8, 2.8, 0.7, false},
 	Target:       {"", 10, 0, 8, 3.6, 1.3, true},
 }
 
