@@ -33,8 +33,9 @@ type Section struct {
 	Code       string
 }
 
-// A Link leads to a file, by its path from the page with forward slashes. Without a path it is only text.
-type Link struct{ Text, Path string }
+// A Link leads to a file, by its path from the page with forward slashes, or to the id Fragment in it.
+// Without a path it is only text.
+type Link struct{ Text, Path, Fragment string }
 
 // A Table may single out rows, and end each with links. Its slices are nil, or have an item for each row.
 type Table struct {
@@ -112,7 +113,7 @@ func (p Page) html(embedded []embeddedFigure) ([]byte, error) {
 }
 
 // Href is the link's path as a relative URL.
-func (l Link) Href() string { return (&url.URL{Path: l.Path}).String() }
+func (l Link) Href() string { return (&url.URL{Path: l.Path, Fragment: l.Fragment}).String() }
 
 var (
 	//go:embed page.html
