@@ -12,6 +12,7 @@ import (
 	"richex/internal/analysis/tabulate"
 	"richex/internal/plotting"
 	"richex/internal/plotting/chart"
+	"richex/internal/runner"
 	"richex/internal/runner/sweep"
 	"richex/internal/system/exit"
 	"richex/internal/system/parallel"
@@ -73,12 +74,15 @@ func (flags *runFlags) runSweep(ctx context.Context, plan *sweep.Plan, pool *par
 
 // forceSweep is --force for a sweep, or for a shard.
 func (flags *runFlags) forceSweep(ctx context.Context, plan *sweep.Plan) error {
+	if flags.shard == "" {
+		return runner.Force(plan.Dir)
+	}
 	store, err := plan.Join(ctx, flags.note)
 	if err != nil {
 		return err
 	}
 	defer store.Leave()
-	return plan.Force(store)
+	return plan.ForceShard(store)
 }
 
 func listCells(ctx context.Context, plan *sweep.Plan, pool *parallel.Pool) error {

@@ -9,43 +9,30 @@ import (
 	"strings"
 )
 
-// Dependencies are the files that decide a program's results.
-type Dependencies struct {
-	Executable string   // absolute
-	Names      []string // those that `depends` lists, sorted, and relative to the workdir
-	Paths      []string // of the executable, and then of Names
-}
-
-// FindDependencies looks up a command's executable, and the files, folders and patterns of its `depends`.
-func FindDependencies(workdir string, command, depends []string) (found Dependencies, err error) {
-	if workdir, err = filepath.Abs(workdir); err == nil {
-		workdir, err = filepath.EvalSymlinks(workdir)
+// FindDependencies lists the files that decide a program's results: its executable, and then those of its `depends`.
+// It also names the latter from the workdir, which must be absolute.
+func FindDependencies(workdir string, command, depends []string) (paths, names []string, err error) {
+	executable := command[0]
+	if filepath.Base(executable) != executable {
+		executable = under(workdir, executable)
 	}
-	if err != nil {
-		return found, fmt.Errorf("workdir: %w", err)
-	}
-	found.Executable = command[0]
-	if filepath.Base(command[0]) != command[0] {
-		found.Executable = under(workdir, command[0])
-	}
-	if found.Executable, err = exec.LookPath(found.Executable); err != nil {
-		return found, fmt.Errorf("cannot start the program: %w; write the command as a list, such as [python3, solver.py]", err)
+	if executable, err = exec.LookPath(executable); err != nil {
+		return nil, nil, fmt.Errorf("cannot start the program: %w; write the command as a list, such as [python3, solver.py]", err)
 	}
 	for _, entry := range depends {
 		files := filesMatching(workdir, entry)
 		if len(files) == 0 {
-			return found, fmt.Errorf("depends: no file in %s matches %q", workdir, entry)
+			return nil, nil, fmt.Errorf("depends: no file in %s matches %q", workdir, entry)
 		}
-		found.Paths = append(found.Paths, files...)
+		paths = append(paths, files...)
 	}
-	slices.Sort(found.Paths)
-	found.Paths = slices.Compact(found.Paths)
-	for _, path := range found.Paths {
+	slices.Sort(paths)
+	paths = slices.Compact(paths)
+	for _, path := range paths {
 		name, _ := filepath.Rel(workdir, path) // there is none to another drive
-		found.Names = append(found.Names, name)
+		names = append(names, name)
 	}
-	found.Paths = slices.Insert(found.Paths, 0, found.Executable)
-	return found, nil
+	return slices.Insert(paths, 0, executable), names, nil
 }
 
 func under(dir, name string) string {

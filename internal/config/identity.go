@@ -1,10 +1,6 @@
 package config
 
-import (
-	"slices"
-
-	"richex/internal/system/digest"
-)
+import "richex/internal/system/digest"
 
 // ProblemFiles lists all the files that the problem reads. Their contents are in the key of the optimum and of every run.
 func (c *Config) ProblemFiles() []string {
@@ -26,6 +22,9 @@ func (c *Config) RepeatsOf(run *Run) int {
 	return 1
 }
 
+// PhysicalWorkdir is the workdir as an absolute path without links.
+func (c *Config) PhysicalWorkdir() string { return physical(c.Workdir) }
+
 // Settings is a hash of all in the config that shapes one run's numbers. It leaves out the run's name, the other runs,
 // the title, the claims and the figures; and the names of the data and the iterates, which count by their contents.
 func (c *Config) Settings(run Run) string {
@@ -39,7 +38,7 @@ func (c *Config) Settings(run Run) string {
 	}
 	var workdir string
 	if run.Kind() == KindCommand {
-		workdir = physical(c.Workdir)
+		workdir = c.PhysicalWorkdir()
 	}
 	data := c.Data
 	data.File, data.TestFile = "", ""
@@ -47,15 +46,5 @@ func (c *Config) Settings(run Run) string {
 	return digest.Of(data, c.Problem, seed, c.RepeatsOf(&run), checkpoints, c.SaveIterates, workdir, run)
 }
 
-// WithDefaultStepsOf returns the config with the steps that a saved one has, wherever it gives none itself.
-// The cells of a sweep in format 1 were filled in with other defaults than today's.
-func (c *Config) WithDefaultStepsOf(saved *Config) *Config {
-	then := *c
-	then.Runs = slices.Clone(c.Runs)
-	for i := range min(len(c.Runs), len(saved.Runs)) {
-		if then.Runs[i].defaultStep {
-			then.Runs[i].Step = saved.Runs[i].Step
-		}
-	}
-	return &then
-}
+// HasDefaultStep reports whether a run of a saved config gave no step of its own.
+func (r *Run) HasDefaultStep() bool { return r.defaultStep }

@@ -81,7 +81,7 @@ func TestEveryMethodSolvesWhatItAcceptsAndRefusesTheRest(t *testing.T) {
 				return
 			}
 			e := load(t, s.config())
-			r, err := e.Run(t.Context(), Options{})
+			r, err := e.Run(t.Context(), quietly(newStore(t)))
 			if err != nil {
 				t.Fatal(err)
 			}

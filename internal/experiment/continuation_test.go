@@ -59,14 +59,14 @@ func TestContinuationDoesNotDependOnTheTargetsUnits(t *testing.T) {
 
 func TestContinuationResumesAtAnyIteration(t *testing.T) {
 	e := load(t, smallData+"problem: {loss: hinge, l2: 0.1}\niterations: 150\ncheckpoints: 150\nruns: ["+fmt.Sprintf(anytime, "entropic")+"]")
-	unbroken, err := e.Run(t.Context(), Options{})
+	unbroken, err := e.Run(t.Context(), quietly(newStore(t)))
 	if err != nil {
 		t.Fatal(err)
 	}
 	store := newStore(t)
 	for pieces := 1; ; pieces++ {
 		ctx, interrupt := context.WithCancel(t.Context())
-		r, _ := e.Run(ctx, Options{Store: store, SaveEvery: 1, Progress: func(phase string, _ float64) {
+		r, _ := e.Run(ctx, Options{Store: store, Note: func(string) {}, SaveEvery: 1, Progress: func(phase string, _ float64) {
 			if phase == PhaseRuns {
 				interrupt()
 			}

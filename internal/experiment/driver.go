@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"richex/internal/algos"
-	"richex/internal/config"
 	"richex/internal/numeric/kernel"
 	"richex/internal/numeric/spectrum"
 	"richex/internal/problems"
@@ -21,7 +20,7 @@ import (
 	"richex/internal/system/parallel"
 )
 
-// Options say how Run works. Any may be left out.
+// Options say how Run works. Pool and SaveEvery may be left out.
 type Options struct {
 	Pool *parallel.Pool
 	// Store gives what earlier calls computed, and keeps what this one does.
@@ -50,28 +49,17 @@ type driver struct {
 	tasks    []*task    // by run, with the exponents that pilots found
 	outcomes []*Outcome // by run
 	sigma    func() float64
-	scratch  string
 
-	optimumSeconds float64
-	optimumKernel  string
-	worked         bool // on any run
-	saved          time.Time
+	solved timedOptimum
+	worked bool // on any run
+	saved  time.Time
 }
 
 // Run does the runs that the store lacks. A run that diverges or fails is no error: the summary says so.
 // If ctx ends first, Run returns ctx's error, and what it has reached if it got any further.
 func (e *Experiment) Run(ctx context.Context, opts Options) (*results.Results, error) {
 	d := &driver{Experiment: e, Options: opts, ctx: ctx, first: new(*e.first), tasks: slices.Clone(e.tasks), saved: time.Now()}
-	if d.Progress == nil {
-		d.Progress = func(string, float64) {}
-	}
-	if d.Note == nil {
-		d.Note = func(string) {}
-	}
 	d.sigma = sync.OnceValue(d.topEigenvalue)
-	for range d.tasks {
-		d.outcomes = append(d.outcomes, new(Outcome))
-	}
 	err := d.findOptimum()
 	if err == nil {
 		err = d.runAll()
@@ -96,9 +84,9 @@ type timedOptimum struct {
 // largeData is the size in bytes from which it pays to hand memory back between phases.
 const largeData = 64e6
 
-func (d *driver) findOptimum() error {
+func (d *driver) findOptimum() (err error) {
 	in := d.first
-	best, err := remembered(d.Store, d.problemKey+"-optimum", func() (timedOptimum, error) {
+	d.solved, err = remembered(d.Store, d.problemKey+"-optimum", func() (timedOptimum, error) {
 		d.Progress(PhaseOptimum, 0)
 		began := time.Now()
 		best, err := optimum.Solve(d.ctx, d.Pool, in.problem, func(done float64) { d.Progress(PhaseOptimum, done) })
@@ -107,8 +95,7 @@ func (d *driver) findOptimum() error {
 		}
 		return timedOptimum{best, problems.Value(d.Pool, in.problem, in.problem.Start()), time.Since(began).Seconds(), kernel.Path()}, err
 	})
-	in.optimum, in.start = best.Optimum, best.Start
-	d.optimumSeconds, d.optimumKernel = best.Seconds, best.Kernel
+	in.optimum, in.start = d.solved.Optimum, d.solved.Start
 	return err
 }
 
@@ -123,19 +110,15 @@ func (d *driver) topEigenvalue() float64 {
 func (d *driver) newEnv(in *instance) *algos.Env {
 	env := in.newEnv(d.ctx, d.Pool, d.config)
 	env.Optimum, env.Constant = in.optimum.Value, in.constants(d.config.Problem, d.sigma)
-	env.Scratch, env.Announce = d.scratch, d.Note
+	env.Scratch, env.Announce = d.Store.Scratch(), d.Note
 	return env
 }
 
-func (d *driver) runAll() (err error) {
-	if slices.ContainsFunc(d.tasks, func(t *task) bool { return t.run.Kind() == config.KindCommand }) {
-		if d.scratch, err = d.Store.Scratch(); err != nil {
-			return err
-		}
-	}
+func (d *driver) runAll() error {
 	var reused []string
 	for i, t := range d.tasks {
-		if d.recall(t, d.outcomes[i]) {
+		d.outcomes = append(d.outcomes, d.recall(t))
+		if d.outcomes[i].Finished {
 			reused = append(reused, t.run.Name)
 		}
 	}
@@ -150,12 +133,13 @@ func (d *driver) runAll() (err error) {
 	return d.complete(env, PhaseRuns, d.tasks, d.outcomes)
 }
 
-// recall fills in a task's outcome if the store has it finished.
-func (d *driver) recall(t *task, outcome *Outcome) bool {
+// recall gives a task's outcome if the store has it finished, and else an empty one.
+func (d *driver) recall(t *task) *Outcome {
+	outcome := new(Outcome)
 	if saved := d.Store.Finished(t.key); saved == nil || outcome.read(saved) != nil {
-		*outcome = Outcome{}
+		return new(Outcome)
 	}
-	return outcome.Finished
+	return outcome
 }
 
 // findExponents runs a pilot for each `exponent: auto`, and gives its run what it found.
@@ -164,12 +148,10 @@ func (d *driver) findExponents(env *algos.Env) error {
 	var pilots []*task
 	var outcomes []*Outcome
 	for i, t := range d.tasks {
-		if !t.needsPilot() {
-			continue
+		if t.needsPilot() {
+			pilot := t.pilot(env.StepSize)
+			runs, pilots, outcomes = append(runs, i), append(pilots, pilot), append(outcomes, d.recall(pilot))
 		}
-		pilot, outcome := t.pilot(env.StepSize), new(Outcome)
-		d.recall(pilot, outcome)
-		runs, pilots, outcomes = append(runs, i), append(pilots, pilot), append(outcomes, outcome)
 	}
 	err := d.complete(env, PhasePilots, pilots, outcomes)
 	for j, i := range runs {
@@ -185,14 +167,12 @@ func (d *driver) findExponents(env *algos.Env) error {
 func (d *driver) complete(env *algos.Env, phase string, tasks []*task, outcomes []*Outcome) error {
 	var iterative, direct []job
 	for i, t := range tasks {
-		if outcomes[i].Finished {
-			continue
-		}
-		outcomes[i].addKernel()
-		if t.method.Solve != nil {
-			direct = append(direct, job{t, outcomes[i]})
-		} else {
-			iterative = append(iterative, job{t, outcomes[i]})
+		switch j := (job{t, outcomes[i]}); {
+		case j.Finished:
+		case t.method.Solve != nil:
+			direct = append(direct, j)
+		default:
+			iterative = append(iterative, j)
 		}
 	}
 	if !d.config.Timed {
@@ -220,8 +200,8 @@ type job struct {
 
 // resume hands a task's saved state to read, if it has one that is whole.
 func (d *driver) resume(t *task, read func(io.Reader) error) error {
-	state, err := d.Store.State(t.key)
-	if err != nil {
+	state, damaged := d.Store.State(t.key)
+	if damaged {
 		d.Note(fmt.Sprintf("The saved state of run %q is damaged: starting it again.", t.run.Name))
 	}
 	if state == nil {
@@ -236,7 +216,7 @@ func (d *driver) finish(j job) error {
 	if j.Failure != "" || !Reusable(j.run) {
 		return nil
 	}
-	if j.filesChanged() {
+	if now, err := FilesOf(j.config, j.run); err != nil || now != j.files {
 		j.Failure = "a file that it depends on was written while it ran, so its rows may be of two versions. " +
 			"Run it again; if the program itself writes that file, take it out of depends"
 		return nil
@@ -256,7 +236,10 @@ func (d *driver) solveAll(env *algos.Env, jobs []job) error {
 			return err
 		}
 	}
-	for len(jobs) > 0 && d.ctx.Err() == nil {
+	for len(jobs) > 0 {
+		if d.ctx.Err() != nil {
+			return d.ctx.Err()
+		}
 		draw := len(slices.MinFunc(jobs, func(a, b job) int { return len(a.Optima) - len(b.Optima) }).Optima)
 		d.Progress("solving "+jobs[0].run.Name, float64(draw)/float64(d.config.Repeats))
 		err := d.solveDraw(env, jobs, draw)
@@ -274,10 +257,7 @@ func (d *driver) solveAll(env *algos.Env, jobs []job) error {
 		}
 		d.saved = time.Now()
 	}
-	if len(jobs) == 0 {
-		return nil
-	}
-	return d.ctx.Err()
+	return nil
 }
 
 func (d *driver) solveDraw(env *algos.Env, jobs []job, draw int) (err error) {

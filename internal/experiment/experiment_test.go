@@ -42,12 +42,24 @@ func newStore(t *testing.T) *results.Store {
 		t.Fatal(err)
 	}
 	t.Cleanup(folder.Close)
-	return folder.Store()
+	store, err := folder.Join(false)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(store.Leave)
+	return store
 }
+
+func quietly(store *results.Store) Options {
+	return Options{Store: store, Progress: func(string, float64) {}, Note: func(string) {}}
+}
+
+// For the tests outside the package.
+var NewStore, Quietly = newStore, quietly
 
 func run(t *testing.T, text string) *results.Results {
 	t.Helper()
-	r, err := load(t, text).Run(t.Context(), Options{})
+	r, err := load(t, text).Run(t.Context(), quietly(newStore(t)))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -178,7 +190,7 @@ runs:
 		}
 		return files
 	}
-	unbroken, err := e.Run(t.Context(), Options{})
+	unbroken, err := e.Run(t.Context(), quietly(newStore(t)))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -188,7 +200,7 @@ runs:
 	for pieces := 1; ; pieces++ {
 		ctx, interrupt := context.WithCancel(t.Context())
 		pool := parallel.New(1 + pieces%3)
-		r, err := e.Run(ctx, Options{Pool: pool, Store: store, Progress: func(phase string, _ float64) {
+		r, err := e.Run(ctx, Options{Pool: pool, Store: store, Note: func(string) {}, Progress: func(phase string, _ float64) {
 			if phase == PhaseRuns || phase == PhasePilots || strings.HasPrefix(phase, "solving") && pieces%2 == 0 {
 				interrupt()
 			}
@@ -223,18 +235,18 @@ func TestAnInterruptAtAnyMomentChangesNothing(t *testing.T) {
 	e := load(t, smallData+`problem: {loss: logistic, l2: 0.1}
 iterations: 5
 runs: [{method: accelerated, step: {from: 0.1, to: 1, points: 20}, extrapolate: iterations}]`)
-	unbroken, err := e.Run(t.Context(), Options{})
+	unbroken, err := e.Run(t.Context(), quietly(newStore(t)))
 	for moment := 0; err == nil; moment++ {
 		store := newStore(t)
-		solver := &driver{Experiment: e, ctx: t.Context(), first: new(*e.first), Options: Options{Store: store, Progress: func(string, float64) {}}}
+		solver := &driver{Experiment: e, ctx: t.Context(), first: new(*e.first), Options: quietly(store)}
 		if err := solver.findOptimum(); err != nil { // so that the moments do not go to the optimum
 			t.Fatal(err)
 		}
-		if _, err := e.Run(&countdown{t.Context(), moment}, Options{Store: store}); err == nil {
+		if _, err := e.Run(&countdown{t.Context(), moment}, quietly(store)); err == nil {
 			return
 		}
 		var resumed *results.Results
-		if resumed, err = e.Run(t.Context(), Options{Store: store}); err == nil && fmt.Sprint(resumed.Rows) != fmt.Sprint(unbroken.Rows) {
+		if resumed, err = e.Run(t.Context(), quietly(store)); err == nil && fmt.Sprint(resumed.Rows) != fmt.Sprint(unbroken.Rows) {
 			t.Fatalf("an interrupt at moment %d changed the rows", moment)
 		}
 	}
@@ -247,7 +259,7 @@ func TestEveryPhaseIsReportedAndAFinishedOptimumIsKept(t *testing.T) {
 	phases := func(stopAt string) (seen []string) {
 		ctx, interrupt := context.WithCancel(t.Context())
 		defer interrupt()
-		_, _ = e.Run(ctx, Options{Store: store, Progress: func(phase string, _ float64) {
+		_, _ = e.Run(ctx, Options{Store: store, Note: func(string) {}, Progress: func(phase string, _ float64) {
 			if seen = append(seen, phase); phase == stopAt {
 				interrupt()
 			}

@@ -51,17 +51,11 @@ func FilesOf(cfg *config.Config, run *config.Run) (RunFiles, error) {
 		contents, err := digest.Files(paths)
 		return RunFiles{Hash: contents, stamp: stamp}, err
 	}
-	program, err := algos.FindDependencies(cfg.Workdir, run.Command, run.Depends)
+	paths, names, err := algos.FindDependencies(cfg.PhysicalWorkdir(), run.Command, run.Depends)
 	if err != nil {
 		return RunFiles{}, err
 	}
-	stamp := digest.Stamp(program.Paths...)
-	contents, err := digest.Files(program.Paths)
-	return RunFiles{digest.Of(program.Names, contents), stamp, program.Executable}, err
-}
-
-// filesChanged reports whether what the task has computed may not belong to its key.
-func (t *task) filesChanged() bool {
-	now, err := FilesOf(t.config, t.run)
-	return err != nil || now != t.files
+	stamp := digest.Stamp(paths...)
+	contents, err := digest.Files(paths)
+	return RunFiles{digest.Of(names, contents), stamp, paths[0]}, err
 }

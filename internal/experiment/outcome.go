@@ -22,7 +22,7 @@ type Outcome struct {
 	Failure   string
 	Printed   string // the end of the output of a program that failed or diverged
 	Seconds   float64
-	Kernels   []string           // the paths that computed it: several if it was resumed on another processor
+	Kernels   []string           // the paths of the processes that saved it: several if it was resumed on another processor
 	Rows      []results.Row      // without the run's name
 	Moments   []results.Moment   // likewise
 	Solutions []results.Solution // in the prepared data's units, and without the run's name
@@ -46,6 +46,7 @@ func (f *findings) GobDecode(text []byte) error { return json.Unmarshal(text, f)
 
 // write saves the outcome and then more values. Long vectors are written as they are, since gob would copy them.
 func (o *Outcome) write(w io.Writer, more ...any) error {
+	o.Kernels = slices.Compact(append(o.Kernels, kernel.Path()))
 	encoder := gob.NewEncoder(w)
 	for _, value := range append([]any{o, len(o.iterates)}, more...) {
 		if err := encoder.Encode(value); err != nil {
@@ -63,18 +64,8 @@ func (o *Outcome) read(r io.Reader, more ...any) error {
 			return err
 		}
 	}
-	if !o.Finished {
-		o.addKernel()
-	}
 	o.iterates = make([]float64, count)
 	return npy.Float64.Read(o.iterates, r)
-}
-
-// addKernel notes that the work goes on in this process.
-func (o *Outcome) addKernel() {
-	if !slices.Contains(o.Kernels, kernel.Path()) {
-		o.Kernels = append(o.Kernels, kernel.Path())
-	}
 }
 
 // resumable reports whether the track's state can be saved.

@@ -49,7 +49,7 @@ func (w witness) run(t *testing.T) *results.Results {
 	if err != nil {
 		t.Fatal(err)
 	}
-	res, err := e.Run(t.Context(), experiment.Options{})
+	res, err := e.Run(t.Context(), experiment.Quietly(experiment.NewStore(t)))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -58,7 +58,7 @@ func (d *driver) describeProblem() results.Summary {
 	summary := results.Summary{
 		Format: results.Format, Title: cfg.Title,
 		Version: machine.Version(), Machine: machine.Describe(), Kernel: d.kernels(),
-		Times: results.Times{Data: d.loadSeconds, Optimum: d.optimumSeconds},
+		Times: results.Times{Data: d.loadSeconds, Optimum: d.solved.Seconds},
 		Data:  results.Data{Files: d.files, Notes: d.notes},
 		Problem: results.Problem{
 			Loss: cfg.Problem.Loss, Objective: string(cfg.Problem.Objective),
@@ -108,7 +108,10 @@ func (in *instance) coordinateNames() []string {
 
 // kernels names the paths that computed the numbers, which need not be this process's.
 func (d *driver) kernels() string {
-	paths := []string{d.optimumKernel}
+	paths := []string{d.solved.Kernel}
+	if d.worked {
+		paths = append(paths, kernel.Path())
+	}
 	for _, outcome := range d.outcomes {
 		paths = append(paths, outcome.Kernels...)
 	}

@@ -1,10 +1,12 @@
 package results
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/gofrs/flock"
 
@@ -15,6 +17,7 @@ import (
 const (
 	privateDir   = ".richex"
 	lockFile     = privateDir + "/lock"
+	usersFile    = privateDir + "/users"
 	manifestFile = privateDir + "/written.json"
 	journalFile  = privateDir + "/journal.json"
 	outdatedFile = privateDir + "/outdated"
@@ -32,13 +35,21 @@ type Folder struct {
 }
 
 // Open creates and locks dir, and finishes or clears away any write that a kill interrupted.
-func Open(dir string) (*Folder, error) {
+func Open(dir string) (*Folder, error) { return open(dir, (*flock.Flock).TryLock) }
+
+// OpenWhenFree is Open that waits for another process to release the folder. It calls waiting if that takes a second.
+func OpenWhenFree(ctx context.Context, dir string, waiting func()) (*Folder, error) {
+	defer time.AfterFunc(time.Second, waiting).Stop()
+	return open(dir, func(lock *flock.Flock) (bool, error) { return lock.TryLockContext(ctx, 100*time.Millisecond) })
+}
+
+func open(dir string, tryLock func(*flock.Flock) (bool, error)) (*Folder, error) {
 	f := &Folder{dir: dir, disk: realDisk{}}
 	f.lock = newLock(f.path(lockFile))
 	if err := os.MkdirAll(f.path(privateDir), 0o777); err != nil {
 		return nil, f.failure(err)
 	}
-	if locked, err := f.lock.TryLock(); err != nil {
+	if locked, err := tryLock(f.lock); err != nil {
 		return nil, f.failure(err)
 	} else if !locked {
 		return nil, f.failure(ErrBusy)

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -31,11 +32,7 @@ func (f *Folder) manifest() manifest {
 func (f *Folder) parseManifest(text []byte) manifest {
 	written := manifest{}
 	if json.Unmarshal(text, &written) == nil && written != nil {
-		for name := range written {
-			if !isPlainName(name) {
-				delete(written, name)
-			}
-		}
+		maps.DeleteFunc(written, func(name, _ string) bool { return !isPlainName(name) })
 		return written
 	}
 	// Results copied without hidden files are still results.

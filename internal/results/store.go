@@ -1,11 +1,9 @@
 package results
 
 import (
-	"bufio"
 	"bytes"
 	"cmp"
 	"crypto/rand"
-	"errors"
 	"io"
 	"os"
 	"path/filepath"
@@ -21,7 +19,7 @@ import (
 )
 
 // A Store keeps the pieces of an experiment or of a whole sweep, such as each optimum and each run, under their keys.
-// A piece is either finished, or a state from which the work resumes. A nil Store keeps nothing.
+// A piece is either finished, or a state from which the work resumes.
 // Many goroutines and processes may use one store: each piece appears whole, and equal keys mean equal numbers.
 type Store struct {
 	folder *Folder
@@ -36,27 +34,21 @@ const (
 	statePrefix    = "state-"
 	forgetPrefix   = "forget-" // a call of Forget that has not ended
 	scratchDir     = "scratch"
-	usersFile      = "users"
 )
-
-// ErrDamaged says that a piece does not match its checksum.
-var ErrDamaged = errors.New("the saved state is damaged")
 
 // build starts the name of each piece, as another executable may compute or encode it differently.
 var build = sync.OnceValue(func() string { return cmp.Or(machine.Executable(), rand.Text()) + "-" })
-
-// Store returns the folder's store. It may be used after the folder is closed.
-func (f *Folder) Store() *Store { return &Store{folder: f} }
 
 // PeekStore returns the store in dir without locking it. It is only for reading.
 func PeekStore(dir string) *Store { return &Store{folder: &Folder{dir: dir}} }
 
 func (s *Store) path(name string) string { return s.folder.path(filepath.Join(privateDir, name)) }
 
-// Join makes this process one of the store's users until Leave. Unless it may share, it returns ErrBusy if there are others.
-// The first user clears away what killed processes and other executables have left. The folder must be open.
-func (s *Store) Join(share bool) error {
-	s.users = newLock(s.path(usersFile))
+// Join makes this process one of the users of the folder's store until Leave, which may come after Close.
+// Unless it may share, it returns ErrBusy if there are others.
+// The first user clears away what killed processes and other executables have left.
+func (f *Folder) Join(share bool) (*Store, error) {
+	s := &Store{folder: f, users: newLock(f.path(usersFile))}
 	alone, err := s.users.TryLock()
 	if alone {
 		s.remove(isLitter)
@@ -66,9 +58,9 @@ func (s *Store) Join(share bool) error {
 	}
 	if err == nil {
 		s.finishForgetting()
-		err = s.users.RLock()
+		err = cmp.Or(os.MkdirAll(s.Scratch(), 0o777), s.users.RLock())
 	}
-	return s.folder.failure(err)
+	return s, f.failure(err)
 }
 
 // Leave undoes Join.
@@ -82,19 +74,11 @@ func isLitter(name string) bool {
 	return name == scratchDir || strings.HasPrefix(name, durable.TemporaryPrefix) || isPiece(name) && !strings.Contains(name, build())
 }
 
-// Scratch returns a folder for files that nothing needs later. Other users of the store have the same one.
-func (s *Store) Scratch() (string, error) {
-	if s == nil {
-		return "", nil
-	}
-	return s.path(scratchDir), s.folder.failure(os.MkdirAll(s.path(scratchDir), 0o777))
-}
+// Scratch is a folder for files that nothing needs later. Other users of the store have the same one.
+func (s *Store) Scratch() string { return s.path(scratchDir) }
 
 // Lock keeps this process's other goroutines waiting, so that one alone computes the piece.
 func (s *Store) Lock(key string) (unlock func()) {
-	if s == nil {
-		return func() {}
-	}
 	mutex, _ := s.keys.LoadOrStore(key, new(sync.Mutex))
 	mutex.(*sync.Mutex).Lock()
 	return mutex.(*sync.Mutex).Unlock
@@ -102,9 +86,6 @@ func (s *Store) Lock(key string) (unlock func()) {
 
 // Had reports whether a piece was finished by another command than this one. It does not read the piece.
 func (s *Store) Had(key string) bool {
-	if s == nil {
-		return false
-	}
 	_, isNew := s.made.Load(key)
 	return !isNew && exists(s.path(finishedPrefix+build()+key))
 }
@@ -115,23 +96,20 @@ func (s *Store) Finished(key string) io.Reader {
 	return piece
 }
 
-// State returns the state of an unfinished piece, or nil if there is none.
-func (s *Store) State(key string) (io.Reader, error) { return s.load(statePrefix, key) }
+// State returns the state of an unfinished piece, or nil if there is none or it fails its checksum.
+func (s *Store) State(key string) (state io.Reader, damaged bool) { return s.load(statePrefix, key) }
 
-func (s *Store) load(prefix, key string) (io.Reader, error) {
-	if s == nil {
-		return nil, nil
-	}
+func (s *Store) load(prefix, key string) (piece io.Reader, damaged bool) {
 	text, err := os.ReadFile(s.path(prefix + build() + key))
 	if err != nil {
-		return nil, nil //nolint:nilerr // what cannot be read is computed again
+		return nil, false // what cannot be read is computed again
 	}
 	const checksumBytes = 16
 	end := max(len(text)-checksumBytes, 0)
 	if sum := xxh3.Hash128(text[:end]).Bytes(); !bytes.Equal(sum[:], text[end:]) {
-		return nil, ErrDamaged
+		return nil, true
 	}
-	return bytes.NewReader(text[:end]), nil
+	return bytes.NewReader(text[:end]), false
 }
 
 func withChecksum(write func(io.Writer) error) func(io.Writer) error {
@@ -148,29 +126,16 @@ func withChecksum(write func(io.Writer) error) func(io.Writer) error {
 
 // SaveState replaces the state of a piece, whole or not at all.
 func (s *Store) SaveState(key string, write func(io.Writer) error) error {
-	if s == nil {
-		return nil
-	}
 	return s.folder.failure(durable.Replace(s.path(statePrefix+build()+key), withChecksum(write), nil))
 }
 
 // Finish saves a finished piece in place of its state.
 // It does not wait for the disk: a piece that a crash cuts short fails its checksum.
 func (s *Store) Finish(key string, write func(io.Writer) error) error {
-	if s == nil {
-		return nil
-	}
-	file, err := os.Create(s.path(durable.TemporaryPrefix + rand.Text()))
-	if err != nil {
-		return s.folder.failure(err)
-	}
-	buffered := bufio.NewWriter(file)
-	if err := errors.Join(withChecksum(write)(buffered), buffered.Flush(), file.Close()); err != nil {
-		return s.folder.failure(errors.Join(err, os.Remove(file.Name())))
-	}
 	s.made.Store(key, true)
 	piece := s.path(finishedPrefix + build() + key)
-	if err := os.Rename(file.Name(), piece); err != nil && !exists(piece) { // on Windows, a reader of an equal piece prevents it
+	err := durable.ReplaceUnsynced(piece, withChecksum(write))
+	if err != nil && !exists(piece) { // on Windows, a reader of an equal piece prevents it
 		return s.folder.failure(err)
 	}
 	_ = os.Remove(s.path(statePrefix + build() + key)) // most pieces never had one

@@ -11,9 +11,9 @@ import (
 func joined(t *testing.T, dir string, share bool) (*Store, error) {
 	folder := must(Open(dir))
 	defer folder.Close()
-	store := folder.Store()
+	store, err := folder.Join(share)
 	t.Cleanup(store.Leave)
-	return store, store.Join(share)
+	return store, err
 }
 
 func TestOnlyTheFirstUserClearsLitter(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 	"context"
 	"errors"
 	"os"
-	"sync"
+	"path/filepath"
 	"time"
 
 	"richex/internal/analysis"
@@ -28,45 +28,49 @@ type Job struct {
 	Figures   bool          // also draw the figures and the report
 	SaveEvery time.Duration // between saved states; a minute if 0
 	Pool      *parallel.Pool
-
-	// These may be nil.
-	Store    *results.Store // of the sweep that the job is a cell of; else the folder's own is used
-	Progress func(phase string, done float64)
-	Note     func(text string)
+	Progress  func(phase string, done float64)
+	Note      func(text string)
 }
 
 // Run does the job. A run that diverges or fails is no error: the summary's status says so.
 // If ctx ends first, Run saves what was reached, and returns that with ctx's error.
 func Run(ctx context.Context, job Job) (*results.Results, error) {
 	go machine.Executable() // while the data loads
-	job.progress("reading the data")
+	job.Progress("reading the data", 0)
 	e, err := experiment.Load(ctx, job.Config, job.Pool, nil)
 	if err != nil {
 		return nil, err
 	}
 	for _, note := range e.Notes() {
-		job.note(note)
+		job.Note(note)
 	}
-	return RunLoaded(ctx, job, e)
+	var res *results.Results
+	err = alone(job.Dir, func(folder *results.Folder, store *results.Store) error {
+		res, err = job.RunIn(ctx, e, folder, store)
+		return err
+	})
+	return res, err
 }
 
-// RunLoaded is Run for a job whose experiment is loaded.
-func RunLoaded(ctx context.Context, job Job, e *experiment.Experiment) (*results.Results, error) {
-	folder, err := results.Open(job.Dir)
+// alone calls work with dir and its store, unless another process uses either.
+func alone(dir string, work func(*results.Folder, *results.Store) error) error {
+	folder, err := results.Open(dir)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer folder.Close()
+	store, err := folder.Join(false)
+	if err != nil {
+		return err
+	}
+	defer store.Leave()
+	return work(folder, store)
+}
+
+// RunIn is Run for a job whose experiment is loaded and whose folder is open. The store may be a whole sweep's.
+func (job *Job) RunIn(ctx context.Context, e *experiment.Experiment, folder *results.Folder, store *results.Store) (*results.Results, error) {
 	if err := folder.Reserve(job.moreFiles(e)...); err != nil {
 		return nil, err
-	}
-	store := job.Store
-	if store == nil {
-		store = folder.Store()
-		if err := store.Join(false); err != nil {
-			return nil, err
-		}
-		defer store.Leave()
 	}
 	reused := e.HasRuns(store)
 	if !reused {
@@ -86,34 +90,19 @@ func RunLoaded(ctx context.Context, job Job, e *experiment.Experiment) (*results
 	return res, cmp.Or(folder.MarkCurrent(), runErr)
 }
 
-// Force makes later calls of Run compute all in dir again, however often they are interrupted.
+// Force makes later commands compute all in dir again, however often they are interrupted. It may hold a sweep.
 func Force(dir string) error {
 	if _, err := os.Stat(dir); err != nil {
 		return nil //nolint:nilerr // there is nothing to forget
 	}
-	folder, err := results.Open(dir)
-	if err != nil {
-		return err
-	}
-	defer folder.Close()
-	store := folder.Store()
-	if err := store.Join(false); err != nil {
-		return err
-	}
-	defer store.Leave()
-	return errors.Join(results.Outdate(dir), store.Forget())
-}
-
-func (job *Job) note(text string) {
-	if job.Note != nil {
-		job.Note(text)
-	}
-}
-
-func (job *Job) progress(phase string) {
-	if job.Progress != nil {
-		job.Progress(phase, 0)
-	}
+	return alone(dir, func(_ *results.Folder, store *results.Store) error {
+		cells, _ := os.ReadDir(filepath.Join(dir, results.CellsDir)) // a single experiment has none
+		err := results.Outdate(dir)
+		for _, cell := range cells {
+			err = cmp.Or(err, results.Outdate(filepath.Join(dir, results.CellsDir, cell.Name())))
+		}
+		return cmp.Or(err, store.Forget())
+	})
 }
 
 // moreFiles names the files that not every experiment has.
@@ -132,37 +121,29 @@ func (job *Job) moreFiles(e *experiment.Experiment) []string {
 
 // publish saves the numbers even if they cannot be drawn. Earlier results go to history, unless these hold all their rows.
 func (job *Job) publish(folder *results.Folder, res *results.Results, reused bool) (err error) {
-	job.progress("drawing and saving")
+	job.Progress("drawing and saving", 0)
 	if res.Config, err = job.Config.YAML(job.Dir); err != nil {
 		return err
 	}
 	res.Summary.Curves = analysis.Summarise(res)
 	analysis.Advise(&res.Summary)
-	draw := sync.OnceValues(func() ([]results.File, error) { return job.draw(res) })
-	var files []results.File
-	job.Pool.Do(2, func(task int) {
-		if task == 1 {
-			files, err = res.Files(job.Pool)
-		} else if !reused { // the figures are sure to be needed
-			_, _ = draw()
-		}
-	})
+	files, err := res.Files(job.Pool)
 	if err != nil {
 		return exit.Failure(err)
 	}
 	if reused && folder.Shows(files) {
-		job.note("These results are already in " + job.Dir + ".")
+		job.Note("These results are already in " + job.Dir + ".")
 		if !job.Figures || folder.Holds(chart.ReportName) {
 			return nil
 		}
-		figures, drawErr := draw()
+		figures, drawErr := job.draw(res)
 		return errors.Join(folder.Add(figures), exit.Failure(drawErr))
 	}
 	keep := !folder.Repeats(files) && !folder.LeadsTo(files)
-	figures, drawErr := draw()
+	figures, drawErr := job.draw(res)
 	history, err := folder.Replace(append(files, figures...), keep)
 	if history != "" {
-		job.note("The earlier results are now in " + history + ".")
+		job.Note("The earlier results are now in " + history + ".")
 	}
 	return errors.Join(err, exit.Failure(drawErr))
 }

@@ -35,10 +35,10 @@ type Launch struct {
 	Array      slurm.Job
 	Cells      int // those that are unfinished
 
-	plan       *sweep.Plan
-	unfinished []int
-	shards     int        // cell i belongs to task i mod shards
-	gather     *slurm.Job // nil for a single experiment
+	plan   *sweep.Plan
+	stored *sweep.Plan // the cells that need no job
+	shards int         // cell i belongs to task i mod shards
+	gather *slurm.Job  // nil for a single experiment
 }
 
 // NewLaunch checks every cell and describes the jobs. It writes nothing.
@@ -92,7 +92,7 @@ func (opts Options) forSbatch() []string {
 
 // Assign gives the array the tasks that have unfinished cells.
 func (l *Launch) Assign(ctx context.Context, pool *parallel.Pool) error {
-	cells, err := l.plan.Unfinished(ctx, pool)
+	stored, cells, err := l.plan.Split(ctx, pool)
 	if err != nil {
 		return err
 	}
@@ -101,13 +101,17 @@ func (l *Launch) Assign(ctx context.Context, pool *parallel.Pool) error {
 		tasks[i] = cell % l.shards
 	}
 	slices.Sort(tasks)
-	l.unfinished, l.Cells, l.Array.Tasks = cells, len(cells), slices.Compact(tasks)
+	l.stored, l.Cells, l.Array.Tasks = stored, len(cells), slices.Compact(tasks)
 	return nil
 }
 
 // Relabel does here what needs no job: it gives the finished cells the config's names and title.
 func (l *Launch) Relabel(ctx context.Context, store *results.Store, opts Options, pool *parallel.Pool) {
-	l.plan.Relabel(ctx, l.unfinished, sweep.Options{Store: store, Cores: pool.Workers(), CellFigures: opts.CellFigures})
+	ignore := func(string) {}
+	l.stored.Run(ctx, sweep.Options{
+		Store: store, Cores: pool.Workers(), CellFigures: opts.CellFigures,
+		Progress: func(float64) {}, Note: ignore, Warn: ignore, Quote: ignore,
+	})
 }
 
 // Submit saves the config that the tasks will read, and queues the jobs. After an error, the array may still be queued.

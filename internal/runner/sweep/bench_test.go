@@ -18,7 +18,7 @@ func BenchmarkTinyCells(b *testing.B) {
 	}
 	for b.Loop() {
 		plan, err := Study{Config: cfg, Dir: b.TempDir()}.Plan(b.Context(), Shard{}, nil)
-		if err != nil || plan.Run(b.Context(), silent(runtime.GOMAXPROCS(0))).Computed != 500 {
+		if err != nil || plan.Run(b.Context(), silent(b, plan, runtime.GOMAXPROCS(0))).Computed != 500 {
 			b.Fatal("cells failed ", err)
 		}
 	}

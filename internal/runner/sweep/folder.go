@@ -1,13 +1,11 @@
 package sweep
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"os"
 	"path/filepath"
-	"time"
 
 	"richex/internal/results"
 	"richex/internal/system/exit"
@@ -15,53 +13,47 @@ import (
 
 // Join makes the folder that of this sweep, and returns the store of all its cells. Leave that when done.
 // What described an earlier sweep moves to history; its cells stay. Only processes of the same sweep may work there at once.
-func (s Study) Join(ctx context.Context, note func(string)) (store *results.Store, err error) {
+func (s Study) Join(ctx context.Context, note func(string)) (*results.Store, error) {
 	text, err := s.Config.YAML(s.Dir)
 	if err != nil {
 		return nil, err
 	}
-	waiting := func() { note("Waiting for another richex process that is working on " + s.Dir + ".") }
-	err = s.locked(ctx, waiting, func(folder *results.Folder) error {
-		saved, _ := os.ReadFile(filepath.Join(s.Dir, results.ConfigFile))
-		prepared := s.Config.Sweep == nil || bytes.Equal(saved, text) && results.IsSweep(s.Dir) && folder.Wrote(results.ConfigFile)
-		store = folder.Store()
-		if err := store.Join(prepared); err != nil || prepared {
-			return err
-		}
-		err := s.prepare(folder, text, note)
-		if err != nil {
-			store.Leave()
-		}
-		return err
-	})
-	return store, err
+	folder, err := results.OpenWhenFree(ctx, s.Dir, func() { note(waitingFor + s.Dir + ".") })
+	if err != nil {
+		return nil, err
+	}
+	defer folder.Close()
+	config := results.File{Name: results.ConfigFile, Data: text}
+	prepared := s.Config.Sweep == nil || results.IsSweep(s.Dir) && folder.Repeats([]results.File{config}) && folder.Wrote(config.Name)
+	store, err := folder.Join(prepared)
+	if err != nil || prepared {
+		return store, err
+	}
+	if err := s.prepare(folder, config, note); err != nil {
+		store.Leave()
+		return nil, err
+	}
+	return store, nil
 }
 
-func (s Study) prepare(folder *results.Folder, configText []byte, note func(string)) error {
+const waitingFor = "Waiting for another richex process that is working on "
+
+func (s Study) prepare(folder *results.Folder, config results.File, note func(string)) error {
 	if err := folder.Reserve(TableFile); err != nil {
 		return err
 	}
 	if err := os.MkdirAll(filepath.Join(s.Dir, results.CellsDir), 0o777); err != nil {
 		return exit.Failure(err)
 	}
-	history, err := folder.Replace([]results.File{{Name: results.ConfigFile, Data: configText}}, true)
+	history, err := folder.Replace([]results.File{config}, true)
 	if history != "" {
 		note("The earlier config, tables and figures are now in " + history + ".")
 	}
 	return err
 }
 
-// Force makes the plan's cells count as missing until they are computed again, however often that is interrupted.
-// A shard forgets only its own runs. The whole sweep also forgets the optima, and cells that it no longer lists.
-func (p *Plan) Force(store *results.Store) error {
-	if len(p.Cells) == p.Len() {
-		entries, _ := os.ReadDir(filepath.Join(p.Dir, results.CellsDir)) // a single experiment has none
-		err := results.Outdate(p.Dir)
-		for _, entry := range entries {
-			err = cmp.Or(err, results.Outdate(filepath.Join(p.Dir, results.CellsDir, entry.Name())))
-		}
-		return cmp.Or(err, store.Forget())
-	}
+// ForceShard is runner.Force for the runs of the plan's cells alone. It keeps the optima, which other shards share.
+func (p *Plan) ForceShard(store *results.Store) error {
 	var settings []string
 	for _, cell := range p.Cells {
 		cfg, _ := p.cell(cell) // which has been checked
@@ -84,37 +76,6 @@ func (p *Plan) outdate(cells []int) (err error) {
 		err = cmp.Or(err, results.Outdate(p.CellDir(cell)))
 	}
 	return err
-}
-
-// locked calls change once this process alone may write the study's own files.
-func (s Study) locked(ctx context.Context, waiting func(), change func(*results.Folder) error) error {
-	var folder *results.Folder
-	err := whenFree(ctx, waiting, func() (err error) {
-		folder, err = results.Open(s.Dir)
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	defer folder.Close()
-	return change(folder)
-}
-
-// whenFree tries again for as long as another process holds a folder, and calls waiting once if that lasts.
-func whenFree(ctx context.Context, waiting func(), try func() error) error {
-	for tries := 1; ; tries++ {
-		if err := try(); !errors.Is(err, results.ErrBusy) {
-			return err
-		}
-		if tries == 10 {
-			waiting()
-		}
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(time.Duration(min(tries, 100)) * 20 * time.Millisecond):
-		}
-	}
 }
 
 func busy(dir string) bool {

@@ -128,7 +128,12 @@ func (o *Overview) scoresTables() []chart.Table {
 // Save writes the Files into the study's folder: the numbers, even if they cannot be drawn.
 func (o *Overview) Save(ctx context.Context, pool *parallel.Pool) error {
 	files, err := o.Files(ctx, plotting.Options{}, pool)
-	return errors.Join(err, o.locked(ctx, func() {}, func(folder *results.Folder) error { return folder.Add(files) }))
+	folder, openErr := results.OpenWhenFree(ctx, o.Dir, func() {})
+	if openErr != nil {
+		return openErr
+	}
+	defer folder.Close()
+	return errors.Join(err, folder.Add(files))
 }
 
 // Saved reports whether the table in the study's folder is this overview's.

@@ -53,7 +53,6 @@ type crew struct {
 	stop   context.CancelFunc
 
 	mutex      sync.Mutex
-	queues     [][]int   // each worker's cells
 	underway   []float64 // the share that each worker has done of its cell
 	told       map[string]bool
 	toldOfKind map[string]int
@@ -72,16 +71,16 @@ func (p *Plan) Run(ctx context.Context, opts Options) Tally {
 		Plan: p, Options: opts, stop: stop, cache: &experiment.Cache{Size: workers + 1}, memory: semaphore.NewWeighted(memoryBudget()),
 		underway: make([]float64, workers), told: map[string]bool{}, toldOfKind: map[string]int{},
 	}
-	// Workers start far apart, so that they seldom wait for the same data or optimum.
-	for w := range workers {
-		c.queues = append(c.queues, p.Cells[w*len(p.Cells)/workers:(w+1)*len(p.Cells)/workers])
-	}
+	queue := interleaved(p.Cells, workers)
 	var running sync.WaitGroup
 	for w := range workers {
 		running.Go(func() {
 			pool := parallel.New((opts.Cores + w) / workers)
 			defer pool.Close()
-			for cell, ok := c.next(w); ok && ctx.Err() == nil; cell, ok = c.next(w) {
+			for cell := range queue {
+				if ctx.Err() != nil {
+					return
+				}
 				reused, err := c.runCell(ctx, w, cell, pool)
 				c.count(w, cell, reused, err)
 			}
@@ -91,26 +90,17 @@ func (p *Plan) Run(ctx context.Context, opts Options) Tally {
 	return c.tally
 }
 
-// next is a worker's next cell. One that has none left takes the far half of the longest queue.
-func (c *crew) next(worker int) (cell int, ok bool) {
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	own := &c.queues[worker]
-	if len(*own) == 0 {
-		longest := own
-		for w := range c.queues {
-			if len(c.queues[w]) > len(*longest) {
-				longest = &c.queues[w]
-			}
+// interleaved cuts the cells into parts, and queues one of each in turn.
+// So cells that run at once lie far apart, and seldom wait for the same data or optimum.
+func interleaved(cells []int, parts int) <-chan int {
+	queue, length := make(chan int, len(cells)), (len(cells)+parts-1)/parts
+	for first := range length {
+		for i := first; i < len(cells); i += length {
+			queue <- cells[i]
 		}
-		half := len(*longest) / 2
-		*longest, *own = (*longest)[:half], (*longest)[half:]
 	}
-	if len(*own) == 0 {
-		return 0, false
-	}
-	cell, *own = (*own)[0], (*own)[1:]
-	return cell, true
+	close(queue)
+	return queue
 }
 
 func (c *crew) runCell(ctx context.Context, worker, cell int, pool *parallel.Pool) (reused bool, err error) {
@@ -120,7 +110,7 @@ func (c *crew) runCell(ctx context.Context, worker, cell int, pool *parallel.Poo
 	}
 	job := runner.Job{
 		Config: cfg, Dir: c.CellDir(cell), Figures: c.CellFigures || c.Len() <= SmallSweep, SaveEvery: c.SaveEvery,
-		Pool: pool, Store: c.Store, Progress: func(phase string, done float64) {
+		Pool: pool, Note: func(string) {}, Progress: func(phase string, done float64) {
 			if phase == experiment.PhaseRuns {
 				c.advance(worker, done)
 			}
@@ -147,21 +137,23 @@ func (c *crew) runCell(ctx context.Context, worker, cell int, pool *parallel.Poo
 		return false, err
 	}
 	defer c.memory.Release(bytes)
-	waiting := func() { c.say(c.Warn, "Waiting for another richex process that is working on "+job.Dir+".") }
-	return reused, whenFree(ctx, waiting, func() error {
-		res, err := runner.RunLoaded(ctx, job, e)
-		if err != nil {
-			return err
-		}
-		for _, warning := range analysis.Warnings(&res.Summary) {
-			c.tell(c.Warn, "warning", mostTold, "Warning, in some cells: "+warning)
-		}
-		for _, output := range res.Summary.Outputs(job.Dir) {
-			c.tell(c.Quote, "output", mostTold, output)
-		}
-		attempt.Ended = true
-		return exit.Failure(res.Summary.Trouble())
-	})
+	folder, err := results.OpenWhenFree(ctx, job.Dir, func() { c.tell(c.Warn, "waiting", mostTold, waitingFor+job.Dir+".") })
+	if err != nil {
+		return false, err
+	}
+	defer folder.Close()
+	res, err := job.RunIn(ctx, e, folder, c.Store)
+	if err != nil {
+		return false, err
+	}
+	for _, warning := range analysis.Warnings(&res.Summary) {
+		c.tell(c.Warn, "warning", mostTold, "Warning, in some cells: "+warning)
+	}
+	for _, output := range res.Summary.Outputs(job.Dir) {
+		c.tell(c.Quote, "output", mostTold, output)
+	}
+	attempt.Ended = true
+	return reused, exit.Failure(res.Summary.Trouble())
 }
 
 func (c *crew) count(worker, cell int, reused bool, err error) {
@@ -194,12 +186,6 @@ func (c *crew) advance(worker int, share float64) {
 		done += share
 	}
 	c.Progress(done / float64(max(len(c.Cells)-c.tally.Reused, 1))) // reused cells take no time, and would spoil the estimate
-}
-
-func (c *crew) say(to func(string), text string) {
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	to(text)
 }
 
 // mostTold keeps remarks that differ from cell to cell from flooding the screen.

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -85,22 +86,16 @@ func (s Study) Inspect(i int) Cell {
 	dir := s.CellDir(i)
 	last, attempted := s.lastAttempt(dir)
 	cell := Cell{State: Missing, Log: last.Log, config: cfg}
-	if last.Cause != "" && !last.Ended {
-		cell.State, cell.Detail = Failed, last.Cause
-		return cell
-	}
-	if attempted && !last.Ended && busy(dir) {
-		cell.State, cell.Detail = Running, "on "+last.Host
-		return cell
-	}
-	if _, err := os.Lstat(filepath.Join(dir, results.SummaryFile)); err != nil {
-		if attempted {
-			cell.Detail = "stopped"
-		}
-		return cell
-	}
+	running := attempted && !last.Ended && busy(dir)
 	summary, err := s.currentSummary(dir, cfg)
 	switch {
+	case last.Cause != "" && !last.Ended:
+		cell.State, cell.Detail = Failed, last.Cause
+	case running:
+		cell.State, cell.Detail = Running, "on "+last.Host
+	case errors.Is(err, fs.ErrNotExist) && attempted:
+		cell.Detail = "stopped"
+	case errors.Is(err, fs.ErrNotExist): // it was never started
 	case err != nil:
 		cell.Detail = err.Error()
 	case summary.Status == results.Partial:
@@ -124,10 +119,14 @@ func (s Study) currentSummary(dir string, cfg *config.Config) (*results.Summary,
 		return nil, err
 	}
 	if summary.Format == 1 {
-		cfg = cfg.WithDefaultStepsOf(saved)
 		summary.Data.Files, _ = digest.Files(saved.ProblemFiles()) // it has no hash, so only another file shows
 	}
-	sameRun := func(a, b config.Run) bool { return a.Name == b.Name && cfg.Settings(a) == saved.Settings(b) }
+	sameRun := func(now, then config.Run) bool {
+		if summary.Format == 1 && now.HasDefaultStep() { // its cells were filled in with other defaults than today's
+			now.Step = then.Step
+		}
+		return now.Name == then.Name && cfg.Settings(now) == saved.Settings(then)
+	}
 	switch files, _ := digest.Files(cfg.ProblemFiles()); {
 	case results.IsOutdated(dir):
 		return nil, errors.New("it is waiting to be computed again")
@@ -172,30 +171,21 @@ func (c Counts) String() string {
 	return fmt.Sprintf("%d done, %d running, %d failed, %d missing", c[Done], c[Running], c[Failed], c[Missing])
 }
 
-// Unfinished lists the cells that were never run, and those with a run that the store lacks.
-func (p *Plan) Unfinished(ctx context.Context, pool *parallel.Pool) (cells []int, err error) {
+// Split parts the plan into the cells that were run and whose runs are all in the store, and the others.
+// Running the first computes nothing: it puts them together with the names, title and figures of the present config.
+func (p *Plan) Split(ctx context.Context, pool *parallel.Pool) (stored *Plan, unfinished []int, err error) {
 	cache, store := &experiment.Cache{Size: 1}, results.PeekStore(p.Dir)
+	stored = new(*p)
+	stored.Cells = nil
 	for _, cell := range p.Cells {
 		if _, err := results.ReadSummary(p.CellDir(cell)); err == nil && ctx.Err() == nil {
 			cfg, _ := p.cell(cell) // which has been checked
 			if e, err := experiment.Load(ctx, cfg, pool, cache); err == nil && e.HasRuns(store) {
+				stored.Cells = append(stored.Cells, cell)
 				continue
 			}
 		}
-		cells = append(cells, cell)
+		unfinished = append(unfinished, cell)
 	}
-	slices.Sort(cells)
-	return cells, ctx.Err()
-}
-
-// Relabel puts all other cells together from the store, with the names, titles and figures of the present config.
-func (p *Plan) Relabel(ctx context.Context, unfinished []int, opts Options) {
-	finished := *p
-	finished.Cells = slices.DeleteFunc(slices.Clone(p.Cells), func(cell int) bool {
-		_, found := slices.BinarySearch(unfinished, cell)
-		return found
-	})
-	ignore := func(string) {}
-	opts.Progress, opts.Note, opts.Warn, opts.Quote = func(float64) {}, ignore, ignore, ignore
-	finished.Run(ctx, opts)
+	return stored, unfinished, ctx.Err()
 }

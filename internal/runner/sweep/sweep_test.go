@@ -31,11 +31,15 @@ func planOf(t *testing.T, sweep string) *Plan {
 	return plan
 }
 
-func silent(cores int) Options {
-	return Options{Cores: cores, Progress: func(float64) {}, Note: func(string) {}, Warn: func(string) {}}
+func silent(t testing.TB, plan *Plan, cores int) Options {
+	ignore := func(string) {}
+	store, err := plan.Join(t.Context(), ignore)
+	equal(t, err, nil)
+	t.Cleanup(store.Leave)
+	return Options{Store: store, Cores: cores, Progress: func(float64) {}, Note: ignore, Warn: ignore}
 }
 
-func equal[T any](t *testing.T, got, want T) {
+func equal[T any](t testing.TB, got, want T) {
 	t.Helper()
 	if !reflect.DeepEqual(got, want) {
 		t.Fatalf("got %+v, want %+v", got, want)
@@ -90,7 +94,7 @@ func TestLargeDataTakesFewerWorkers(t *testing.T) {
 func TestRunningAndStoppedCells(t *testing.T) {
 	plan := planOf(t, "{iterations: [1e12]}")
 	ctx, stop := context.WithCancel(t.Context())
-	opts, during := silent(1), ""
+	opts, during := silent(t, plan, 1), ""
 	opts.Progress = func(done float64) {
 		if during == "" && done > 0 {
 			during = plan.Inspect(0).State
@@ -103,7 +107,7 @@ func TestRunningAndStoppedCells(t *testing.T) {
 
 func TestFiguresShowTheCellsMedians(t *testing.T) {
 	plan := planOf(t, "{problem.l2: [0.1, 0.001, 0.01], seed: {from: 1, to: 5}}")
-	equal(t, plan.Run(t.Context(), silent(4)), Tally{Computed: 15})
+	equal(t, plan.Run(t.Context(), silent(t, plan, 4)), Tally{Computed: 15})
 	overview, err := plan.Gather(t.Context(), nil)
 	equal(t, err, nil)
 	figures, err := overview.figures(t.Context(), plotting.Options{}, nil)

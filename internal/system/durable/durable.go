@@ -18,12 +18,12 @@ func Write(path string, write func(io.Writer) error) error {
 	if err != nil {
 		return err
 	}
-	return fill(file, write)
+	return fill(file, write, (*os.File).Sync)
 }
 
-func fill(file *os.File, write func(io.Writer) error) error {
+func fill(file *os.File, write func(io.Writer) error, sync func(*os.File) error) error {
 	buffered := bufio.NewWriter(file)
-	return errors.Join(write(buffered), buffered.Flush(), file.Sync(), file.Close())
+	return errors.Join(write(buffered), buffered.Flush(), sync(file), file.Close())
 }
 
 // TemporaryPrefix starts the name of a file that Replace has not finished.
@@ -32,10 +32,19 @@ const TemporaryPrefix = ".richex-"
 // Replace writes path whole or not at all. A file that it replaces hands on its permissions.
 // If makeRoom is not nil, it is called just before the new file takes the name.
 func Replace(path string, write func(io.Writer) error, makeRoom func() error) error {
+	return replace(path, write, (*os.File).Sync, makeRoom)
+}
+
+// ReplaceUnsynced is Replace without waiting for the disk, so a power cut may leave the file cut short.
+func ReplaceUnsynced(path string, write func(io.Writer) error) error {
+	return replace(path, write, func(*os.File) error { return nil }, nil)
+}
+
+func replace(path string, write func(io.Writer) error, sync func(*os.File) error, makeRoom func() error) error {
 	temporary := filepath.Join(filepath.Dir(path), TemporaryPrefix+rand.Text())
 	file, err := createLike(temporary, path)
 	if err == nil {
-		err = fill(file, write)
+		err = fill(file, write, sync)
 	}
 	if err == nil && makeRoom != nil {
 		err = makeRoom()
