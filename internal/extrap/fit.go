@@ -17,7 +17,8 @@ func (r Rule) ErrorTerms(t float64) []float64 {
 	terms[0] = 1
 	for j := 0; len(terms) <= r.Order; j++ {
 		power := math.Pow(t, r.Exponent+float64(j)*r.ExponentStep)
-		if terms = append(terms, power); j < r.Logs {
+		terms = append(terms, power)
+		if j < r.Logs {
 			terms = append(terms, power*math.Log(max(t, math.SmallestNonzeroFloat64)))
 		}
 	}
@@ -32,7 +33,8 @@ func (r Rule) FitWeights(knobs, noise []float64, t float64) []float64 {
 	largest, scales := floats.Max(knobs), make([]float64, len(knobs))
 	system := mat.NewDense(r.Order+1, len(knobs), nil)
 	for i, knob := range knobs {
-		if scales[i] = 1; noise != nil {
+		scales[i] = 1
+		if noise != nil {
 			scales[i] = noise[0] / noise[i]
 		}
 		column := r.ErrorTerms(knob / largest)

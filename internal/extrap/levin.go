@@ -36,7 +36,8 @@ func levinU(dst, t []float64, terms [][]float64) {
 			w := weights[i] / (terms[i][c] - terms[i-1][c])
 			above, below = above+w*(terms[i][c]-last), below+w
 		}
-		if dst[c] = last + above/below; vector.NotFinite(dst[c]) {
+		dst[c] = last + above/below
+		if vector.NotFinite(dst[c]) {
 			dst[c] = last
 		}
 	}

@@ -61,7 +61,8 @@ func CompleteWeights(weights, s []float64) []float64 {
 func Multiples(order int, doubling bool) []float64 {
 	factors := make([]float64, order+1)
 	for i := range factors {
-		if factors[i] = float64(i + 1); doubling {
+		factors[i] = float64(i + 1)
+		if doubling {
 			factors[i] = math.Ldexp(1, i)
 		}
 	}

@@ -45,7 +45,8 @@ func (r Rule) Iterations(k int) []int {
 	e := r.estimator()
 	iterations := make([]int, e.Reads(r.Order))
 	for i := range iterations {
-		if iterations[i] = k - len(iterations) + 1 + i; e.halves {
+		iterations[i] = k - len(iterations) + 1 + i
+		if e.halves {
 			iterations[i] = k >> i
 		}
 		if iterations[i] < 1 {

@@ -41,9 +41,6 @@ func (s *series) try(m method, order int, windows []*window, slowest float64) *c
 	if tests < max(1, min((s.len()-2)/fullTests, fullTests)) {
 		return c
 	}
-	if s.width > 1 { // in a number, what looks like a transient could be a turning point
-		h.dropTransient()
-	}
 	c.residue = h.residue()
 	if m.sumsGrowth && s.recedes(c.limit, windows) && !s.turnsBack(c, windows[0]) {
 		return c

@@ -32,15 +32,6 @@ func (s *series) historyOf(c *candidate, windows []*window) (h history) {
 	return h
 }
 
-// dropTransient forgets the oldest estimates while they stand out more than the terms do: what
-// moved them has died away.
-func (h *history) dropTransient() {
-	leap := func(moved []float64, n int) float64 { return moved[n] / slices.Max(moved[:n]) }
-	for n := len(h.ages) - 1; n >= fullTests && leap(h.moved, n) > dieOut*leap(h.termMoved, n); n-- {
-		h.ages, h.moved, h.termMoved = h.ages[:n], h.moved[:n], h.termMoved[:n]
-	}
-}
-
 // residue is how far the estimate moves, as a share of how far the terms do.
 func (h history) residue() float64 {
 	switch {

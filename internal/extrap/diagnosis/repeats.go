@@ -92,7 +92,8 @@ func (s *series) pool(stderr []float64) (*series, *measurements) {
 		p.source.given = append(p.source.given, s.source.index(run.first))
 		shares := source.shares[run.first : run.last+1]
 		for j := range shares {
-			if shares[j] = 1; stderr != nil {
+			shares[j] = 1
+			if stderr != nil {
 				given := stderr[s.source.place(run.first+j)] * math.Sqrt(float64(len(s.origin))) / s.unit
 				given = max(given, s.roundingAt(run.first+j-s.skipped))
 				shares[j] = math.Pow(clamp(given, leastNoise, 1/leastNoise), -2)

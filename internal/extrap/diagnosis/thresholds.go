@@ -26,8 +26,6 @@ const (
 	sharper = 3
 	// patience is the number of orders in a row that may fail to lower the error. Calibrated.
 	patience = 5
-	// dieOut is the factor by which an estimate's oldest move must outgrow the terms' to be a transient. Calibrated.
-	dieOut = 1.5
 )
 
 // Three and four meshes.

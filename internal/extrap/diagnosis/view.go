@@ -130,7 +130,8 @@ func (w *window) nodesFor(m method, order int) []node {
 func (w *window) estimate(m method, order int) (limit []float64, used int) {
 	for ; order >= m.lowest; order-- {
 		if nodes := w.nodesFor(m, order); nodes != nil {
-			if limit, _ = m.apply(order, nodes); !vector.Finite(limit) || m.regular && !regular(nodes) {
+			limit, _ = m.apply(order, nodes)
+			if !vector.Finite(limit) || m.regular && !regular(nodes) {
 				break
 			}
 			return limit, order
