@@ -96,12 +96,9 @@ func (cat Catalogue) methodsThat(fits func(Method) bool) (names []string) {
 	return names
 }
 
-func (cat Catalogue) method(name string) (Method, bool) {
-	i := slices.IndexFunc(cat.Methods, func(m Method) bool { return m.Name == name })
-	if i < 0 {
-		return Method{}, false
-	}
-	return cat.Methods[i], true
+// method takes a name that has been checked.
+func (cat Catalogue) method(name string) Method {
+	return cat.Methods[slices.IndexFunc(cat.Methods, func(m Method) bool { return m.Name == name })]
 }
 
 func (cat Catalogue) loss(name string) Loss {

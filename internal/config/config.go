@@ -31,7 +31,7 @@ type Config struct {
 	Sweep *Sweep `yaml:"sweep,omitempty" json:"-" doc:"Keys such as problem.l1, each with its values: every combination is run. Keys joined by commas vary together."`
 
 	formulas Formulas
-	written  whereWritten
+	written  reader // knows the line of each key
 }
 
 // Checkpoints is a number of geometrically spaced iterations, or a list of them.

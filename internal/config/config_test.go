@@ -112,7 +112,7 @@ func equal[T any](t *testing.T, got, want T) {
 	t.Helper()
 	for _, v := range []any{got, want} {
 		if c, ok := v.(*Config); ok {
-			c.written = whereWritten{} // the same config may be written in many ways
+			c.written = reader{} // the same config may be written in many ways
 		}
 	}
 	if !reflect.DeepEqual(got, want) {

@@ -1,27 +1,6 @@
 package config
 
-import (
-	"cmp"
-	"slices"
-
-	"gopkg.in/yaml.v3"
-)
-
-func (l *Lambdas) decode(r *reader, n *yaml.Node, path string) {
-	if fold(n.Value) == "auto" {
-		*l = slices.Clone(autoLambda)
-	} else {
-		(*Grid)(l).decode(r, n, path)
-	}
-}
-
-// MarshalYAML writes auto, or the shortest form that gives the same values.
-func (l Lambdas) MarshalYAML() (any, error) {
-	if slices.Equal(l, autoLambda) {
-		return "auto", nil
-	}
-	return Grid(l).MarshalYAML()
-}
+import "cmp"
 
 // continuedMethod is the one method that can lower λ as it goes.
 const continuedMethod = "accelerated"
@@ -36,24 +15,19 @@ func (r *reader) completeContinuation(run *Run, path string) {
 		run.Smoothing = cmp.Or(run.Smoothing, r.catalogue.Smoothings[0])
 	}
 	run.unread = append(run.unread, "schedule")
-	e := run.Extrapolate
-	for _, key := range []struct {
-		name    string
-		unusual bool
-	}{
-		{"step", len(run.Step) > 1 || len(run.Step) == 1 && run.Step[0].Unit != UnitL && run.Step[0].Unit != UnitAuto},
-		{"average", run.Averages()},
-		{"schedule", r.given(path + ".schedule")},
-		{"extrapolate.over", e != nil && e.Over != OverLambda && e.Over != ""},
-		{"extrapolate.exponent", e != nil && e.Exponent != 1},
-		{"extrapolate.exponent_step", e != nil && r.given(path+".extrapolate.exponent_step") && e.ExponentStep != 1},
-		{"extrapolate.nodes", e != nil && e.Nodes != ""},
-	} {
-		if key.unusual {
-			r.refuse(
-				child(path, key.name),
-				"does not go with `lambda: auto`, which steps by c/L and chooses its own values of lambda; remove it",
-			)
+	refuseIf := func(unusual bool, key string) {
+		if unusual {
+			r.refuse(child(path, key),
+				"does not go with `lambda: auto`, which steps by c/L and chooses its own values of lambda; remove it")
 		}
+	}
+	refuseIf(len(run.Step) > 1 || len(run.Step) == 1 && run.Step[0].Unit != UnitL && run.Step[0].Unit != UnitAuto, "step")
+	refuseIf(run.Averages(), "average")
+	refuseIf(r.given(path+".schedule"), "schedule")
+	if e := run.Extrapolate; e != nil {
+		refuseIf(e.Over != OverLambda && e.Over != "", "extrapolate.over")
+		refuseIf(e.Exponent != 1, "extrapolate.exponent")
+		refuseIf(r.given(path+".extrapolate.exponent_step") && e.ExponentStep != 1, "extrapolate.exponent_step")
+		refuseIf(e.Nodes != "", "extrapolate.nodes")
 	}
 }

@@ -64,7 +64,7 @@ func Parse(text []byte, path string, overrides []string, cat Catalogue) (*Config
 
 // config reads a tree that has no sweep of its own, though it may be a cell of one.
 func (r *reader) config(root *yaml.Node, isCell bool) (*Config, error) {
-	c := &Config{written: whereWritten{r.path, r.overrides, r.lines}}
+	c := &Config{written: *r}
 	r.read(c, root, "", field{})
 	r.complete(c, isCell)
 	if err := r.err(); err != nil {

@@ -111,15 +111,8 @@ func ownMisfit(run *Run, method Method, c *Config) string {
 
 // Refuse turns a flaw that only the data could show into an error like those of Load. path is the key above it.
 func (c *Config) Refuse(path string, flaw *Flaw) error {
-	r := newReader(source{path: c.written.path, overrides: c.written.overrides})
+	r := newReader(c.written.source)
 	maps.Copy(r.lines, c.written.lines)
 	r.report(flaw, path)
 	return r.err()
-}
-
-// A whereWritten says where a config's keys stand.
-type whereWritten struct {
-	path      string
-	overrides []string
-	lines     map[string]int
 }

@@ -64,9 +64,6 @@ func (run *Run) kinds() (kinds []string) {
 // Kind is the name of the run's method, or one of the kinds above.
 func (run *Run) Kind() string { return append(run.kinds(), "")[0] }
 
-// Random reports whether the run's repeats differ from one another.
-func (run *Run) Random() bool { return run.random }
-
 // allRows is the gradients_per_step of a step that reads all the data.
 const allRows = "n"
 
@@ -175,17 +172,14 @@ type Params map[string]Numbers
 // Names lists the params in order.
 func (p Params) Names() []string { return slices.Sorted(maps.Keys(p)) }
 
-// Numbers is a Grid whose listed values may have any sign.
+// Numbers is the values that a number, a list or {from, to, points} stands for. Listed ones may have any sign.
 type Numbers []float64
 
-// Lambdas is a Grid, or auto.
+// Lambdas is positive Numbers, or auto.
 type Lambdas []float64
 
 // autoLambda stands for auto, as no λ can be 0.
 var autoLambda = Lambdas{0}
-
-// Grid is the values that a number, a list or {from, to, points} stands for.
-type Grid []float64
 
 // Steps is the values that a step, a list of them or {from, to, points} stands for.
 type Steps []Step

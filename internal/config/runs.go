@@ -56,7 +56,7 @@ func (r *reader) methodOf(run *Run, c *Config, path string) (method Method, know
 	case len(kinds) > 1:
 		r.refuse(path, "is both %s; keep one", both(kinds))
 	case run.Method != "":
-		return r.catalogue.method(run.Method)
+		return r.catalogue.method(run.Method), true
 	case len(kinds) == 1 && r.sound(path+".params", "problem.define"):
 		method, flaw := r.catalogue.Own(c, run)
 		if flaw != nil {

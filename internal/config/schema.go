@@ -77,10 +77,8 @@ func (b schemaBuilder) schemaOf(f field) object {
 		return anyOf(of(as[bool](f)), choice(tailWord))
 	case Exponent:
 		return anyOf(of(as[float64](exponentValue)), choice("auto"))
-	case Grid:
-		return anyOf(of(as[[]float64](positive)), of(as[span[float64]](f)))
 	case Lambdas:
-		return anyOf(of(as[Grid](f)), choice("auto"))
+		return anyOf(of(as[[]float64](positive)), of(as[span[float64]](f)), choice("auto"))
 	case Numbers:
 		return anyOf(of(as[[]float64](anyNumber)), of(as[span[float64]](f)))
 	case Formula:

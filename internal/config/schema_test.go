@@ -65,7 +65,7 @@ func schemaValidator(t *testing.T, f field) func([]byte) error {
 }
 
 func TestSchemaOfAMap(t *testing.T) {
-	validate := schemaValidator(t, as[map[string]Grid](field{}))
+	validate := schemaValidator(t, as[map[string]Numbers](field{}))
 	equal(t, validate([]byte("{eta: 0.1, Eta: [1, 2], mu: {from: 1, to: 2, points: 3}}")), nil)
 	if validate([]byte("{eta: fast}")) == nil || validate([]byte("[1]")) == nil {
 		t.Error("the schema accepts what is not a mapping to grids")

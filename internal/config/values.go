@@ -91,8 +91,19 @@ func readValues[T comparable](r *reader, n *yaml.Node, path string, f field, fil
 	return values
 }
 
-func (g *Grid) decode(r *reader, n *yaml.Node, path string) {
-	*g = readValues(r, n, path, positive, geometric)
+func (l *Lambdas) decode(r *reader, n *yaml.Node, path string) {
+	*l = slices.Clone(autoLambda)
+	if fold(n.Value) != "auto" {
+		*l = readValues(r, n, path, positive, geometric)
+	}
+}
+
+// MarshalYAML writes auto, or the shortest form that gives the same values.
+func (l Lambdas) MarshalYAML() (any, error) {
+	if slices.Equal(l, autoLambda) {
+		return "auto", nil
+	}
+	return Numbers(l).MarshalYAML()
 }
 
 func (v *Numbers) decode(r *reader, n *yaml.Node, path string) {
@@ -110,16 +121,13 @@ func refuseRepeats[T comparable](r *reader, values []T, path string) {
 }
 
 // MarshalYAML writes the numbers as Steps writes plain steps.
-func (g Grid) MarshalYAML() (any, error) {
-	steps := make(Steps, len(g))
-	for i, x := range g {
+func (v Numbers) MarshalYAML() (any, error) {
+	steps := make(Steps, len(v))
+	for i, x := range v {
 		steps[i].Factor = x
 	}
 	return steps.MarshalYAML()
 }
-
-// MarshalYAML writes the numbers as a Grid does.
-func (v Numbers) MarshalYAML() (any, error) { return Grid(v).MarshalYAML() }
 
 // flow writes a list or mapping on one line.
 func flow(value any) (*yaml.Node, error) {
