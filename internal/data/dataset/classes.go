@@ -53,16 +53,12 @@ func numbersFirst(a, b class) int {
 // signsInOrder makes minus sort before plus, as it does not in Unicode.
 var signsInOrder = strings.NewReplacer("-", "+", "−", "+", "+", "-")
 
-// larger returns the class that is +1 by default. Two numbers are compared by value, and anything else as text.
-func larger(a, b class) class {
-	order := strings.Compare(signsInOrder.Replace(a.name), signsInOrder.Replace(b.name))
+// positiveLast puts the class that is +1 by default last. Two numbers are compared by value, and anything else as text.
+func positiveLast(a, b class) int {
 	if a.isNumber && b.isNumber {
-		order = numbersFirst(a, b)
+		return numbersFirst(a, b)
 	}
-	if order > 0 {
-		return a
-	}
-	return b
+	return strings.Compare(signsInOrder.Replace(a.name), signsInOrder.Replace(b.name))
 }
 
 // maxClasses stops the count where the target is surely a quantity.
@@ -121,7 +117,7 @@ func (m *classes) choosePositive(name string) (int, error) {
 			"set data.positive to the one that stands against the rest, "+
 			"or use the squared or absolute loss for a quantity", n, list(m.sorted))
 	case name == "":
-		return slices.Index(m.sorted, larger(m.sorted[0], m.sorted[1])), nil
+		return slices.Index(m.sorted, slices.SortedStableFunc(slices.Values(m.sorted), positiveLast)[1]), nil
 	}
 	rank := m.rank(classOf(strings.TrimSpace(name), m.verbatim), func(a, b class) bool {
 		return sameNumber(a, b) || strings.EqualFold(a.name, b.name)
@@ -152,7 +148,7 @@ func (d *Dataset) encodeClasses(train, test *contents, spec config.Data, multicl
 	positive := allApart
 	if multiclass {
 		d.Classes = d.Schema.Labels
-		d.notef("There are %d classes, in this order: %s.", len(m.sorted), list(m.sorted))
+		d.Notes.Addf("There are %d classes, in this order: %s.", len(m.sorted), list(m.sorted))
 	} else {
 		var err error
 		if positive, err = m.choosePositive(spec.Positive); err != nil {
@@ -160,8 +156,8 @@ func (d *Dataset) encodeClasses(train, test *contents, spec config.Data, multicl
 		}
 		d.Schema.Positive = m.sorted[positive].name
 		negatives, rows := slices.Delete(slices.Clone(m.sorted), positive, positive+1), m.rows[m.sorted[positive]]
-		d.notef("Labels: %s is +1 (%s); %s %s -1 (%s).", d.Schema.Positive, count(rows, "row"),
-			list(negatives), english.PluralWord(len(negatives), "is", "are"), count(train.Rows()-rows, "row"))
+		d.Notes.Addf("Labels: %s is +1 (%s); %s %s -1 (%s).", d.Schema.Positive, table.Count(rows, "row"),
+			list(negatives), english.PluralWord(len(negatives), "is", "are"), table.Count(train.Rows()-rows, "row"))
 	}
 	if test != nil {
 		if err := m.encode(test.Table, positive); err != nil {

@@ -9,15 +9,8 @@ import (
 	"richex/internal/data/table"
 )
 
-// A choice is what data.target, ignore and categorical make of a file's columns.
-type choice struct {
-	table.Selection
-	schema Schema // without the features
-	notes  []string
-}
-
-// choose fills in c. The target is read for the given use.
-func (c *choice) choose(src *table.Source, spec config.Data, target table.Use) error {
+// choose makes a selection of data.target, ignore and categorical. The target is read for the given use.
+func (c *contents) choose(src *table.Source, spec config.Data, target table.Use) error {
 	c.Uses, c.schema.Indexed = map[int]table.Use{}, src.Format == table.LIBSVM
 	if spec.Missing == "drop" {
 		c.Mode = table.DropGaps
@@ -54,15 +47,14 @@ func (c *choice) choose(src *table.Source, spec config.Data, target table.Use) e
 		return err
 	}
 	if len(ignored) > 0 {
-		list := table.List(len(ignored), func(i int) string { return src.Column(ignored[i]).String() })
-		c.notes = append(c.notes, "Left out "+list+".")
+		c.notes.Addf("Left out %s.", table.List(len(ignored), func(i int) string { return src.Column(ignored[i]).String() }))
 	}
 	c.followDeclarations(src.Listed)
 	return nil
 }
 
 // chooseTarget takes the column named, or else the last that holds data.
-func (c *choice) chooseTarget(src *table.Source, name string, use table.Use) (err error) {
+func (c *contents) chooseTarget(src *table.Source, name string, use table.Use) (err error) {
 	if src.Listed == nil && len(src.Shape) != 2 {
 		return fmt.Errorf("the array has the shape %v; "+
 			"save a matrix with one row a sample and the target among its columns, such as numpy.c_[X, y]", src.Shape)
@@ -84,18 +76,18 @@ func (c *choice) chooseTarget(src *table.Source, name string, use table.Use) (er
 		use = table.AsClass
 	}
 	c.Uses[i], c.schema.Target = use, new(columnOf(column))
-	c.notes = append(c.notes, fmt.Sprintf("The target is %v.", column))
+	c.notes.Addf("The target is %v.", column)
 	return nil
 }
 
 // followDeclarations takes the file's word on the columns that the config does not name.
-func (c *choice) followDeclarations(columns []table.Column) {
+func (c *contents) followDeclarations(columns []table.Column) {
 	for i, column := range columns {
 		switch {
 		case c.Uses[i] != table.AsNumber:
 		case column.RowNames:
 			c.Uses[i] = table.Skip
-			c.notes = append(c.notes, fmt.Sprintf("Column %s is taken as row names.", column.Key()))
+			c.notes.Addf("Column %s is taken as row names.", column.Key())
 		case column.Categorical:
 			c.Uses[i] = table.AsCategory
 		}

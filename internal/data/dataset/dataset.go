@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"unsafe"
 
-	"github.com/dustin/go-humanize/english"
 	"github.com/zeebo/xxh3"
 
 	"richex/internal/config"
@@ -27,7 +26,7 @@ type Dataset struct {
 	Units    Units           // how scaling changed the rows
 	Used     *matrix.Columns // those that A has, if empty ones were left out; else nil
 	Hash     string          // of the numbers, the held-out ones included, before any columns were left out
-	Notes    []string        // sentences on what was read and what was left out
+	Notes    table.Notes     // on what was read and what was left out
 
 	words []table.Dictionary // by column of A, while it still holds indices into them for categories
 }
@@ -77,12 +76,6 @@ func Load(ctx context.Context, spec config.Data, opts Options) (*Dataset, error)
 	}
 	return d, ctx.Err()
 }
-
-func (d *Dataset) notef(format string, args ...any) {
-	d.Notes = append(d.Notes, fmt.Sprintf(format, args...))
-}
-
-func count(n int, noun string) string { return english.Plural(n, noun, "") }
 
 // hash is a hash of the hashes of fixed blocks, so that workers can share them.
 func (d *Dataset) hash(pool *parallel.Pool) string {

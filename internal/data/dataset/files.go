@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,7 +17,9 @@ import (
 // contents is what a file holds, before its labels are mapped.
 type contents struct {
 	*table.Table
-	choice
+	table.Selection
+	schema Schema
+	notes  table.Notes // on the selection
 }
 
 // fromFiles reads data.file and data.test_file, with the same columns and the same meaning of labels.
@@ -49,10 +52,10 @@ func fromFiles(ctx context.Context, spec config.Data, opts Options) (*Dataset, e
 	}
 	if test != nil {
 		d.Test = &Dataset{A: test.Matrix, B: test.Target, words: test.Words}
-		d.notef("Held out %s from %s.", count(test.Rows(), "row"), filepath.Base(spec.TestFile))
+		d.Notes.Addf("Held out %s from %s.", table.Count(test.Rows(), "row"), filepath.Base(spec.TestFile))
 		for _, note := range test.Notes {
 			if !slices.Contains(train.Notes, note) {
-				d.notef("%s: %s", filepath.Base(spec.TestFile), note)
+				d.Notes.Addf("%s: %s", filepath.Base(spec.TestFile), note)
 			}
 		}
 	}
@@ -72,7 +75,7 @@ func (d *Dataset) noteSize(spec config.Data) {
 		features--
 	}
 	note := fmt.Sprintf("Read %s and %s from %s.",
-		count(rows, "row"), count(features, "feature"), filepath.Base(spec.File))
+		table.Count(rows, "row"), table.Count(features, "feature"), filepath.Base(spec.File))
 	d.Notes = slices.Insert(d.Notes, 0, note)
 }
 
@@ -123,8 +126,7 @@ func align(train, test *contents) error {
 	case test != nil && (test.schema.Indexed != train.schema.Indexed || isSparse(test.Matrix) != isSparse(train.Matrix)):
 		return errors.New("only one of them is LIBSVM or sparse; save both in one format")
 	case train.schema.Indexed:
-		alignIndices(train, test)
-		return nil
+		return alignIndices(train, test)
 	case test == nil:
 		return nil
 	}
@@ -132,7 +134,7 @@ func align(train, test *contents) error {
 }
 
 // alignIndices makes LIBSVM's indices count from 0. The files count from 1, unless either has an index 0.
-func alignIndices(train, test *contents) {
+func alignIndices(train, test *contents) (err error) {
 	all := []*matrix.Sparse{train.Matrix.(*matrix.Sparse)}
 	if test != nil {
 		all = append(all, test.Matrix.(*matrix.Sparse))
@@ -145,14 +147,12 @@ func alignIndices(train, test *contents) {
 	}
 	train.schema.FirstIndex, train.schema.Width = int(first), int(last-first+1)
 	if first == 0 {
-		train.Notes = append(train.Notes, "Indices count from 0.")
+		train.Notes.Addf("Indices count from 0.")
 	}
 	for _, m := range all {
-		m.Cols = train.schema.Width
-		for k := range m.Columns {
-			m.Columns[k] -= first
-		}
+		err = cmp.Or(err, train.schema.placeIndices(m))
 	}
+	return err
 }
 
 func isSparse(a matrix.Matrix) bool {

@@ -29,7 +29,7 @@ func (s *Schema) hasCategories() bool {
 // match refuses a test file's columns if they differ in number or kind, or in name where both have one.
 func (s *Schema) match(other *Schema) error {
 	if other.Width != s.Width {
-		return fmt.Errorf("it has %s, not %d; save both with the same columns", count(other.Width, "feature"), s.Width)
+		return fmt.Errorf("it has %s, not %d; save both with the same columns", table.Count(other.Width, "feature"), s.Width)
 	}
 	for j := range s.Width {
 		if err := s.source(j).match(other.source(j)); err != nil {
@@ -162,16 +162,6 @@ func (s *Schema) locateByName(columns []table.Column) ([]int, error) {
 			missing = append(missing, s.source(j).asInTable())
 		}
 	}
-	switch {
-	case missing == nil && unknown == nil:
-		return found, nil
-	case len(unknown) == len(columns):
-		return nil, fmt.Errorf("%w, or --header false if the first row is data", mismatch(missing, unknown))
-	}
-	return nil, mismatch(missing, unknown)
-}
-
-func mismatch(missing, unknown []table.Column) error {
 	var faults []string
 	if missing != nil {
 		faults = append(faults, "it lacks "+table.Names(missing))
@@ -179,5 +169,12 @@ func mismatch(missing, unknown []table.Column) error {
 	if unknown != nil {
 		faults = append(faults, "the training file did not have "+table.Names(unknown))
 	}
-	return fmt.Errorf("%s; give the columns that the model was trained on", strings.Join(faults, ", and "))
+	if faults == nil {
+		return found, nil
+	}
+	remedy := "give the columns that the model was trained on"
+	if len(unknown) == len(columns) {
+		remedy += ", or --header false if the first row is data"
+	}
+	return nil, fmt.Errorf("%s; %s", strings.Join(faults, ", and "), remedy)
 }

@@ -25,12 +25,17 @@ func (s *Schema) Read(ctx context.Context, spec config.Data, pool *parallel.Pool
 	}
 	var t *table.Table
 	err := table.With(ctx, spec.File, options, func(src *table.Source) (err error) {
-		read := s.readColumns
-		if src.Format == table.LIBSVM {
-			read = s.readIndexed
+		if src.Format != table.LIBSVM {
+			t, err = s.readColumns(ctx, src, selection, pool)
+			return err
 		}
-		t, err = read(ctx, src, selection, pool)
-		return err
+		if !s.Indexed {
+			return errors.New("it is LIBSVM, and the training file was not; save it in that file's format")
+		}
+		if t, err = src.Read(ctx, selection, pool); err != nil {
+			return err
+		}
+		return s.placeIndices(t.Matrix.(*matrix.Sparse))
 	})
 	if err != nil {
 		return nil, nil, err
@@ -40,8 +45,7 @@ func (s *Schema) Read(ctx context.Context, spec config.Data, pool *parallel.Pool
 	}
 	features, unknown := s.apply(t.Dense(), t.Words)
 	if unknown > 0 {
-		note := fmt.Sprintf("Categories that no training row had are all zeros (%s).", count(unknown, "cell"))
-		t.Notes = append(t.Notes, note)
+		t.Notes.Addf("Categories that no training row had are all zeros (%s).", table.Count(unknown, "cell"))
 	}
 	return features, t.Notes, nil
 }
@@ -88,27 +92,17 @@ func reorder[T any](elements []T, from []int) {
 	}
 }
 
-// readIndexed reads LIBSVM rows, whose indices count as the training file's did.
-func (s *Schema) readIndexed(
-	ctx context.Context, src *table.Source, selection table.Selection, pool *parallel.Pool,
-) (*table.Table, error) {
-	if !s.Indexed {
-		return nil, errors.New("it is LIBSVM, and the training file was not; save it in that file's format")
-	}
-	t, err := src.Read(ctx, selection, pool)
-	if err != nil {
-		return nil, err
-	}
-	a := t.Matrix.(*matrix.Sparse)
+// placeIndices turns the indices of LIBSVM rows, which count as the training file's do, into columns.
+func (s *Schema) placeIndices(a *matrix.Sparse) error {
 	for k, index := range a.Columns {
 		j := int(index) - s.FirstIndex
 		if j < 0 || j >= s.Width {
 			row, _ := slices.BinarySearch(a.Starts, k+1)
-			return nil, fmt.Errorf("row %d has the index %d, and the training file had only %d to %d; leave it out",
+			return fmt.Errorf("row %d has the index %d, and the training file had only %d to %d; leave it out",
 				row, index, s.FirstIndex, s.FirstIndex+s.Width-1)
 		}
 		a.Columns[k] = int32(j)
 	}
 	a.Cols = s.Width
-	return t, nil
+	return nil
 }

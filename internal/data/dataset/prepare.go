@@ -44,7 +44,7 @@ func (d *Dataset) prepare(ctx context.Context, spec config.Data, opts Options) e
 	// Centring takes the noise's mean out of B. Centred columns cannot tell, but a column of ones can.
 	if d.Truth != nil && spec.Scale == "standard" {
 		d.Truth = nil
-		d.notef("Bias and variance are not computed for a centred target with a bias column.")
+		d.Notes.Addf("Bias and variance are not computed for a centred target with a bias column.")
 	}
 	return d.addBiasColumn()
 }
@@ -121,7 +121,7 @@ func (d *Dataset) holdOut(fraction float64, rng *rand.Rand) error {
 	wanted := max(1, int(math.Round(fraction*float64(rows))))
 	if wanted >= rows {
 		return fmt.Errorf("data.test_fraction: %v of %s leaves none to train on; lower it",
-			fraction, count(rows, "row"))
+			fraction, table.Count(rows, "row"))
 	}
 	if err := machine.Fits("holding out rows", (1+fraction)*float64(d.A.Bytes())); err != nil {
 		return err
@@ -137,7 +137,7 @@ func (d *Dataset) holdOut(fraction float64, rng *rand.Rand) error {
 	d.Test = &Dataset{words: d.words}
 	d.Test.A, d.Test.B = matrix.Take(d.A, d.B, held, nil)
 	d.A, d.B = matrix.Take(d.A, d.B, kept, d.A)
-	d.notef("Held out %s at random, which leaves %d.", count(wanted, "row"), len(kept))
+	d.Notes.Addf("Held out %s at random, which leaves %d.", table.Count(wanted, "row"), len(kept))
 	return nil
 }
 

@@ -5,24 +5,19 @@ import (
 	"context"
 	"errors"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
+	"richex/internal/data/table"
 	"richex/internal/numeric/matrix"
-	"richex/internal/system/parallel"
 )
 
 // standardise gives each column mean 0 and population variance 1 over the training rows,
 // or makes it 0 if it is constant there but for rounding, and centres a regression target.
 func (d *Dataset) standardise(ctx context.Context, opts Options) error {
-	m, err := columnMoments(ctx, d.A.(*matrix.Dense))
-	if err != nil {
-		return err
-	}
-	level, err := columnMoments(ctx, &matrix.Dense{Rows: len(d.B), Cols: 1, Data: d.B})
-	if err != nil {
-		return err
-	}
+	m := columnMoments(d.A.(*matrix.Dense))
+	level := columnMoments(&matrix.Dense{Rows: len(d.B), Cols: 1, Data: d.B})
 	for _, part := range d.parts() {
 		a := part.A.(*matrix.Dense)
 		err := opts.Pool.Blocks(ctx, a.Rows, a.Cols, func(from, to int) error {
@@ -57,7 +52,7 @@ func (d *Dataset) standardise(ctx context.Context, opts Options) error {
 		}
 	}
 	if constant := floats.Count(func(v float64) bool { return v == 0 }, m.inverse); constant > 0 {
-		d.notef("Scaling turned %s into zeros.", count(constant, "constant column"))
+		d.Notes.Addf("Scaling turned %s into zeros.", table.Count(constant, "constant column"))
 	}
 	return nil
 }
@@ -71,46 +66,35 @@ type moments struct {
 	inverse    []float64 // of the standard deviation; 0 for a constant column
 }
 
-func columnMoments(ctx context.Context, a *matrix.Dense) (moments, error) {
+func columnMoments(a *matrix.Dense) moments {
 	m := moments{unit: largestByColumn(a), mean: make([]float64, a.Cols), inverse: make([]float64, a.Cols)}
 	for j, largest := range m.unit {
 		_, exponent := math.Frexp(largest)
 		m.unit[j] = math.Ldexp(1, min(-exponent, 1023))
 	}
 	n, first := float64(a.Rows), a.Data[:a.Cols]
-	var inOrder *parallel.Pool
-	eachRow := func(add func(row []float64)) error {
-		return inOrder.Blocks(ctx, a.Rows, a.Cols, func(from, to int) error {
-			for i := from; i < to; i++ {
-				add(a.Data[i*a.Cols:][:a.Cols])
-			}
-			return nil
-		})
-	}
 	// Summing differences from the first row keeps a large offset out of the rounding, and a constant column exact.
-	if err := eachRow(func(row []float64) {
+	for row := range slices.Chunk(a.Data, a.Cols) {
 		for j, v := range row {
 			m.mean[j] += v*m.unit[j] - first[j]*m.unit[j]
 		}
-	}); err != nil {
-		return m, err
 	}
 	for j, sum := range m.mean {
 		m.mean[j] = first[j]*m.unit[j] + sum/n
 	}
-	err := eachRow(func(row []float64) {
+	for row := range slices.Chunk(a.Data, a.Cols) {
 		for j, v := range row {
 			deviation := v*m.unit[j] - m.mean[j]
 			m.inverse[j] += deviation * deviation
 		}
-	})
+	}
 	for j, squares := range m.inverse {
 		m.inverse[j] = 0
 		if squares > 0 && !IsRounding(math.Sqrt(squares/n), m.mean[j], a.Data[j:], a.Cols) {
 			m.inverse[j] = math.Sqrt(n / squares)
 		}
 	}
-	return m, err
+	return m
 }
 
 // The largest standard deviations, relative to the mean, that rounding explains.

@@ -191,7 +191,7 @@ func (d *Dataset) encodeCategories(mustBeDense bool) error {
 		a, unknown := d.Schema.apply(part.A.(*matrix.Dense), part.words)
 		part.A, part.words = a, nil
 		if unknown > 0 {
-			d.notef("Categories that only held-out rows have are all zeros (%s).", count(unknown, "cell"))
+			d.Notes.Addf("Categories that only held-out rows have are all zeros (%s).", table.Count(unknown, "cell"))
 		}
 	}
 	return d.chooseStorage(mustBeDense)
@@ -221,14 +221,14 @@ func (d *Dataset) noteCategories() {
 			withGaps[name] = append(withGaps[name], c.asInTable())
 		}
 	}
-	d.notef("Each category has a 0/1 column: %s.", table.List(len(sizes), func(i int) string { return sizes[i] }))
+	d.Notes.Addf("Each category has a 0/1 column: %s.", table.List(len(sizes), func(i int) string { return sizes[i] }))
 	for _, c := range d.Schema.Columns {
 		if a, b, found := c.alikeCategories(); found {
-			d.notef("%s and %s are different categories in %v.", table.Quote(a), table.Quote(b), c.asInTable())
+			d.Notes.Addf("%s and %s are different categories in %v.", table.Quote(a), table.Quote(b), c.asInTable())
 			break
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(withGaps)) {
-		d.notef("A missing value is the category %s in %s.", name, table.Names(withGaps[name]))
+		d.Notes.Addf("A missing value is the category %s in %s.", name, table.Names(withGaps[name]))
 	}
 }

@@ -2,7 +2,6 @@ package dataset
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -48,15 +47,11 @@ func generate(ctx context.Context, spec config.Data, opts Options) (*Dataset, er
 			default:
 				b[i] = -1
 			}
-			if !matrix.AllFinite([]float64{score, b[i]}) {
-				return errors.New("data.synthetic: the numbers overflow or vanish; " +
-					"bring decay, signal, signal_decay and noise closer to 0")
-			}
 		}
 		return nil
 	})
 	d := &Dataset{A: a, B: b}
-	d.notef("Generated %s and %s.", count(a.Rows, "row"), count(a.Cols, "feature"))
+	d.Notes.Addf("Generated %s and %s.", table.Count(a.Rows, "row"), table.Count(a.Cols, "feature"))
 	if !opts.Classify {
 		d.Truth = &Truth{W: w, Noise: s.Noise}
 	}
@@ -67,9 +62,6 @@ func generate(ctx context.Context, spec config.Data, opts Options) (*Dataset, er
 }
 
 func checkSynthetic(s config.Synthetic) error {
-	if s.Samples < 1 || s.Features < 1 {
-		return errors.New("samples and features must be at least 1")
-	}
 	if err := table.CheckFeatures(s.Features); err != nil {
 		return err
 	}

@@ -120,12 +120,8 @@ func parseHeader(text string) (Header, error) {
 
 // encode writes the header in version 1, padded to 64 bytes as NumPy does.
 func (h Header) encode() []byte {
-	sizes := make([]string, len(h.Shape))
-	for i, n := range h.Shape {
-		sizes[i] = strconv.Itoa(n)
-	}
-	shape := strings.Join(sizes, ", ")
-	if len(sizes) == 1 {
+	shape := strings.ReplaceAll(strings.Trim(fmt.Sprint(h.Shape), "[]"), " ", ", ")
+	if len(h.Shape) == 1 {
 		shape += ","
 	}
 	text := fmt.Sprintf("{'descr': '%s', 'fortran_order': False, 'shape': (%s), }", h.Type, shape)

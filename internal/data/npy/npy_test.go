@@ -135,3 +135,18 @@ func TestANumberIsNotWrittenAsAnInfinity(t *testing.T) {
 		}
 	}
 }
+
+func TestBFloat16RoundsToEvenUpToItsLargest(t *testing.T) {
+	const limit = 0x1p128 - 0x1p119 - 0x1p103
+	var file bytes.Buffer
+	if err := BFloat16.Write(&file, []float64{1 + 0x1p-8, -1 - 0x3p-8, math.Nextafter(limit, 0)}); err != nil {
+		t.Fatal(err)
+	}
+	got := make([]float64, 3)
+	if err := BFloat16.Read(got, &file); err != nil || !slices.Equal(got, []float64{1, -1 - 0x1p-6, 0x1p128 - 0x1p120}) {
+		t.Error(got, err)
+	}
+	if BFloat16.Write(&file, []float64{limit}) == nil {
+		t.Error("a number was written as an infinity")
+	}
+}

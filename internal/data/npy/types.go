@@ -19,9 +19,10 @@ type Type string
 
 // The little-endian floats.
 const (
-	Float16 Type = "<f2"
-	Float32 Type = "<f4"
-	Float64 Type = "<f8"
+	Float16  Type = "<f2"
+	Float32  Type = "<f4"
+	Float64  Type = "<f8"
+	BFloat16 Type = "<B2" // the upper half of a float32; safetensors has it, and NumPy does not
 )
 
 var (
@@ -102,24 +103,27 @@ func (t Type) decode(values []float64) {
 		for i, bits := range slices.Backward(view[uint16](values)[:len(values)]) {
 			values[i] = float64(float16.Frombits(bits).Float32())
 		}
+	case "B2":
+		for i, bits := range slices.Backward(view[uint16](values)[:len(values)]) {
+			values[i] = float64(math.Float32frombits(uint32(bits) << 16))
+		}
 	case "f8":
 	default:
 		casts[t[1:]].widen(values)
 	}
 }
 
-// encode undoes decode. Integers are rounded to the nearest.
+// encode undoes decode.
 func (t Type) encode(values []float64) []byte {
-	if !t.IsFloat() {
-		for i, v := range values {
-			values[i] = math.RoundToEven(v)
-		}
-	}
-	switch t[1:] {
+	switch halves := view[uint16](values); t[1:] {
 	case "f2":
-		bits := view[uint16](values)
 		for i, v := range values {
-			bits[i] = float16.Fromfloat32(float32(v)).Bits()
+			halves[i] = float16.Fromfloat32(float32(v)).Bits()
+		}
+	case "B2":
+		for i, v := range values {
+			bits := math.Float32bits(float32(v))
+			halves[i] = uint16((bits + 0x7fff + bits>>16&1) >> 16) // rounded to even
 		}
 	case "f8":
 	default:

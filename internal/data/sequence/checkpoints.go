@@ -123,10 +123,10 @@ func openCheckpoints(ctx context.Context, r Request) (*Sequence, error) {
 	if r.ToZero {
 		latest = r.Paths[floats.MinIdx(r.At)]
 	}
-	s := &Sequence{Name: fmt.Sprintf("%d checkpoints", len(r.Paths)), Indices: r.At}
+	s := &Sequence{Name: fmt.Sprintf("%d checkpoints", len(r.Paths)), Indices: r.At, paths: r.Paths, Close: func() {}}
 	var l layout
 	err := withCheckpoint(ctx, latest, func(c *checkpoint) (err error) {
-		s.native.extension = c.extension
+		s.extension = c.extension
 		l, s.Notes, err = chooseTensors(ctx, c, latest, r.Paths)
 		return err
 	})
@@ -134,7 +134,7 @@ func openCheckpoints(ctx context.Context, r Request) (*Sequence, error) {
 		return nil, err
 	}
 	s.width = l.ends[len(l.ends)-1]
-	s.native.write = func(w io.Writer, limit []float64) error {
+	s.write = func(w io.Writer, limit []float64) error {
 		return withCheckpoint(ctx, latest, func(c *checkpoint) error {
 			if err := l.check(c, "its earlier self"); err != nil {
 				return err
@@ -155,7 +155,7 @@ func openCheckpoints(ctx context.Context, r Request) (*Sequence, error) {
 			return nil
 		})
 	}
-	s.locate = func(term, coordinate int) string {
+	s.Locate = func(term, coordinate int) string {
 		i, _ := slices.BinarySearch(l.ends, coordinate+1)
 		return fmt.Sprintf("%s: an element of %s", r.Paths[term], label(l.names[i]))
 	}

@@ -69,7 +69,7 @@ func (g *grid) leaveOutBy(reasonFor func(j int) string) {
 	}
 	g.coordinates = kept
 	for _, reason := range slices.Sorted(maps.Keys(left)) {
-		g.notef("Left out as %s: %s; --columns chooses the columns.", reason, table.Names(g.columns(left[reason])))
+		g.notes.Addf("Left out as %s: %s; --columns chooses the columns.", reason, table.Names(g.columns(left[reason])))
 	}
 }
 
@@ -81,7 +81,7 @@ func (g *grid) bookkeeping(j int) string {
 	column := g.heading.Column(j)
 	var values []float64
 	for i := range g.rows {
-		if v := g.held(i)[j]; !math.IsNaN(v) {
+		if v := g.row(i)[j]; !math.IsNaN(v) {
 			values = append(values, v)
 		}
 	}
@@ -142,11 +142,7 @@ func (g *grid) refuseCounter() error {
 	rows := min(g.rows, looked)
 	counts := make([][]float64, g.heading.Width)
 	for i := range rows {
-		row, err := g.row(i)
-		if err != nil {
-			return err
-		}
-		for j, v := range row {
+		for j, v := range g.row(i) {
 			if v >= 0 && v < largestCount && !isFraction(v) && !slices.Contains(counts[j], v) {
 				counts[j] = append(counts[j], v)
 			}

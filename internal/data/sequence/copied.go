@@ -84,23 +84,18 @@ func (l layout) findConstant(ctx context.Context, c *checkpoint, latest string, 
 }
 
 func sameBytes(a, b tensor) (bool, error) {
-	first, err := a.bytes()
-	if err != nil {
-		return false, err
-	}
-	second, err := b.bytes()
-	if err != nil {
-		return false, err
-	}
 	const blockBytes = 32 << 10
+	first, errX := a.bytes()
+	second, errY := b.bytes()
 	var x, y bytes.Buffer
-	for {
+	for errX == nil && errY == nil {
 		x.Reset()
 		y.Reset()
-		n, errX := x.ReadFrom(io.LimitReader(first, blockBytes))
-		_, errY := y.ReadFrom(io.LimitReader(second, blockBytes))
-		if same := bytes.Equal(x.Bytes(), y.Bytes()); !same || n == 0 || errX != nil || errY != nil {
+		_, errX = x.ReadFrom(io.LimitReader(first, blockBytes))
+		_, errY = y.ReadFrom(io.LimitReader(second, blockBytes))
+		if same := bytes.Equal(x.Bytes(), y.Bytes()); !same || x.Len() == 0 {
 			return same, cmp.Or(errX, errY)
 		}
 	}
+	return false, cmp.Or(errX, errY)
 }

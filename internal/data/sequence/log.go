@@ -39,11 +39,11 @@ func readLog(ctx context.Context, src *table.Source, r Request, pool *parallel.P
 	a := t.Dense()
 	g := &grid{
 		rows: a.Rows, heading: table.HeadingOf(columns), shape: []int{a.Cols},
-		row:   func(i int) ([]float64, error) { return a.Data[i*a.Cols:][:a.Cols], nil },
+		row:   func(i int) []float64 { return a.Data[i*a.Cols:][:a.Cols] },
 		where: t.Where, notes: t.Notes, doubt: src.HeaderNote,
 	}
 	if opaque != nil {
-		g.notef("Left out as neither numbers nor words: %s.", table.Names(opaque))
+		g.notes.Addf("Left out as neither numbers nor words: %s.", table.Names(opaque))
 	}
 	return g, g.settleLog(t, r)
 }
@@ -51,7 +51,7 @@ func readLog(ctx context.Context, src *table.Source, r Request, pool *parallel.P
 // settleLog gives the columns their roles, and refuses words in those that are used.
 func (g *grid) settleLog(t *table.Table, r Request) error {
 	cells := g.replaceWords(t)
-	for g.rows > 1 && !slices.ContainsFunc(g.held(g.rows-1), func(v float64) bool { return !math.IsNaN(v) }) &&
+	for g.rows > 1 && !slices.ContainsFunc(g.row(g.rows-1), func(v float64) bool { return !math.IsNaN(v) }) &&
 		len(r.At) < g.rows {
 		g.rows-- // empty rows at the end hold no place
 	}
@@ -82,7 +82,7 @@ func (g *grid) settleLog(t *table.Table, r Request) error {
 		}
 	}
 	if line := t.FirstSkippedLine(); line > 0 && g.index == absent && r.At == nil {
-		g.notef("Line %d is not counted as a term; to keep the place of a missing one, write NA there.", line)
+		g.notes.Addf("Line %d is not counted as a term; to keep the place of a missing one, write NA there.", line)
 	}
 	return nil
 }
@@ -99,7 +99,7 @@ type cellCounts struct {
 func (g *grid) replaceWords(t *table.Table) []cellCounts {
 	cells := make([]cellCounts, g.heading.Width)
 	for i := range g.rows {
-		row := g.held(i)
+		row := g.row(i)
 		for j, v := range row {
 			c := &cells[j]
 			code, isWord := table.WordCode(v)

@@ -6,8 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/dustin/go-humanize/english"
-
 	"richex/internal/data/table"
 )
 
@@ -17,8 +15,8 @@ const fewestTerms = 3
 // termRows returns the rows that hold the terms, in the file's order, or nil if all do.
 func (g *grid) termRows(indices []float64, toZero bool) (rows []int, err error) {
 	counts := g.index != absent && !toZero
-	if !counts && !g.gaps {
-		return nil, nil
+	if !counts && !g.gaps || g.err != nil {
+		return nil, g.err
 	}
 	rows = make([]int, g.rows)
 	for i := range rows {
@@ -38,11 +36,11 @@ func (g *grid) termRows(indices []float64, toZero bool) (rows []int, err error) 
 	}
 	withValues := len(rows)
 	rows = g.leaveOut(rows, "where only some of the columns have a value", func(i int) bool {
-		return g.filled(i) < len(g.coordinates) || g.stderr != absent && math.IsNaN(g.held(i)[g.stderr])
+		return g.filled(i) < len(g.coordinates) || g.stderr != absent && math.IsNaN(g.row(i)[g.stderr])
 	})
 	if len(rows) < min(withValues, fewestTerms) {
 		return nil, fmt.Errorf("%s all have a value in %s, which is too few; choose among them with --columns",
-			table.Names(g.columns(g.coordinates)), english.Plural(len(rows), "row", ""))
+			table.Names(g.columns(g.coordinates)), table.Count(len(rows), "row"))
 	}
 	return rows, nil
 }
@@ -54,15 +52,9 @@ func (g *grid) columns(positions []int) (columns []table.Column) {
 	return columns
 }
 
-// held is a row of a grid that is in memory.
-func (g *grid) held(i int) []float64 {
-	row, _ := g.row(i) // it cannot fail
-	return row
-}
-
 // filled counts a row's coordinates that are no gaps.
 func (g *grid) filled(i int) (n int) {
-	row := g.held(i)
+	row := g.row(i)
 	for _, j := range g.coordinates {
 		if !math.IsNaN(row[j]) {
 			n++
@@ -79,8 +71,8 @@ func (g *grid) leaveOut(rows []int, why string, unwanted func(i int) bool) []int
 	}
 	place, before := g.where(rows[first]), len(rows)
 	rows = slices.DeleteFunc(rows, unwanted)
-	g.notef("Left out %s %s, from %s; the other terms keep their indices.",
-		english.Plural(before-len(rows), "row", ""), why, place)
+	g.notes.Addf("Left out %s %s, from %s; the other terms keep their indices.",
+		table.Count(before-len(rows), "row"), why, place)
 	return rows
 }
 
@@ -108,7 +100,7 @@ func (g *grid) oneForEachIndex(rows []int, indices []float64) ([]int, error) {
 	if len(rows) >= longRun*(len(falls)+1) {
 		return nil, g.fallError(before, after, indices)
 	}
-	g.notef("The index falls at %s; the rows are taken as one run, in any order.", g.where(after))
+	g.notes.Addf("The index falls at %s; the rows are taken as one run, in any order.", g.where(after))
 	return rows, nil
 }
 
@@ -131,10 +123,7 @@ func (g *grid) followResumptions(rows []int, indices []float64) ([]int, error) {
 		at, found := slices.BinarySearchFunc(kept, indices[i], func(k int, index float64) int {
 			return cmp.Compare(indices[k], index)
 		})
-		overlaps, differs, err := g.merge(i, kept[at])
-		if err != nil {
-			return nil, err
-		}
+		overlaps, differs := g.merge(i, kept[at])
 		if !found || at == 0 && last > 0 && differs {
 			return nil, g.fallError(kept[last], i, indices)
 		}
@@ -148,23 +137,16 @@ func (g *grid) followResumptions(rows []int, indices []float64) ([]int, error) {
 		kept = append(kept[:at], i)
 	}
 	if replaced > 0 {
-		g.notef("The index %v comes again at %s, as in a resumed run: later rows replace %s.",
-			indices[firstLater], g.where(firstLater), english.Plural(replaced, "earlier one", ""))
+		g.notes.Addf("The index %v comes again at %s, as in a resumed run: later rows replace %s.",
+			indices[firstLater], g.where(firstLater), table.Count(replaced, "earlier one"))
 	}
 	return kept, nil
 }
 
 // merge fills a row's gaps from an earlier row, and tells whether both have a coordinate, and with different values.
-func (g *grid) merge(later, earlier int) (overlaps, differs bool, err error) {
-	old, err := g.row(earlier)
-	if err != nil {
-		return false, false, err
-	}
-	old = slices.Clone(old)
-	row, err := g.row(later)
-	if err != nil {
-		return false, false, err
-	}
+func (g *grid) merge(later, earlier int) (overlaps, differs bool) {
+	old := slices.Clone(g.row(earlier))
+	row := g.row(later)
 	for _, j := range g.coordinates {
 		if !math.IsNaN(row[j]) && !math.IsNaN(old[j]) {
 			overlaps, differs = true, differs || row[j] != old[j]
@@ -175,5 +157,5 @@ func (g *grid) merge(later, earlier int) (overlaps, differs bool, err error) {
 			row[j] = old[j]
 		}
 	}
-	return overlaps, differs, nil
+	return overlaps, differs
 }

@@ -20,11 +20,12 @@ type grid struct {
 	roles
 	rows    int
 	heading table.Heading
-	row     func(i int) ([]float64, error) // valid until the next call
-	where   func(i int) string             // names a row in a message
-	shape   []int                          // of a row
-	gaps    bool                           // the rows are in memory, and NaN in them is a gap
-	notes   []string
+	row     func(i int) []float64 // valid until the next call
+	err     error                 // the first of reading a row, after which the rows' values mean nothing
+	where   func(i int) string    // names a row in a message
+	shape   []int                 // of a row
+	gaps    bool                  // the rows are in memory, and NaN in them is a gap
+	notes   table.Notes
 	doubt   string // what was assumed of the header, if that may be wrong
 }
 
@@ -35,10 +36,6 @@ type roles struct {
 }
 
 const absent = -1
-
-func (g *grid) notef(format string, args ...any) {
-	g.notes = append(g.notes, fmt.Sprintf(format, args...))
-}
 
 func openRows(ctx context.Context, r Request, pool *parallel.Pool) (s *Sequence, err error) {
 	src, err := table.Open(ctx, r.Paths[0], table.Options{Purpose: table.Terms, Header: r.Header, Encoding: r.Encoding})
@@ -53,12 +50,13 @@ func openRows(ctx context.Context, r Request, pool *parallel.Pool) (s *Sequence,
 	}
 	if err == nil {
 		s, err = g.sequence(ctx, src.Name, r)
+		err = cmp.Or(g.err, err)
 	}
 	if err != nil {
 		src.Close()
 		return nil, src.Named(err)
 	}
-	s.close = src.Close
+	s.Close = src.Close
 	return s, nil
 }
 
@@ -67,13 +65,19 @@ func openArray(src *table.Source, r Request) (*grid, error) {
 	if len(src.Shape) == 0 {
 		return nil, errors.New("the array is one number, and holds no terms")
 	}
-	row, err := src.RowReader()
+	read, err := src.RowReader()
 	if err != nil {
 		return nil, err
 	}
-	g := &grid{rows: src.Shape[0], shape: src.Shape[1:], heading: src.Heading, row: row, notes: src.Notes}
+	g := &grid{rows: src.Shape[0], shape: src.Shape[1:], heading: src.Heading, notes: src.Notes}
+	g.row = func(i int) []float64 {
+		row, err := read(i)
+		g.err = cmp.Or(g.err, err)
+		return row
+	}
 	g.where = func(i int) string { return fmt.Sprint("row ", i+1) }
-	return g, g.assignRoles(r)
+	err = g.assignRoles(r)
+	return g, cmp.Or(g.err, err)
 }
 
 // findRoles finds the columns that the request names. If it names no coordinates, all the others are.
@@ -114,14 +118,11 @@ func findRoles(heading table.Heading, r Request) (found roles, err error) {
 // assignRoles sets g.roles, once a single row has become a column: one term alone has no limit to find.
 func (g *grid) assignRoles(r Request) (err error) {
 	if g.rows == 1 && len(g.shape) == 1 && g.heading.Width > 1 && r.Index == "" && r.Columns == nil {
-		row, err := g.row(0)
-		if err != nil {
-			return err
-		}
+		row := g.row(0)
 		g.rows, g.heading, g.shape = len(row), table.Heading{Width: 1}, nil
-		g.row = func(i int) ([]float64, error) { return row[i : i+1], nil }
+		g.row = func(i int) []float64 { return row[i : i+1] }
 		g.where = func(i int) string { return fmt.Sprint("number ", i+1) }
-		g.notef("The single row is taken as a sequence of %d numbers.", len(row))
+		g.notes.Addf("The single row is taken as a sequence of %d numbers.", len(row))
 	}
 	if g.roles, err = findRoles(g.heading, r); err != nil || r.Index != "" || r.At != nil {
 		return err
@@ -146,14 +147,12 @@ func (g *grid) sequence(ctx context.Context, name string, r Request) (*Sequence,
 		}
 		indices = indices[:len(rows)]
 	}
-	s := &Sequence{Name: name, Indices: indices, Notes: g.notes, width: len(g.coordinates)}
+	s := &Sequence{Name: name, Indices: indices, Notes: g.notes, paths: r.Paths, width: len(g.coordinates)}
 	if g.index != absent {
 		s.IndexName = g.heading.Column(g.index).Name
 	}
 	if g.stderr != absent {
-		if s.Stderr, err = g.column(ctx, g.stderr, len(indices), rowOf); err != nil {
-			return nil, err
-		}
+		s.Stderr = g.column(ctx, g.stderr, len(indices), rowOf)
 	}
 	if g.heading.Column(g.coordinates[0]).Name != "" {
 		for _, j := range g.coordinates {
@@ -161,23 +160,20 @@ func (g *grid) sequence(ctx context.Context, name string, r Request) (*Sequence,
 		}
 	}
 	s.read = func(term int, dst []float64) error {
-		row, err := g.row(rowOf(term))
-		if err != nil {
-			return err
-		}
+		row := g.row(rowOf(term))
 		for to, from := range g.coordinates {
 			dst[to] = row[from]
 		}
-		return nil
+		return g.err
 	}
-	s.locate = func(term, coordinate int) string {
+	s.Locate = func(term, coordinate int) string {
 		return fmt.Sprintf("%s: %s, %v", name, g.where(rowOf(term)), g.heading.Column(g.coordinates[coordinate]))
 	}
 	shape := g.shape
 	if s.width < g.heading.Width || len(shape) == 0 {
 		shape = []int{s.width}
 	}
-	s.native = format{".npy", func(w io.Writer, limit []float64) error { return npy.Write(w, shape, limit) }}
+	s.extension, s.write = ".npy", func(w io.Writer, limit []float64) error { return npy.Write(w, shape, limit) }
 	return s, nil
 }
 
@@ -194,7 +190,7 @@ func (g *grid) indices(ctx context.Context, r Request) ([]float64, error) {
 		return nil, err
 	}
 	if g.index != absent {
-		return g.column(ctx, g.index, g.rows, func(i int) int { return i })
+		return g.column(ctx, g.index, g.rows, func(i int) int { return i }), nil
 	}
 	indices := make([]float64, g.rows)
 	for i := range indices {
@@ -204,14 +200,11 @@ func (g *grid) indices(ctx context.Context, r Request) ([]float64, error) {
 }
 
 // column reads one column in n rows.
-func (g *grid) column(ctx context.Context, j, n int, rowOf func(int) int) ([]float64, error) {
+func (g *grid) column(ctx context.Context, j, n int, rowOf func(int) int) []float64 {
 	values := make([]float64, n)
-	for i := range values {
-		row, err := g.row(rowOf(i))
-		if err = cmp.Or(err, ctx.Err()); err != nil {
-			return nil, err
-		}
-		values[i] = row[j]
+	for i := 0; i < n && g.err == nil; i++ {
+		values[i] = g.row(rowOf(i))[j]
+		g.err = cmp.Or(g.err, ctx.Err())
 	}
-	return values, nil
+	return values
 }

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"slices"
 
 	"richex/internal/data/npy"
@@ -28,14 +27,7 @@ type entry struct {
 // maxHeader is the format's own limit.
 const maxHeader = 100_000_000
 
-// A codec reads and writes one type of float.
-type codec interface {
-	Size() int
-	Read(dst []float64, r io.Reader) error
-	Write(w io.Writer, values []float64) error
-}
-
-var floatCodecs = map[string]codec{"F64": npy.Float64, "F32": npy.Float32, "F16": npy.Float16, "BF16": bfloat16{"<u2"}}
+var floatTypes = map[string]npy.Type{"F64": npy.Float64, "F32": npy.Float32, "F16": npy.Float16, "BF16": npy.BFloat16}
 
 func openSafetensors(ctx context.Context, f *table.File) (*checkpoint, error) {
 	file, err := f.Random(ctx)
@@ -65,8 +57,8 @@ func openSafetensors(ctx context.Context, f *table.File) (*checkpoint, error) {
 			return err
 		}
 		for _, e := range entries {
-			if codec := floatCodecs[e.Type]; values[e.name] != nil {
-				if err := errors.Join(copyUpTo(start+e.Offsets[0]), codec.Write(w, values[e.name])); err != nil {
+			if element := floatTypes[e.Type]; values[e.name] != nil {
+				if err := errors.Join(copyUpTo(start+e.Offsets[0]), element.Write(w, values[e.name])); err != nil {
 					return err
 				}
 				copied = start + e.Offsets[1]
@@ -103,7 +95,7 @@ func readEntries(file *io.SectionReader) (entries []entry, start int64, err erro
 }
 
 func (e entry) tensor(data *io.SectionReader) (tensor, error) {
-	codec, ok := floatCodecs[e.Type]
+	element, ok := floatTypes[e.Type]
 	if !ok {
 		return tensor{}, nil
 	}
@@ -111,37 +103,9 @@ func (e entry) tensor(data *io.SectionReader) (tensor, error) {
 	for _, n := range e.Shape {
 		size *= float64(n)
 	}
-	if size*float64(codec.Size()) != float64(data.Size()) {
+	if size*float64(element.Size()) != float64(data.Size()) {
 		return tensor{}, fmt.Errorf("has %d bytes, which do not fit its shape %v", data.Size(), e.Shape)
 	}
-	read := func(dst []float64) error { return codec.Read(dst, data) }
+	read := func(dst []float64) error { return element.Read(dst, data) }
 	return tensor{shape: e.Shape, size: int(size), read: read, bytes: section(data, 0, data.Size())}, nil
-}
-
-// A bfloat16 is the upper half of a float32. NumPy has no such type, so it passes as a 16-bit integer.
-type bfloat16 struct{ npy.Type }
-
-func (b bfloat16) Read(dst []float64, r io.Reader) error {
-	if err := b.Type.Read(dst, r); err != nil {
-		return err
-	}
-	for j, half := range dst {
-		dst[j] = float64(math.Float32frombits(uint32(half) << 16))
-	}
-	return nil
-}
-
-func (b bfloat16) Write(w io.Writer, values []float64) error {
-	var halves []float64
-	for part := range slices.Chunk(values, 1<<14) {
-		halves = halves[:0]
-		for _, v := range part {
-			bits := math.Float32bits(float32(v))
-			halves = append(halves, float64((bits+0x7fff+bits>>16&1)>>16)) // rounded to even
-		}
-		if err := b.Type.Write(w, halves); err != nil {
-			return err
-		}
-	}
-	return nil
 }

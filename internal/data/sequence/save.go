@@ -16,14 +16,14 @@ import (
 // Writer returns the function that writes a limit in the format of path's extension.
 func (s *Sequence) Writer(path string) (func(w io.Writer, limit []float64) error, error) {
 	switch strings.ToLower(filepath.Ext(path)) {
-	case s.native.extension:
-		return s.native.write, nil
+	case s.extension:
+		return s.write, nil
 	case ".csv":
 		return s.writeCSV, nil
 	case ".npy":
 		return func(w io.Writer, limit []float64) error { return npy.Write(w, []int{len(limit)}, limit) }, nil
 	}
-	return nil, fmt.Errorf("%s: the limit of these terms is saved as %s or .csv", path, s.native.extension)
+	return nil, fmt.Errorf("%s: the limit of these terms is saved as %s or .csv", path, s.extension)
 }
 
 func (s *Sequence) writeCSV(w io.Writer, limit []float64) error {

@@ -40,37 +40,27 @@ type Sequence struct {
 	Names     []string  // of the coordinates; nil if they have none
 	Notes     []string  // how the input was understood
 
-	width  int
-	read   func(i int, dst []float64) error
-	locate func(term, coordinate int) string
-	native format // how the limit is saved in the terms' own shapes
-	paths  []string
-	close  func()
-}
+	Locate func(term, coordinate int) string // says where a number is stored
+	Close  func()                            // releases the files
 
-// A format writes a limit to files with one extension.
-type format struct {
-	extension string
+	paths     []string
+	width     int
+	read      func(i int, dst []float64) error
+	extension string // of the files in which write saves the limit, in the terms' own shapes
 	write     func(w io.Writer, limit []float64) error
 }
 
 // Open finds the sequence's shape and indices. Large binary files stay on disk.
-func Open(ctx context.Context, r Request, pool *parallel.Pool) (s *Sequence, err error) {
+func Open(ctx context.Context, r Request, pool *parallel.Pool) (*Sequence, error) {
 	switch {
 	case r.hasIndex() && r.At != nil:
 		return nil, errors.New("--index and --at both give the indices; keep one")
 	case r.ToZero && !r.hasIndex() && r.At == nil:
 		return nil, errors.New("--to zero needs the step sizes: name their column with --index, or list them with --at")
 	case len(r.Paths) > 1:
-		s, err = openCheckpoints(ctx, r)
-	default:
-		s, err = openRows(ctx, r, pool)
+		return openCheckpoints(ctx, r)
 	}
-	if err != nil {
-		return nil, err
-	}
-	s.paths = r.Paths
-	return s, nil
+	return openRows(ctx, r, pool)
 }
 
 // Shape is the number of terms and of coordinates.
@@ -78,16 +68,6 @@ func (s *Sequence) Shape() (count, width int) { return len(s.Indices), s.width }
 
 // Read sets dst to term i.
 func (s *Sequence) Read(i int, dst []float64) error { return s.read(i, dst) }
-
-// Locate says where a coordinate of a term is stored.
-func (s *Sequence) Locate(term, coordinate int) string { return s.locate(term, coordinate) }
-
-// Close releases the files.
-func (s *Sequence) Close() {
-	if s.close != nil {
-		s.close()
-	}
-}
 
 func joinNumbers(numbers []float64) string {
 	return strings.ReplaceAll(strings.Trim(fmt.Sprint(numbers), "[]"), " ", ",")

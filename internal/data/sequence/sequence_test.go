@@ -233,7 +233,7 @@ func FuzzCheckpoint(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte) {
 		s, terms, err := load(t, Request{Paths: []string{"a.safetensors", "b.safetensors"}, At: []float64{1, 2}}, data, data)
 		if err == nil {
-			saved(t, s, "limit"+s.native.extension, terms[:s.width]...)
+			saved(t, s, "limit"+s.extension, terms[:s.width]...)
 		}
 	})
 }

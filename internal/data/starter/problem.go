@@ -43,8 +43,7 @@ func (p *Plan) chooseLoss() {
 	case p.Problem.Loss != "":
 	case !classes && p.numbersAreClasses():
 		p.Problem.Loss = problems.Softmax{}.Name()
-		p.Notes = append(p.Notes,
-			"The target's numbers are taken for classes; for a quantity, give init --loss squared.")
+		p.Notes.Addf("The target's numbers are taken for classes; for a quantity, give init --loss squared.")
 	case !classes:
 		p.Problem.Loss = problems.Squared{}.Name()
 	case p.Survey.Labels == 2 || p.Survey.Labels > config.MaxClasses:

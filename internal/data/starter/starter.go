@@ -21,7 +21,7 @@ import (
 type Plan struct {
 	Data       config.Data
 	Survey     dataset.Survey
-	Notes      []string // on what the data section reads, and why
+	Notes      table.Notes // on what the data section reads, and why
 	Problem    config.Problem
 	Iterations int
 
@@ -66,7 +66,7 @@ func Suggest(ctx context.Context, given config.Data, problem config.Problem, poo
 	}
 	p.Notes = slices.Concat(d.Notes, p.Notes)
 	if given.Target == "" && d.Schema.Target != nil {
-		p.Notes = append(p.Notes, "The target is a guess; to predict another column, give init --target COLUMN.")
+		p.Notes.Addf("The target is a guess; to predict another column, give init --target COLUMN.")
 	}
 	return p, p.chooseLength(ctx, d, pool)
 }
@@ -155,7 +155,7 @@ func (p *Plan) record(found []profile, uses []use, target int, keys []string) er
 	}
 	for _, reason := range slices.Sorted(maps.Keys(left)) {
 		if reason != onRequest {
-			p.Notes = append(p.Notes, fmt.Sprintf("Ignored as %s: %s.", reason, table.Names(left[reason])))
+			p.Notes.Addf("Ignored as %s: %s.", reason, table.Names(left[reason]))
 		}
 	}
 	if !anyVaries && len(found) > 1 {

@@ -106,7 +106,7 @@ func (s *Source) openArchive(ctx context.Context) error {
 		s.addTargets(y)
 	}
 	if len(arrays) > 0 {
-		s.notef("Left out the other arrays: %v.", &arrays)
+		s.Notes.Addf("Left out the other arrays: %v.", &arrays)
 	}
 	return nil
 }

@@ -72,7 +72,7 @@ func (s *Source) stack(arrays ...*npy.Array) error {
 			}
 			s.Shape[0] += a.Len() / max(npy.Header{Shape: rowShape(a)}.Len(), 1)
 		}
-		s.notef("The file's %d arrays are stacked.", len(arrays))
+		s.Notes.Addf("The file's %d arrays are stacked.", len(arrays))
 	}
 	rows, width := npy.Header{Shape: s.Shape}.Dims()
 	if rows == 0 || width == 0 {
@@ -143,7 +143,7 @@ var blockBuffers = sync.Pool{New: func() any { return new([parallel.BlockEntries
 // readArray reads an array into the table, from row top on, a block at a time.
 func (r *request) readArray(ctx context.Context, a *npy.Array, top int) error {
 	element := a.Type
-	if r.categories != nil {
+	if r.hasCategories {
 		a.Type = element.Undecoded() // so that identifiers past 2⁵³ stay apart
 	}
 	pool := r.pool
@@ -169,7 +169,7 @@ func (r *request) readArray(ctx context.Context, a *npy.Array, top int) error {
 		return nil
 	})
 	r.unsettled = r.unsettled || gaps.Load()
-	if err == nil && r.categories != nil {
+	if err == nil && r.hasCategories {
 		r.codeCategories(element, top, top+a.Len()/r.source.Width)
 	}
 	return err
@@ -178,13 +178,14 @@ func (r *request) readArray(ctx context.Context, a *npy.Array, top int) error {
 // placeRows stores a block that starts at a position among all the rows' elements.
 func (r *request) placeRows(block []float64, position int) {
 	t, width := r.table, r.source.Width
-	data := t.Dense().Data
+	data, stops := t.Dense().Data, append(slices.Clip(t.omitted), width)
 	for i, j := position/width, position%width; len(block) > 0; i, j = i+1, 0 {
-		end := min(width, j+len(block))
-		for _, s := range t.spans {
-			if from, to := max(s.from, j), min(s.to, end); from < to {
-				copy(data[i*r.width+s.first+from-s.from:], block[from-j:to-j])
+		from, end := j, min(width, j+len(block))
+		for before, stop := range stops {
+			if to := min(stop, end); from < to {
+				copy(data[i*r.width+from-before:], block[from-j:to-j])
 			}
+			from = max(from, stop+1)
 		}
 		if j <= r.target && r.target < end {
 			t.Target[i] = block[r.target-j]

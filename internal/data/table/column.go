@@ -6,8 +6,6 @@ import (
 	"sort"
 	"strconv"
 	"strings"
-
-	"github.com/dustin/go-humanize/english"
 )
 
 // MaxColumns limits the columns that an ARFF, JSON Lines or Parquet file declares.
@@ -48,9 +46,6 @@ func (c Column) Key() string {
 	return Quote(c.Name)
 }
 
-// Quote puts a name or a word from a file in quotes, cut short if it is long.
-func Quote(text string) string { return strings.ReplaceAll(fmt.Sprintf("%.60q", text), `\\x`, `\x`) }
-
 var (
 	capitalInWord = regexp.MustCompile(`(\p{Ll}|\d)(\p{Lu})`)
 	nonLetters    = regexp.MustCompile(`[^\p{L}#]+`)
@@ -60,12 +55,6 @@ var (
 func NameWords(name string) string {
 	name = capitalInWord.ReplaceAllString(name, "$1 $2")
 	return strings.ToLower(strings.TrimSpace(nonLetters.ReplaceAllString(name, " ")))
-}
-
-// Names lists columns in a message.
-func Names(columns []Column) string {
-	list := List(len(columns), func(i int) string { return columns[i].Key() })
-	return english.PluralWord(len(columns), "column", "") + " " + list
 }
 
 // A Heading is the columns of a table or of an array. An array's, which may be millions, are not listed.
@@ -153,17 +142,4 @@ func (c Column) Label() string {
 		return "x" + strconv.Itoa(c.Place+1)
 	}
 	return c.Name
-}
-
-// List joins n items for a message, and cuts a long list short.
-func List(n int, item func(i int) string) string {
-	const most = 12
-	items := make([]string, min(n, most))
-	for i := range items {
-		items[i] = item(i)
-	}
-	if n > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(items, ", "), n-most)
-	}
-	return strings.Join(items, ", ")
 }

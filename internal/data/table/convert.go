@@ -184,10 +184,10 @@ func (c *converter) noteSigns() error {
 		}
 	}
 	if booleans != nil {
-		c.table.notef("True is 1 and false is 0 in %s.", Names(booleans))
+		c.table.Notes.Addf("True is 1 and false is 0 in %s.", Names(booleans))
 	}
 	if amounts != nil {
-		c.table.notef("Amounts are read without their currency or percent sign in %s.", Names(amounts))
+		c.table.Notes.Addf("Amounts are read without their currency or percent sign in %s.", Names(amounts))
 	}
 	return nil
 }

@@ -38,7 +38,7 @@ func (s *Source) openDelimited() error {
 	}
 	hasCommas := bytes.IndexByte(s.head[sample.rows[first].start:], ',') >= 0
 	if sample.mark == ',' || sample.mark == 0 && sample.separator == ';' && hasCommas {
-		s.notef("Commas are read as decimal marks.")
+		s.Notes.Addf("Commas are read as decimal marks.")
 	}
 	if names != nil && first > 0 && sample.rows[first-1].numbers() < sample.width { // numbers could also be data
 		line, _, _ := bytes.Cut(s.head[sample.rows[first-1].start:], newline)

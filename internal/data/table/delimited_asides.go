@@ -111,7 +111,7 @@ func (t *Table) dropSums() {
 	if 2*sums >= columns {
 		a.Rows--
 		a.Data, t.Target = a.Data[:a.Rows*a.Cols], t.Target[:a.Rows]
-		t.notef("Left out the last row, which holds the sums of the others.")
+		t.Notes.Addf("Left out the last row, which holds the sums of the others.")
 	}
 }
 

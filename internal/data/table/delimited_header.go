@@ -15,7 +15,7 @@ func (src *Source) findHeader(s *sample) (names []string, first int, err error) 
 	first = s.firstDataRow()
 	wanted, header := src.options.Header, first-1
 	if first > 1 && s.holdsUnits(s.rows[first-1], s.rows[first-2]) {
-		src.notef("Line %d is taken as the columns' units.", s.line(s.rows[header].start))
+		src.Notes.Addf("Line %d is taken as the columns' units.", s.line(s.rows[header].start))
 		header--
 	}
 	if first == 0 {
@@ -39,7 +39,7 @@ func (src *Source) findHeader(s *sample) (names []string, first int, err error) 
 		titles = header
 	}
 	if titles > 0 {
-		src.notef("The text up to line %d is taken as a title.", s.line(s.rows[titles-1].start))
+		src.Notes.Addf("The text up to line %d is taken as a title.", s.line(s.rows[titles-1].start))
 	}
 	return names, first, nil
 }

@@ -25,10 +25,10 @@ type File struct {
 
 	options Options
 	file    *os.File
-	copies  []*os.File // temporary ones
-	size    int64      // 0 for a pipe
-	raw     countingReader
-	ahead   *bufio.Reader // holds the raw bytes that are counted and not yet used; nil if there are none
+	copies  []*os.File    // temporary ones
+	size    int64         // 0 for a pipe
+	raw     io.Seeker     // tells how many bytes have been read
+	ahead   *bufio.Reader // holds those of them that are not yet used
 	packed  bool
 	content *bufio.Reader
 
@@ -68,8 +68,8 @@ var bzip2Start = regexp.MustCompile(`^BZh[1-9](1AY&SY|\x17rE8P)`)
 
 func (f *File) unpack() error {
 	var r io.Reader
-	raw := bufio.NewReaderSize(&f.raw, 32<<10)
-	f.raw.Reader, f.ahead = f.file, raw
+	raw := bufio.NewReaderSize(f.file, 32<<10)
+	f.raw, f.ahead = f.file, raw
 	start, err := raw.Peek(10)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return err
@@ -174,20 +174,7 @@ func (f *File) share(last int) float64 {
 	if f.size == 0 {
 		return 0
 	}
-	used := f.raw.count
-	if f.ahead != nil {
-		used -= int64(f.ahead.Buffered())
-	}
+	read, _ := f.raw.Seek(0, io.SeekCurrent) // a file with a size has an offset
+	used := read - int64(f.ahead.Buffered())
 	return min(1, float64(used)/float64(f.size)) * (1 - float64(last)/float64(f.textBytes))
-}
-
-type countingReader struct {
-	io.Reader
-	count int64
-}
-
-func (c *countingReader) Read(dst []byte) (int, error) {
-	n, err := c.Reader.Read(dst)
-	c.count += int64(n)
-	return n, err
 }

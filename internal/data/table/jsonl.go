@@ -87,10 +87,11 @@ func (s *Source) openJSONLines(ctx context.Context) error {
 		return jsonDocument.refusal(s.Name)
 	}
 	if faultyLine > 0 {
-		s.Notes = append(s.Notes, cutOffRow.note([]int{faultyLine}))
+		s.Notes.addRemark(cutOffRow, []int{faultyLine})
 	}
-	csv := &File{line: 1, size: int64(len(j.csv)), raw: countingReader{Reader: bytes.NewReader(j.csv)}}
-	csv.content = bufio.NewReaderSize(&csv.raw, peekBytes)
+	raw := bytes.NewReader(j.csv)
+	content := bufio.NewReaderSize(raw, peekBytes)
+	csv := &File{line: 1, size: raw.Size(), raw: raw, ahead: content, content: content}
 	s.Heading, s.dialect = HeadingOf(j.columns), dialect{',', '.'}
 	s.read = layout{file: csv, cells: s.Width, ragged: true}.read
 	return nil
@@ -105,8 +106,7 @@ func (j *jsonLines) addRow(line []byte, rows, size int) error {
 	cells := rows * len(j.columns)
 	if cells > max(freeCells, cellsPerByte*size) {
 		return fmt.Errorf("the lines have %d different keys, and each only a few; "+
-			"keep the lines and keys that you need",
-			len(j.columns))
+			"keep the lines and keys that you need", len(j.columns))
 	}
 	for place, cell := range j.cells {
 		if place > 0 {

@@ -66,7 +66,7 @@ type libsvmParser struct {
 func readLIBSVM(ctx context.Context, r *request) error {
 	parser := libsvmParser{r, r.use >= AsLabel && labelsAreWords(r.source.head)}
 	t, a := r.table, &matrix.Sparse{Starts: []int{0}}
-	t.Matrix, t.spans = a, []span{{0, MaxFeatures + 1, 0}}
+	t.Matrix = a
 	return Scan(ctx, r.source.File, r.pool, parser.parse, func(p *sparseRows, b Budget) error {
 		a.Rows, a.Cols, r.unsettled = a.Rows+len(p.ends), max(a.Cols, p.width), r.unsettled || p.gaps
 		entries := len(a.Values) + len(p.values)

@@ -10,8 +10,6 @@ import (
 	"sync"
 
 	"richex/internal/numeric/matrix"
-
-	"github.com/dustin/go-humanize/english"
 )
 
 // A layout says how the rows of a table of text are written, beside the source's dialect.
@@ -56,12 +54,12 @@ const (
 	cutOffRow      remark = "Left out %s at the end, which is incomplete (%s)."
 )
 
-func (r remark) note(lines []int) string {
+func (n *Notes) addRemark(r remark, lines []int) {
 	place := fmt.Sprint("line ", lines[0])
 	if len(lines) > 1 {
 		place = "the first is " + place
 	}
-	return fmt.Sprintf(string(r), english.Plural(len(lines), "line", ""), place)
+	n.Addf(string(r), Count(len(lines), "line"), place)
 }
 
 func newParser(l layout, r *request) (*parser, error) {
@@ -115,7 +113,7 @@ func (l layout) read(ctx context.Context, r *request) error {
 		return err
 	}
 	for _, r := range slices.Sorted(maps.Keys(remarks)) {
-		t.Notes = append(t.Notes, r.note(remarks[r]))
+		t.Notes.addRemark(r, remarks[r])
 	}
 	if r.source.Format == Delimited {
 		t.dropSums()

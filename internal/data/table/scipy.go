@@ -86,7 +86,7 @@ func (s *Source) openScipy(arrays *archive) error {
 
 // readScipy unpacks the two arrays of indices and the values side by side, and builds the matrix.
 func (r *request) readScipy(format string, parts []*npy.Array) error {
-	if len(r.categories) > 0 {
+	if r.hasCategories {
 		return errors.New("a sparse matrix holds no categories; save a table to use data.categorical")
 	}
 	read, errs := make([][]float64, len(parts)), make([]error, len(parts))
@@ -171,7 +171,6 @@ func (r *request) selectEntries(a *matrix.Sparse, boolean bool) {
 		if !slices.IsSorted(columns) {
 			sortEntries(columns, values)
 		}
-		spans := t.spans
 		for k := 0; k < len(columns); {
 			column, sum := int(columns[k]), values[k]
 			for k++; k < len(columns) && int(columns[k]) == column; k++ {
@@ -180,14 +179,10 @@ func (r *request) selectEntries(a *matrix.Sparse, boolean bool) {
 			if boolean {
 				sum = min(sum, 1)
 			}
-			for len(spans) > 0 && column >= spans[0].to {
-				spans = spans[1:]
-			}
-			if column == r.target {
+			if j := t.position(column); j != Apart {
+				kept.Columns, kept.Values = append(kept.Columns, int32(j)), append(kept.Values, sum)
+			} else if column == r.target {
 				t.Target[i] = sum
-			} else if len(spans) > 0 && column >= spans[0].from {
-				kept.Columns = append(kept.Columns, int32(spans[0].first+column-spans[0].from))
-				kept.Values = append(kept.Values, sum)
 			}
 		}
 		kept.Starts[i+1] = len(kept.Values)

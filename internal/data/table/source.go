@@ -46,11 +46,11 @@ func (o Options) setting(name, value string) string {
 // A Source is an open file whose columns are known. Its rows can be read once. Close it when done.
 type Source struct {
 	*File
-	Heading               // empty for LIBSVM, which shows its width only as it is read
-	TargetsApart bool     // the targets are no column, but LIBSVM's labels or an array of their own
-	Shape        []int    // of an array or a sparse matrix; else nil
-	Notes        []string // sentences on how the file is understood
-	HeaderNote   string   // the one among them on a header that is in doubt, or ""
+	Heading             // empty for LIBSVM, which shows its width only as it is read
+	TargetsApart bool   // the targets are no column, but LIBSVM's labels or an array of their own
+	Shape        []int  // of an array or a sparse matrix; else nil
+	Notes        Notes  // on how the file is understood
+	HeaderNote   string // the one among them on a header that is in doubt, or ""
 
 	arrays  []*npy.Array                          // of a NumPy file
 	dialect dialect                               // of its text
@@ -99,10 +99,6 @@ func With(ctx context.Context, path string, options Options, use func(*Source) e
 	return s.Named(use(s))
 }
 
-func (s *Source) notef(format string, args ...any) {
-	s.Notes = append(s.Notes, fmt.Sprintf(format, args...))
-}
-
 // A Selection says what to read.
 type Selection struct {
 	Uses map[int]Use // by position in the heading, or Apart. Any other column is read AsNumber
@@ -115,7 +111,7 @@ const Apart = -1
 // A Use is what a column is read as. At most one may be a target.
 type Use uint8
 
-// The uses of a column.
+// The uses of a column: as a feature, not at all, or as the target.
 const (
 	AsNumber Use = iota
 	AsCategory
@@ -162,29 +158,25 @@ type request struct {
 	target int // its position in the heading; Apart if it has none, or is not read
 	use    Use // of the target; Skip if it is not read
 
-	categories []int // their positions in the heading
-	unsettled  bool  // the table may hold NaN or an infinity
+	hasCategories bool
+	unsettled     bool // the table may hold NaN or an infinity
 }
 
 // Read reads the selected columns, in the file's order.
 func (s *Source) Read(ctx context.Context, selection Selection, pool *parallel.Pool) (*Table, error) {
 	t := &Table{Notes: slices.Clone(s.Notes), heading: s.Heading, target: Column{Place: Apart}}
 	r := &request{Selection: selection, source: s, pool: pool, table: t, target: Apart, use: Skip}
-	breaks := []int{s.Width}
 	for i, use := range selection.Uses {
-		switch use {
-		case AsCategory:
-			r.categories = append(r.categories, i)
-		case Skip:
-			breaks = append(breaks, i)
-		case AsQuantity, AsLabel, AsClass:
-			breaks, r.target, r.use = append(breaks, i), i, use
+		r.hasCategories = r.hasCategories || use == AsCategory
+		if use >= AsQuantity {
+			r.target, r.use, t.target = i, use, s.Column(i)
+		}
+		if use >= Skip && i != Apart {
+			t.omitted = append(t.omitted, i)
 		}
 	}
-	if r.target != Apart {
-		t.target = s.Column(r.target)
-	}
-	t.spans, r.width = spansBetween(breaks)
+	slices.Sort(t.omitted)
+	r.width = s.Width - len(t.omitted)
 	if r.width == 0 && r.use != Skip && s.Format != LIBSVM {
 		return nil, fmt.Errorf("there is no feature beside the target, %v; give at least two columns of data", t.target)
 	}

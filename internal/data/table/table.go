@@ -1,14 +1,12 @@
 package table
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"sort"
-
-	"github.com/dustin/go-humanize/english"
 
 	"richex/internal/numeric/matrix"
 )
@@ -28,39 +26,21 @@ type Table struct {
 	Target        []float64    // if asked for: numbers, or indices into Labels if that has words
 	Labels        Dictionary
 	Gaps          bool // a row was dropped for a missing value, or text had one
-	Notes         []string
+	Notes         Notes
 
 	heading Heading // of the source
-	spans   []span
+	omitted []int   // the source's columns that are no features, in order. The features may be millions
 	target  Column
 	lines   []int // of each row, for text that is read as Mixed or as a Log
 }
 
-// A span sends the source's columns from:to to those of a table that start at first.
-// Spans take no memory for each column, of which an array may have millions.
-type span struct{ from, to, first int }
-
-// spansBetween returns the spans from 0 to the last break that leave out the breaks, and their total width.
-func spansBetween(breaks []int) (spans []span, width int) {
-	slices.Sort(breaks)
-	from := 0
-	for _, to := range breaks {
-		if from < to {
-			spans = append(spans, span{from, to, width})
-			width += to - from
-		}
-		from = to + 1
-	}
-	return spans, width
-}
-
 // position finds the source's i-th column in the table. Any that is no feature is Apart.
 func (t *Table) position(i int) int {
-	k := sort.Search(len(t.spans), func(k int) bool { return t.spans[k].to > i })
-	if k == len(t.spans) || i < t.spans[k].from {
+	before, isOmitted := slices.BinarySearch(t.omitted, i)
+	if isOmitted {
 		return Apart
 	}
-	return t.spans[k].first + i - t.spans[k].from
+	return i - before
 }
 
 // Column describes the table's j-th column, or with Apart its target.
@@ -68,8 +48,8 @@ func (t *Table) Column(j int) Column {
 	if j == Apart {
 		return t.target
 	}
-	s := t.spans[sort.Search(len(t.spans), func(k int) bool { return t.spans[k].first > j })-1]
-	return t.heading.Column(s.from + j - s.first)
+	before := sort.Search(len(t.omitted), func(k int) bool { return t.omitted[k]-k > j }) // omitted[k] follows omitted[k]−k features
+	return t.heading.Column(j + before)
 }
 
 // HasWords tells whether column j has any words.
@@ -111,16 +91,12 @@ func (t *Table) FirstSkippedLine() int {
 	return 0
 }
 
-func (t *Table) notef(format string, args ...any) {
-	t.Notes = append(t.Notes, fmt.Sprintf(format, args...))
-}
-
 // settleGaps refuses infinities, and refuses, drops or keeps the rows with NaN.
 // The readers of text refuse such cells as they come to them, to name the line.
 func (t *Table) settleGaps(mode Mode) error {
 	rows := t.Rows()
 	complete := make([]int, 0, rows)
-	lacking := map[int]bool{} // the columns with a gap
+	lacking := map[Column]bool{} // the listed columns with a gap
 	for i := range rows {
 		columns, values := t.Row(i)
 		target := t.Target[min(i, len(t.Target)):min(i+1, len(t.Target))] // empty if there is none
@@ -138,8 +114,8 @@ func (t *Table) settleGaps(mode Mode) error {
 				return fmt.Errorf("row %d, %v is %v; correct the value or remove the row", i+1, t.Column(j), v)
 			case math.IsNaN(v) && mode == Strict:
 				return fmt.Errorf("row %d, %v is NaN, %w", i+1, t.Column(j), ErrMissing)
-			case math.IsNaN(v):
-				lacking[j] = true
+			case math.IsNaN(v) && t.heading.Listed != nil:
+				lacking[t.Column(j)] = true
 			}
 		}
 	}
@@ -151,19 +127,10 @@ func (t *Table) settleGaps(mode Mode) error {
 	}
 	t.Matrix, t.Target = matrix.Take(t.Matrix, t.Target, complete, t.Matrix)
 	t.Gaps = true
-	t.notef("Left out %s with missing values%s.", english.Plural(rows-len(complete), "row", ""), t.within(lacking))
+	within := ""
+	if len(lacking) > 0 {
+		within = " in " + Names(slices.SortedFunc(maps.Keys(lacking), func(a, b Column) int { return a.Place - b.Place }))
+	}
+	t.Notes.Addf("Left out %s with missing values%s.", Count(rows-len(complete), "row"), within)
 	return nil
-}
-
-// within names some columns, if the source lists its own.
-func (t *Table) within(set map[int]bool) string {
-	if t.heading.Listed == nil {
-		return ""
-	}
-	var columns []Column
-	for j := range set {
-		columns = append(columns, t.Column(j))
-	}
-	slices.SortFunc(columns, func(a, b Column) int { return cmp.Compare(a.Place, b.Place) })
-	return " in " + Names(columns)
 }

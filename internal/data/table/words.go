@@ -44,7 +44,7 @@ func (t *Table) noteEncoding(options Options) {
 	}
 	for _, d := range append([]Dictionary{names, t.Labels}, t.Words...) {
 		if i := slices.IndexFunc(d.Words, escapedByte.MatchString); i >= 0 {
-			t.notef("The text is not UTF-8, as in %s; if it is Latin-1 or Windows-1252, set %s.",
+			t.Notes.Addf("The text is not UTF-8, as in %s; if it is Latin-1 or Windows-1252, set %s.",
 				Quote(d.Words[i]), options.setting("encoding", "latin1"))
 			return
 		}
