@@ -99,11 +99,11 @@ var elementwise = map[string]elementwiseOp{
 	"cos": {isFunction: true, onNumbers: unary(math.Cos), derivatives: []string{"-sin(a)"}},
 	"sigmoid": {
 		isFunction: true, onNumbers: unary(sigmoid), derivatives: []string{"y*sigmoid(-a)"},
-		onSlices: withTails(sigmoid, func(dst, a []float64) { kernel.LogisticSlope(dst, a, minusOnes[:]) }),
+		onSlices: withTails(sigmoid, func(dst, a []float64) { kernel.LogisticSlope(dst, a, minusOnes) }),
 	},
 	"softplus": {
 		isFunction: true, onNumbers: unary(softplus), derivatives: []string{"sigmoid(a)"},
-		onSlices: withTails(softplus, func(dst, a []float64) { kernel.LogisticLoss(dst, a, minusOnes[:]) }),
+		onSlices: withTails(softplus, func(dst, a []float64) { kernel.LogisticLoss(dst, a, minusOnes) }),
 	},
 }
 

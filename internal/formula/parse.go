@@ -120,8 +120,8 @@ func (p *parser) next() token {
 }
 
 // sees reports whether one of the symbols comes next.
-func (p *parser) sees(symbols ...string) bool {
-	return p.tokens[0].kind == symbolToken && slices.Contains(symbols, p.tokens[0].text)
+func (p *parser) sees(wanted ...string) bool {
+	return p.tokens[0].kind == symbolToken && slices.Contains(wanted, p.tokens[0].text)
 }
 
 // skip passes over the symbol, if it comes next.
@@ -133,11 +133,14 @@ func (p *parser) skip(symbol string) bool {
 	return seen
 }
 
+// symbols are those that an expression can hold.
+var symbols = strings.Fields("+ - * / % @ ^ < <= > >= == != ( ) [ ] , : .")
+
 func (p *parser) unexpected(t token) {
 	switch {
 	case t.kind == endToken:
 		p.fail(t.place, "unexpected end of the line")
-	case t.kind == symbolToken && !strings.Contains("+ - * / % @ ^ <= >= == != ( ) [ ] , :", t.text):
+	case t.kind == symbolToken && !slices.Contains(symbols, t.text):
 		p.fail(t.place, "%q has no meaning in a formula; write one `name = expression` a line", t.text)
 	default:
 		p.fail(t.place, "unexpected %s", t.text)
