@@ -83,6 +83,29 @@ func TestTheSearchFindsTheCertifiedOptimumAtKinksToo(t *testing.T) {
 	}
 }
 
+func TestTheSearchKeepsToTheSet(t *testing.T) {
+	for problem, want := range map[string]float64{
+		`objective: "-x@([3, 2, 1]*x)", start: ones(3)/3, constraint: {set: l2-ball, radius: 1}`: -3,
+		`objective: -sum(x^2), start: ones(3)/3, constraint: {set: box, radius: 2}`:              -12,
+		`objective: "-sum(x^2)", start: [0.3, -0.1], constraint: {set: l1-ball, radius: 2}`:      -4,
+		`objective: sum(x*log(x)) + arange(30)@x, start: ones(30)/30, constraint: simplex`:       math.Log((1 - math.Exp(-1)) / (1 - math.Exp(-30))),
+	} {
+		_, res := runConfig(t, "problem: {"+problem+"}\niterations: 1\nruns: [{update: x = x}]")
+		if o := res.Summary.Optimum; math.Abs(o.Value-want) > 10*o.Floor || o.Floor > 1e-12 {
+			t.Errorf("%s: %+v, want %v", problem, o, want)
+		}
+	}
+}
+
+func TestASumOverABatchIsNoted(t *testing.T) {
+	for objective, noted := range map[string]bool{"sum((A@x - b)^2)/n": true, "mean((A@x - b)^2) + x@x/n": false} {
+		out, _ := runConfig(t, someRows+"problem: {objective: "+objective+"}\niterations: 1\nruns: [{method: sgd, step: 0.01}]")
+		if strings.Contains(out.stderr, "with mean") != noted {
+			t.Errorf("%s: %s", objective, out.stderr)
+		}
+	}
+}
+
 func TestTheSearchLeavesASaddleAndClaimsNoPointAmongMany(t *testing.T) {
 	_, res := runConfig(t, `problem: {objective: "(x[0]*x[1] - 1)^2 - 3", start: [0, 0]}`+"\niterations: 2\nruns: [{method: gradient, step: 0.1}]")
 	if o := res.Summary.Optimum; math.Abs(o.Value+3) > 1e-14 || o.Unique || !math.IsNaN(res.Rows[0].Distance) {
@@ -288,6 +311,7 @@ func TestAFaultyProblemIsRefusedAtItsLineBeforeAnyWork(t *testing.T) {
 		"problem: {start: 1, solution: 0}\n" + descent:                                                            "gradient needs gradients",
 		"problem: {start: 1, solution: 0}\nruns: [{update: x = grad(x)}]\n":                                       "grad needs problem.objective",
 		someRows + "problem: {loss: squared, objective: sum(x^2)}\n" + descent:                                    "stands in place of loss",
+		someRows + "problem: squared\nruns: [{start: b = b - mean(b), update: x = x + mean(b)}]\n":                "here it is 0, and not the data's",
 		bowl + "runs: [gradient]\n":                                                                                 "runs.0.step: is missing|problem.L",
 		bowl + "runs: [{method: gradient, step: 1/L}]\n":                                                            "needs problem.L",
 		bowl + "runs: [{method: sgd, step: 0.1}]\n":                                                                 "draws rows of the data",

@@ -130,7 +130,10 @@ func (it iteration) panelsFollowRepeats(env *Env, sharing int) bool {
 
 // panels cuts the trajectories, in order, into panels and lone ones.
 func (it iteration) panels(env *Env, trajectories []Trajectory) (panels [][]Trajectory) {
-	sharing := slices.IndexFunc(trajectories, func(t Trajectory) bool { return t.Stream != trajectories[0].Stream })
+	sharing := 1 // how many in a row have one stream
+	for sharing < len(trajectories) && trajectories[sharing].Stream == trajectories[0].Stream {
+		sharing++
+	}
 	if !it.panelsFollowRepeats(env, sharing) {
 		sharing = len(trajectories)
 	}

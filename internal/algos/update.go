@@ -59,7 +59,8 @@ func ownFormula(cfg *config.Config, run *config.Run) (*Method, *config.Flaw) {
 			return nil, &config.Flaw{Key: "params." + name, Text: fmt.Sprintf("no line reads %s; use it, or remove it", name)}
 		}
 	}
-	linear := f.Linear(append(names.Fixed, "fstar"))
+	scalars := slices.DeleteFunc([]string{"fstar", "pi"}, func(name string) bool { return slices.Contains(names.Defined, name) })
+	linear := f.Linear(slices.Concat(names.Fixed, scalars))
 	m := iteration{Method: f, inRowSpace: linear}.method()
 	// A formula may keep to the set by itself. The violation shows it if it does not.
 	m.Name, m.Kinks, m.Set, m.KeepsZeros, m.Draws = "the formula", true, true, linear, f.Draws()

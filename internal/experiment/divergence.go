@@ -55,24 +55,24 @@ type health struct {
 	Fault    *algos.Fault
 }
 
-// errors returns each trajectory's error in the readings of a checkpoint.
-func (t *track) errors(readings []reading) []float64 {
-	errors := slices.Repeat([]float64{math.Inf(-1)}, len(t.members))
+// errorsByTrajectory returns the largest errorOf each trajectory in the readings of a checkpoint.
+func (t *track) errorsByTrajectory(readings []reading) []float64 {
+	sizes := slices.Repeat([]float64{math.Inf(-1)}, len(t.members))
 	for i := range readings {
 		if r := &readings[i]; len(r.Weights) == 1 {
-			errors[t.trajectory(r, 0)] = max(errors[t.trajectory(r, 0)], t.in.errorOf(&r.row))
+			sizes[t.trajectory(r, 0)] = max(sizes[t.trajectory(r, 0)], t.in.errorOf(&r.row))
 		}
 	}
-	return errors
+	return sizes
 }
 
 // findFaults asks why trajectories have stopped being finite, unless an earlier checkpoint saw them blow up.
 func (t *track) findFaults(ctx context.Context, pool *parallel.Pool, readings []reading) error {
-	errors, first := t.errors(readings), 0
+	sizes, first := t.errorsByTrajectory(readings), 0
 	for _, batch := range t.batches {
 		var lanes []int
 		for lane := range batch.Size() {
-			if math.IsNaN(errors[first+lane]) && t.DivergedAt[first+lane] == 0 {
+			if math.IsNaN(sizes[first+lane]) && t.DivergedAt[first+lane] == 0 {
 				lanes = append(lanes, lane)
 			}
 		}
@@ -125,7 +125,7 @@ func (t *track) noticeDivergence(readings []reading) {
 		}
 	}
 	t.DivergedAt = since
-	for trajectory, size := range t.errors(readings) {
+	for trajectory, size := range t.errorsByTrajectory(readings) {
 		if math.IsNaN(size) {
 			t.Health[trajectory].Broken = true
 		} else {

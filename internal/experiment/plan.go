@@ -9,6 +9,7 @@ import (
 	"richex/internal/config"
 	"richex/internal/numeric/kernel"
 	"richex/internal/numeric/matrix"
+	"richex/internal/problems"
 	"richex/internal/problems/optimum"
 	"richex/internal/system/machine"
 )
@@ -62,6 +63,10 @@ func (e *Experiment) makePlan(env *algos.Env) (Plan, error) {
 		}
 		if share.Trajectories > lanes {
 			freshData = data
+		}
+		if own, ok := in.problem.(*problems.Own); ok && t.run.Batch > 0 && own.SumsOverRows() {
+			e.notes = append(e.notes, fmt.Sprintf("The objective grows with its number of rows, so the batches of run %q "+
+				"weigh the data less than it does. Average over the rows with mean, and not with sum.", t.run.Name))
 		}
 		if t.run.Kind() == config.KindCommand {
 			plan.Commands = append(plan.Commands, algos.DescribeCommand(e.config, t.run, lanes))

@@ -110,13 +110,13 @@ func (p *Program) allocate(code []instruction, assignments []assignment, pinned 
 		a.releaseIfUnused(r)
 	}
 	for i, in := range code {
-		a.place(in, i)
+		a.assignSlot(in, i)
 	}
 	return block{code, swapsFor(assignments)}
 }
 
-// place gives the ith instruction's result a slot: if it can, that of an argument which is not needed again.
-func (a *allocator) place(in instruction, i int) {
+// assignSlot gives the ith instruction's result a slot: if it can, that of an argument which is not needed again.
+func (a *allocator) assignSlot(in instruction, i int) {
 	var dying []*register
 	for _, arg := range in.args {
 		if arg.stage != constant && !a.pinned[arg] && a.lastUse[arg] == i {

@@ -12,7 +12,7 @@ type builder struct {
 	// unassigned gives the value of a name that is not among values.
 	unassigned func(name string) *node
 	results    []*node // of the statements, in order
-	pinned     bool    // its nodes take the graph's current place, as the script is not the user's
+	keepsPlace bool    // its nodes take the graph's current place, as the script is not the user's
 
 	sites       int // the calls of earlier scripts, so that no two share their draws
 	drawStage   stage
@@ -20,8 +20,8 @@ type builder struct {
 
 	load func(name string) (Value, error) // for constants
 
-	dim     int             // of x, for a method
-	vectors map[string]bool // the names to which some line of a method gives x's shape
+	dim         int             // of x, for a method
+	shapedLikeX map[string]bool // the names to which some line of a method gives x's shape
 }
 
 func newBuilder(g *graph, scope Scope) *builder {
@@ -65,7 +65,7 @@ func (b *builder) assign(target *expression, value *node) {
 		value = b.fill(value, ShapeOf(b.dim), "x")
 	}
 	if b.dim > 0 && value.shape == ShapeOf(b.dim) {
-		b.vectors[target.text] = true
+		b.shapedLikeX[target.text] = true
 	}
 	value.named = true
 	b.values[target.text], b.results = value, append(b.results, value)
@@ -87,7 +87,7 @@ func (b *builder) buildAll(expressions []*expression) (nodes []*node) {
 }
 
 func (b *builder) build(e *expression) *node {
-	if outer := b.at; !b.pinned {
+	if outer := b.at; !b.keepsPlace {
 		b.at = e.place
 		defer func() { b.at = outer }()
 	}
@@ -139,16 +139,16 @@ func (b *builder) chain(e *expression) *node {
 	return all
 }
 
-// array builds an argument that cannot be a scalar.
-// In a method, a scalar that stands in a name which elsewhere holds a vector like x fills that vector.
-func (b *builder) array(call, arg *expression) *node {
+// arrayArgument builds an argument that cannot be a scalar. In a method a name counts as a vector like x if any line
+// makes it one, so `v = 1` followed by norm(v) is the norm of ones.
+func (b *builder) arrayArgument(call, arg *expression) *node {
 	n := b.build(arg)
 	if n.shape.Rank > 0 {
 		return n
 	}
 	standsIn := false
 	arg.walk(func(e *expression) {
-		standsIn = standsIn || e.kind == nameExpression && e.text != "x" && b.vectors[e.text]
+		standsIn = standsIn || e.kind == nameExpression && e.text != "x" && b.shapedLikeX[e.text]
 	})
 	if standsIn {
 		return b.broadcast(n, ShapeOf(b.dim))
@@ -167,7 +167,7 @@ func (b *builder) shape(args []*expression, size int) Shape {
 	}
 	var lengths []int
 	for _, arg := range args {
-		lengths = append(lengths, b.whole(b.build(arg), "a length"))
+		lengths = append(lengths, b.constantInt(b.build(arg), "a length"))
 	}
 	if i := slices.Index(lengths, -1); i >= 0 && size > 0 {
 		lengths[i] = 1

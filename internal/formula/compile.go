@@ -2,6 +2,7 @@ package formula
 
 import (
 	"errors"
+	"slices"
 
 	"richex/internal/numeric/kernel"
 )
@@ -31,14 +32,15 @@ type instruction struct {
 // A compiler turns nodes into instructions. It runs those of constants at once.
 type compiler struct {
 	*graph
-	width  int // of a value that varies
+	width  int  // of a value that varies
+	lazy   bool // a scalar condition skips a branch. An objective's branches share nodes, which would be compiled in each
 	failed bool
 
-	registers map[registerKey]*register
-	learnt    []registerKey // in order
-	terms     map[*node]term
-	inputs    map[string]*register
-	current   *node
+	registers  map[registerKey]*register
+	cacheOrder []registerKey // in order
+	terms      map[*node]term
+	inputs     map[string]*register
+	current    *node
 
 	folder   *Machine      // its slots are the constants
 	prologue []instruction // of the invariants
@@ -67,7 +69,7 @@ func (c *compiler) widthOf(n *node) int {
 
 // compile returns n's register, after emitting whatever it still needs.
 func (c *compiler) compile(n *node) *register {
-	return c.once(registerKey{node: n}, func() *register {
+	return c.cached(registerKey{node: n}, func() *register {
 		if n.value.Numbers != nil {
 			return c.constantRegister(n.value.Numbers)
 		}
@@ -75,7 +77,7 @@ func (c *compiler) compile(n *node) *register {
 		c.current, c.at = n, n.place
 		defer func() { c.current, c.at = outer, outerPlace }()
 		if n.shape.Size() > c.limit {
-			c.abandon(c.sizeFault(n.shape))
+			c.abandon(c.sizeFault(n.shape, slices.ContainsFunc(sorted(n), isSparse)))
 			return c.constantRegister([]float64{1})
 		}
 		r := c.operation(n)
@@ -86,10 +88,11 @@ func (c *compiler) compile(n *node) *register {
 	})
 }
 
-func (c *compiler) once(key registerKey, emit func() *register) *register {
+// cached returns the register under a key, and emits it the first time.
+func (c *compiler) cached(key registerKey, emit func() *register) *register {
 	if c.registers[key] == nil {
 		c.registers[key] = emit()
-		c.learnt = append(c.learnt, key)
+		c.cacheOrder = append(c.cacheOrder, key)
 	}
 	return c.registers[key]
 }
@@ -122,13 +125,13 @@ func (c *compiler) operation(n *node) *register {
 		return c.checkIndex(n)
 	case opGather:
 		return c.read(n)
-	case opScatter:
+	case opScatter, opScatterAdd:
 		return c.write(n)
 	case opReduce:
 		return c.reduction(n)
 	case opDot:
 		return c.dotProduct(n)
-	case opProduct:
+	case opProduct, opProductT:
 		return c.product(n)
 	case opSolve:
 		return c.linearSystem(n)
@@ -184,7 +187,7 @@ func (c *compiler) lanes(n *node) *register {
 	if r.width == kernel.Width {
 		return r
 	}
-	return c.once(registerKey{n, true}, func() *register {
+	return c.cached(registerKey{n, true}, func() *register {
 		dst := &register{size: r.size, width: kernel.Width, stage: max(r.stage, invariant)}
 		return c.emit(instruction{dst: dst, args: []*register{r}, run: func(m *Machine) { kernel.FillLanes(m.at(dst), m.at(r)) }})
 	})
@@ -209,10 +212,10 @@ func (c *compiler) copyOf(r *register) *register {
 	return c.emit(instruction{dst: dst, args: []*register{r}, run: func(m *Machine) { copy(m.at(dst), m.at(r)) }})
 }
 
-// choose emits where. A scalar condition skips a branch that no trajectory takes.
+// choose emits where.
 func (c *compiler) choose(n *node) *register {
 	dst := c.result(n)
-	if n.args[0].shape.Rank > 0 || n.stage < stepwise {
+	if n.args[0].shape.Rank > 0 || n.stage < stepwise || !c.lazy {
 		condition, a, b := c.like(n.args[0], n), c.like(n.args[1], n), c.like(n.args[2], n)
 		return c.emit(instruction{dst: dst, args: []*register{b, a, condition}, inPlace: 3, run: func(m *Machine) {
 			out, a, b := m.at(dst), m.at(a), m.at(b)
@@ -235,7 +238,8 @@ func (c *compiler) choose(n *node) *register {
 
 // branch emits the code of one side of n, which runs only for the trajectories whose condition is as wanted.
 func (c *compiler) branch(condition *register, wanted bool, side, n *node) *register {
-	first, known, skip := len(c.code), len(c.learnt), 0
+	first, mark := len(c.code), len(c.cacheOrder)
+	var skip int // the length of the branch, which is known once it is compiled
 	c.emit(instruction{args: []*register{condition}, run: func(m *Machine) {
 		if takers := m.takers(condition, wanted); takers != 0 {
 			m.enter(takers)
@@ -250,16 +254,16 @@ func (c *compiler) branch(condition *register, wanted bool, side, n *node) *regi
 	}
 	c.emit(instruction{run: (*Machine).leave})
 	skip = len(c.code) - first - 1
-	c.forget(known)
+	c.dropCachedSince(mark)
 	return r
 }
 
-// forget drops the stepwise registers but the first few. What a branch or the start computes is not there after it.
-func (c *compiler) forget(keep int) {
-	for _, key := range c.learnt[keep:] {
+// dropCachedSince forgets the stepwise registers from a place in cacheOrder on. What a branch or the start computes is not there after it.
+func (c *compiler) dropCachedSince(mark int) {
+	for _, key := range c.cacheOrder[mark:] {
 		if c.registers[key].stage == stepwise {
 			delete(c.registers, key)
 		}
 	}
-	c.learnt = c.learnt[:keep]
+	c.cacheOrder = c.cacheOrder[:mark]
 }

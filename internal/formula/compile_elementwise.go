@@ -30,6 +30,8 @@ func (c *compiler) factorise(n *node) term {
 		t = c.scaled(first, c.term(last))
 	case n.name == "*" && last.shape.Rank == 0:
 		t = c.scaled(last, c.term(first))
+	case n.name == "/" && last.shape.Rank == 0 && n.named: // 49·(1/49) is not 1, and a tiny divisor has no reciprocal
+		t = term{nil, n}
 	case n.name == "/" && last.shape.Rank == 0:
 		t = c.term(first)
 		t.factor = c.factors("/", t.factor, last)

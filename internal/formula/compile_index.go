@@ -94,7 +94,7 @@ func (c *compiler) concatenate(n *node) *register {
 
 // checkIndex emits the offset of an index. A bad one stops the machine, and counts as 0 until then.
 func (c *compiler) checkIndex(n *node) *register {
-	dst, index, length, stride := c.result(n), c.compile(n.args[0]), n.window.rows, n.window.rowStride
+	dst, index, length, stride := c.result(n), c.compile(n.args[0]), n.length, n.stride
 	return c.emit(instruction{dst: dst, args: []*register{index}, inPlace: 1, run: func(m *Machine) {
 		offsets := m.at(dst)
 		for t, v := range m.at(index) {
@@ -115,7 +115,7 @@ func (c *compiler) checkIndex(n *node) *register {
 
 // read emits a gather, of one window for each offset.
 func (c *compiler) read(n *node) *register {
-	if n.args[0].value.sparse != nil {
+	if isSparse(n.args[0]) {
 		return c.readSparse(n)
 	}
 	dst, src, offsets, w := c.result(n), c.compile(n.args[0]), c.compile(n.args[1]), n.window
@@ -138,7 +138,7 @@ func (c *compiler) read(n *node) *register {
 
 // readSparse is read from sparse data. It visits only the entries between the window's first and last column.
 func (c *compiler) readSparse(n *node) *register {
-	dst, a, offsets, w := c.result(n), n.args[0].value.sparse, c.compile(n.args[1]), n.window
+	dst, a, offsets, w := c.result(n), byRows(n.args[0]), c.compile(n.args[1]), n.window
 	return c.emit(instruction{dst: dst, args: []*register{offsets}, run: func(m *Machine) {
 		clear(m.at(dst))
 		for p, offset := range m.at(offsets) {
@@ -170,7 +170,7 @@ func (c *compiler) dense(n *node) *register {
 
 // write emits a scatter. It takes only the window's time if the array's old value is not needed again.
 func (c *compiler) write(n *node) *register {
-	dst, w, add := c.result(n), n.window, n.name == "+"
+	dst, w, add := c.result(n), n.window, n.op == opScatterAdd
 	offsets, values, old := c.compile(n.args[1]), c.atWidth(n.args[2], dst.width), c.like(n.args[0], n)
 	return c.emit(instruction{dst: dst, args: []*register{old, offsets, values}, inPlace: 1, run: func(m *Machine) {
 		array := m.startFrom(dst, old)

@@ -20,7 +20,7 @@ func (c *compiler) dotProduct(n *node) *register {
 
 // product emits M@X or M.T@X.
 func (c *compiler) product(n *node) *register {
-	left, right, transposed := n.args[0], n.args[1], n.name == "T"
+	left, right, transposed := n.args[0], n.args[1], n.op == opProductT
 	switch sparse, offsets := sparseRows(left); {
 	case left.value.op != nil && right.shape.Rank == 1:
 		return c.dataTimes(n, left.value.op, transposed)
@@ -128,7 +128,7 @@ func (m *Machine) dataPass() *dataPass {
 
 // sparseRows returns the sparse data if n is all of it, or some whole rows of it. It then gives their offsets too.
 func sparseRows(n *node) (a *matrix.Sparse, offsets *node) {
-	if n.op == opGather && n.window == whole(ShapeOf(n.args[0].shape.Cols)) && n.args[1].shape.Rank == 1 {
+	if n.op == opGather && n.window == fullWindow(ShapeOf(n.args[0].shape.Cols)) && n.args[1].shape.Rank == 1 {
 		return n.args[0].value.sparse, n.args[1]
 	}
 	return n.value.sparse, nil

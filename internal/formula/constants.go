@@ -68,7 +68,11 @@ func (s *Script) evaluate(scope Scope, from Sources) (b *builder, last *node) {
 		if st.target != nil {
 			last = b.values[st.target.root().text]
 		}
-		if b.fault != nil || last.value.sparse != nil {
+		if b.fault != nil {
+			break
+		}
+		if isSparse(last) {
+			byRows(last)
 			continue
 		}
 		if slices.ContainsFunc(b.numbers(last), math.IsNaN) {

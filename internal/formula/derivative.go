@@ -84,7 +84,7 @@ func (d *differentiator) share(n *node, i int) *node {
 	case n.op == opTranspose:
 		return d.transpose(d.full(n))
 	case n.op == opJoin:
-		return d.gather(d.full(n), selection{whole(arg.shape), d.number(float64(i * arg.shape.Size())), arg.shape})
+		return d.gather(d.full(n), selection{fullWindow(arg.shape), d.number(float64(i * arg.shape.Size())), arg.shape})
 	case n.op == opScatter && i == 0:
 		return d.scatter(d.full(n), selection{n.window, n.args[1], n.args[2].shape}, zero)
 	case n.op == opScatter && i == 2:
@@ -93,7 +93,7 @@ func (d *differentiator) share(n *node, i int) *node {
 		return d.shareOfReduction(n)
 	case n.op == opDot:
 		return d.times(n, adjoint, n.args[1-i])
-	case n.op == opProduct:
+	case n.op == opProduct || n.op == opProductT:
 		return d.shareOfProduct(n, i)
 	}
 	return nil // an index or a condition
@@ -149,7 +149,7 @@ func (d *differentiator) partial(n *node, i int) *node {
 	if d.active[a] && d.active[b] {
 		tie = 0.5
 	}
-	rule := &builder{graph: d.graph, values: map[string]*node{"a": a, "b": b, "y": n, "tie": d.number(tie)}, pinned: true}
+	rule := &builder{graph: d.graph, values: map[string]*node{"a": a, "b": b, "y": n, "tie": d.number(tie)}, keepsPlace: true}
 	return rule.run(scripts[i])
 }
 
@@ -173,7 +173,7 @@ func (d *differentiator) shareOfReduction(n *node) *node {
 // shareOfProduct is for Y = M@X, whose shares are Ȳ@X.T and M.T@Ȳ.
 func (d *differentiator) shareOfProduct(n *node, i int) *node {
 	m, x, adjoint := n.args[0], n.args[1], d.full(n)
-	transposed := n.name == "T"
+	transposed := n.op == opProductT
 	if i == 1 {
 		if !transposed {
 			m = d.transpose(m)

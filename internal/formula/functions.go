@@ -103,7 +103,7 @@ func (b *builder) axis(e *expression, a *node) int {
 	if e == nil {
 		return allAxes
 	}
-	axis, rank := b.whole(b.build(e), "an axis"), a.shape.Rank
+	axis, rank := b.constantInt(b.build(e), "an axis"), a.shape.Rank
 	if axis < -rank || axis >= rank {
 		b.fail("%v has no axis %d", a.shape, axis)
 		return allAxes
@@ -113,7 +113,7 @@ func (b *builder) axis(e *expression, a *node) int {
 
 func (b *builder) mean(a *node, axis int) *node {
 	sum := b.reduce("sum", a, axis)
-	return b.apply("/", sum, b.number(float64(sum.window.rows)))
+	return b.apply("/", sum, b.number(float64(a.shape.Size()/sum.shape.Size())))
 }
 
 // logSumExp is s + log Σ exp(a − s), for a shift s near the largest term, so that nothing overflows.
@@ -137,12 +137,12 @@ func (b *builder) extreme(call *expression) *node {
 }
 
 func (b *builder) dot(call *expression) *node {
-	left, right := b.array(call, call.args[0]), b.array(call, call.args[1])
+	left, right := b.arrayArgument(call, call.args[0]), b.arrayArgument(call, call.args[1])
 	return b.matmul(left, right)
 }
 
 func (b *builder) norm(call *expression) *node {
-	a := b.array(call, call.args[0])
+	a := b.arrayArgument(call, call.args[0])
 	if axis := b.axis(call.axis, a); a.shape.Rank == 2 && axis != allAxes {
 		return b.apply("sqrt", b.reduce("sum", b.apply("^", a, b.number(2)), axis))
 	}
@@ -163,13 +163,21 @@ func (b *builder) diag(args []*node) *node {
 }
 
 func filledWith(v float64) function {
-	return function{usage: "n) or with a pair, ((rows, columns)", fewest: 1, most: 1, build: func(b *builder, call *expression) *node {
+	return function{usage: "n) or with one pair (rows, columns", fewest: 1, most: 1, build: func(b *builder, call *expression) *node {
 		return b.broadcast(b.number(v), b.shape(call.args, 0))
 	}}
 }
 
+// length reads that of a vector.
+func (b *builder) length(e *expression) int {
+	if e.kind == tupleExpression {
+		b.fail("this takes a number, and not a pair")
+	}
+	return b.shape([]*expression{e}, 0).Size()
+}
+
 func (b *builder) eye(call *expression) *node {
-	return b.diag([]*node{b.broadcast(b.number(1), ShapeOf(b.shape(call.args, 0).Size()))})
+	return b.diag([]*node{b.broadcast(b.number(1), ShapeOf(b.length(call.args[0])))})
 }
 
 // sequence is the vector from + i·stride, for i below count.
@@ -214,7 +222,7 @@ func (b *builder) arange(call *expression) *node {
 
 func (b *builder) linspace(call *expression) *node {
 	ends, ok := b.constants(call, call.args[:2])
-	count := b.shape(call.args[2:], 0).Size()
+	count := b.length(call.args[2])
 	if !ok {
 		return b.number(1)
 	}
@@ -286,7 +294,7 @@ func ofProblem(usage string) function {
 func (b *builder) askProblem(call *expression) *node {
 	var args []*node
 	if call.text == "vertex" {
-		args = []*node{b.array(call, call.args[0])}
+		args = []*node{b.arrayArgument(call, call.args[0])}
 	} else {
 		args = b.buildAll(call.args)
 	}

@@ -22,12 +22,14 @@ type node struct {
 
 // A recipe is all that tells nodes apart, besides their args.
 type recipe struct {
-	op     op
-	name   string // of an input or a function
-	shape  Shape
-	number float64 // of a literal
-	window window
-	site   int // of a draw, which gives it random numbers of its own
+	op             op
+	name           string // of an input or a function
+	shape          Shape
+	number         float64 // of a literal
+	window         window  // of a gather, a scatter or a reduction
+	length, stride int     // of the axis of a position
+	alongRows      bool    // a reduction is along axis 1
+	site           int     // of a draw, which gives it random numbers of its own
 }
 
 type op int
@@ -40,16 +42,18 @@ const (
 	opBroadcast      // to shape
 	opReshape        // the same numbers in another shape
 	opTranspose
-	opJoin     // the args one after another
-	opPosition // checks an index against window.rows, and multiplies it by window.rowStride
-	opGather   // (array, offsets): the window at each offset
-	opScatter  // (array, offset, values): the array with the window at the offset replaced, or with the name "+" added to
-	opReduce   // name(array) along the window's rows, for each of its columns
-	opDot      // of two vectors
-	opProduct  // (M, X): M@X, or with the name "T" M.T@X
-	opSolve    // (M, X): M⁻¹X
-	opDraw     // name(args…)
-	opProblem  // name(args…), which the problem answers
+	opJoin       // the args one after another
+	opPosition   // checks an index against length, and multiplies it by stride
+	opGather     // (array, offsets): the window at each offset
+	opScatter    // (array, offset, values): the array with the window at the offset replaced
+	opScatterAdd // the same, with the values added to the window
+	opReduce     // name(array) along the window's rows, for each of its columns
+	opDot        // of two vectors
+	opProduct    // (M, X): M@X
+	opProductT   // (M, X): M.T@X
+	opSolve      // (M, X): M⁻¹X
+	opDraw       // name(args…)
+	opProblem    // name(args…), which the problem answers
 )
 
 // A stage says when a value can be computed.
@@ -66,8 +70,8 @@ type window struct{ rows, cols, rowStride, colStride int }
 
 func (w window) size() int { return w.rows * w.cols }
 
-// whole is the window of all of an array.
-func whole(s Shape) window { return window{s.Rows, s.Cols, s.Cols, 1} }
+// fullWindow is the window of all of an array.
+func fullWindow(s Shape) window { return window{s.Rows, s.Cols, s.Cols, 1} }
 
 // A graph makes nodes. It makes equal ones only once, so that each is computed once.
 //
@@ -98,11 +102,15 @@ func (g *graph) fail(format string, args ...any) *node {
 	return g.number(1)
 }
 
-func (g *graph) sizeFault(shape Shape) error {
-	return fmt.Errorf("this is %v, and an array may hold at most %g numbers", shape, float64(g.limit))
+func (g *graph) sizeFault(shape Shape, fromSparse bool) error {
+	err := fmt.Errorf("this is %v, and an array may hold at most %g numbers", shape, float64(g.limit))
+	if fromSparse {
+		return fmt.Errorf("%w; the data is sparse, and stays so only in products, rows, columns, sums, abs and powers", err)
+	}
+	return err
 }
 
-func (g *graph) tooLarge(shape Shape) *node { return g.fail("%v", g.sizeFault(shape)) }
+func (g *graph) tooLarge(shape Shape) *node { return g.fail("%v", g.sizeFault(shape, false)) }
 
 // add returns the node of a recipe. Its stage is the latest of its args', and it varies if any of them does.
 func (g *graph) add(r recipe, args ...*node) *node {
@@ -154,8 +162,8 @@ func (g *graph) reserve(size int) error {
 	return machine.Fits("computing the constants up to this one", g.constantBytes)
 }
 
-// whole returns a constant that must be a whole number, such as a length. It is 1 after a fault.
-func (g *graph) whole(n *node, what string) int {
+// constantInt returns a constant that must be a whole number, such as a length. It is 1 after a fault.
+func (g *graph) constantInt(n *node, what string) int {
 	const largest = 1 << 40 // above any length, and far from overflow
 	switch {
 	case n.stage != constant:
@@ -197,6 +205,8 @@ func (g *graph) apply(name string, args ...*node) *node {
 		return last
 	case name == "^" && args[0].stage > constant && g.is(last, 1):
 		return args[0]
+	case args[0].value.sparse != nil && (name == "abs" || name == "^" && g.isPositive(last)):
+		return g.mapSparse(args[0].value.sparse, name, last)
 	case name == "^" && g.is(last, 0.5):
 		return g.apply("sqrt", args[0])
 	}
@@ -267,18 +277,20 @@ const allAxes = -1
 func (g *graph) reduce(name string, n *node, axis int) *node {
 	s := n.shape
 	switch {
+	case name == "sum" && isSparse(n):
+		return g.sumSparse(n, axis)
 	case axis == allAxes || s.Rank < 2:
-		return g.add(recipe{op: opReduce, name: name, shape: scalarShape, window: window{s.Size(), 1, 1, 0}}, n)
+		return g.add(recipe{op: opReduce, name: name, shape: scalarShape, window: window{rows: s.Size(), cols: 1, rowStride: 1}}, n)
 	case axis == 0:
-		return g.add(recipe{op: opReduce, name: name, shape: ShapeOf(s.Cols), window: whole(s)}, n)
+		return g.add(recipe{op: opReduce, name: name, shape: ShapeOf(s.Cols), window: fullWindow(s)}, n)
 	}
-	return g.add(recipe{op: opReduce, name: name, shape: ShapeOf(s.Rows), window: window{s.Cols, s.Rows, 1, s.Cols}}, n)
+	return g.add(recipe{op: opReduce, name: name, shape: ShapeOf(s.Rows), window: window{rows: s.Cols, cols: s.Rows, rowStride: 1, colStride: s.Cols}, alongRows: true}, n)
 }
 
 // alongside reshapes a reduction's result, or a value like it, to broadcast against the array that was reduced.
 // NumPy calls this keepdims.
 func (g *graph) alongside(reduction, like *node) *node {
-	if reduction.shape.Rank == 1 && reduction.window != whole(reduction.args[0].shape) { // along axis 1
+	if reduction.alongRows {
 		return g.reshape(like, ShapeOf(like.shape.Size(), 1))
 	}
 	return like
@@ -304,7 +316,7 @@ func (g *graph) matmul(a, b *node) *node {
 	}
 	shape := ShapeOf(append([]int{a.shape.Rows}, b.shape.lengths()[1:]...)...)
 	if a.op == opTranspose {
-		return g.add(recipe{op: opProduct, name: "T", shape: shape}, a.args[0], b)
+		return g.add(recipe{op: opProductT, shape: shape}, a.args[0], b)
 	}
 	return g.add(recipe{op: opProduct, shape: shape}, a, b)
 }
@@ -331,11 +343,6 @@ func (g *graph) unscale(n *node) (rescale func(*node) *node, unscaled *node) {
 		return func(v *node) *node { return g.apply(n.name, v, last) }, first
 	}
 	return nil, nil
-}
-
-// isSparse reports whether n is sparse data, or its transpose.
-func isSparse(n *node) bool {
-	return n.value.sparse != nil || n.op == opTranspose && isSparse(n.args[0])
 }
 
 func (g *graph) outer(a, b *node) *node {

@@ -12,7 +12,7 @@ type selection struct {
 
 // selection reads the subscripts of an index expression. An axis that has none is taken whole.
 func (b *builder) selection(e *expression, array *node) selection {
-	s := selection{window: whole(array.shape), offset: b.number(0)}
+	s := selection{window: fullWindow(array.shape), offset: b.number(0)}
 	counts := []*int{&s.window.rows, &s.window.cols}[2-array.shape.Rank:]
 	strides := []*int{&s.window.rowStride, &s.window.colStride}[2-array.shape.Rank:]
 	var lengths []int
@@ -51,7 +51,7 @@ func (b *builder) selection(e *expression, array *node) selection {
 // nothing records a fault, and selects the first element to go on with.
 func (b *builder) nothing(format string, args ...any) selection {
 	b.fail(format, args...)
-	return selection{whole(scalarShape), b.number(0), scalarShape}
+	return selection{fullWindow(scalarShape), b.number(0), scalarShape}
 }
 
 func (g *graph) addOffset(a, b *node) *node {
@@ -70,14 +70,14 @@ func (g *graph) position(index *node, length, stride int) *node {
 		g.fail("an index must be a number or a slice, and this is %v", index.shape)
 		return g.number(0)
 	}
-	return g.add(recipe{op: opPosition, shape: scalarShape, window: window{rows: length, rowStride: stride}}, index)
+	return g.add(recipe{op: opPosition, shape: scalarShape, length: length, stride: stride}, index)
 }
 
 // slice reads from:to:stride as Python does, for an axis of that length.
 func (b *builder) slice(e *expression, length int) (first, count, stride int) {
 	stride = 1
 	if e.args[2] != nil {
-		stride = b.whole(b.build(e.args[2]), "the stride of a slice")
+		stride = b.constantInt(b.build(e.args[2]), "the stride of a slice")
 	}
 	lowest, highest := 0, length
 	ends := [2]int{lowest, highest}
@@ -89,7 +89,7 @@ func (b *builder) slice(e *expression, length int) (first, count, stride int) {
 		if arg == nil {
 			continue
 		}
-		end := b.whole(b.build(arg), "the end of a slice")
+		end := b.constantInt(b.build(arg), "the end of a slice")
 		if end < 0 {
 			end += length
 		}
@@ -120,21 +120,21 @@ func (g *graph) scatter(array *node, s selection, values *node) *node {
 
 // scatterAdd is the array with values added to a selection.
 func (g *graph) scatterAdd(array *node, s selection, values *node) *node {
-	return g.add(recipe{op: opScatter, name: "+", shape: array.shape, window: s.window}, array, s.offset, values)
+	return g.add(recipe{op: opScatterAdd, shape: array.shape, window: s.window}, array, s.offset, values)
 }
 
 // diagonal selects that of a matrix.
 func (g *graph) diagonal(s Shape) selection {
 	count := min(s.Rows, s.Cols)
-	return selection{window{count, 1, s.Cols + 1, 1}, g.number(0), ShapeOf(count)}
+	return selection{window{rows: count, cols: 1, rowStride: s.Cols + 1, colStride: 1}, g.number(0), ShapeOf(count)}
 }
 
 // pickRows is the rows of a matrix, or the elements of a vector, that a vector of valid indices lists.
 func (g *graph) pickRows(array, indices *node) *node {
 	if array.shape.Rank == 1 {
-		return g.gather(array, selection{whole(scalarShape), indices, indices.shape})
+		return g.gather(array, selection{fullWindow(scalarShape), indices, indices.shape})
 	}
 	cols := array.shape.Cols
 	offsets := g.apply("*", indices, g.number(float64(cols)))
-	return g.gather(array, selection{whole(ShapeOf(cols)), offsets, ShapeOf(indices.shape.Size(), cols)})
+	return g.gather(array, selection{fullWindow(ShapeOf(cols)), offsets, ShapeOf(indices.shape.Size(), cols)})
 }

@@ -14,7 +14,7 @@ func (f *Method) Linear(scalars []string) bool {
 		s.Inputs[name] = true
 	}
 	readsMore := func(e *expression) bool {
-		return e.kind == nameExpression && !slices.Contains(slices.Concat(scalars, f.own, []string{"x", "k", "pi"}), e.text)
+		return e.kind == nameExpression && !slices.Contains(slices.Concat(scalars, f.own, []string{"x", "k"}), e.text)
 	}
 	if f.start.has(readsMore) || f.update.has(readsMore) {
 		return false

@@ -33,10 +33,29 @@ func ParseMethod(start, update string, given Names) (f *Method, fault *Error) {
 			return nil, fault
 		}
 	}
+	if fault = f.checkHiddenData(given); fault != nil {
+		return nil, fault
+	}
 	if !f.update.changes("x") {
 		return nil, &Error{Part: "update", Line: 1, Column: 1, Text: "x = …", Cause: "no line assigns x, so the iterate would never move"}
 	}
 	return f, nil
+}
+
+// checkHiddenData refuses a start such as `b = b - mean(b)`. It means the data's b, and would get 0.
+func (f *Method) checkHiddenData(given Names) (fault *Error) {
+	hidden := slices.DeleteFunc([]string{"A", "b"}, func(name string) bool {
+		return !slices.Contains(given.Offered, name) || !slices.Contains(f.own, name)
+	})
+	for _, st := range f.start.statements {
+		st.value.walk(func(e *expression) {
+			if fault == nil && e.kind == nameExpression && slices.Contains(hidden, e.text) {
+				fault = e.fault("this run assigns %s, so here it is 0, and not the data's; give the run's own another name", e.text)
+			}
+		})
+		hidden = slices.DeleteFunc(hidden, func(name string) bool { return name == st.target.root().text })
+	}
+	return fault
 }
 
 // Reads reports whether the method reads a given name.
@@ -84,11 +103,11 @@ func (f *Method) unroll(s Setting) *unrolled {
 	for name, varies := range s.Inputs {
 		u.inputs[name] = u.input(name, scalarShape, invariant, varies)
 	}
-	vectors := map[string]bool{}
-	newBuilder := func(sites int, unassigned func(string) *node) *builder {
+	shapedLikeX := map[string]bool{}
+	builderOf := func(sites int, unassigned func(string) *node) *builder {
 		return &builder{
 			graph: u.graph, values: map[string]*node{"x": x}, unassigned: unassigned,
-			sites: sites, drawStage: stepwise, drawsDiffer: !s.SharedDraws, dim: s.Dim, vectors: vectors,
+			sites: sites, drawStage: stepwise, drawsDiffer: !s.SharedDraws, dim: s.Dim, shapedLikeX: shapedLikeX,
 		}
 	}
 	given := func(name string) *node {
@@ -100,16 +119,18 @@ func (f *Method) unroll(s Setting) *unrolled {
 		}
 		return u.given(s.Constants, name)
 	}
-	for settled := false; !settled; {
-		u.fault = nil
-		known := len(vectors)
-		u.start = newBuilder(0, given)
+	for {
+		u.fault = nil // one from an earlier pass may come from a shape that had not settled
+		known := len(shapedLikeX)
+		u.start = builderOf(0, given)
 		u.start.run(f.start)
-		u.update = newBuilder(f.start.calls, func(name string) *node { return u.carried(name, f.update.changes(name)) })
+		u.update = builderOf(f.start.calls, func(name string) *node { return u.carried(name, f.update.changes(name)) })
 		u.update.run(f.update)
-		settled = !u.widen(f.update) && len(vectors) == known
+		grew := u.widen(f.update)
+		if !grew && len(shapedLikeX) == known {
+			return u
+		}
 	}
-	return u
 }
 
 // carried is a name's value as a step begins.
@@ -164,6 +185,7 @@ func (f *Method) Compile(s Setting) (*Program, *Error) {
 	names := slices.DeleteFunc(slices.Sorted(maps.Keys(u.variables)), func(name string) bool { return name == "x" })
 	names = slices.Insert(names, 0, "x")
 	c := newCompiler(u.graph, s.Width)
+	c.lazy = true
 	for name, n := range u.inputs {
 		c.inputs[name] = c.compile(n)
 	}
@@ -173,7 +195,7 @@ func (f *Method) Compile(s Setting) (*Program, *Error) {
 	}
 	compileBlock := func(b *builder) ([]instruction, []assignment) {
 		var assignments []assignment
-		known := len(c.learnt)
+		mark := len(c.cacheOrder)
 		for _, result := range b.results { // in order, so that an array is read before a line overwrites it
 			if result.stage == stepwise {
 				c.compile(result)
@@ -184,7 +206,7 @@ func (f *Method) Compile(s Setting) (*Program, *Error) {
 			assignments = append(assignments, assignment{variables[i], c.like(c.current, u.variables[name])})
 		}
 		assignments = c.ownValues(assignments)
-		c.forget(known)
+		c.dropCachedSince(mark)
 		code := c.code
 		c.code = nil
 		return code, assignments

@@ -112,6 +112,8 @@ func (s *Script) checkNames(given Names, own []string, allowed privilege) (fault
 func checkCall(e *expression, given Names, allowed privilege) *Error {
 	f, known := functions[e.text]
 	switch {
+	case e.text == "len":
+		return e.fault("there is no function len; the data has n rows and d columns, and another length can be one of params")
 	case !known:
 		return e.fault("there is no function %s; %s", e.text, typo.Advice(e.text, slices.Sorted(maps.Keys(functions))))
 	case f.needs&^allowed != 0:

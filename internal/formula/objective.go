@@ -62,11 +62,8 @@ func (s *Script) buildObjective(scope Scope, dim int, r Request) (b *builder, f 
 // Compile checks an objective's shapes, and returns the program of its value or its gradient.
 func (s *Script) Compile(scope Scope, dim int, r Request) (*Program, *Error) {
 	if r.Batch > 0 {
-		// A batch of one row, or of all, would broadcast against an array that has a value for every row.
-		odd := Request{Batch: scope["b"].Shape.Size() + dim + 1}
-		if b, _, _ := s.buildObjective(scope, dim, odd); b.fault != nil {
-			b.fault.Cause = "with batch, A and b are the drawn rows, and no other array can have a value for each row"
-			return nil, b.fault
+		if fault := s.checkBatchable(scope, dim); fault != nil {
+			return nil, fault
 		}
 	}
 	b, result, nodes := s.buildObjective(scope, dim, r)
@@ -87,6 +84,16 @@ func (s *Script) Compile(scope Scope, dim int, r Request) (*Program, *Error) {
 		return nil, c.fault
 	}
 	return c.link(variables, nil, c.code, nil, assignments), nil
+}
+
+// checkBatchable refuses an array that has a value for every row, beside A and b. It tries a batch whose length is
+// that of nothing else, since one of a single row, or of all, would broadcast against such an array.
+func (s *Script) checkBatchable(scope Scope, dim int) *Error {
+	b, _, _ := s.buildObjective(scope, dim, Request{Batch: scope["b"].Shape.Size() + dim + 1})
+	if b.fault != nil {
+		b.fault.Cause = "with batch, A and b are the drawn rows, and no other array can have a value for each row"
+	}
+	return b.fault
 }
 
 // A Function computes an objective's value or gradient. It is for one goroutine.

@@ -61,6 +61,24 @@ func TestKinksGetTheSubgradientsOfTheBuiltInLosses(t *testing.T) {
 	}
 }
 
+func TestNestedChoicesCompileInLinearSpace(t *testing.T) {
+	text := "y = x\n" + strings.Repeat("y = where(y[0] > 0, y/2, y + 1)\n", 40) + "sum(y^2)"
+	if p, fault := compileObjective(text, nil, 2, Request{Gradient: true, Width: 1}); fault != nil || len(p.update.code) > 40*50 {
+		t.Error(fault)
+	}
+}
+
+func TestLargeSparseDataIsNotWrittenOut(t *testing.T) {
+	const side = 20_000
+	a := &matrix.Sparse{Rows: side, Cols: side, Starts: slices.Repeat([]int{1}, side+1), Columns: []int32{3}, Values: []float64{-2}}
+	a.Starts[0] = 0
+	s, _, _ := ParseDefinitions("define", "At = A.T\nv = [At[3, 0], A.T[3][0], norm(A, axis=0)[3], sum(abs(A)), mean(A, axis=1)[0]*2e4]", Names{Fixed: []string{"A"}})
+	scope, fault := s.Define(Scope{"A": Data(a, matrix.NewOperator(nil, a))}, Sources{})
+	if fault != nil || !slices.Equal(scope["v"].Numbers, []float64{-2, -2, 2, 2, -2}) {
+		t.Error(fault, scope["v"].Numbers)
+	}
+}
+
 func TestABatchIsTheDrawnRows(t *testing.T) {
 	dense := &matrix.Dense{Rows: 3, Cols: 2, Data: []float64{1, 0, 0, 2, 3, 4}}
 	sparse := &matrix.Sparse{Rows: 3, Cols: 2, Starts: []int{0, 1, 2, 4}, Columns: []int32{0, 1, 0, 1}, Values: []float64{1, 2, 3, 4}}

@@ -1,6 +1,7 @@
 package formula
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -136,12 +137,17 @@ func (p *parser) skip(symbol string) bool {
 // symbols are those that an expression can hold.
 var symbols = strings.Fields("+ - * / % @ ^ < <= > >= == != ( ) [ ] , : .")
 
+// replacements say what to write for the symbols of Python that a formula lacks.
+var replacements = map[string]string{
+	"//": "write a // b as (a - a%b)/b", "&": "multiply conditions with *", "|": "join conditions with max", `\`: "a line goes on while a bracket is open",
+}
+
 func (p *parser) unexpected(t token) {
 	switch {
 	case t.kind == endToken:
 		p.fail(t.place, "unexpected end of the line")
 	case t.kind == symbolToken && !slices.Contains(symbols, t.text):
-		p.fail(t.place, "%q has no meaning in a formula; write one `name = expression` a line", t.text)
+		p.fail(t.place, "%q has no meaning in a formula; %s", t.text, cmp.Or(replacements[t.text], "write one `name = expression` a line"))
 	default:
 		p.fail(t.place, "unexpected %s", t.text)
 	}
@@ -227,6 +233,9 @@ func (p *parser) suffixed() *expression {
 	e := p.atom()
 	for p.sees("[", ".") {
 		t := p.next()
+		if t.text == "[" && p.sees("]") {
+			p.unexpected(p.next())
+		}
 		if t.text == "[" {
 			e = &expression{place: t.place, kind: indexExpression, args: append([]*expression{e}, p.items("]", p.subscript)...)}
 			continue
@@ -275,7 +284,8 @@ func (p *parser) atom() *expression {
 	switch {
 	case t.kind == numberToken:
 		number, err := strconv.ParseFloat(strings.NewReplacer("_", "", "−", "-").Replace(t.text), 64)
-		if e.number = number; err != nil {
+		e.number = number
+		if err != nil {
 			p.fail(t.place, "%s is too large for float64", t.text)
 		}
 	case t.kind == quotedToken:

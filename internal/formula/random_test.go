@@ -51,14 +51,14 @@ var forms = [3][]string{
 		"sum(Vp[1:]*Vp[:-1])", "sum(Mpq[::2, 1:])", "where(-0.4321 < S < 0.8765, S, S)", "sum(diag(Mpq))", "sum(Vp, axis=0)",
 	},
 	{
-		"(Mcp@Vp)", "(Vp@Mpc)", "(Mpc.T@Vp)", "dot(Mcp, Vp)", "(S*Mcp@Vp)", "(-Mpc.T/3@Vp)", "Mpc[I]", "Mcp[:, I]", "Vc[::-1]", "diag(Mcc)",
+		"(Mcp@Vp)", "(Vp@Mpc)", "(Mpc.T@Vp)", "dot(Mcp, Vp)", "(S*Mcp@Vp)", "(-Mpc.T/3@Vp)", "Mpc[I]", "Mcp[:, I]", "Mcp.T[I]", "sum(Mpc^2, axis=0)", "Vc[::-1]", "diag(Mcc)",
 		"sum(Mpc, axis=0)", "sum(Mcp, axis=1)", "mean(Mcp, -1)", "max(Mpc, axis=0)", "min(Mcp, axis=1)", "logsumexp(Mcp, axis=1)",
 		"logsumexp(Mpc, axis=0)", "norm(2 + sin(Mcp), axis=1)", "argmax(Mpc + arange(p)[:, None]/pi, axis=0)", "ravel(Mpq)[1:c + 1]",
 		"[S, S, S, 0.3][:c]", "(S*linspace(-1, 2, c))", "(S + zeros(c))", "(ones(c)*S)",
 	},
 	{
 		"(Mrp@Mpc)", "(Mpr.T@Mpc)", "(Mrp@Mcp.T)", "Mcr.T", "outer(Vr, Vc)", "reshape(Mcr, (r, c))", "[Vc, Vc, Vc, Vc][:r]", "Mrc[::-1, ::-1]",
-		"(diag(Vr)@Mrc)", "(Mrc@eye(c))", "(Vc + ones((r, c)))",
+		"(diag(Vr)@Mrc)", "abs(Mrc)", "Mrc^2", "(Mrc@eye(c))", "(Vc + ones((r, c)))",
 	},
 }
 

@@ -39,7 +39,7 @@ func (tr *Tracer) run(b *block) {
 	for m.next = 0; m.next < len(b.code); {
 		m.next++
 		in := &b.code[m.next-1]
-		if in.of != nil && in.of.op == opElementwise {
+		if in.of.op == opElementwise {
 			for i, arg := range in.args[:min(len(in.args), len(tr.before))] {
 				tr.before[i] = append(tr.before[i][:0], m.at(arg)...)
 			}
@@ -58,7 +58,7 @@ func (tr *Tracer) run(b *block) {
 // originsOf gives those of an instruction's result: an argument's, or else the instruction itself.
 func (tr *Tracer) originsOf(in *instruction) (origins [kernel.Width]*Origin) {
 	result := tr.m.at(in.dst)
-	if in.of != nil && in.of.op == opScatter && len(in.args) == 3 { // the array may be far larger than what changed
+	if writesPart := in.of.op == opScatter && in.inPlace > 0; writesPart { // the array may be far larger than that part
 		in, result = &instruction{dst: in.args[2], args: in.args, of: in.of}, tr.m.at(in.args[2])
 		origins = tr.origins[in.args[0].slot]
 	}
@@ -91,7 +91,7 @@ func (tr *Tracer) describe(in *instruction, at int) *Origin {
 		cause = undefined(tr.before[0][at], tr.before[1][at])
 	case n.op == opElementwise && n.name == "sqrt":
 		cause = undefined(0, 0)
-	case n.op == opProblem && in.inPlace == 0:
+	case n.op == opProblem && n.name != "prox" && n.name != "vertex":
 		y := in.args[0]
 		o.Point = make([]float64, y.size)
 		kernel.Lane(o.Point, tr.m.at(y), y.width, at%y.width)

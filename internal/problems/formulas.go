@@ -44,7 +44,7 @@ func ParseFormulas(cfg *config.Config) (*Formulas, *config.Flaw) {
 	params := slices.Sorted(maps.Keys(p.Params))
 	given := formula.Names{Fixed: params, Reserved: runNames, Absent: WithoutData()}
 	if cfg.HasData() {
-		given.Fixed, given.Absent = slices.Concat(params, DataNames), nil
+		given.Fixed, given.Absent = slices.Concat(params, DataNames), map[string]string{}
 	}
 	for _, name := range params {
 		if slices.Contains(runNames, name) || cfg.HasData() && slices.Contains(DataNames, name) {
@@ -60,6 +60,9 @@ func ParseFormulas(cfg *config.Config) (*Formulas, *config.Flaw) {
 
 	// What the other formulas assign stays inside them, so they may assign any name.
 	given = formula.Names{Defined: slices.Concat(given.Fixed, defined), Absent: given.Absent}
+	for _, name := range []string{"l1", "l2"} {
+		given.Absent[name] = "richex adds the term of problem." + name + " itself; for a weight of your own, use problem.params"
+	}
 	if p.Start != "" {
 		f.start, fault = formula.ParseConstant("start", string(p.Start), given, false)
 	}

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"sync"
 
-	"gonum.org/v1/gonum/floats"
-
 	"richex/internal/formula"
 	"richex/internal/numeric/kernel"
 	"richex/internal/system/parallel"
@@ -104,12 +102,19 @@ func (p *Own) OracleBytes(opts OracleOptions) (held, working float64, fault *for
 	return held, working, nil
 }
 
-// requestsOf lists what an oracle may be asked for: the value, the gradient, and the gradient on a batch.
-func requestsOf(opts OracleOptions) [3]formula.Request {
+// What an oracle may be asked for: the value, the gradient, and the gradient on a batch.
+const (
+	valueRequest = iota
+	gradientRequest
+	batchRequest
+	requestKinds
+)
+
+func requestsOf(opts OracleOptions) [requestKinds]formula.Request {
 	return [...]formula.Request{
-		{Width: opts.Width},
-		{Width: opts.Width, Gradient: true},
-		{Width: opts.Width, Gradient: true, Batch: opts.Batch, SharedRows: opts.Batch > 0 && opts.SharedRows},
+		valueRequest:    {Width: opts.Width},
+		gradientRequest: {Width: opts.Width, Gradient: true},
+		batchRequest:    {Width: opts.Width, Gradient: true, Batch: opts.Batch, SharedRows: opts.Batch > 0 && opts.SharedRows},
 	}
 }
 
@@ -130,8 +135,8 @@ func (p *Own) Values(pool *parallel.Pool, width int, x []float64) []float64 {
 type ownOracle struct {
 	p *Own
 	penaltyTerms
-	requests  [3]formula.Request
-	functions [3]*formula.Function
+	requests  [requestKinds]formula.Request
+	functions [requestKinds]*formula.Function
 }
 
 // NewOracle implements Objective.
@@ -148,7 +153,7 @@ func (o *ownOracle) function(i int) *formula.Function {
 }
 
 func (o *ownOracle) Values(pool *parallel.Pool, values, x []float64) {
-	o.function(0).Call(pool, values, x)
+	o.function(valueRequest).Call(pool, values, x)
 	for t := range values {
 		var penalty kernel.Sum
 		addPenalty(&penalty, x[t:], len(values), o.p.L1(), o.p.l2)
@@ -157,16 +162,16 @@ func (o *ownOracle) Values(pool *parallel.Pool, values, x []float64) {
 }
 
 func (o *ownOracle) Gradient(pool *parallel.Pool, g, x, scratch []float64) {
-	o.function(1).Call(pool, g, x)
+	o.function(gradientRequest).Call(pool, g, x)
 	o.addPenalties(g, x, scratch)
 }
 
 func (o *ownOracle) SampledGradient(g, x, scratch []float64, d *Draws) {
-	f, streams := o.function(2), len(d.Groups)
+	f, streams := o.function(batchRequest), len(d.Groups)
 	rows := f.Rows()
-	for i := range o.requests[2].Batch {
+	for i := range o.requests[batchRequest].Batch {
 		for s, lanes := range d.Groups {
-			if o.requests[2].SharedRows {
+			if o.requests[batchRequest].SharedRows {
 				lanes = 1
 			}
 			for t := range lanes {
@@ -191,12 +196,30 @@ func (o *ownOracle) addPenalties(g, x, scratch []float64) {
 
 // Smooth returns the function that gives f without its l1 term, and sets g to its gradient. It is for one goroutine.
 func (p *Own) Smooth(pool *parallel.Pool) func(g, x []float64) float64 {
-	oracle, value := p.NewOracle(OracleOptions{Width: 1, SkipL1: true}), []float64{0}
+	oracle, value := p.NewOracle(OracleOptions{Width: 1, SkipL1: true}).(*ownOracle), []float64{0}
 	return func(g, x []float64) float64 {
 		oracle.Gradient(pool, g, x, nil)
-		oracle.Values(pool, value, x)
-		return value[0] - p.L1()*floats.Norm(x, 1)
+		oracle.function(valueRequest).Call(pool, value, x)
+		return value[0] + p.l2/2*kernel.Dot(x, x)
 	}
+}
+
+// SumsOverRows reports whether the objective changes when a row is drawn twice. Its batches are then not the
+// unbiased estimates that a mean gives.
+func (p *Own) SumsOverRows() bool {
+	const tolerance = 1e-9 // far above rounding, and far below the doubling that a sum gives
+	var gradients [2][]float64
+	for i := range gradients {
+		program, fault := p.compile(formula.Request{Gradient: true, Width: 1, Batch: i + 1})
+		if fault != nil {
+			return false
+		}
+		f := program.NewFunction()
+		clear(f.Rows())
+		gradients[i] = make([]float64, p.Dim())
+		f.Call(nil, gradients[i], p.start)
+	}
+	return kernel.Distance(gradients[0], gradients[1]) > tolerance*kernel.Norm(gradients[0])
 }
 
 // Work is about how many numbers one gradient reads.

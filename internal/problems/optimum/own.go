@@ -15,7 +15,8 @@ import (
 )
 
 // A problem that is written as formulas has no dual to certify its optimum. Either it gives its solution, or a
-// quasi-Newton search (quasinewton.go) finds one, and a second search from nearby shows how far that can be trusted.
+// quasi-Newton search (quasinewton.go) finds one, in coordinates that are free of its set or its l1 term (chart.go).
+// A second search from nearby shows how far that can be trusted.
 
 // The sources of an optimum that has no certificate.
 const (
@@ -82,34 +83,52 @@ const (
 
 // searchTwice searches from the start, and again from near the best point until that finds nothing clearly lower.
 func searchTwice(ctx context.Context, pool *parallel.Pool, p *problems.Own, progress func(float64)) (*Optimum, error) {
-	s := newSearch(ctx, pool, p, progress)
-	if origin := p.Explain(p.Start(), true); origin != nil {
-		return nil, errors.New("the objective has no finite gradient at problem.start, from which its optimum is sought: " + origin.Brief())
-	}
-	best, err := s.from(p.Start())
-	var other point
-	for searches := 1; err == nil && searches < mostStarts; searches++ {
-		other, err = s.from(s.near(best.x))
-		improved := other.value < best.value-agreementMargin*(best.left+s.rounding)
-		if other.value < best.value-s.rounding {
-			best, other = other, best
-		}
-		if !improved {
-			break
-		}
-	}
+	c, err := chartOf(p)
 	if err != nil {
 		return nil, err
 	}
-	o := &Optimum{X: best.x, Source: Searched, Attained: true, Unique: true}
-	o.Certificate = max(best.left, math.Abs(other.value-best.value))
-	for j, size := range sizesOf(best.x) {
-		o.Unique = o.Unique && math.Abs(other.x[j]-best.x[j]) <= sameMinimiser*nudge*size
+	smooth, x, g := p.Smooth(pool), p.Start(), make([]float64, p.Dim())
+	if p.Set() != nil {
+		p.Set().Project(x)
+	}
+	start := c.lift(x)
+	c.point(x, start)
+	if origin := p.Explain(x, true); origin != nil {
+		return nil, errors.New("the objective has no finite gradient at problem.start, from which its optimum is sought: " + origin.Brief())
+	}
+	s := newSearch(ctx, len(start), p.Work(), progress, func(dz, z []float64) float64 {
+		value := c.point(x, z) + smooth(g, x)
+		c.pullBack(dz, g, x, z)
+		return value
+	})
+	best, other, err := s.bestTwo(start)
+	if err != nil {
+		return nil, err
+	}
+	o := &Optimum{X: make([]float64, p.Dim()), Source: Searched, Attained: true, Unique: true}
+	o.Certificate = max(best.remainingGap, math.Abs(other.value-best.value))
+	c.point(o.X, best.x)
+	c.point(x, other.x)
+	for j, size := range sizesOf(o.X) {
+		o.Unique = o.Unique && math.Abs(x[j]-o.X[j]) <= sameMinimiser*nudge*size
 	}
 	if o.Unique {
-		o.DistanceFloor = agreementMargin * kernel.Distance(best.x, other.x)
+		o.DistanceFloor = agreementMargin * kernel.Distance(o.X, x)
 	}
 	return o, nil
+}
+
+// bestTwo returns the ends of the last two searches, the lower first.
+func (s *search) bestTwo(start []float64) (best, other point, err error) {
+	best, err = s.minimise(start)
+	for improved := true; improved && err == nil && s.starts < mostStarts; {
+		other, err = s.minimise(s.near(best.x))
+		improved = other.value < best.value-agreementMargin*(best.remainingGap+s.rounding)
+		if other.value < best.value-s.rounding {
+			best, other = other, best
+		}
+	}
+	return best, other, err
 }
 
 // sizesOf gives each coordinate a size. One near 0 gets a share of the others', or 1 if all are 0.
@@ -133,7 +152,7 @@ func (s *search) near(x []float64) []float64 {
 	}
 	for length := nudge; length > unitRoundoff; length /= 10 {
 		floats.AddScaledTo(moved, x, length, move)
-		if value := s.smooth(g, moved); isFinite(value + kernel.Dot(g, g)) {
+		if value := s.f(g, moved); isFinite(value + kernel.Dot(g, g)) {
 			return moved
 		}
 	}
@@ -141,63 +160,3 @@ func (s *search) near(x []float64) []float64 {
 }
 
 func isFinite(v float64) bool { return !math.IsNaN(v - v) }
-
-// from minimises f from a point. It meets an l1 term or a set g by the method of multipliers (Rockafellar, 1976):
-// each round minimises the smooth part plus the Moreau envelope of g at x + shift, and then moves the shift.
-func (s *search) from(x []float64) (point, error) {
-	const mostRounds, enoughFall = 40, 4 // the stiffness grows unless a round cuts ‖x − prox‖ by this factor
-	p := s.problem
-	s.restart()
-	if p.L1() == 0 && p.Set() == nil {
-		return s.minimise(s.smooth, x)
-	}
-	shift, proximal, scratch := make([]float64, len(x)), make([]float64, len(x)), make([]float64, len(x))
-	stiffness := s.curvature(x)
-	withEnvelope := func(g, x []float64) float64 {
-		floats.AddTo(proximal, x, shift)
-		p.Prox(proximal, 1, kernel.Splat(1/stiffness), scratch)
-		floats.Sub(floats.AddTo(scratch, x, shift), proximal)
-		value := s.smooth(g, x) + p.L1()*floats.Norm(proximal, 1) + stiffness/2*kernel.Dot(scratch, scratch)
-		floats.AddScaled(g, stiffness, scratch)
-		return value
-	}
-	best, before := point{x: x, value: math.Inf(1)}, math.Inf(1)
-	for round := 0; round < mostRounds && (round == 0 || !s.spent()); round++ {
-		last, err := s.minimise(withEnvelope, x)
-		if err != nil {
-			return best, err
-		}
-		withEnvelope(make([]float64, len(x)), last.x)
-		residual := kernel.Distance(last.x, proximal)
-		// The multiplier is stiffness·shift, and f changes by about its product with the residual.
-		left := last.left + stiffness*kernel.Norm(scratch)*residual
-		if value := problems.Value(s.pool, p, proximal); value <= best.value+s.rounding {
-			best = point{slices.Clone(proximal), value, left}
-		}
-		if residual <= 8*unitRoundoff*kernel.Norm(proximal) {
-			break
-		}
-		copy(shift, scratch)
-		if residual > before/enoughFall {
-			stiffness *= stiffening
-			floats.Scale(1.0/stiffening, shift)
-		}
-		before = residual
-		x = s.near(last.x) // BFGS is slow to leave a kink, on which the round may have ended
-	}
-	if !isFinite(best.value) {
-		return best, errors.New("the search for the optimum found no feasible point with a finite objective; give problem.solution")
-	}
-	return best, nil
-}
-
-// curvature is that of the smooth part between x and a point nearby, or 1 if it is flat there.
-func (s *search) curvature(x []float64) float64 {
-	moved, here, there := s.near(x), make([]float64, len(x)), make([]float64, len(x))
-	s.smooth(here, x)
-	s.smooth(there, moved)
-	if ratio := kernel.Distance(here, there) / kernel.Distance(x, moved); ratio > 0 && isFinite(ratio) {
-		return ratio
-	}
-	return 1
-}

@@ -12,23 +12,20 @@ import (
 
 	"richex/internal/numeric/kernel"
 	"richex/internal/problems"
-	"richex/internal/system/parallel"
 )
 
 // BFGS with a weak Wolfe line search. It also converges at kinks, as those of a quantile loss (Lewis and Overton, 2013).
 
-// A search minimises one problem from several points. Each gets a budget of evaluations.
+// A search minimises one function from several starts. Each gets a budget of evaluations.
 type search struct {
 	ctx      context.Context
-	pool     *parallel.Pool
-	problem  *problems.Own
-	smooth   smoothFunction
+	f        smoothFunction
 	progress func(done float64)
 	random   *rand.Rand
 
 	rounding            float64 // of f, as last measured
 	evaluations, budget int
-	searches            int
+	starts              int
 }
 
 // A smoothFunction returns its value at x, and sets g to its gradient.
@@ -36,9 +33,9 @@ type smoothFunction func(g, x []float64) float64
 
 // A point is where a search ended.
 type point struct {
-	x     []float64
-	value float64
-	left  float64 // an estimate of value − f*
+	x            []float64
+	value        float64
+	remainingGap float64 // an estimate of value − f*
 }
 
 const (
@@ -53,24 +50,18 @@ const (
 var errBoundless = errors.New("the objective falls without bound from problem.start, so it has no optimum to measure gaps against; " +
 	"check its sign, or add problem.l2 or problem.constraint")
 
-func newSearch(ctx context.Context, pool *parallel.Pool, p *problems.Own, progress func(float64)) *search {
-	s := &search{ctx: ctx, pool: pool, problem: p, smooth: p.Smooth(pool), progress: progress, random: rand.New(rand.NewPCG(2, 2))}
-	d := float64(p.Dim())
-	work := p.Work() + 4*d*min(d, largestDense)
-	s.budget = int(min(max(workBudget/work, fewestEvaluations), mostEvaluations))
-	return s
+// newSearch takes the dimension, and how many numbers one evaluation reads.
+func newSearch(ctx context.Context, dim int, work float64, progress func(float64), f smoothFunction) *search {
+	work += 4 * float64(dim) * float64(min(dim, largestDense)) // for the inverse Hessian
+	budget := int(min(max(workBudget/work, fewestEvaluations), mostEvaluations))
+	return &search{ctx: ctx, f: f, progress: progress, random: rand.New(rand.NewPCG(2, 2)), budget: budget}
 }
 
 // ownBytes is the memory of a search.
 func ownBytes(p *problems.Own) float64 {
-	const vectors = 2*rememberedPairs + 16
+	const vectors = 2 * (2*rememberedPairs + 16)                        // a chart may double the dimension
 	held, working, _ := p.OracleBytes(problems.OracleOptions{Width: 1}) // the problem has been checked
 	return 8*(vectors*float64(p.Dim())+largestDense*largestDense) + held + working
-}
-
-// restart begins a search that owes nothing to the one before.
-func (s *search) restart() {
-	s.evaluations, s.searches, s.rounding = 0, s.searches+1, 0
 }
 
 func newInverse(dim int) inverseHessian {
@@ -92,25 +83,27 @@ func newIterate(x []float64) iterate { return iterate{x: slices.Clone(x), g: mak
 
 // minimise descends until neither f nor its gradient improves. Among points that f cannot tell apart,
 // it returns the one with the least gradient.
-func (s *search) minimise(f smoothFunction, start []float64) (point, error) {
+func (s *search) minimise(start []float64) (point, error) {
+	s.evaluations, s.starts, s.rounding = 0, s.starts+1, 0
 	patience := 20 + min(len(start), largestDense) // iterations. At a kink, BFGS needs about one for each coordinate to gain
 	at, trial, direction := newIterate(start), newIterate(start), make([]float64, len(start))
-	at.value = f(at.g, at.x)
+	at.value = s.f(at.g, at.x)
 	best, leastGradient := point{slices.Clone(start), at.value, 0}, kernel.Norm(at.g)
-	valueAt := func(x []float64) float64 { return f(trial.g, x) }
+	valueAt := func(x []float64) float64 { return s.f(trial.g, x) }
 	inverse := newInverse(len(start))
 	var values []float64
 	for idle, failures := 0, 0; idle < patience && failures < 2 && leastGradient > 0 && !s.spent(); idle++ {
 		inverse.times(direction, at.g)
 		floats.Scale(-1, direction)
-		if !s.lineSearch(f, at, direction, &trial) {
+		if !s.lineSearch(at, direction, &trial) {
 			s.rounding, failures = roundingOf(valueAt, at.x, at.x), failures+1
 			continue
 		}
 		if trial.value < -boundless || kernel.Norm(trial.x) > boundless {
 			return best, errBoundless
 		}
-		inverse.update(floats.SubTo(direction, trial.x, at.x), floats.SubTo(at.g, trial.g, at.g))
+		step, change := floats.SubTo(direction, trial.x, at.x), floats.SubTo(at.g, trial.g, at.g) // at is done with
+		inverse.update(step, change)
 		at, trial, failures = trial, at, 0
 		values = append(values, at.value)
 		noise, gradient := max(s.rounding, 8*unitRoundoff*math.Abs(at.value)), kernel.Norm(at.g)
@@ -120,11 +113,11 @@ func (s *search) minimise(f smoothFunction, start []float64) (point, error) {
 		}
 	}
 	// Newton's model predicts a further fall of gᵀHg/2. A search that was cut short may fall as it did in its second half.
-	best.value = f(at.g, best.x)
+	best.value = s.f(at.g, best.x)
 	inverse.times(direction, at.g)
-	best.left = math.Abs(kernel.Dot(direction, at.g))
+	best.remainingGap = math.Abs(kernel.Dot(direction, at.g))
 	if s.spent() && len(values) > 0 {
-		best.left = max(best.left, values[len(values)/2]-best.value)
+		best.remainingGap = max(best.remainingGap, values[len(values)/2]-best.value)
 	}
 	s.rounding = roundingOf(valueAt, best.x, best.x)
 	return best, s.ctx.Err()
@@ -132,13 +125,13 @@ func (s *search) minimise(f smoothFunction, start []float64) (point, error) {
 
 // lineSearch sets trial to a point along the direction at which f has fallen and its slope has risen enough.
 // Where rounding hides the fall, the slope alone decides (Hager and Zhang, 2005).
-func (s *search) lineSearch(f smoothFunction, at iterate, direction []float64, trial *iterate) (found bool) {
+func (s *search) lineSearch(at iterate, direction []float64, trial *iterate) (found bool) {
 	const enoughFall, enoughRise, mostHalvings = 1e-4, 0.9, 60 // the usual constants of Wolfe's conditions
 	first := kernel.Dot(at.g, direction)
 	low, high, step := 0.0, math.Inf(1), 1.0
 	for halvings := 0; first < 0 && halvings < mostHalvings && s.ctx.Err() == nil; {
 		floats.AddScaledTo(trial.x, at.x, step, direction)
-		trial.value = s.evaluate(f, trial)
+		trial.value = s.evaluate(trial)
 		slope := kernel.Dot(trial.g, direction)
 		fell := trial.value <= at.value+enoughFall*step*first || trial.value <= at.value+s.rounding && slope <= -enoughRise*first
 		switch {
@@ -160,12 +153,12 @@ func (s *search) lineSearch(f smoothFunction, at iterate, direction []float64, t
 	return false
 }
 
-func (s *search) evaluate(f smoothFunction, at *iterate) float64 {
+func (s *search) evaluate(at *iterate) float64 {
 	s.evaluations++
 	if s.progress != nil && s.evaluations%64 == 0 {
-		s.progress((float64(s.searches-1) + min(float64(s.evaluations)/float64(s.budget), 1)) / mostStarts)
+		s.progress((float64(s.starts-1) + min(float64(s.evaluations)/float64(s.budget), 1)) / mostStarts)
 	}
-	return f(at.g, at.x)
+	return s.f(at.g, at.x)
 }
 
 // An inverseHessian learns from steps s and the changes y in the gradient along them (Nocedal and Wright, chapters 6 and 7).
