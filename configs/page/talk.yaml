@@ -16,6 +16,16 @@ sections:
       - lasso/against-lambda
       - lasso/against-k
       - ridge/filters-and-risk
+  - heading: The work that followed
+    text: >-
+      The same extrapolation in reinforcement learning, sampling, federated learning and optimal transport.
+      Each config names the paper that it follows. The settings are ours, and these are not those papers' figures.
+    figures:
+      - td/bias
+      - q-learning/bias
+      - langevin/bias
+      - federated/bias
+      - sinkhorn/bias
   - heading: Ours, beyond the paper
     text: These experiments and comparisons are not in the paper.
     badge: ours
