@@ -23,8 +23,8 @@ func init() {
 		Use:   "page [DIR...]",
 		Short: "Put several experiments' figures and claims on one page",
 		Long: `Put the figures of several experiments on one page, each with its claims and their verdicts.
-With no DIR, every folder under results/ is shown; of a sweep, every finished cell.
-The page is index.html, in the folder that holds the first experiment's.`,
+With no DIR, every folder under results/ is shown. A sweep is one experiment.
+The page is index.html, in the first DIR or, if that is itself an experiment, beside it.`,
 		Example: `  richex page
   richex page results --outline talk.yaml --out site`,
 		RunE: func(cmd *cobra.Command, args []string) error { return writePage(cmd.Context(), args, outline, out) },
@@ -32,6 +32,18 @@ The page is index.html, in the folder that holds the first experiment's.`,
 	cmd.Flags().StringVar(&outline, "outline", "", "order the figures as this YAML `file` does")
 	cmd.Flags().StringVar(&out, "out", "", "write into this `folder`")
 	root.AddCommand(cmd)
+}
+
+// pageFolder is the first folder that was searched or, if that is the first experiment's own, the one above it.
+func pageFolder(roots []string, first saved.Folder) string {
+	root := saved.DefaultRoot
+	if len(roots) > 0 {
+		root = filepath.Clean(roots[0])
+	}
+	if root == first.Dir {
+		return filepath.Join(root, "..")
+	}
+	return root
 }
 
 func writePage(ctx context.Context, args []string, outlineFile, out string) error {
@@ -45,17 +57,17 @@ func writePage(ctx context.Context, args []string, outlineFile, out string) erro
 			return fmt.Errorf("%s is not an outline, which has a title and sections: %w", outlineFile, err)
 		}
 	}
-	folders, err := saved.Find(args, true)
+	folders, err := saved.Find(args, false)
 	if err != nil {
 		return err
 	}
-	out = cmp.Or(out, filepath.Join(folders[0].Dir, ".."))
-	page, err := saved.Gallery(ctx, folders, outline, out)
-	if err != nil {
-		return err
-	}
+	out = cmp.Or(out, pageFolder(args, folders[0]))
 	pool := parallel.New(runtime.GOMAXPROCS(0))
 	defer pool.Close()
+	page, err := saved.Gallery(ctx, folders, outline, out, pool)
+	if err != nil {
+		return err
+	}
 	text, err := page.HTML(pool)
 	if err != nil {
 		return exit.Failure(err)

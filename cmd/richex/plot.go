@@ -74,7 +74,7 @@ its custom/ folder, so that the usual ones stay as they are.`,
 	flags.StringArrayVar(&p.panels, "panel", nil, "add a panel with these `keys`, as in a config, to one figure")
 	flags.BoolVar(&p.Together, "together", false, "put all runs of all folders on the same figures")
 	flags.BoolVar(&p.cells, "cells", false,
-		"of a sweep, draw each cell instead of the whole; --x, --y, --figures, --panel and --together imply it")
+		"of a sweep, draw each cell instead of the whole; --together implies it")
 	flags.StringVar(&p.out, "out", "", "write into this `folder` (default for several folders --together: comparison)")
 	flags.StringVar(&p.table, "table", "", "draw nothing, and print the summary as text, markdown, latex or json")
 	for _, chooser := range []string{"x", "y", "table"} {
@@ -93,8 +93,7 @@ func (p *plotter) run(ctx context.Context, args []string) error {
 	if err := p.Validate(); err != nil {
 		return err
 	}
-	// The figures of a sweep as a whole have axes of their own.
-	folders, err := saved.Find(args, p.cells || p.Together || p.composes() || p.X != "" || p.Y != "")
+	folders, err := p.find(args)
 	if err != nil {
 		return err
 	}
@@ -128,6 +127,14 @@ func (p *plotter) run(ctx context.Context, args []string) error {
 	return err
 }
 
+func (p *plotter) find(args []string) ([]saved.Folder, error) {
+	byCell := p.cells || p.Together
+	if !byCell && (p.composes() || p.X != "" || p.Y != "") {
+		return saved.FindCurves(args)
+	}
+	return saved.Find(args, byCell)
+}
+
 func (p *plotter) composes() bool { return p.figuresFile != "" || len(p.panels) > 0 }
 
 // redraw draws one folder's figures into out, or if that is empty where they belong.
@@ -159,7 +166,11 @@ func (p *plotter) render(ctx context.Context, folder saved.Folder, home string) 
 		if err != nil {
 			return nil, err
 		}
-		return overview.Files(ctx, p.Options, p.pool)
+		opts, err := p.withFigures(overview.Sources()...)
+		if err != nil {
+			return nil, err
+		}
+		return overview.Files(ctx, opts, p.pool)
 	}
 	source, err := folder.Source()
 	if err != nil {

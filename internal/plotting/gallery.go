@@ -43,20 +43,37 @@ type exhibit struct {
 	listed bool  // by the outline
 }
 
+// An Experiment is one folder on the page. Its Dir is its path from there.
+type Experiment struct {
+	Source
+	Sweep *Sweep // if it is one; the Source then has only its Name and Dir
+}
+
+// A Sweep is what a sweep shows of itself.
+type Sweep struct {
+	Title, Warning string
+	Own, Usual     []chart.Figure
+	Verdicts       []analysis.Verdict // each is the worst in any cell
+	Claims         []chart.Table
+}
+
 // A showcase is all the exhibits of one experiment.
 type showcase struct {
-	Source
-	verdicts []analysis.Verdict
-	exhibits []*exhibit
+	Experiment
+	title, warning string
+	verdicts       []analysis.Verdict
+	exhibits       []*exhibit
 }
 
 // Gallery is one page for several experiments, each of whose figures stands with its claims and their verdicts.
-// Each source's Dir is its path from the page.
-func Gallery(sources []Source, outline Outline) (chart.Page, error) {
-	cases := make([]showcase, len(sources))
+func Gallery(experiments []Experiment, outline Outline) (chart.Page, error) {
+	cases := make([]showcase, len(experiments))
 	var verdicts []analysis.Verdict
-	for i, source := range sources {
-		if err := cases[i].fill(source, outline); err != nil {
+	for i, experiment := range experiments {
+		cases[i].Experiment = experiment
+		if experiment.Sweep != nil {
+			cases[i].fillSweep(outline)
+		} else if err := cases[i].fill(outline); err != nil {
 			return chart.Page{}, err
 		}
 		verdicts = append(verdicts, cases[i].verdicts...)
@@ -90,17 +107,29 @@ func Gallery(sources []Source, outline Outline) (chart.Page, error) {
 	return page, nil
 }
 
+func (c *showcase) add(d design, outline Outline) {
+	d.Name = c.Name + "/" + d.Name
+	listed := slices.ContainsFunc(outline.Sections, func(s OutlineSection) bool { return slices.Contains(s.Figures, d.Name) })
+	c.exhibits = append(c.exhibits, &exhibit{design: d, listed: listed})
+}
+
+// fillSweep gives no claim to a figure, as each is judged in every cell.
+func (c *showcase) fillSweep(outline Outline) {
+	c.title, c.warning, c.verdicts = c.Sweep.Title, c.Sweep.Warning, c.Sweep.Verdicts
+	for i, f := range slices.Concat(c.Sweep.Own, c.Sweep.Usual) {
+		c.add(design{Figure: f, own: i < len(c.Sweep.Own)}, outline)
+	}
+}
+
 // fill gives each claim to the figure that fits it best. Of equals, that is the first.
-func (c *showcase) fill(source Source, outline Outline) error {
-	c.Source, c.verdicts = source, analysis.Check(source.Results, source.Config.Expect)
+func (c *showcase) fill(outline Outline) error {
+	source := c.Source
+	c.title, c.warning = source.Results.Summary.Title, troubles(&source.Results.Summary)
+	c.verdicts = analysis.Check(source.Results, source.Config.Expect)
 	source.Name = ""
 	designs, err := plan([]Source{source}, Options{})
 	for _, d := range designs {
-		d.Name = c.Name + "/" + d.Name
-		listed := slices.ContainsFunc(outline.Sections, func(s OutlineSection) bool {
-			return slices.Contains(s.Figures, d.Name)
-		})
-		c.exhibits = append(c.exhibits, &exhibit{design: d, listed: listed})
+		c.add(d, outline)
 	}
 	for i, claim := range source.Config.Expect {
 		var best *exhibit
@@ -186,7 +215,7 @@ func (c showcase) rest() (section chart.Section, needed bool) {
 			claims = append(claims, i)
 		}
 	}
-	heading := cmp.Or(c.Results.Summary.Title, c.Name)
+	heading := cmp.Or(c.title, c.Name)
 	if anyListed {
 		heading += ": further comparisons"
 	}
@@ -194,16 +223,23 @@ func (c showcase) rest() (section chart.Section, needed bool) {
 }
 
 func (c showcase) section(heading string, exhibits []*exhibit, claims []int) chart.Section {
-	section := chart.Section{Heading: heading, Minor: true, Warning: troubles(&c.Results.Summary)}
+	section := chart.Section{Heading: heading, Minor: true, Warning: c.warning}
 	for _, e := range exhibits {
 		section.Figures = append(section.Figures, e.Figure)
+	}
+	section.Tables = c.tablesOf(claims)
+	section.Links = []chart.Link{{Text: "The report of " + c.Name, Path: path.Join(c.Dir, chart.ReportName)}}
+	return section
+}
+
+func (c showcase) tablesOf(claims []int) []chart.Table {
+	if c.Sweep != nil && len(claims) > 0 { // they are never parted
+		return c.Sweep.Claims
 	}
 	var some []config.Claim
 	var verdicts []analysis.Verdict
 	for _, i := range claims {
 		some, verdicts = append(some, c.Config.Expect[i]), append(verdicts, c.verdicts[i])
 	}
-	section.Tables = claimsTables(some, verdicts)
-	section.Links = []chart.Link{{Text: "The report of " + c.Name, Path: path.Join(c.Dir, chart.ReportName)}}
-	return section
+	return claimsTables(some, verdicts)
 }

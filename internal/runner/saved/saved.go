@@ -25,15 +25,30 @@ type Folder struct {
 	Name string // its own, or its path if another has the same
 }
 
-// Find lists the folders in or below the roots, or under results/ if there are none.
+// DefaultRoot is where `richex run` puts results unless it is told otherwise.
+const DefaultRoot = "results"
+
+// Find lists the folders in or below the roots, or under the DefaultRoot if there are none.
 // If cells is set, a sweep's finished cells take its place.
-func Find(roots []string, cells bool) (folders []Folder, err error) {
+func Find(roots []string, cells bool) ([]Folder, error) {
+	if !cells {
+		return find(roots, nil)
+	}
+	return find(roots, func(sweep.Study) bool { return true })
+}
+
+// FindCurves is Find for folders that have whole curves: a sweep stays whole only if it has seeds to pool.
+func FindCurves(roots []string) ([]Folder, error) {
+	return find(roots, func(study sweep.Study) bool { return !study.HasSeeds() })
+}
+
+func find(roots []string, byCell func(sweep.Study) bool) (folders []Folder, err error) {
 	if len(roots) == 0 {
-		roots = []string{"results"}
+		roots = []string{DefaultRoot}
 	}
 	seen, count := map[string]bool{}, map[string]int{}
 	for _, root := range roots {
-		dirs, err := under(root, cells)
+		dirs, err := under(root, byCell)
 		if err != nil {
 			return nil, err
 		}
@@ -52,7 +67,7 @@ func Find(roots []string, cells bool) (folders []Folder, err error) {
 	return folders, nil
 }
 
-func under(root string, cells bool) (dirs []string, err error) {
+func under(root string, byCell func(sweep.Study) bool) (dirs []string, err error) {
 	if info, err := os.Stat(root); errors.Is(err, fs.ErrNotExist) || err == nil && !info.IsDir() {
 		return nil, fmt.Errorf("%s is not a folder: name one that `richex run` wrote", root)
 	}
@@ -61,13 +76,17 @@ func under(root string, cells bool) (dirs []string, err error) {
 		return nil, err
 	}
 	for _, dir := range found {
-		if !cells || !results.IsSweep(dir) {
+		if byCell == nil || !results.IsSweep(dir) {
 			dirs = append(dirs, dir)
 			continue
 		}
 		study, err := sweep.OpenAsSaved(dir)
 		if err != nil {
 			return nil, err
+		}
+		if !byCell(study) {
+			dirs = append(dirs, dir)
+			continue
 		}
 		for i := range study.Len() {
 			if study.Inspect(i).Finished() {
@@ -135,13 +154,28 @@ func (f Folder) From(dir string) string {
 }
 
 // Gallery gives a page for the folders, to be put in dir.
-func Gallery(ctx context.Context, folders []Folder, outline plotting.Outline, dir string) (chart.Page, error) {
-	sources, err := Sources(ctx, folders)
+func Gallery(ctx context.Context, folders []Folder, outline plotting.Outline, dir string, pool *parallel.Pool) (chart.Page, error) {
+	var experiments []plotting.Experiment
+	err := Each(ctx, folders, func(folder Folder) error {
+		experiment, err := folder.experiment(ctx, pool)
+		experiment.Name, experiment.Dir = folder.Name, folder.From(dir)
+		experiments = append(experiments, experiment)
+		return err
+	})
 	if err != nil {
 		return chart.Page{}, err
 	}
-	for i, folder := range folders {
-		sources[i].Dir = folder.From(dir)
+	return plotting.Gallery(experiments, outline)
+}
+
+func (f Folder) experiment(ctx context.Context, pool *parallel.Pool) (experiment plotting.Experiment, err error) {
+	if !results.IsSweep(f.Dir) {
+		experiment.Source, err = f.Source()
+		return experiment, err
 	}
-	return plotting.Gallery(sources, outline)
+	overview, err := f.Overview(ctx, pool)
+	if err == nil {
+		experiment.Sweep, err = overview.Exhibit(ctx, pool)
+	}
+	return experiment, err
 }

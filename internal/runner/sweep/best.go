@@ -2,10 +2,9 @@ package sweep
 
 import (
 	"math"
-	"slices"
-	"strings"
 
 	"richex/internal/analysis"
+	"richex/internal/results"
 )
 
 // What a row can be among those that judge the same problems by the same quantity.
@@ -19,11 +18,11 @@ const rankingNote = "best, lowest: in final value, of the rows in which no cell 
 	"The gaps of different problems rank nothing."
 
 // ranks gives the rank of each row that has one, by its index.
-func (o *Overview) ranks(rows []group) map[int]string {
+func ranks(rows []row) map[int]string {
 	type contest struct{ problems, by string }
 	contests, problems := map[contest][]int{}, map[string]bool{}
-	for i, row := range rows {
-		c := contest{problemsOf(row), o.curves[row.outcomes[0].curve].by}
+	for i, r := range rows {
+		c := contest{r.problem, r.By}
 		contests[c], problems[c.problems] = append(contests[c], i), true
 	}
 	ranks := map[int]string{}
@@ -43,30 +42,20 @@ func (o *Overview) ranks(rows []group) map[int]string {
 	return ranks
 }
 
-// problemsOf is equal for rows whose cells have the same data and problems.
-func problemsOf(row group) string {
-	var problems []string
-	for _, out := range row.outcomes {
-		problems = append(problems, out.problem)
-	}
-	slices.Sort(problems)
-	return strings.Join(slices.Compact(problems), " ")
-}
-
 // lowest lists the rivals that may have the lowest final value: those within rounding of it, and those that are only
 // known to lie below a floor. A row in which a cell diverged is out.
-func lowest(rows []group, rivals []int) (found []int) {
-	finals, least, rounding := map[int]pooled{}, math.Inf(1), 0.0
+func lowest(rows []row, rivals []int) (found []int) {
+	var sound []int
+	least, rounding := math.Inf(1), 0.0
 	for _, i := range rivals {
-		if final := rows[i].pool(finalOf); final.Diverged == 0 && !math.IsNaN(final.median) {
-			finals[i], least = final, min(least, final.median)
+		r := rows[i]
+		if r.Final != nil && r.Status != results.Infeasible && r.statuses[keyOf(r.Curve)][results.Diverged] == 0 {
+			sound, least = append(sound, i), min(least, *r.Final)
 		}
-		for _, out := range rows[i].outcomes {
-			rounding = max(rounding, out.rounding)
-		}
+		rounding = max(rounding, r.summary.Optimum.Floor)
 	}
-	for i, final := range finals {
-		if final.median <= least+rounding || final.bound == analysis.UpperBound {
+	for _, i := range sound {
+		if *rows[i].Final <= least+rounding || analysis.FinalBound(rows[i].Curve) == analysis.UpperBound {
 			found = append(found, i)
 		}
 	}

@@ -61,6 +61,17 @@ func (s *Score) add(cell string, v analysis.Verdict) {
 	}
 }
 
+// outcome is the worst verdict in any cell.
+func (s *Score) outcome() string {
+	switch {
+	case s.Fails > 0:
+		return analysis.Fails
+	case s.Inconclusive > 0:
+		return analysis.Inconclusive
+	}
+	return analysis.Holds
+}
+
 // ScoresTable has a row for each claim.
 func ScoresTable(title string, scores []*Score) tabulate.Table {
 	t := tabulate.Table{Title: title, Records: scores, Columns: []tabulate.Column{

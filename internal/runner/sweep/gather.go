@@ -6,14 +6,13 @@ import (
 	"context"
 	"encoding/csv"
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
 
-	"richex/internal/analysis"
+	"richex/internal/plotting"
+	"richex/internal/plotting/chart"
 	"richex/internal/results"
-	"richex/internal/system/digest"
 	"richex/internal/system/escape"
 	"richex/internal/system/parallel"
 )
@@ -28,80 +27,62 @@ type Overview struct {
 	Scores []*Score // of the claims
 
 	csv      bytes.Buffer
-	curves   []curve   // each once, in order of appearance
-	outcomes []outcome // by cell
-	mixed    string    // a data file whose contents changed between one cell and another
-	troubles []string  // the first few cells that failed
-	axes     [][]int   // of the sweep's keys, without the seed's
-	seeds    []int     // the seed's axis, or nil
+	settings []*setting      // in order of appearance
+	bySeed   []plotting.Tick // each finished cell, if only the seed is swept
+	sketches []chart.Sketch  // by cell, in a sweep that is not small
+	states   []string        // by cell
+	mixed    string          // a data file whose contents changed between one cell and another
+	troubles []string        // the first few cells that failed
+	axes     [][]int         // of the sweep's keys, without the seed's
+	seeds    []int           // the seed's axis, or nil
 }
 
-// A curve is one estimate of one run, in any cell.
-type curve struct {
-	run, estimator string
-	order          int
-	by             string
-	average        bool
+// HasSeeds reports whether the seed is swept, by itself.
+func (s Study) HasSeeds() bool {
+	if s.Config.Sweep == nil {
+		return false
+	}
+	seeds, _ := s.splitAxes()
+	return seeds != nil
 }
 
-// An outcome is where a curve ended in a cell. NaN stands for unknown; a diverged curve's final value is +Inf.
-type outcome struct {
-	cell, curve        int32
-	final, slope, gain float64
-	testLoss           float64
-	problem            string  // a hash of the cell's data and problem
-	rounding           float64 // of f* in the cell
-	gainBound          analysis.Bound
-	status             string
-	plainAtEdge        bool // the plain estimate, on which the gain rests, is best at the grid's edge
+// splitAxes parts the sweep's axes into the seed's, which may be nil, and the others. Each lists the keys that vary together.
+func (s Study) splitAxes() (seeds []int, others [][]int) {
+	keys := s.Config.Sweep.Keys()
+	for _, axis := range s.Config.Sweep.Axes() {
+		if len(axis) == 1 && strings.EqualFold(keys[axis[0]], "seed") {
+			seeds = axis
+		} else {
+			others = append(others, axis)
+		}
+	}
+	return seeds, others
 }
 
-// Gather reads every cell's summary.
+// Gather reads every cell, and pools those that differ only in their seed.
 func (s Study) Gather(ctx context.Context, pool *parallel.Pool) (*Overview, error) {
 	if s.Config.Sweep == nil {
 		return nil, fmt.Errorf("%s holds no sweep", s.Dir)
 	}
-	o := &Overview{Study: s, Counts: Counts{}}
-	keys := s.Config.Sweep.Keys()
-	for _, axis := range s.Config.Sweep.Axes() {
-		if len(axis) == 1 && strings.EqualFold(keys[axis[0]], "seed") {
-			o.seeds = axis
-		} else {
-			o.axes = append(o.axes, axis)
-		}
-	}
+	o := &Overview{Study: s, Counts: Counts{}, states: make([]string, s.Len())}
+	o.seeds, o.axes = s.splitAxes()
 	table := csv.NewWriter(&o.csv) // which cannot fail on a buffer
-	measures := []string{
-		"run",
-		"estimator",
-		"order",
-		"parameter",
-		"k",
-		"final_gap",
-		"by",
-		"final",
-		"slope",
-		"gain",
-		"gain_bound",
-		"overtakes_at",
-		"optimum",
-		"test_loss",
-	}
-	_ = table.Write(slices.Concat([]string{"cell"}, asCells(keys), []string{"status"}, measures))
-	contents := map[string]string{}
+	_ = table.Write(slices.Concat([]string{"cell"}, asCells(s.Config.Sweep.Keys()), curveColumns))
+	settings, contents := map[string]*setting{}, map[string]string{}
 	err := s.Survey(ctx, pool, func(i int, cell Cell) {
 		if err := o.score(i, cell); err != nil {
 			cell = Cell{State: Failed, Detail: err.Error(), config: cell.config}
 			_ = o.score(i, cell) // which reads nothing now
 		}
-		o.Counts[cell.State]++
-		if cell.State == Failed && len(o.troubles) < faultsShown {
-			o.troubles = append(o.troubles, s.Name(i)+" failed: "+cell.Detail)
-		}
-		start := asCells(append([]string{s.Name(i)}, s.Config.Sweep.Values(i)...))
+		o.count(i, cell)
+		values := s.Config.Sweep.Values(i)
+		start := asCells(append([]string{s.Name(i)}, values...))
 		if !cell.Finished() {
-			_ = table.Write(slices.Concat(start, []string{cell.State}, make([]string, len(measures))))
+			_ = table.Write(slices.Concat(start, []string{cell.State}, make([]string, len(curveColumns)-1)))
 			return
+		}
+		for _, c := range cell.summary.Curves {
+			_ = table.Write(slices.Concat(start, curveCells(c, cell.summary.Optimum)))
 		}
 		if cfg, hash := cell.config, cell.summary.Data.Hash; cfg.Data.File != "" {
 			read := fmt.Sprint(dataOf(cfg), cfg.Problem.Loss)
@@ -109,35 +90,45 @@ func (s Study) Gather(ctx context.Context, pool *parallel.Pool) (*Overview, erro
 				o.mixed = cfg.Data.File
 			}
 		}
-		problem := digest.Of(cell.summary.Data.Hash, cell.config.Problem)
-		for _, c := range cell.summary.Curves {
-			o.add(i, problem, cell.summary, c)
-			_ = table.Write(
-				append(
-					start,
-					c.Status,
-					escape.Cell(c.Run),
-					c.Estimator,
-					strconv.Itoa(c.Order),
-					exact(c.Parameter),
-					strconv.Itoa(c.K),
-					exact(
-						c.FinalGap,
-					),
-					c.By,
-					exact(c.Final),
-					exact(c.Slope),
-					exact(c.Gain),
-					c.GainBound,
-					exact(c.OvertakesAt),
-					exact(&cell.summary.Optimum.Value),
-					exact(c.TestLoss),
-				),
-			)
+		name := id(values, slices.Concat(o.axes...))
+		if settings[name] == nil {
+			settings[name] = &setting{values: values, statuses: map[curveKey]map[string]int{}}
+			o.settings = append(o.settings, settings[name])
+		}
+		settings[name].add(i, cell)
+		if len(o.axes) == 0 {
+			ends := &results.Summary{Runs: cell.summary.Runs, Curves: cell.summary.Curves}
+			o.bySeed = append(o.bySeed, plotting.Tick{Values: values, Summary: ends})
 		}
 	})
 	table.Flush()
-	return o, err
+	if err != nil {
+		return o, err
+	}
+	return o, o.poolSettings(ctx, pool)
+}
+
+func (o *Overview) count(i int, cell Cell) {
+	o.states[i] = cell.State
+	o.Counts[cell.State]++
+	if cell.State == Failed && len(o.troubles) < faultsShown {
+		o.troubles = append(o.troubles, o.Name(i)+" failed: "+cell.Detail)
+	}
+}
+
+// curveColumns follow the cell's name and values in the TableFile.
+var curveColumns = strings.Fields(
+	"status run estimator order parameter k final_gap by final slope gain gain_bound overtakes_at optimum test_loss")
+
+func curveCells(c results.Curve, optimum results.Optimum) []string {
+	value := exact(&optimum.Value)
+	if optimum.NoValue {
+		value = ""
+	}
+	return []string{
+		c.Status, escape.Cell(c.Run), c.Estimator, strconv.Itoa(c.Order), exact(c.Parameter), strconv.Itoa(c.K), exact(c.FinalGap),
+		c.By, exact(c.Final), exact(c.Slope), exact(c.Gain), c.GainBound, exact(c.OvertakesAt), value, exact(c.TestLoss),
+	}
 }
 
 // asCells leaves numbers as they are, and makes other text safe in a spreadsheet.
@@ -155,32 +146,4 @@ func exact(x *float64) string {
 		return ""
 	}
 	return strconv.FormatFloat(*x, 'g', -1, 64)
-}
-
-func orNaN(x *float64) float64 {
-	if x == nil {
-		return math.NaN()
-	}
-	return *x
-}
-
-func (o *Overview) add(cell int, problem string, summary *results.Summary, c results.Curve) {
-	average := slices.ContainsFunc(summary.Runs, func(run results.Run) bool { return run.Name == c.Run && run.Average })
-	id := curve{c.Run, c.Estimator, c.Order, c.By, average}
-	index := slices.Index(o.curves, id)
-	if index < 0 {
-		index, o.curves = len(o.curves), append(o.curves, id)
-	}
-	final := orNaN(c.Final)
-	if c.Final == nil && c.Status == results.Diverged {
-		final = math.Inf(1)
-	}
-	plainAtEdge := slices.ContainsFunc(summary.Curves, func(other results.Curve) bool {
-		return other.Run == c.Run && other.Estimator == results.Plain && other.Status == results.AtEdge
-	})
-	o.outcomes = append(o.outcomes, outcome{
-		cell: int32(cell), curve: int32(index), final: final, slope: orNaN(c.Slope),
-		gain: orNaN(c.Gain), gainBound: analysis.Bound(c.GainBound), status: c.Status, plainAtEdge: plainAtEdge,
-		testLoss: orNaN(c.TestLoss), problem: problem, rounding: summary.Optimum.Floor,
-	})
 }

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"richex/internal/analysis"
@@ -21,8 +22,9 @@ import (
 )
 
 const (
-	rowsInReport = 300 // past which the report's table pools cells
-	linksInRow   = 12
+	rowsInReport   = 300
+	linksInRow     = 12
+	sketchesInBook = 1000 // about a megabyte for each run
 )
 
 // warning says why the comparisons may mislead, or is "".
@@ -36,74 +38,123 @@ func (o *Overview) warning() string {
 	return ""
 }
 
-// Files gives sweep.csv, the figures and the report. Figures in a style of the user's come alone.
+// Files gives sweep.csv, the figures, the report and the pages of the cells' curves. Figures that the user chose come alone.
 func (o *Overview) Files(ctx context.Context, opts plotting.Options, pool *parallel.Pool) ([]results.File, error) {
 	table := results.File{Name: TableFile, Data: o.csv.Bytes()}
-	figures, err := o.figures(ctx, opts, pool)
+	page, err := o.report(ctx, opts, pool)
 	if err != nil {
 		return []results.File{table}, err
 	}
-	text, err := o.Config.YAML(o.Dir)
-	if err != nil {
-		return []results.File{table}, err
-	}
-	origin := fmt.Sprintf("Gathered by richex %s. Each of the %d folders under cells/ says how it was made. "+
-		"A cell without a report gets one from richex plot . --cells.", machine.Version(), o.Len())
-	page := chart.Page{Title: cmp.Or(o.Config.Title, "richex sweep"), Sections: []chart.Section{
-		{Heading: "Summary", Warning: o.warning(), Paragraphs: o.troubles, Tables: []chart.Table{o.linkedTable(opts)}},
-		{Heading: "Claims", Tables: o.scoresTables()},
-		{Heading: "Figures", Paragraphs: []string{plotting.Help}, Figures: figures},
-		{Heading: "Config", Code: string(text)},
-		plotting.Reproduction(origin),
-	}}
 	files, err := opts.Files(page, pool)
 	if err != nil {
 		return []results.File{table}, exit.Failure(err)
 	}
-	if opts.Restyles() {
+	if !slices.ContainsFunc(files, func(file results.File) bool { return file.Name == chart.ReportName }) {
+		if len(files) == 0 {
+			return nil, fmt.Errorf("%s: %w", o.Dir, plotting.ErrNothingToDraw)
+		}
 		return files, nil
 	}
-	return append(files, table), nil
+	books, err := o.sketchbooks(page.Title)
+	return slices.Concat(files, books, []results.File{table}), exit.Failure(err)
+}
+
+func (o *Overview) report(ctx context.Context, opts plotting.Options, pool *parallel.Pool) (page chart.Page, err error) {
+	own, usual, err := o.figures(ctx, opts, pool)
+	if err != nil {
+		return page, err
+	}
+	figures, err := opts.Apply(slices.Concat(own, usual))
+	if err != nil {
+		return page, err
+	}
+	text, err := o.Config.YAML(o.Dir)
+	help := []string{plotting.Help}
+	if len(o.settings) > mostFacets {
+		help = append(help, fmt.Sprintf("Each kind of figure is drawn for at most %d combinations of the other keys.", mostFacets))
+	}
+	links := make([]chart.Link, o.Len())
+	for cell := range links {
+		links[cell] = o.link(cell, opts.Home)
+	}
+	origin := fmt.Sprintf("Gathered by richex %s. Each of the %d folders under cells/ says how it was made. "+
+		"A cell without a report gets one from richex plot . --cells.", machine.Version(), o.Len())
+	return chart.Page{Title: cmp.Or(o.Config.Title, "richex sweep"), Sections: []chart.Section{
+		{Heading: "Summary", Warning: o.warning(), Paragraphs: o.troubles, Tables: []chart.Table{o.linkedTable(opts, links)}},
+		{Heading: "Claims", Tables: o.scoresTables()},
+		{Heading: "Figures", Paragraphs: help, Figures: figures},
+		{Heading: "Config", Code: string(text)},
+		{Heading: "Every cell's curves", Links: links},
+		plotting.Reproduction(origin),
+	}}, err
 }
 
 // linkedTable is the Table with links to each row's cells, and the best rows marked.
-func (o *Overview) linkedTable(opts plotting.Options) chart.Table {
-	summary, behind := o.table(opts, rowsInReport)
+func (o *Overview) linkedTable(opts plotting.Options, links []chart.Link) chart.Table {
+	summary, rows := o.Table(opts, rowsInReport), o.rows(opts)
 	summary.Title = ""
-	summary.Notes = append(summary.Notes,
-		"slope: over each cell's last decade of k above the floor, or for ridge its first of lambda.",
-		rankingNote)
-	t := chart.Table{Table: summary, Tones: make([]chart.Tone, len(behind)), LinkColumn: "cell"}
-	for i, rank := range o.ranks(behind) {
-		if status := &t.Rows[i][len(t.Columns)-1]; rank == best {
+	summary.Notes = append(summary.Notes, "slope: over the last decade of k above the floor, or for ridge the first of lambda.", rankingNote)
+	t := chart.Table{Table: summary, Tones: make([]chart.Tone, len(summary.Rows)), LinkColumn: "cell"}
+	ranks := ranks(rows)
+	for i, line := range t.Rows {
+		if status := &line[len(line)-1]; ranks[i] == best {
 			t.Tones[i] = chart.Best
 		} else {
-			*status = strings.TrimPrefix(*status+", "+rank, ", ")
+			*status = strings.Trim(*status+", "+ranks[i], ", ")
 		}
-	}
-	for _, cells := range behind {
-		var names []string
-		for _, out := range cells.outcomes[:min(len(cells.outcomes), linksInRow)] {
-			names = append(names, o.Name(int(out.cell)))
+		var some []chart.Link
+		for _, cell := range rows[i].cells[:min(len(rows[i].cells), linksInRow)] {
+			some = append(some, links[cell])
 		}
-		t.Links = append(t.Links, o.links(names, len(cells.outcomes), opts.Home))
+		if more := len(rows[i].cells) - linksInRow; more > 0 {
+			some = append(some, chart.Link{Text: fmt.Sprintf("and %d more, below", more)})
+		}
+		t.Links = append(t.Links, some)
 	}
 	return t
 }
 
-// links lead to the first of so many cells: to their reports, or to the folders of those that have none.
-func (o *Overview) links(names []string, count int, home string) (links []chart.Link) {
-	for _, name := range names {
-		target := path.Join(results.CellsDir, name, chart.ReportName)
-		if _, err := os.Stat(filepath.Join(o.Dir, target)); err != nil {
-			target = path.Dir(target)
+// link leads to a cell's curves: to its report, or else to its sketch. Home is the path to the study's folder.
+func (o *Overview) link(cell int, home string) chart.Link {
+	name := o.Name(cell)
+	report := path.Join(results.CellsDir, name, chart.ReportName)
+	if _, err := os.Stat(filepath.Join(o.Dir, report)); err == nil && o.states[cell] != Missing {
+		return chart.Link{Text: name, Path: path.Join(home, report)}
+	}
+	if o.sketches[cell].Name == "" {
+		return chart.Link{Text: name + " (" + o.states[cell] + ")"}
+	}
+	return chart.Link{Text: name, Path: bookName(cell), Fragment: name}
+}
+
+// bookName is the file that holds a cell's sketch.
+func bookName(cell int) string { return fmt.Sprintf("cells-%d.html", 1+cell/sketchesInBook) }
+
+func (o *Overview) sketchbooks(title string) (books []results.File, err error) {
+	back := []chart.Link{{Text: "Back to the sweep", Path: chart.ReportName}}
+	for first := 0; first < o.Len(); first += sketchesInBook {
+		sketches := slices.Clone(o.sketches[first:min(first+sketchesInBook, o.Len())])
+		sketches = slices.DeleteFunc(sketches, func(s chart.Sketch) bool { return s.Name == "" })
+		if len(sketches) == 0 {
+			continue
 		}
-		links = append(links, chart.Link{Text: name, Path: path.Join(home, target)})
+		text, err := chart.Sketchbook(title, back, sketches)
+		if err != nil {
+			return nil, err
+		}
+		books = append(books, results.File{Name: bookName(first), Data: text})
 	}
-	if more := count - len(names); more > 0 {
-		links = append(links, chart.Link{Text: fmt.Sprintf("and %d more", more), Path: path.Join(home, TableFile)})
+	return books, nil
+}
+
+// Exhibit is the sweep as one experiment on a page of several.
+func (o *Overview) Exhibit(ctx context.Context, pool *parallel.Pool) (*plotting.Sweep, error) {
+	own, usual, err := o.figures(ctx, plotting.Options{}, pool)
+	exhibit := &plotting.Sweep{Title: o.Config.Title, Warning: o.warning(), Own: own, Usual: usual, Claims: o.scoresTables()}
+	for _, score := range o.Scores {
+		exhibit.Verdicts = append(exhibit.Verdicts, analysis.Verdict{Claim: score.Claim, Outcome: score.outcome()})
 	}
-	return links
+	return exhibit, err
 }
 
 // scoresTables has one table, or none if there is no claim.
@@ -113,14 +164,8 @@ func (o *Overview) scoresTables() []chart.Table {
 	}
 	t := chart.Table{Table: analysis.WithRanges(ScoresTable("", o.Scores), o.Config.Expect)}
 	for _, score := range o.Scores {
-		tone := chart.Tone("")
-		switch {
-		case score.Fails > 0:
-			tone = chart.Bad
-		case score.Inconclusive > 0:
-			tone = chart.Doubtful
-		}
-		t.Tones = append(t.Tones, tone)
+		tones := map[string]chart.Tone{analysis.Fails: chart.Bad, analysis.Inconclusive: chart.Doubtful}
+		t.Tones = append(t.Tones, tones[score.outcome()])
 	}
 	return []chart.Table{t}
 }

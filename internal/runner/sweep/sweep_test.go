@@ -8,10 +8,13 @@ import (
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/floats/scalar"
+	"gonum.org/v1/gonum/stat"
+
 	"richex/internal/config"
 	"richex/internal/experiment"
 	"richex/internal/plotting"
-	"richex/internal/plotting/chart"
 	"richex/internal/results"
 )
 
@@ -105,48 +108,32 @@ func TestRunningAndStoppedCells(t *testing.T) {
 	equal(t, []string{during, plan.Inspect(0).State}, []string{Running, Missing})
 }
 
-func TestFiguresShowTheCellsMedians(t *testing.T) {
+func TestFiguresShowTheMeanAndRangeOfTheSeeds(t *testing.T) {
 	plan := planOf(t, "{problem.l2: [0.1, 0.001, 0.01], seed: {from: 1, to: 5}}")
 	equal(t, plan.Run(t.Context(), silent(t, plan, 4)), Tally{Computed: 15})
 	overview, err := plan.Gather(t.Context(), nil)
 	equal(t, err, nil)
-	figures, err := overview.figures(t.Context(), plotting.Options{}, nil)
+	_, figures, err := overview.figures(t.Context(), plotting.Options{}, nil)
 	equal(t, err, nil)
 	var names []string
 	for _, figure := range figures {
 		names = append(names, figure.Name)
 	}
-	equal(t, names, []string{"gain-vs-problem.l2", "gap-vs-problem.l2", "gap-vs-k-at-problem.l2=0.1", "gap-vs-k-at-problem.l2=0.001", "gap-vs-k-at-problem.l2=0.01"})
+	equal(t, names, []string{"gap-vs-problem.l2", "gain-vs-problem.l2", "gap-vs-k-at-problem.l2=0.1", "gap-vs-k-at-problem.l2=0.001", "gap-vs-k-at-problem.l2=0.01"})
 
-	var gains, gaps []float64 // of the five seeds at 0.001
+	var plain, gaps []float64 // of the five seeds at 0.001
 	for cell := 5; cell < 10; cell++ {
 		summary, err := results.ReadSummary(plan.CellDir(cell))
 		equal(t, err, nil)
-		gains, gaps = append(gains, *summary.Curves[2].Gain), append(gaps, *summary.Curves[2].FinalGap)
+		plain, gaps = append(plain, *summary.Curves[1].FinalGap), append(gaps, *summary.Curves[2].FinalGap)
 	}
-	slices.Sort(gains)
-	slices.Sort(gaps)
-	line, curve := figures[0].Series[0], figures[3].Series[2]
-	equal(t, line.X, []float64{0.001, 0.01, 0.1})
-	equal(t, []float64{line.Low[0], line.Y[0], line.High[0]}, []float64{gains[0], gains[2], gains[4]})
-	equal(t, curve.Y[len(curve.Y)-1], gaps[2])
-}
-
-func TestAxes(t *testing.T) {
-	for values, want := range map[string]chart.Axis{
-		"0.01 0.1 1":      {Label: "key", Log: true},
-		"1 5 9":           {Label: "key"},
-		"0 0.5 1":         {Label: "key"},
-		"0.1/L 0.3/L 1/L": {Label: "key, in units of 1/L", Log: true},
-		"0 0.001 0.1":     {Label: "key", Names: []string{"0", "0.001", "0.1"}},
-		"1/L 0.1":         {Label: "key", Names: []string{"1/L", "0.1"}},
-		"1/k 2/(k+1)":     {Label: "key", Names: []string{"1/k", "2/(k+1)"}},
-	} {
-		var points []group
-		for value := range strings.FieldsSeq(values) {
-			points = append(points, group{values: []string{value}})
-		}
-		axis, _ := place([]string{"key"}, points)
-		equal(t, axis, want)
+	mean := stat.Mean(gaps, nil)
+	final, gain, curve := figures[0].Series[2], figures[1].Series[0], figures[3].Series[2]
+	equal(t, final.X, []float64{0.001, 0.01, 0.1})
+	last := len(curve.Y) - 1
+	got := []float64{final.Low[0], final.Y[0], final.High[0], curve.Low[last], curve.Y[last], curve.High[last], gain.Y[0]}
+	want := []float64{slices.Min(gaps), mean, slices.Max(gaps), slices.Min(gaps), mean, slices.Max(gaps), stat.Mean(plain, nil) / mean}
+	if !floats.EqualFunc(got, want, func(a, b float64) bool { return scalar.EqualWithinRel(a, b, 1e-12) }) {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }

@@ -12,98 +12,88 @@ import (
 	"richex/internal/results"
 )
 
-// Table gives the medians over seeds of each curve, for each combination of the other keys.
-// Past mostRows rows it pools the cells: first along the last key, then along the one before.
-func (o *Overview) Table(opts plotting.Options, mostRows int) tabulate.Table {
-	t, _ := o.table(opts, mostRows)
-	return t
+// A row is one curve of one setting.
+type row struct {
+	*setting
+	results.Curve
 }
 
-// table also gives the cells behind each row.
-func (o *Overview) table(opts plotting.Options, mostRows int) (t tabulate.Table, behind []group) {
-	axes := o.axes
-	groups := o.split(o.all(), slices.Concat(axes...))
-	for len(axes) > 0 && len(groups)*len(o.curves) > mostRows {
-		axes = axes[:len(axes)-1]
-		groups = o.split(o.all(), slices.Concat(axes...))
-	}
-	keys := pick(o.Config.Sweep.Keys(), slices.Concat(axes...))
-	t = tabulate.Table{Title: o.Config.Title}
-	for _, name := range append(slices.Clone(keys), "run", "estimate") {
-		t.Columns = append(t.Columns, tabulate.Column{Name: name})
-	}
-	t.Columns = append(t.Columns, tabulate.Column{Name: "cells", Numeric: true})
-	for _, by := range o.criteria() {
-		t.Columns = append(t.Columns, tabulate.Column{Name: "final " + by, Numeric: true})
-	}
-	t.Columns = append(t.Columns,
-		tabulate.Column{Name: "test loss", Numeric: true, Optional: true},
-		tabulate.Column{Name: "slope", Numeric: true},
-		tabulate.Column{Name: "gain", Numeric: true, Optional: true},
-		tabulate.Column{Name: "status", Optional: true})
-
-	oracles := make([]bool, len(o.curves))
-	for index, c := range o.curves {
-		oracles[index] = opts.Chooses(c.run, c.order) && o.usesOracle(c)
-	}
-	records := []map[string]any{}
-	for _, g := range groups {
-		for index, c := range o.curves {
-			if cells := g.of(index); len(cells.outcomes) > 0 && opts.Chooses(c.run, c.order) {
-				row, record := o.row(keys, c, cells, oracles[index])
-				t.Rows, records, behind = append(t.Rows, row), append(records, record), append(behind, cells)
+// rows lists the curves that the options ask for.
+func (o *Overview) rows(opts plotting.Options) (rows []row) {
+	for _, s := range o.settings {
+		for _, c := range s.summary.Curves {
+			if opts.Chooses(c.Run, c.Order) {
+				rows = append(rows, row{s, c})
 			}
 		}
 	}
+	return rows
+}
+
+// Table is the closing tables of the settings, one below the other, up to mostRows rows.
+func (o *Overview) Table(opts plotting.Options, mostRows int) tabulate.Table {
+	rows := o.rows(opts)
+	t := o.table(rows[:min(len(rows), mostRows)])
+	if more := len(rows) - mostRows; more > 0 {
+		t.Notes = append(t.Notes, fmt.Sprintf("%d more rows are left out; richex plot with --table text prints them all.", more))
+	}
+	return t
+}
+
+// leftOut are the columns of a closing table that would make a sweep's too wide.
+var leftOut = []string{"slope over", "overtakes at"}
+
+func (o *Overview) table(rows []row) tabulate.Table {
+	keys := slices.Concat(o.axes...)
+	names := pick(o.Config.Sweep.Keys(), keys)
+	t := tabulate.Table{Title: o.Config.Title}
+	records, texts := []map[string]any{}, []map[string]string{} // by the column's name
+	for _, r := range rows {
+		summary := *r.summary
+		summary.Curves = []results.Curve{r.Curve}
+		single := analysis.SummaryTable(&summary)
+		text := map[string]string{}
+		for i, column := range single.Columns {
+			text[column.Name] = single.Rows[0][i]
+			if !slices.Contains(t.Columns, column) && !slices.Contains(leftOut, column.Name) {
+				t.Columns = slices.Insert(t.Columns, min(i, len(t.Columns)), column)
+			}
+		}
+		text["cells"], text["status"] = strconv.Itoa(len(r.cells)), r.status()
+		record := r.record()
+		for i, value := range pick(r.values, keys) {
+			record[names[i]] = value
+		}
+		records, texts = append(records, record), append(texts, text)
+		for _, note := range single.Notes[:len(single.Notes)-len(analysis.Diagnoses(&summary))] {
+			if topic, _, _ := strings.Cut(note, ":"); !slices.Contains(t.Notes, note) && !slices.Contains(leftOut, topic) {
+				t.Notes = append(t.Notes, note)
+			}
+		}
+	}
+	const afterEstimate = 2
+	t.Columns = slices.Insert(t.Columns, min(afterEstimate, len(t.Columns)), tabulate.Column{Name: "cells", Numeric: true})
+	for i, r := range rows {
+		var line []string
+		for _, value := range pick(r.values, keys) {
+			line = append(line, plotting.Brief(value))
+		}
+		for _, column := range t.Columns {
+			line = append(line, texts[i][column.Name])
+		}
+		t.Rows = append(t.Rows, line)
+	}
+	for i, name := range names {
+		t.Columns = slices.Insert(t.Columns, i, tabulate.Column{Name: name})
+	}
 	t.Records = records
-	t.Notes = []string{"Each number is a median over cells; " + TableFile + " has every cell. " +
-		"gain: the plain estimate's final value over this one's."}
-	if slices.Contains(oracles, true) {
-		t.Notes = append(t.Notes, analysis.OracleNote)
+	if slices.ContainsFunc(rows, func(r row) bool { return len(r.cells) > 1 }) {
+		t.Notes = slices.Insert(t.Notes, 0, "A row describes the mean curve of its cells, and each seed is one repeat. "+TableFile+" has every cell.")
 	}
 	if warning := o.warning(); warning != "" {
 		t.Notes = append(t.Notes, warning+".")
 	}
-	if merged := pick(o.Config.Sweep.Keys(), slices.Concat(o.axes[len(axes):]...)); len(merged) > 0 {
-		t.Notes = append(t.Notes, "To keep the table short, it pools all values of "+strings.Join(merged, ", ")+".")
-	}
-	return t, behind
-}
-
-// row describes one curve in some cells, as text and as a JSON record.
-func (o *Overview) row(keys []string, c curve, cells group, oracle bool) (row []string, record map[string]any) {
-	final, slope, gain := cells.pool(finalOf), cells.pool(slopeOf), cells.pool(gainOf)
-	testLoss := cells.pool(testLossOf)
-	record = map[string]any{
-		"run": c.run, "estimator": c.estimator, "order": c.order, "cells": len(cells.outcomes), "by": c.by,
-		"final": results.Known(final.median), "final_bound": final.bound,
-		"gain": results.Known(gain.median), "gain_bound": gain.bound,
-		"slope": results.Known(slope.median), "test_loss": results.Known(testLoss.median),
-	}
-	for i, key := range keys {
-		row, record[key] = append(row, brief(cells.values[i])), cells.values[i]
-	}
-	row = append(row, c.run, c.name(), strconv.Itoa(len(cells.outcomes)))
-	for _, by := range o.criteria() {
-		text := ""
-		if by == c.by {
-			text = final.text(tabulate.Scientific)
-		}
-		row = append(row, text)
-	}
-	row = append(row, testLoss.text(func(v float64) string { return tabulate.Significant(v, 4) }))
-	var remarks []string
-	if record[analysis.Oracle] = oracle; oracle {
-		remarks = append(remarks, analysis.Oracle)
-	}
-	for _, counted := range countedStatuses {
-		count := cells.count(counted.status)
-		record[counted.field] = count
-		if count > 0 {
-			remarks = append(remarks, fmt.Sprintf("%d %s", count, counted.status))
-		}
-	}
-	return append(row, slope.text(tabulate.Hundredths), gain.text(tabulate.Ratio), strings.Join(remarks, ", ")), record
+	return t
 }
 
 // countedStatuses are the statuses whose cells a row counts, each with its field in JSON.
@@ -115,4 +105,37 @@ var countedStatuses = []struct{ status, field string }{
 	{results.Rebounded, "rebounded"},
 	{results.AtEdge, "at_edge"},
 	{results.Stopped, "stopped"},
+	{results.AboveStart, "above_start"},
+}
+
+// status counts the cells that did not simply complete. It gives the mean curve's own status if no cell has that.
+func (r row) status() string {
+	var remarks []string
+	if analysis.UsesOracle(r.Curve) {
+		remarks = append(remarks, analysis.Oracle)
+	}
+	counts := r.statuses[keyOf(r.Curve)]
+	if r.Status != results.Complete && counts[r.Status] == 0 {
+		remarks = append(remarks, r.Status)
+	}
+	for _, counted := range countedStatuses {
+		if count := counts[counted.status]; count > 0 {
+			remarks = append(remarks, fmt.Sprintf("%d %s", count, counted.status))
+		}
+	}
+	return strings.Join(remarks, ", ")
+}
+
+// record is the row in JSON.
+func (r row) record() map[string]any {
+	record := map[string]any{
+		"run": r.Run, "estimator": r.Estimator, "order": r.Order, "cells": len(r.cells), "parameter": r.Parameter,
+		"by": r.By, "final": r.Final, "final_bound": analysis.FinalBound(r.Curve), "gain": r.Gain, "gain_bound": r.GainBound,
+		"slope": r.Slope, "test_loss": r.TestLoss, "bias": r.Bias, "bias_floor": r.BiasFloor, "variance": r.Variance,
+		"standard_errors": r.StandardErrors, analysis.Oracle: analysis.UsesOracle(r.Curve),
+	}
+	for _, counted := range countedStatuses {
+		record[counted.field] = r.statuses[keyOf(r.Curve)][counted.status]
+	}
+	return record
 }
