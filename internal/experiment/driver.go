@@ -216,7 +216,7 @@ func (d *driver) finish(j job) error {
 	if j.Failure != "" || !Reusable(j.run) {
 		return nil
 	}
-	if now, err := FilesOf(j.config, j.run); err != nil || now != j.files {
+	if now, _ := FilesOf(j.config, j.run); now != j.files { // files that are gone give another value too
 		j.Failure = "a file that it depends on was written while it ran, so its rows may be of two versions. " +
 			"Run it again; if the program itself writes that file, take it out of depends"
 		return nil

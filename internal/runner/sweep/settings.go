@@ -45,7 +45,7 @@ func (s *setting) add(i int, cell Cell) {
 }
 
 // mostPooledRows bounds the memory of a setting to about 100 MB. Many seeds give fewer checkpoints each.
-const mostPooledRows = 300_000
+const mostPooledRows = 200_000
 
 // poolSettings reads every finished cell once. Those that cannot be read count as failed.
 func (o *Overview) poolSettings(ctx context.Context, pool *parallel.Pool) error {
