@@ -163,6 +163,19 @@ func (run *Run) LargestStepMultiple() float64 {
 	return slices.Max(multiples)
 }
 
+// Average says which of a run's iterates are averaged.
+type Average int
+
+// The kinds of Average.
+const (
+	NoAverage   Average = iota
+	FullAverage         // x₀, …, x_{k−1}
+	TailAverage         // x_{⌊k/2⌋}, …, x_{k−1}
+)
+
+// Averages reports whether the run's sequence is a mean of its iterates.
+func (run *Run) Averages() bool { return run.Average != NoAverage }
+
 // A Formula is lines of assignments.
 type Formula string
 

@@ -92,6 +92,24 @@ func (r *reader) refuseUnreadKeys(run *Run, method Method, path string) {
 	}
 }
 
+// completeParams fills in a named method's defaults, and refuses a name that it does not have.
+func (r *reader) completeParams(run *Run, method Method, path string) {
+	if len(method.Params) == 0 {
+		return
+	}
+	complete := Params{}
+	for name, value := range method.Params {
+		complete[name] = Numbers{value}
+	}
+	names := complete.Names()
+	for _, given := range run.Params.Names() {
+		if name := r.oneOf(given, child(path, given), names); name != "" {
+			complete[name] = run.Params[given]
+		}
+	}
+	run.Params = complete
+}
+
 func (r *reader) completeSampling(run *Run, method Method, c *Config, path string) {
 	run.Batch = cmp.Or(run.Batch, method.Batch)
 	run.direct = method.Direct

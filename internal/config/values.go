@@ -55,6 +55,29 @@ func (o *Orders) decode(r *reader, n *yaml.Node, path string) {
 	}
 }
 
+const tailWord = "tail"
+
+func (a *Average) decode(r *reader, n *yaml.Node, path string) {
+	text, ok := r.text(n, path)
+	switch i := indexOf(booleans, text); {
+	case !ok:
+	case fold(text) == tailWord:
+		*a = TailAverage
+	case i < 0:
+		r.refuse(path, "%q is neither true nor false, nor tail", shorten(text))
+	case i%2 == 1:
+		*a = FullAverage
+	}
+}
+
+// MarshalYAML writes true, false or tail.
+func (a Average) MarshalYAML() (any, error) {
+	if a == TailAverage {
+		return tailWord, nil
+	}
+	return a == FullAverage, nil
+}
+
 func (e *Exponent) decode(r *reader, n *yaml.Node, path string) {
 	if fold(n.Value) != "auto" {
 		r.read((*float64)(e), n, path, exponentValue)
