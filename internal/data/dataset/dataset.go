@@ -68,6 +68,7 @@ func Load(ctx context.Context, spec config.Data, opts Options) (*Dataset, error)
 		return nil, err
 	}
 	if spec.Synthetic == nil {
+		d.Features = d.Schema.Features()
 		d.noteSize(spec)
 	}
 	d.Hash = d.hash(opts.Pool)

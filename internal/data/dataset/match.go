@@ -1,7 +1,6 @@
 package dataset
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -125,21 +124,13 @@ func (s *Schema) locateByOrder(count int) ([]int, error) {
 // locateByName returns where the features' columns are among a file's. Letter case counts only where two names
 // differ in nothing else. Columns of one name, or without one, are taken in their order.
 func (s *Schema) locateByName(columns []table.Column) ([]int, error) {
-	type known struct {
-		Column
-		feature int // or −1
+	known := slices.Concat(s.Columns, s.others(true)) // the features' come first
+	alike := map[string][]int{}
+	for j, c := range known {
+		alike[strings.ToLower(c.Name)] = append(alike[strings.ToLower(c.Name)], j)
 	}
-	var all []known
-	for j := range s.Width {
-		all = append(all, known{s.source(j), j})
-	}
-	for _, other := range s.others(true) {
-		all = append(all, known{other, -1})
-	}
-	slices.SortStableFunc(all, func(a, b known) int { return cmp.Compare(a.Place, b.Place) })
-	alike := map[string][]known{}
-	for _, k := range all {
-		alike[strings.ToLower(k.Name)] = append(alike[strings.ToLower(k.Name)], k)
+	for _, group := range alike {
+		slices.SortStableFunc(group, func(a, b int) int { return known[a].Place - known[b].Place })
 	}
 	found := slices.Repeat([]int{-1}, s.Width)
 	var unknown, missing []table.Column
@@ -150,8 +141,8 @@ func (s *Schema) locateByName(columns []table.Column) ([]int, error) {
 			unknown = append(unknown, column)
 			continue
 		}
-		pick := max(slices.IndexFunc(candidates, func(k known) bool { return k.Name == column.Name }), 0)
-		if j := candidates[pick].feature; j >= 0 {
+		pick := max(slices.IndexFunc(candidates, func(j int) bool { return known[j].Name == column.Name }), 0)
+		if j := candidates[pick]; j < s.Width {
 			found[j] = i
 		}
 		candidates[0], candidates[pick] = candidates[pick], candidates[0]

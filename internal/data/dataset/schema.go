@@ -91,8 +91,8 @@ func (s *Schema) learn(a *matrix.Dense, words []table.Dictionary) {
 	for j := range used {
 		used[j] = make([]bool, len(words[j].Words))
 	}
-	for i := range a.Rows {
-		for j, v := range a.Data[i*a.Cols:][:a.Cols] {
+	for row := range slices.Chunk(a.Data, a.Cols) {
+		for j, v := range row {
 			if len(used[j]) > 0 {
 				used[j][int(v)] = true
 			}
@@ -171,19 +171,14 @@ func (s *Schema) apply(a *matrix.Dense, words []table.Dictionary) (features *mat
 
 // encodeCategories learns the categories from the training rows, and gives each a column in all rows.
 func (d *Dataset) encodeCategories(mustBeDense bool) error {
-	if d.Schema == nil {
-		return nil
-	}
 	if d.words == nil {
-		d.Features = d.Schema.Features()
 		return nil
 	}
 	if err := machine.Fits("giving each category a column", 1.5*float64(d.A.Bytes())); err != nil {
 		return err
 	}
 	d.Schema.learn(d.A.(*matrix.Dense), d.words)
-	d.Features = d.Schema.Features()
-	if err := table.CheckFeatures(len(d.Features)); err != nil {
+	if err := table.CheckFeatures(len(d.Schema.Features())); err != nil {
 		return err
 	}
 	d.noteCategories()

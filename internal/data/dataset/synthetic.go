@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -19,7 +20,9 @@ import (
 // b = +1 with probability 1/(1 + exp(−a·w)). Each block of rows has its own stream.
 func generate(ctx context.Context, spec config.Data, opts Options) (*Dataset, error) {
 	s := *spec.Synthetic
-	if err := checkSynthetic(s); err != nil {
+	fits := machine.Fits(fmt.Sprintf("a %d × %d matrix", s.Samples, s.Features),
+		8*(float64(s.Samples+s.Classes)+3)*(float64(s.Features)+1))
+	if err := cmp.Or(table.CheckFeatures(s.Features), fits); err != nil {
 		return nil, fmt.Errorf("data.synthetic: %w", err)
 	}
 	spread := make([]float64, s.Features)
@@ -59,14 +62,6 @@ func generate(ctx context.Context, spec config.Data, opts Options) (*Dataset, er
 		err = d.drawClasses(ctx, s, spread, opts)
 	}
 	return d, err
-}
-
-func checkSynthetic(s config.Synthetic) error {
-	if err := table.CheckFeatures(s.Features); err != nil {
-		return err
-	}
-	return machine.Fits(fmt.Sprintf("a %d × %d matrix", s.Samples, s.Features),
-		8*(float64(s.Samples+s.Classes)+3)*(float64(s.Features)+1))
 }
 
 // drawWeights draws w_j ~ N(0, 1)·j^−signal_decay on nonzeros random coordinates, or on all

@@ -67,8 +67,8 @@ func (h Header) FortranColumn(stored int) (j int) {
 	return j
 }
 
-// ReadHeader reads up to the first element. It refuses arrays of anything but real numbers.
-func ReadHeader(r io.Reader) (Header, error) {
+// readHeader reads up to the first element. It refuses arrays of anything but real numbers.
+func readHeader(r io.Reader) (Header, error) {
 	var start [len(Magic) + 2]byte
 	if err := readFull(r, start[:]); err != nil {
 		return Header{}, err

@@ -15,7 +15,7 @@ const blockLen = 1 << 15
 
 // Read reads the array that comes next in a stream. The values are in row-major order, whatever the file's.
 func Read(r io.Reader) (Header, []float64, error) {
-	h, err := ReadHeader(r)
+	h, err := readHeader(r)
 	if err != nil {
 		return h, nil, err
 	}
@@ -43,7 +43,7 @@ type Array struct {
 
 // Stream reads the header of the one array in r. Its elements can then be read once, in the file's order.
 func Stream(r io.Reader) (*Array, error) {
-	h, err := ReadHeader(r)
+	h, err := readHeader(r)
 	return &Array{Header: h, stream: r}, err
 }
 
@@ -55,29 +55,20 @@ func (a *Array) IsStream() bool { return a.stream != nil }
 func Open(r io.ReaderAt, size int64) (arrays []*Array, err error) {
 	for offset := int64(0); offset < size || arrays == nil; {
 		rest := io.NewSectionReader(r, offset, size-offset)
-		a, err := openFirst(rest)
+		h, err := readHeader(rest)
+		start, _ := rest.Seek(0, io.SeekCurrent) // cannot fail
+		if left := rest.Size() - start; err == nil && left < h.bytes() {
+			err = fmt.Errorf("the shape %v takes %d bytes and there are %d: %w", h.Shape, h.bytes(), left, errCutOff)
+		}
 		if err != nil && arrays != nil {
 			return nil, fmt.Errorf("after array %d, at byte %d: %w", len(arrays), offset, err)
 		} else if err != nil {
 			return nil, err
 		}
-		_, start, length := a.elements.Outer()
-		arrays, offset = append(arrays, a), offset+start+length
+		arrays = append(arrays, &Array{Header: h, elements: io.NewSectionReader(rest, start, h.bytes())})
+		offset += start + h.bytes()
 	}
 	return arrays, nil
-}
-
-func openFirst(file *io.SectionReader) (*Array, error) {
-	h, err := ReadHeader(file)
-	if err != nil {
-		return nil, err
-	}
-	start, _ := file.Seek(0, io.SeekCurrent) // cannot fail
-	need := h.bytes()
-	if left := file.Size() - start; left < need {
-		return nil, fmt.Errorf("the shape %v takes %d bytes and there are %d: %w", h.Shape, need, left, errCutOff)
-	}
-	return &Array{Header: h, elements: io.NewSectionReader(file, start, need)}, nil
 }
 
 // ReadAt fills dst with the elements from position first on, in the file's order.

@@ -10,20 +10,20 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"richex/internal/data/npy"
 	"richex/internal/data/table"
 )
 
 // A tensor is one named array of a checkpoint.
 type tensor struct {
-	shape []int
-	size  int
+	npy.Header
 	read  func(dst []float64) error // nil if it holds no floats, and so is not extrapolated
 	bytes func() (io.Reader, error) // opens it as it is stored
 }
 
-// section returns a tensor's bytes function for a part of a file.
-func section(file io.ReaderAt, offset, length int64) func() (io.Reader, error) {
-	return func() (io.Reader, error) { return io.NewSectionReader(file, offset, length), nil }
+// section returns the bytes function of a tensor that lies in a file.
+func section(data *io.SectionReader) func() (io.Reader, error) {
+	return func() (io.Reader, error) { return io.NewSectionReader(data, 0, data.Size()), nil }
 }
 
 // A checkpoint is an open file of tensors.
@@ -68,23 +68,14 @@ func (e checkpointError) Unwrap() error { return e.error }
 // A layout places some of a checkpoint's tensors of floats end to end, in the order of their names.
 type layout struct {
 	names  []string
-	ends   []int
 	models map[string]tensor // all those of the checkpoint, for their shapes
 }
 
-func layoutOf(c *checkpoint, names []string) layout {
-	l, end := layout{names: slices.Clone(names), models: c.tensors}, 0
-	for _, name := range names {
-		end += c.tensors[name].size
-		l.ends = append(l.ends, end)
-	}
-	return l
-}
-
 func (l layout) split(term []float64) map[string][]float64 {
-	parts, start := map[string][]float64{}, 0
-	for i, name := range l.names {
-		parts[name], start = term[start:l.ends[i]], l.ends[i]
+	parts := map[string][]float64{}
+	for _, name := range l.names {
+		size := l.models[name].Len()
+		parts[name], term = term[:size], term[size:]
 	}
 	return parts
 }
@@ -92,12 +83,12 @@ func (l layout) split(term []float64) map[string][]float64 {
 // check refuses a checkpoint whose tensors of floats are not those of the file that the layout is from.
 func (l layout) check(c *checkpoint, from string) error {
 	for _, name := range l.names {
-		t, shape := c.tensors[name], l.models[name].shape
+		t, shape := c.tensors[name], l.models[name].Shape
 		if t.read == nil {
 			return fmt.Errorf("it lacks %s of floats, which %s has", label(name), from)
 		}
-		if !slices.Equal(t.shape, shape) {
-			return fmt.Errorf("%s has the shape %v, but %v in %s", label(name), t.shape, shape, from)
+		if !slices.Equal(t.Shape, shape) {
+			return fmt.Errorf("%s has the shape %v, but %v in %s", label(name), t.Shape, shape, from)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.tensors)) {
@@ -133,7 +124,11 @@ func openCheckpoints(ctx context.Context, r Request) (*Sequence, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.width = l.ends[len(l.ends)-1]
+	var ends []int
+	for _, name := range l.names {
+		s.width += l.models[name].Len()
+		ends = append(ends, s.width)
+	}
 	s.write = func(w io.Writer, limit []float64) error {
 		return withCheckpoint(ctx, latest, func(c *checkpoint) error {
 			if err := l.check(c, "its earlier self"); err != nil {
@@ -156,7 +151,7 @@ func openCheckpoints(ctx context.Context, r Request) (*Sequence, error) {
 		})
 	}
 	s.Locate = func(term, coordinate int) string {
-		i, _ := slices.BinarySearch(l.ends, coordinate+1)
+		i, _ := slices.BinarySearch(ends, coordinate+1)
 		return fmt.Sprintf("%s: an element of %s", r.Paths[term], label(l.names[i]))
 	}
 	return s, nil

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"maps"
 	"regexp"
@@ -21,34 +20,34 @@ var statisticName = regexp.MustCompile(`(running|moving)_(mean|var|std)|batch_st
 // chooseTensors lays out the tensors of the latest checkpoint that are to be extrapolated, and notes the others.
 func chooseTensors(
 	ctx context.Context, c *checkpoint, latest string, paths []string,
-) (l layout, notes []string, err error) {
-	var others, statistics, floats []string
+) (l layout, notes table.Notes, err error) {
+	var others, statistics []string
+	l.models = c.tensors
 	for _, name := range slices.Sorted(maps.Keys(c.tensors)) {
 		switch t := c.tensors[name]; {
-		case t.read == nil || t.size == 0:
+		case t.read == nil || t.Len() == 0:
 			others = append(others, name)
 		case statisticName.MatchString(name):
 			statistics = append(statistics, name)
 		default:
-			floats = append(floats, name)
+			l.names = append(l.names, name)
 		}
 	}
-	if floats == nil {
+	if l.names == nil {
 		return l, nil, errors.New("it holds no weights in F64, F32, F16 or BF16")
 	}
-	l = layoutOf(c, floats)
-	constant, err := l.findConstant(ctx, c, latest, paths)
-	if len(constant) == len(floats) { // then the limit is that constant
+	constant, err := l.findConstant(ctx, latest, paths)
+	if len(constant) == len(l.names) { // then the limit is that constant
 		constant = nil
 	}
-	l = layoutOf(c, slices.DeleteFunc(floats, func(name string) bool {
+	l.names = slices.DeleteFunc(l.names, func(name string) bool {
 		_, found := slices.BinarySearch(constant, name)
 		return found
-	}))
+	})
 	note := func(names []string, why string) {
 		if len(names) > 0 {
 			list := table.List(len(names), func(i int) string { return table.Quote(names[i]) })
-			notes = append(notes, fmt.Sprintf("Copied from %s, as %s: %s.", latest, why, list))
+			notes.Addf("Copied from %s, as %s: %s.", latest, why, list)
 		}
 	}
 	note(constant, "never changing")
@@ -59,7 +58,7 @@ func chooseTensors(
 
 // findConstant returns, in order, the tensors that every file stores with the same bytes as the latest does.
 // A tensor that changes is read only up to its first difference.
-func (l layout) findConstant(ctx context.Context, c *checkpoint, latest string, paths []string) ([]string, error) {
+func (l layout) findConstant(ctx context.Context, latest string, paths []string) ([]string, error) {
 	constant := slices.Clone(l.names)
 	for _, path := range paths {
 		if path == latest || len(constant) == 0 {
@@ -70,7 +69,7 @@ func (l layout) findConstant(ctx context.Context, c *checkpoint, latest string, 
 			constant = slices.DeleteFunc(constant, func(name string) bool {
 				same := false
 				if err = cmp.Or(err, ctx.Err()); err == nil {
-					same, err = sameBytes(c.tensors[name], other.tensors[name])
+					same, err = sameBytes(l.models[name], other.tensors[name])
 				}
 				return !same
 			})

@@ -13,12 +13,12 @@ import (
 
 // tensorOf describes an array, and opens it anew for each reading.
 // One of text, records or complex numbers is a tensor that cannot be read.
-func tensorOf(m npy.Member) (tensor, npy.Header, error) {
+func tensorOf(m npy.Member) (tensor, error) {
 	a, err := m.Array()
 	if errors.Is(err, npy.ErrType) || err == nil && !a.Type.IsFloat() {
-		return tensor{}, npy.Header{}, nil
+		return tensor{}, nil
 	} else if err != nil {
-		return tensor{}, npy.Header{}, err
+		return tensor{}, err
 	}
 	read := func(dst []float64) error {
 		a, err := m.Array()
@@ -27,7 +27,7 @@ func tensorOf(m npy.Member) (tensor, npy.Header, error) {
 		}
 		return a.ReadRows(dst, 0)
 	}
-	return tensor{shape: a.Shape, size: a.Len(), read: read, bytes: m.Open}, a.Header, nil
+	return tensor{a.Header, read, m.Open}, nil
 }
 
 func openNpy(ctx context.Context, f *table.File) (*checkpoint, error) {
@@ -35,14 +35,11 @@ func openNpy(ctx context.Context, f *table.File) (*checkpoint, error) {
 	if err != nil {
 		return nil, err
 	}
-	t, h, err := tensorOf(npy.Member{Size: uint64(file.Size()), Open: section(file, 0, file.Size())})
-	if err != nil {
-		return nil, err
-	}
+	t, err := tensorOf(npy.Member{Size: uint64(file.Size()), Open: section(file)})
 	rewrite := func(w io.Writer, values map[string][]float64) error {
-		return npy.WriteAs(w, h.Type, h.Shape, values[""])
+		return npy.WriteAs(w, t.Type, t.Shape, values[""])
 	}
-	return &checkpoint{".npy", map[string]tensor{"": t}, rewrite}, nil
+	return &checkpoint{".npy", map[string]tensor{"": t}, rewrite}, err
 }
 
 func openNpz(ctx context.Context, f *table.File) (*checkpoint, error) {
@@ -51,19 +48,19 @@ func openNpz(ctx context.Context, f *table.File) (*checkpoint, error) {
 		return nil, err
 	}
 	c := &checkpoint{extension: ".npz", tensors: map[string]tensor{}}
-	headers := make([]npy.Header, len(members))
-	for i, m := range members {
+	for _, m := range members {
 		if _, twice := c.tensors[m.Name]; twice {
 			return nil, fmt.Errorf("it holds %s twice", label(m.Name))
 		}
-		if c.tensors[m.Name], headers[i], err = tensorOf(m); err != nil {
+		if c.tensors[m.Name], err = tensorOf(m); err != nil {
 			return nil, fmt.Errorf("%s: %w", label(m.Name), err)
 		}
 	}
 	c.rewrite = func(w io.Writer, values map[string][]float64) error {
 		out := zip.NewWriter(w)
 		for i, file := range files {
-			if err := rewriteMember(out, file, headers[i], values[members[i].Name]); err != nil {
+			name := members[i].Name
+			if err := rewriteMember(out, file, c.tensors[name].Header, values[name]); err != nil {
 				return err
 			}
 		}

@@ -21,7 +21,7 @@ type grid struct {
 	rows    int
 	heading table.Heading
 	row     func(i int) []float64 // valid until the next call
-	err     error                 // the first of reading a row, after which the rows' values mean nothing
+	err     error                 // the first that reading a row met; the rows then mean nothing
 	where   func(i int) string    // names a row in a message
 	shape   []int                 // of a row
 	gaps    bool                  // the rows are in memory, and NaN in them is a gap

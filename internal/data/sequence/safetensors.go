@@ -107,5 +107,5 @@ func (e entry) tensor(data *io.SectionReader) (tensor, error) {
 		return tensor{}, fmt.Errorf("has %d bytes, which do not fit its shape %v", data.Size(), e.Shape)
 	}
 	read := func(dst []float64) error { return element.Read(dst, data) }
-	return tensor{shape: e.Shape, size: int(size), read: read, bytes: section(data, 0, data.Size())}, nil
+	return tensor{npy.Header{Type: element, Shape: e.Shape}, read, section(data)}, nil
 }

@@ -66,8 +66,7 @@ func profiles(ctx context.Context, src *table.Source, pool *parallel.Pool) ([]pr
 
 // countWords goes through column j, and appends its numbers to a buffer.
 func (p *profile) countWords(t *table.Table, j int, numbers []float64) []float64 {
-	a, dictionary := t.Dense(), &t.Words[j]
-	words := dictionary.Words
+	a, words := t.Dense(), t.Words[j].Words
 	counts, missing := make([]int, len(words)), make([]bool, len(words))
 	for code, word := range words {
 		missing[code] = word == "" || !p.Verbatim && table.IsMissing(word)
@@ -88,7 +87,7 @@ func (p *profile) countWords(t *table.Table, j int, numbers []float64) []float64
 	}
 	for code, word := range words {
 		// In a column without numbers, "None" and "-" are words like any other.
-		if n := counts[code]; n > 0 && (!missing[code] || len(numbers) == 0 && !dictionary.IsMissing(word)) {
+		if n := counts[code]; n > 0 && (!missing[code] || len(numbers) == 0 && table.CategoryOf(word, t.Words[j].Verbatim) != "") {
 			p.countWord(word, n)
 		}
 	}

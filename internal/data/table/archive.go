@@ -102,9 +102,7 @@ func (s *Source) openArchive(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if y != nil {
-		s.addTargets(y)
-	}
+	s.targets, s.TargetsApart = y, y != nil
 	if len(arrays) > 0 {
 		s.Notes.Addf("Left out the other arrays: %v.", &arrays)
 	}
@@ -119,33 +117,20 @@ func (s *Source) openDense(x *npy.Member) error {
 	return s.stack(a)
 }
 
-// addTargets lets the source read an array of targets beside its matrix.
-func (s *Source) addTargets(y *npy.Member) {
-	readMatrix := s.read
-	s.TargetsApart = true
-	s.read = func(ctx context.Context, r *request) (err error) {
-		if r.use == Skip {
-			return readMatrix(ctx, r)
-		}
-		if r.table.Target, err = readTargets(y, s.Shape); err != nil {
-			return fmt.Errorf("the targets, %s: %w", Quote(y.Name), err)
-		}
-		r.unsettled = !matrix.AllFinite(r.table.Target)
-		r.table.Notes = slices.Insert(r.table.Notes, 0, fmt.Sprintf("The target is the array %s.", Quote(y.Name)))
-		return readMatrix(ctx, r)
-	}
-}
-
-func readTargets(y *npy.Member, matrixShape []int) ([]float64, error) {
+// readTargets reads the array of targets that lies beside the matrix.
+func (r *request) readTargets() error {
+	y, matrixShape := r.source.targets, r.source.Shape
 	a, err := y.Array()
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if len(a.Shape) == 0 || len(matrixShape) == 0 || a.Len() != matrixShape[0] || slices.Max(a.Shape) != a.Len() {
-		return nil, fmt.Errorf("they have the shape %v, and the features %v; save one number for each row",
-			a.Shape, matrixShape)
+		return fmt.Errorf("they have the shape %v, and the features %v; save one number for each row", a.Shape, matrixShape)
 	}
-	return a.Values()
+	r.table.Target, err = a.Values()
+	r.unsettled = !matrix.AllFinite(r.table.Target)
+	r.table.Notes = slices.Insert(r.table.Notes, 0, fmt.Sprintf("The target is the array %s.", Quote(y.Name)))
+	return err
 }
 
 // openOnlyMember unpacks the one array of terms, so that its rows can be read in any order.

@@ -49,13 +49,6 @@ func (s *Source) addAttribute(declaration []byte) error {
 	return checkColumns(s.Width)
 }
 
-var (
-	errSparseARFF = errors.New("the rows are sparse ARFF, which richex does not read; convert the file with Weka: " +
-		"java weka.core.converters.LibSVMSaver -i data.arff -o data.libsvm")
-	errWeightedARFF = errors.New("the row ends in an instance weight, and richex weighs all rows alike; " +
-		"remove the weights in { }")
-)
-
 // nextARFFValue takes a value off the start of text. It ends at a blank, a comma or a brace, unless it is quoted.
 // There is none at the end of the line or at a comment.
 func nextARFFValue(text []byte) (value, rest []byte, found bool) {
@@ -94,9 +87,11 @@ func rewriteARFF(dst, line []byte) ([]byte, error) {
 		case !found:
 			return append(dst, '\n'), nil
 		case line[0] == '{' && first:
-			return nil, errSparseARFF
+			return nil, errors.New("the rows are sparse ARFF, which richex does not read; convert the file with Weka: " +
+				"java weka.core.converters.LibSVMSaver -i data.arff -o data.libsvm")
 		case line[0] == '{':
-			return nil, errWeightedARFF
+			return nil, errors.New("the row ends in an instance weight, and richex weighs all rows alike; " +
+				"remove the weights in { }")
 		case !first:
 			dst = append(dst, ',')
 		}

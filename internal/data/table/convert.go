@@ -103,13 +103,13 @@ func (c *converter) convert(found *findings, cell []byte, row, place int) (float
 	kind := textual
 	if role >= number {
 		value, kind = c.source.dialect.interpret(cell)
-	} else if role == label && c.table.Labels.IsMissing(string(bytes.TrimSpace(cell))) {
+	} else if role == label && CategoryOf(string(bytes.TrimSpace(cell)), c.table.Labels.Verbatim) == "" {
 		kind = missing
 	}
 	switch {
 	case kind == numeric:
 		if sign, _ := splitAmount(cell); sign != nil && value != 0 {
-			found.countSign(place, sign)
+			found.signs[signedColumn{place, string(sign)}]++
 		}
 		return value, nil
 	case role == mixed || role != number && kind == textual:
@@ -122,17 +122,10 @@ func (c *converter) convert(found *findings, cell []byte, row, place int) (float
 		return 0, fmt.Errorf("%w, %v, holds %.40q, which is %w", ErrTarget, c.table.target, cell, kind.fault())
 	}
 	if value, ok := Boolean(string(cell)); ok {
-		found.countSign(place, nil)
+		found.signs[signedColumn{place, ""}]++
 		return value, nil
 	}
 	return 0, fmt.Errorf("%v holds %.40q, which is %w", c.table.Column(j), cell, kind.fault())
-}
-
-func (f *findings) countSign(place int, sign []byte) {
-	if f.signs == nil {
-		f.signs = map[signedColumn]int{}
-	}
-	f.signs[signedColumn{place, string(sign)}]++
 }
 
 // addWords adds the new words to the dictionaries, and stores their values in the rows that they came from.

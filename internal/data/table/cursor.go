@@ -65,17 +65,17 @@ func (c *cursor) atEmptyRow() bool {
 		switch b := c.text[i]; {
 		case b == '"' && c.text[i+1] == '"':
 			i++
-		case b != c.separator && !IsBlank(b):
+		case b != c.separator && !isBlank(b):
 			return b == '\n'
 		}
 	}
 }
 
-// IsBlank reports whether b is white space within a line.
-func IsBlank(b byte) bool { return b == ' ' || b == '\t' || b == '\r' }
+// isBlank reports whether b is white space within a line.
+func isBlank(b byte) bool { return b == ' ' || b == '\t' || b == '\r' }
 
 func (c *cursor) skipBlanks() {
-	for b := c.text[c.at]; IsBlank(b) && (b != '\t' || c.separator != '\t'); b = c.text[c.at] {
+	for b := c.text[c.at]; isBlank(b) && (b != '\t' || c.separator != '\t'); b = c.text[c.at] {
 		c.at++
 	}
 }
@@ -123,7 +123,7 @@ func (c *cursor) cell() []byte {
 		}
 	}
 	end := start
-	for b := c.text[end]; b != '\n' && b != c.separator && (c.separator != aligned || !IsBlank(b)); b = c.text[end] {
+	for b := c.text[end]; b != '\n' && b != c.separator && (c.separator != aligned || !isBlank(b)); b = c.text[end] {
 		end++
 	}
 	c.endCell(end)

@@ -45,23 +45,14 @@ func (s *Source) openDelimited() error {
 		l.headerLine = bytes.Clone(bytes.TrimRight(line, "\r"))
 	}
 	l.cells, l.fullWidth = s.Listed[s.Width-1].Place+1, sample.width
-	start := sample.dataStart(first, names != nil)
+	start := 0 // of the rows, with those before the first that the sample passed over
+	if first > 0 {
+		start = sample.rows[first-1].end
+	} else if names != nil { // they are in a comment
+		start = sample.rows[0].start
+	}
 	s.line, s.pending, s.read = sample.line(start), s.pending[start:], l.read
 	return nil
-}
-
-// dataStart is where the rows begin, with those before the first that the sample passed over.
-func (s *sample) dataStart(first int, hasHeader bool) int {
-	if first > 0 {
-		c := s.cursor(s.rows[first-1].start)
-		c.inRow = true
-		c.skipRow()
-		return c.at
-	}
-	if hasHeader { // it is in a comment
-		return s.rows[0].start
-	}
-	return 0
 }
 
 // columns describes all the columns but those that are empty and unnamed.

@@ -150,17 +150,12 @@ func Boolean(word string) (value float64, ok bool) {
 // IsMissing tells whether a cell stands for a missing number, as NA, ? and an empty one do.
 func IsMissing(word string) bool { return word == "" || wordKind([]byte(word)) == missing }
 
-// isMissingLabel is IsMissing, but for the two marks that are also common names of classes.
-func isMissingLabel(word string) bool {
-	return IsMissing(word) && word != "-" && !strings.EqualFold(word, "none")
-}
-
-// CategoryOf names the category of a word, which is "" for a missing one. A verbatim word is its own category.
+// CategoryOf names the category or class of a word, which is "" for a missing one. A verbatim word is its own.
 func CategoryOf(word string, verbatim bool) string {
 	switch {
 	case verbatim:
 		return word
-	case isMissingLabel(word):
+	case IsMissing(word) && word != "-" && !strings.EqualFold(word, "none"): // those two also name classes
 		return ""
 	}
 	return wholeAsFloat.ReplaceAllString(word, "$1")

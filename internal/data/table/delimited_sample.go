@@ -25,9 +25,9 @@ type sample struct {
 
 // A row is what a sample remembers of one.
 type row struct {
-	start int
-	cells []kind
-	count [kinds]int
+	start, end int
+	cells      []kind
+	count      [kinds]int
 }
 
 func (r row) numbers() int { return r.count[numeric] + r.count[infinite] + r.count[ambiguous] }
@@ -59,7 +59,7 @@ func newSample(text []byte, separator byte) *sample {
 	s := &sample{dialect: dialect{separator: separator}, text: text, widths: map[int]int{}}
 	var points, commas bool // cells that only one decimal mark can read
 	previous := 0           // the last row's width
-	for c := s.cursor(0); len(s.rows) < sampleRows && c.nextRow(previous); {
+	for c := (&cursor{dialect: s.dialect, text: text}); len(s.rows) < sampleRows && c.nextRow(previous); {
 		r := row{start: c.at}
 		for c.inRow {
 			cell, kind := c.cell(), numeric
@@ -73,6 +73,7 @@ func newSample(text []byte, separator byte) *sample {
 			r.cells = append(r.cells, kind)
 			r.count[kind]++
 		}
+		r.end = c.at
 		s.rows, previous = append(s.rows, r), len(r.cells)
 	}
 	s.findWidth()
@@ -105,10 +106,10 @@ func (s *sample) findWidth() {
 	}
 }
 
-func (s *sample) cursor(at int) *cursor { return &cursor{dialect: s.dialect, text: s.text, at: at} }
-
 // cells splits the row that starts at a position.
-func (s *sample) cells(at int) []string { return s.cursor(0).cellsAt(at) }
+func (s *sample) cells(at int) []string {
+	return (&cursor{dialect: s.dialect, text: s.text}).cellsAt(at)
+}
 
 // regular tells whether a row is like most.
 func (s *sample) regular(r row) bool { return len(r.cells) == s.width && (r.numbers() > 0 || s.wordy) }

@@ -111,25 +111,15 @@ func (p libsvmParser) parse(out *sparseRows, piece Piece) error {
 		ends: out.ends[:0], columns: out.columns[:0], values: out.values[:0],
 		target: out.target[:0], words: out.words[:0],
 	}
-	number := piece.Line
-	for line := range bytes.Lines(piece.Text) {
-		line = skipBlanks(line)
-		if !endsRow(line[0]) {
-			if err := p.row(out, line); err != nil {
-				return atLine(number, "%w", err)
-			}
-		}
-		number++
-	}
-	return nil
+	return piece.eachLine(func(line []byte) error { return p.row(out, skipBlanks(line)) })
 }
 
 func endsRow(b byte) bool  { return b == '\n' || b == '#' }
-func endsWord(b byte) bool { return IsBlank(b) || endsRow(b) }
+func endsWord(b byte) bool { return isBlank(b) || endsRow(b) }
 
 // skipBlanks and firstWord rely on the "\n" that ends each line.
 func skipBlanks(line []byte) []byte {
-	for IsBlank(line[0]) {
+	for isBlank(line[0]) {
 		line = line[1:]
 	}
 	return line
@@ -138,6 +128,9 @@ func skipBlanks(line []byte) []byte {
 func firstWord(line []byte) []byte { return line[:slices.IndexFunc(line, endsWord)] }
 
 func (p libsvmParser) row(out *sparseRows, line []byte) error {
+	if endsRow(line[0]) {
+		return nil
+	}
 	word := firstWord(line)
 	label, n := Number(word, '.')
 	switch {

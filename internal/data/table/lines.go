@@ -145,3 +145,15 @@ func (f *File) fill() error {
 		rest = rest[i+1:]
 	}
 }
+
+// eachLine calls read on each line, and puts the line's number before its error.
+func (p Piece) eachLine(read func(line []byte) error) error {
+	number := p.Line
+	for line := range bytes.Lines(p.Text) {
+		if err := read(line); err != nil {
+			return atLine(number, "%w", err)
+		}
+		number++
+	}
+	return nil
+}

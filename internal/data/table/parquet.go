@@ -34,20 +34,18 @@ func (s *Source) openParquet(ctx context.Context) error {
 		c.Place, c.Opaque, c.anyWords, c.Verbatim = len(columns), values.opaque, values.number == nil, values.isString
 		s.Listed, columns = append(s.Listed, c), append(columns, values)
 	}
-	frame := readPandas(file.File)
+	declared, namedRange := readPandas(file.File)
 	for _, leaf := range file.Root().Columns() {
 		values := parquetColumn{parquetType: parquetType{opaque: "list or struct"}}
 		if leaf.Leaf() && !leaf.Repeated() {
 			values.parquetType = typeOf(leaf.Type())
 			values.open = func(group, _ int) parquet.ValueReader { return file.values(group, leaf.Index()) }
 		}
-		name := leaf.Name()
-		add(Column{
-			Name: Text([]byte(name)), Categorical: frame.categorical[name],
-			RowNames: frame.index[name] || strings.HasPrefix(name, "__index_level_"),
-		}, values)
+		c := declared[leaf.Name()]
+		c.Name, c.RowNames = Text([]byte(leaf.Name())), c.RowNames || strings.HasPrefix(leaf.Name(), "__index_level_")
+		add(c, values)
 	}
-	if r := frame.namedRange; r != nil {
+	if r := namedRange; r != nil {
 		add(Column{Name: Text([]byte(r.Name)), RowNames: true}, parquetColumn{typeOf(parquet.Int64Type), r.open})
 	}
 	s.Width, s.dialect = len(columns), dialect{mark: '.'}
@@ -58,19 +56,14 @@ func (s *Source) openParquet(ctx context.Context) error {
 	return checkColumns(s.Width)
 }
 
-// A dataFrame is what pandas says of a file, in the metadata that its developer's guide describes.
-type dataFrame struct {
-	index, categorical map[string]bool // by the column's name
-	namedRange         *rangeIndex
-}
-
 // A rangeIndex is an index that pandas describes and does not store.
 type rangeIndex struct {
 	Name              string
 	Start, Stop, Step int64
 }
 
-func readPandas(file *parquet.File) dataFrame {
+// readPandas reads what pandas declares of the columns, by name, in the metadata that its developer's guide describes.
+func readPandas(file *parquet.File) (declared map[string]Column, namedRange *rangeIndex) {
 	var metadata struct {
 		Index   []json.RawMessage `json:"index_columns"`
 		Columns []struct {
@@ -80,20 +73,20 @@ func readPandas(file *parquet.File) dataFrame {
 	}
 	text, _ := file.Lookup("pandas")
 	_ = json.Unmarshal([]byte(text), &metadata) // other programs write none
-	frame := dataFrame{index: map[string]bool{}, categorical: map[string]bool{}}
+	declared = map[string]Column{}
 	for _, c := range metadata.Columns {
-		frame.categorical[c.Name] = c.Type == "categorical"
+		declared[c.Name] = Column{Categorical: c.Type == "categorical"}
 	}
 	for _, level := range metadata.Index {
 		var name string
 		var r rangeIndex
 		if json.Unmarshal(level, &name) == nil {
-			frame.index[name] = true
+			declared[name] = Column{Categorical: declared[name].Categorical, RowNames: true}
 		} else if json.Unmarshal(level, &r) == nil && r.Name != "" && r.length() == float64(file.NumRows()) {
-			frame.namedRange = &r // one of another length was left behind by a program that removed rows
+			namedRange = &r // one of another length was left behind by a program that removed rows
 		}
 	}
-	return frame
+	return declared, namedRange
 }
 
 func (r *rangeIndex) length() float64 { return math.Ceil(float64(r.Stop-r.Start) / float64(r.Step)) }
@@ -141,6 +134,7 @@ func readParquet(ctx context.Context, r *request, groups []parquet.RowGroup, col
 	p, tasks := parquetReader{c, groups, columns}, slices.Collect(slices.Chunk(places, columnsPerTask))
 	found, errs := make([]findings, len(tasks)), make([]error, len(tasks))
 	r.pool.Do(len(tasks), func(i int) {
+		found[i].signs = map[signedColumn]int{}
 		errs[i] = guarded(func() error { return p.readColumns(ctx, tasks[i], &found[i]) })
 	})
 	for i := range found {

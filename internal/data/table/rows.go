@@ -133,11 +133,15 @@ func (p *parser) keepWords(part *part) error {
 
 func (p *parser) parse(out *part, piece Piece) error {
 	*out = part{
-		findings: findings{newWords: out.newWords[:0]}, remarks: map[remark][]int{},
+		findings: findings{newWords: out.newWords[:0], signs: map[signedColumn]int{}}, remarks: map[remark][]int{},
 		data: out.data[:0], target: out.target[:0], lines: out.lines[:0], rewritten: out.rewritten[:0],
 	}
 	if p.rewrite != nil {
-		if err := p.rewritePiece(out, piece); err != nil {
+		err := piece.eachLine(func(line []byte) (err error) {
+			out.rewritten, err = p.rewrite(out.rewritten, line)
+			return err
+		})
+		if err != nil {
 			return err
 		}
 		piece.Text = out.rewritten
@@ -171,17 +175,6 @@ func (p *parser) parse(out *part, piece Piece) error {
 		if out.rows > rows && p.Mode >= Mixed {
 			out.lines = append(out.lines, lineAt(start))
 		}
-	}
-	return nil
-}
-
-func (p *parser) rewritePiece(out *part, piece Piece) (err error) {
-	number := piece.Line
-	for line := range bytes.Lines(piece.Text) {
-		if out.rewritten, err = p.rewrite(out.rewritten, line); err != nil {
-			return atLine(number, "%w", err)
-		}
-		number++
 	}
 	return nil
 }

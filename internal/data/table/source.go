@@ -53,6 +53,7 @@ type Source struct {
 	HeaderNote   string // the one among them on a header that is in doubt, or ""
 
 	arrays  []*npy.Array                          // of a NumPy file
+	targets *npy.Member                           // of a .npz file that keeps them apart
 	dialect dialect                               // of its text
 	read    func(context.Context, *request) error // fills the request's table
 }
@@ -179,6 +180,11 @@ func (s *Source) Read(ctx context.Context, selection Selection, pool *parallel.P
 	r.width = s.Width - len(t.omitted)
 	if r.width == 0 && r.use != Skip && s.Format != LIBSVM {
 		return nil, fmt.Errorf("there is no feature beside the target, %v; give at least two columns of data", t.target)
+	}
+	if s.targets != nil && r.use != Skip {
+		if err := r.readTargets(); err != nil {
+			return nil, fmt.Errorf("the targets, %s: %w", Quote(s.targets.Name), err)
+		}
 	}
 	if err := s.read(ctx, r); err != nil {
 		return nil, err

@@ -17,21 +17,17 @@ const MaxCategories = 1 << 20
 // Text turns a cell into valid text, with single spaces and composed accents.
 // A byte that is not UTF-8 is written like \xe9, so cells that differ stay different.
 func Text(cell []byte) string {
-	text := string(cell)
-	if !utf8.Valid(cell) {
-		var escaped strings.Builder
-		for len(cell) > 0 {
-			r, size := utf8.DecodeRune(cell)
-			if r == utf8.RuneError && size == 1 {
-				fmt.Fprintf(&escaped, `\x%02x`, cell[0])
-			} else {
-				escaped.WriteRune(r)
-			}
-			cell = cell[size:]
+	var text strings.Builder
+	for len(cell) > 0 {
+		r, size := utf8.DecodeRune(cell)
+		if r == utf8.RuneError && size == 1 {
+			fmt.Fprintf(&text, `\x%02x`, cell[0])
+		} else {
+			text.WriteRune(r)
 		}
-		text = escaped.String()
+		cell = cell[size:]
 	}
-	return strings.Join(strings.Fields(strings.ReplaceAll(norm.NFC.String(text), `""`, `"`)), " ")
+	return strings.Join(strings.Fields(strings.ReplaceAll(norm.NFC.String(text.String()), `""`, `"`)), " ")
 }
 
 var escapedByte = regexp.MustCompile(`\\x[89a-f][0-9a-f]`)
@@ -57,11 +53,6 @@ type Dictionary struct {
 	Verbatim bool // as in its Column
 
 	values map[string]float64 // what stands for each cell in a Table
-}
-
-// IsMissing tells whether a word stands for a missing label or category.
-func (d *Dictionary) IsMissing(word string) bool {
-	return word == "" || !d.Verbatim && isMissingLabel(word)
 }
 
 // add returns the value of a cell: its number among the words, inside a NaN if the column may also hold numbers.
