@@ -18,6 +18,7 @@ runs:
   - {name: one-local-step, update: *round, params: {H: 1}, step: 0.8}
 figures:
   - name: bias
+    title: Federated averaging
     width: 17cm
     y: {label: 'distance $||x - x^{*}||$', from: 1e-8}
     panels:
@@ -38,7 +39,9 @@ expect:
   - {claim: Order 2 makes it O(step^3), theory: "3", of: {run: fedavg, order: 2}, x: parameter, to: 2^-7, at_least: 2.7, at_most: 3.3}
   - claim: At the step 1/4, order 2 gains little
     measure: final
-    of: {run: fedavg, order: 2, parameter: 0.25}
-    against: {run: fedavg, parameter: 0.25}
+    of: {run: fedavg, order: 2}
+    against: fedavg
+    x: parameter
+    to: 0.25
     at_least: 0.3
   - {claim: One local step has no bias, theory: "0", measure: final, of: one-local-step, to: 100, at_most: 1e-10}

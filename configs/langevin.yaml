@@ -20,6 +20,7 @@ runs:
     extrapolate: {over: step, orders: [1, 2]}
 figures:
   - name: bias
+    title: Langevin sampling
     caption: Tail averages of 64 repeats, with 95% intervals.
     width: 17cm
     band: ci95
@@ -47,26 +48,33 @@ expect:
   - claim: Order 2 leaves little of it at the step 0.2
     theory: exactly 0.0062
     measure: final
-    of: {order: 2, parameter: 0.2}
-    against: {parameter: 0.2}
+    of: {order: 2}
+    against: {order: 0}
+    x: parameter
+    to: 0.2
     y: bias
     at_most: 0.03
   - claim: At the step 0.4, order 2 is worse than order 1
     theory: exactly 2.04
     measure: final
-    of: {order: 2, parameter: 0.4}
-    against: {order: 1, parameter: 0.4}
+    of: {order: 2}
+    against: {order: 1}
+    x: parameter
+    to: 0.4
     y: bias
     at_least: 1.5
   - claim: Order 2 raises the variance
     measure: final
-    of: {order: 2, parameter: 0.1}
-    against: {parameter: 0.1}
+    of: {order: 2}
+    against: {order: 0}
+    x: parameter
+    to: 0.1
     y: variance
     at_least: 1.3
     at_most: 5
   - claim: At their best steps, order 2 is closer than the plain average
-    measure: final
+    measure: lowest
     of: {order: 2}
     against: {order: 0}
+    x: parameter
     at_most: 0.85

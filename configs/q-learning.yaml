@@ -24,6 +24,7 @@ runs:
   - {name: small-step, start: s = 0, update: *q, step: 0.005, average: tail}
 figures:
   - name: bias
+    title: Q-learning with a constant step
     caption: Tail averages of 32 repeats, with 95% intervals.
     width: 17cm
     band: ci95
@@ -44,31 +45,40 @@ expect:
     at_most: 2.3
   - claim: Order 1 removes most of it at the step 0.2
     measure: final
-    of: {run: q-learning, order: 1, parameter: 0.2}
-    against: {run: q-learning, parameter: 0.2}
+    of: {run: q-learning, order: 1}
+    against: q-learning
+    x: parameter
+    to: 0.2
     y: bias
     at_most: 0.25
   - claim: Order 2 removes more
     measure: final
-    of: {run: q-learning, order: 2, parameter: 0.2}
-    against: {run: q-learning, parameter: 0.2}
+    of: {run: q-learning, order: 2}
+    against: q-learning
+    x: parameter
+    to: 0.2
     y: bias
     at_most: 0.06
   - claim: At the step 0.3, order 2 is worse than order 1
     measure: final
-    of: {run: q-learning, order: 2, parameter: 0.3}
-    against: {run: q-learning, order: 1, parameter: 0.3}
+    of: {run: q-learning, order: 2}
+    against: {run: q-learning, order: 1}
+    x: parameter
+    to: 0.3
     y: bias
     at_least: 1.5
   - claim: Shared transitions keep the variance of order 2 low
     theory: 19 if they were not shared
     measure: final
-    of: {run: q-learning, order: 2, parameter: 0.1}
-    against: {run: q-learning, parameter: 0.1}
+    of: {run: q-learning, order: 2}
+    against: q-learning
+    x: parameter
+    to: 0.1
     y: variance
     at_most: 2
   - claim: A far smaller step does as well as order 2
-    measure: final
+    measure: lowest
     of: small-step
     against: {run: q-learning, order: 2}
+    x: parameter
     at_most: 1.5

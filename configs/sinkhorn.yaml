@@ -25,6 +25,7 @@ runs:
     extrapolate: {over: epsilon, orders: [1, 2]}
 figures:
   - name: bias
+    title: Entropic optimal transport
     width: 17cm
     y: {label: error of the cost}
     panels:
@@ -42,6 +43,8 @@ expect:
   - {claim: Order 2 makes it O(epsilon^3), theory: 3 or more, of: {order: 2}, x: parameter, from: 2^-9, to: 2^-7, at_least: 2.7}
   - claim: Below the square of the targets' spacing, extrapolation hurts
     measure: final
-    of: {order: 2, parameter: 2^-12}
-    against: {parameter: 2^-12}
+    of: {order: 2}
+    against: {order: 0}
+    x: parameter
+    to: 2^-12
     at_least: 2

@@ -31,6 +31,7 @@ runs:
   - {name: small-step, start: s = 0, update: *td, step: 0.001, average: tail}
 figures:
   - name: bias
+    title: TD learning with a constant step
     caption: Tail averages of 32 repeats, with 95% intervals.
     width: 17cm
     band: ci95
@@ -54,8 +55,10 @@ expect:
   - claim: Order 2 lowers it further at the step 0.2
     theory: exactly 0.071
     measure: final
-    of: {run: chain, order: 2, parameter: 0.2}
-    against: {run: chain, order: 1, parameter: 0.2}
+    of: {run: chain, order: 2}
+    against: {run: chain, order: 1}
+    x: parameter
+    to: 0.2
     y: bias
     at_most: 0.25
   - claim: Independent states leave no bias
@@ -69,12 +72,15 @@ expect:
   - claim: Shared states keep the variance of order 2 low
     theory: 19 if they were not shared
     measure: final
-    of: {run: chain, order: 2, parameter: 0.1}
-    against: {run: chain, parameter: 0.1}
+    of: {run: chain, order: 2}
+    against: chain
+    x: parameter
+    to: 0.1
     y: variance
     at_most: 2
   - claim: A far smaller step does as well as order 2
-    measure: final
+    measure: lowest
     of: small-step
     against: {run: chain, order: 2}
+    x: parameter
     at_most: 1.5
