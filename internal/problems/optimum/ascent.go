@@ -34,7 +34,8 @@ const (
 
 	// Newton's method typically needs so many passes and factors to finish.
 	newtonPasses, newtonFactors = 300, 20
-	// Ascent crawls if it takes more than passesPerDigit, and with a pull, if it has not yet reached roughGap.
+	// Ascent crawls if it takes more than passesPerDigit. With a pull, it does if newtonPasses leave it above roughGap:
+	// on text, they leave under 1e-3 if few weights are away from 0, and over 2e-2 if there are about as many as rows.
 	passesPerDigit, roughGap = 500, 0.01
 )
 
@@ -96,7 +97,7 @@ func newAscent(s *solver) *ascent {
 func (s *solver) ascend(start candidate) (last, best candidate) {
 	a, x := newAscent(s), kernel.Make(s.d)
 	violation, best := a.check(x), start
-	for a.pays(min(violation/s.loss.unit, best.gap/(best.value+tiny))) {
+	for a.pays(violation/s.loss.unit, best.gap/(best.value+tiny)) {
 		final := finalViolation * eps * (s.loss.unit + s.termSize(x))
 		if s.noteError(violation / final); violation <= final {
 			break
@@ -133,10 +134,10 @@ func (a *ascent) assess(x []float64) candidate {
 	return a.s.assess(x)
 }
 
-// pays reports whether to go on, given the share of the first error that is left.
+// pays reports whether to go on, given the violation and the gap, each as a share of its scale.
 // If a factor fits, Newton's method can finish in a known amount of work. Otherwise it does better only where
 // ascent crawls, as on columns of very unequal size.
-func (a *ascent) pays(left float64) bool {
+func (a *ascent) pays(violation, gap float64) bool {
 	s, free := a.s, a.s.d
 	if a.anchor != nil {
 		free = floats.Count(func(v float64) bool { return v != 0 }, a.x)
@@ -147,9 +148,9 @@ func (a *ascent) pays(left float64) bool {
 	}
 	size := min(rank, free)
 	handOver := min(newtonPasses*s.pass+newtonFactors*decompositionWork(float64(size)), s.budget/2)
-	crawls := s.work > passesPerDigit*s.pass*max(-math.Log10(left), 1)
+	crawls := s.work > passesPerDigit*s.pass*max(-math.Log10(min(violation, gap)), 1)
 	if a.anchor != nil { // a linear program gains its later digits slowly, and Newton's method none without a factor
-		crawls = crawls && left > roughGap
+		crawls = s.work > newtonPasses*s.pass && gap > roughGap
 	}
 	return !s.spent() && !crawls && (s.work < handOver || size > maxFactorSize(s.p.A))
 }

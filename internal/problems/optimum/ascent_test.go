@@ -76,3 +76,17 @@ func TestLargeSparseDataGivesTheOptimumOfItsDenseCopy(t *testing.T) {
 		}
 	}
 }
+
+func TestThePrimalDualMethodCertifiesAUsefulGap(t *testing.T) {
+	for seed := range uint64(36) {
+		p, name := kinkedText(seed, 60, 90)
+		if p.Penalty == nil {
+			continue
+		}
+		want, s := mustSolve(t, p), solverFor(t, p)
+		_, best := s.solveByPrimalDual(s.assess(p.Start()))
+		if best.value-want.Value > best.gap+best.rounding+want.Floor || best.gap > usefulGap*best.value {
+			t.Errorf("%s: it ends at %v within %v, for %v", name, best.value, best.gap, want.Value)
+		}
+	}
+}

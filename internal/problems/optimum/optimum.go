@@ -7,6 +7,7 @@
 //   - The certificate (certificate.go) judges the result without trusting the method.
 //   - Several classes (classes.go) and an intercept (intercept.go) fit the same method.
 //   - Coordinate ascent (ascent.go) and a working set of columns (sift.go) give it a head start on large data.
+//     Where ascent crawls on a linear program, a primal-dual method (primaldual.go) takes its place.
 //   - Nearly dependent columns get a second solve (collinear.go).
 //
 // penalty.go lists the penalties that it knows, and contract.go what it needs of a loss. It refuses all else.
@@ -66,6 +67,9 @@ func Bytes(f problems.Objective) float64 {
 	}
 	if ascends(p, g) { // its active rows, and three points
 		solver += 104*float64(n) + 24*float64(d)*float64(max(kernel.Padded(p.Classes), 1))
+	}
+	if ascends(p, g) && g.thresholds { // the primal-dual method's three points, with their products
+		solver += 48 * float64(n+d) * classes
 	}
 	if rotated := rotatedBytes(p, g); rotated > 0 {
 		bytes += rotated + solver
@@ -136,6 +140,9 @@ func (s *solver) search(start candidate) candidate {
 	if ascends(s.p, s.penalty) {
 		if last, best = s.ascend(start); last.converged {
 			return last
+		}
+		if s.penalty.thresholds && best.gap > roughGap*best.value {
+			last, best = s.solveByPrimalDual(best)
 		}
 	} else {
 		last = s.assess(start.x)
