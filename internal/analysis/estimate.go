@@ -167,18 +167,12 @@ func (s *Estimate) Name() string { return NameIn(s.Run.Run, s.Estimator, s.Order
 
 // NameIn says what an estimate of a run is.
 func NameIn(run results.Run, estimator string, order int) string {
-	if estimator == results.Plain && run.Tail {
-		return "tail average"
-	}
-	return EstimateName(estimator, order, run.Average)
-}
-
-// EstimateName says what an estimate is, in a run that may be averaged.
-func EstimateName(estimator string, order int, average bool) string {
 	switch {
 	case estimator == results.Last:
 		return "last iterate"
-	case estimator == results.Plain && average:
+	case estimator == results.Plain && run.Tail:
+		return "tail average"
+	case estimator == results.Plain && run.Average:
 		return "average"
 	case estimator == results.Plain, orderless(estimator):
 		return estimator

@@ -71,5 +71,6 @@ func (m moment) interval(q Quantity) (low, high float64) {
 		return m.variance * law.K / law.Quantile(1-tailShare), m.variance * law.K / law.Quantile(tailShare)
 	}
 	distance, reach := math.Sqrt(m.bias), math.Sqrt(m.noiseFloor())
-	return math.Pow(max(distance-reach, 0), 2), math.Pow(distance+reach, 2)
+	nearest, farthest := max(distance-reach, 0), distance+reach
+	return nearest * nearest, farthest * farthest
 }

@@ -5,12 +5,11 @@ import (
 	"slices"
 )
 
-// A Spread describes one quantity over the repeats of a run, or the cells of a sweep.
+// A Spread describes one quantity over the repeats of a run.
 // Among its values NaN is unknown, and +∞ stands for divergence.
 type Spread struct {
-	Mean            float64 // of all values: it is not finite unless they all are
-	Low, High       float64 // the extremes of the finite values, or NaN if there are none
-	Known, Diverged int     // how many values are not NaN, and how many of those are +∞
+	Mean      float64 // of all values: it is not finite unless they all are
+	Low, High float64 // the extremes of the finite values, or NaN if there are none
 }
 
 // SpreadOf describes some values. The mean is the sum of value/n in their order, which cannot overflow.
@@ -18,12 +17,7 @@ func SpreadOf(values []float64) Spread {
 	s := Spread{Low: math.Inf(1), High: math.Inf(-1)}
 	for _, value := range values {
 		s.Mean += value / float64(len(values))
-		if !math.IsNaN(value) {
-			s.Known++
-		}
-		if math.IsInf(value, 1) {
-			s.Diverged++
-		} else if finite(value) {
+		if finite(value) {
 			s.Low, s.High = min(s.Low, value), max(s.High, value)
 		}
 	}
@@ -54,30 +48,4 @@ func Median(values []float64) float64 {
 	}
 	slices.Sort(known)
 	return known[(n-1)/2]/2 + known[n/2]/2
-}
-
-// CensoredMedian is the Median of values of which some are only bounds, such as gaps at the floor.
-// It is a bound itself if the truth behind those could move it, and NaN if that could move it either way.
-func CensoredMedian(values []float64, bounds []Bound) (float64, Bound) {
-	least, greatest := slices.Clone(values), slices.Clone(values)
-	for i, bound := range bounds {
-		switch {
-		case math.IsNaN(values[i]):
-		case bound == UpperBound:
-			least[i] = math.Inf(-1)
-		case bound == LowerBound:
-			greatest[i] = math.Inf(1)
-		}
-	}
-	median := Median(values)
-	mayFall, mayRise := Median(least) < median, Median(greatest) > median
-	switch {
-	case mayFall && mayRise:
-		return math.NaN(), ""
-	case mayFall:
-		return median, UpperBound
-	case mayRise:
-		return median, LowerBound
-	}
-	return median, ""
 }

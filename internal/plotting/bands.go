@@ -47,6 +47,8 @@ func (p panel) statistic(r run) string {
 	switch band := p.bandOf(r); {
 	case r.Pools(p.y) && band == analysis.NoBand:
 		return "estimate from"
+	case r.Pools(p.y) && r.seeds:
+		return "mean, with the 95% interval of one seed's repeats, of"
 	case r.Pools(p.y):
 		return "estimate and 95% interval from"
 	case band == analysis.NoBand:
