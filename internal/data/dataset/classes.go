@@ -53,8 +53,8 @@ func numbersFirst(a, b class) int {
 // signsInOrder makes minus sort before plus, as it does not in Unicode.
 var signsInOrder = strings.NewReplacer("-", "+", "−", "+", "+", "-")
 
-// positiveLast puts the class that is +1 by default last. Two numbers are compared by value, and anything else as text.
-func positiveLast(a, b class) int {
+// compareSigned orders two classes so that the larger is +1 by default. Two numbers are compared by value, and anything else as text.
+func compareSigned(a, b class) int {
 	if a.isNumber && b.isNumber {
 		return numbersFirst(a, b)
 	}
@@ -116,8 +116,10 @@ func (m *classes) choosePositive(name string) (int, error) {
 		return 0, fmt.Errorf("there are %d different labels (%s); "+
 			"set data.positive to the one that stands against the rest, "+
 			"or use the squared or absolute loss for a quantity", n, list(m.sorted))
+	case name == "" && compareSigned(m.sorted[0], m.sorted[1]) > 0:
+		return 0, nil
 	case name == "":
-		return slices.Index(m.sorted, slices.SortedStableFunc(slices.Values(m.sorted), positiveLast)[1]), nil
+		return 1, nil
 	}
 	rank := m.rank(classOf(strings.TrimSpace(name), m.verbatim), func(a, b class) bool {
 		return sameNumber(a, b) || strings.EqualFold(a.name, b.name)

@@ -2,6 +2,7 @@ package dataset
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -36,7 +37,13 @@ func (d *Dataset) prepare(ctx context.Context, spec config.Data, opts Options) e
 	case "standard":
 		err = d.standardise(ctx, opts)
 	case "max-abs":
-		err = d.scaleToUnit()
+		d.scaleToUnit()
+	}
+	if err == nil && d.Test != nil { // scaling bounds only the training rows
+		if _, values := storage(d.Test.A); !matrix.AllFinite(values) {
+			return errors.New("data.scale: a held-out value is so far beyond the training rows' " +
+				"that it overflows; correct it or remove its row")
+		}
 	}
 	if err != nil || !spec.BiasColumn {
 		return err

@@ -116,3 +116,10 @@ func TestTruthSurvivesPreparation(t *testing.T) {
 		}
 	}
 }
+
+func TestAHeldOutValueThatOverflowsIsRefused(t *testing.T) {
+	train, test := save(t, "1e-300,1\n3e-300,2\n"), save(t, "1e300,1\n1,2\n")
+	for _, scale := range []string{"standard", "max-abs"} {
+		refused(t, config.Data{File: train, TestFile: test, Scale: scale}, regress, "held-out", "overflows")
+	}
+}

@@ -3,7 +3,6 @@ package dataset
 import (
 	"cmp"
 	"context"
-	"errors"
 	"math"
 	"slices"
 
@@ -26,9 +25,6 @@ func (d *Dataset) standardise(ctx context.Context, opts Options) error {
 				for j, v := range row {
 					row[j] = (v*m.unit[j] - m.mean[j]) * m.inverse[j]
 				}
-			}
-			if !matrix.AllFinite(a.Data[from*a.Cols : to*a.Cols]) {
-				return errHeldOutOverflow
 			}
 			return nil
 		})
@@ -56,9 +52,6 @@ func (d *Dataset) standardise(ctx context.Context, opts Options) error {
 	}
 	return nil
 }
-
-var errHeldOutOverflow = errors.New("data.scale: a held-out value is so far beyond the training rows' " +
-	"that it overflows; correct it or remove its row")
 
 // moments describe each column after multiplying it by unit, a power of two that keeps its squares in range.
 type moments struct {
@@ -134,7 +127,7 @@ func largestByColumn(a matrix.Matrix) []float64 {
 }
 
 // scaleToUnit divides each column by its largest size over the training rows, unless that is 0.
-func (d *Dataset) scaleToUnit() error {
+func (d *Dataset) scaleToUnit() {
 	largest := largestByColumn(d.A)
 	for _, part := range d.parts() {
 		for i := range part.B {
@@ -145,9 +138,6 @@ func (d *Dataset) scaleToUnit() error {
 				}
 			}
 		}
-		if _, values := storage(part.A); !matrix.AllFinite(values) {
-			return errHeldOutOverflow
-		}
 	}
 	d.Units.Factor = make([]float64, len(largest))
 	for j, size := range largest {
@@ -156,5 +146,4 @@ func (d *Dataset) scaleToUnit() error {
 	if d.Truth != nil {
 		floats.Mul(d.Truth.W, largest)
 	}
-	return nil
 }

@@ -17,7 +17,8 @@ import (
 )
 
 // generate draws a_ij ~ N(0, j^−decay), then b = a·w + noise·N(0, 1), or
-// b = +1 with probability 1/(1 + exp(−a·w)). Each block of rows has its own stream.
+// b = +1 with probability 1/(1 + exp(−a·w)). Several classes have weights of their own,
+// and b is drawn from the softmax of their scores. Each block of rows has its own streams.
 func generate(ctx context.Context, spec config.Data, opts Options) (*Dataset, error) {
 	s := *spec.Synthetic
 	fits := machine.Fits(fmt.Sprintf("a %d × %d matrix", s.Samples, s.Features),
@@ -29,12 +30,26 @@ func generate(ctx context.Context, spec config.Data, opts Options) (*Dataset, er
 	for j := range spread {
 		spread[j] = math.Pow(float64(j+1), -s.Decay/2)
 	}
-	w := drawWeights(s, spread, rand.New(random.Source(opts.Seed, "weights", uint64(opts.Repeat))))
+	stream := func(name string, index ...uint64) *rand.Rand {
+		return rand.New(random.Source(opts.Seed, name, append([]uint64{uint64(opts.Repeat)}, index...)...))
+	}
+	w := drawWeights(s, spread, stream("weights"))
 	a, b := matrix.NewDense(s.Samples, s.Features), make([]float64, s.Samples)
-	err := opts.Pool.Blocks(ctx, a.Rows, a.Cols, func(from, to int) error {
-		// Targets have a stream of their own, so that the loss does not change the matrix.
-		entries := rand.New(random.Source(opts.Seed, "rows", uint64(opts.Repeat), uint64(from)))
-		targets := rand.New(random.Source(opts.Seed, "targets", uint64(opts.Repeat), uint64(from)))
+	d := &Dataset{A: a, B: b}
+	d.Notes.Addf("Generated %s and %s.", table.Count(a.Rows, "row"), table.Count(a.Cols, "feature"))
+	if !opts.Classify {
+		d.Truth = &Truth{W: w, Noise: s.Noise}
+	}
+	var classWeights [][]float64
+	for c := 0; opts.Multiclass && c < s.Classes; c++ {
+		classWeights = append(classWeights, drawWeights(s, spread, stream("class weights", uint64(c))))
+		d.Classes = append(d.Classes, fmt.Sprint(c))
+	}
+	return d, opts.Pool.Blocks(ctx, a.Rows, a.Cols, func(from, to int) error {
+		// Targets have streams of their own, so that the loss does not change the matrix.
+		entries := stream("rows", uint64(from))
+		targets, classes := stream("targets", uint64(from)), stream("classes", uint64(from))
+		scores := make([]float64, len(classWeights))
 		for i := from; i < to; i++ {
 			_, row := a.Row(i)
 			score := 0.0
@@ -43,6 +58,11 @@ func generate(ctx context.Context, spec config.Data, opts Options) (*Dataset, er
 				score += row[j] * w[j]
 			}
 			switch {
+			case opts.Multiclass:
+				for c, w := range classWeights { // with Gumbel noise, the highest score follows the softmax
+					scores[c] = floats.Dot(row, w) - math.Log(classes.ExpFloat64())
+				}
+				b[i] = float64(floats.MaxIdx(scores))
 			case !opts.Classify:
 				b[i] = score + s.Noise*targets.NormFloat64()
 			case targets.Float64() < 1/(1+math.Exp(-score)):
@@ -53,15 +73,6 @@ func generate(ctx context.Context, spec config.Data, opts Options) (*Dataset, er
 		}
 		return nil
 	})
-	d := &Dataset{A: a, B: b}
-	d.Notes.Addf("Generated %s and %s.", table.Count(a.Rows, "row"), table.Count(a.Cols, "feature"))
-	if !opts.Classify {
-		d.Truth = &Truth{W: w, Noise: s.Noise}
-	}
-	if err == nil && opts.Multiclass {
-		err = d.drawClasses(ctx, s, spread, opts)
-	}
-	return d, err
 }
 
 // drawWeights draws w_j ~ N(0, 1)·j^−signal_decay on nonzeros random coordinates, or on all
@@ -78,27 +89,4 @@ func drawWeights(s config.Synthetic, spread []float64, rng *rand.Rand) []float64
 	}
 	floats.Scale(s.Signal/floats.Norm(floats.MulTo(make([]float64, len(w)), w, spread), 2), w)
 	return w
-}
-
-// drawClasses gives each class true weights of its own, and draws each row's class from the softmax of its scores.
-func (d *Dataset) drawClasses(ctx context.Context, s config.Synthetic, spread []float64, opts Options) error {
-	weights := make([][]float64, s.Classes)
-	for c := range weights {
-		rng := rand.New(random.Source(opts.Seed, "class weights", uint64(opts.Repeat), uint64(c)))
-		weights[c] = drawWeights(s, spread, rng)
-		d.Classes = append(d.Classes, fmt.Sprint(c))
-	}
-	a := d.A.(*matrix.Dense)
-	return opts.Pool.Blocks(ctx, a.Rows, a.Cols, func(from, to int) error {
-		rng := rand.New(random.Source(opts.Seed, "classes", uint64(opts.Repeat), uint64(from)))
-		scores := make([]float64, s.Classes)
-		for i := from; i < to; i++ {
-			_, row := a.Row(i)
-			for c, w := range weights { // with Gumbel noise, the highest score follows the softmax
-				scores[c] = floats.Dot(row, w) - math.Log(rng.ExpFloat64())
-			}
-			d.B[i] = float64(floats.MaxIdx(scores))
-		}
-		return nil
-	})
 }

@@ -181,11 +181,11 @@ func (r *request) placeRows(block []float64, position int) {
 	data, stops := t.Dense().Data, append(slices.Clip(t.omitted), width)
 	for i, j := position/width, position%width; len(block) > 0; i, j = i+1, 0 {
 		from, end := j, min(width, j+len(block))
-		for before, stop := range stops {
-			if to := min(stop, end); from < to {
+		for before := 0; from < end; before++ { // the features up to each omitted column
+			if to := min(stops[before], end); from < to {
 				copy(data[i*r.width+from-before:], block[from-j:to-j])
 			}
-			from = max(from, stop+1)
+			from = max(from, stops[before]+1)
 		}
 		if j <= r.target && r.target < end {
 			t.Target[i] = block[r.target-j]

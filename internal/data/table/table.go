@@ -48,7 +48,8 @@ func (t *Table) Column(j int) Column {
 	if j == Apart {
 		return t.target
 	}
-	before := sort.Search(len(t.omitted), func(k int) bool { return t.omitted[k]-k > j }) // omitted[k] follows omitted[k]−k features
+	// The k-th omitted column comes after omitted[k] − k features.
+	before := sort.Search(len(t.omitted), func(k int) bool { return t.omitted[k]-k > j })
 	return t.heading.Column(j + before)
 }
 
