@@ -59,7 +59,7 @@ type Claim struct {
 	Of      Curve    `yaml:"of,flow" doc:"The curve."`
 	Against *Curve   `yaml:"against,omitempty,flow" doc:"If set, the measure is of the first curve relative to this one."`
 	X       string   `yaml:"x" oneof:"k gradients seconds parameter" doc:"The horizontal axis. Default: k, or parameter for a direct method."`
-	Y       string   `yaml:"y" default:"gap" oneof:"quantities" doc:"The vertical axis."`
+	Y       string   `yaml:"y" oneof:"quantities" doc:"The vertical axis. Default: gap, or distance if there is no objective."`
 	From    *float64 `yaml:"from,omitempty" doc:"The least x that counts."`
 	To      *float64 `yaml:"to,omitempty" doc:"The greatest x that counts."`
 	AtLeast *float64 `yaml:"at_least,omitempty" doc:"The claim fails below this."`

@@ -62,6 +62,9 @@ func (r *reader) checkKindOfProblem(c *Config) {
 		}
 	default:
 		refuseAny("is for a built-in loss; remove it", "problem.costs", "data.synthetic.classes")
+		if p.L2 > 0 && p.Objective == "" {
+			r.refuse("problem.l2", "has no effect without an objective; for a weight that your formulas read, use problem.params")
+		}
 		if p.Intercept {
 			r.refuse("problem.intercept", "is for a built-in loss; data.bias_column adds a column of ones to A")
 		}

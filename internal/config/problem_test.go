@@ -46,3 +46,11 @@ func TestKeysThatDoNotSuitTheLossAreRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestL2NeedsAnObjective(t *testing.T) {
+	const text = "problem: {solution: 0, start: 1, l2: 1}\nruns: [{update: x = x/2}]\n"
+	if _, err := parse(text); err == nil || !strings.Contains(err.Error(), "problem.l2: has no effect without an objective") {
+		t.Error(err)
+	}
+	mustParse(t, text, "problem.objective=x*x")
+}
