@@ -211,20 +211,22 @@ func TestWalksOfManyStepsAgreeAcrossPathsAndHoweverTheyAreCut(t *testing.T) {
 	}
 }
 
+// Wide data and long rows reach the loops that prefetch.
 func TestSparsePathsAgree(t *testing.T) {
-	const cols = 11
 	rng := rand.New(rand.NewPCG(3, 3))
-	for rows := 1; rows < 20; rows++ {
+	for trial := range 2 * 24 {
+		rows, cols := 1+trial%24, []int{11, 5000}[trial/24]
 		starts, columns := []int{0}, []int32{}
 		for range rows {
-			for _, j := range rng.Perm(cols)[:rng.IntN(cols)] {
+			for _, j := range rng.Perm(cols)[:rng.IntN(min(cols, 70))] {
 				columns = append(columns, int32(j))
 			}
 			starts = append(starts, len(columns))
 		}
 		values, x, u := normal(rng, len(columns)), normal(rng, cols*Width), normal(rng, rows*Width)
 		from, to, rates := []int{rng.IntN(rows), 0}, []int{rows - 1, rng.IntN(rows)}, normal(rng, 3)
-		for _, moves := range [][2][]int{{from, to}, {from, nil}, {nil, to}} {
+		ahead := slices.Repeat(to, 1+WalkAhead)
+		for _, moves := range [][2][]int{{from, to}, {from, nil}, {nil, to}, {from, ahead}} {
 			onEachPath(t, "WalkSparse", 1e-13, normal(rng, 6*cols+3), func(s []float64) {
 				w := &Walkers{[]int{2, 1}, s[:3*cols], s[3*cols:], cols, rates, x, s[6*cols:], s[6*cols:]}
 				WalkSparse(w, starts, columns, values, moves[0], moves[1])
@@ -237,11 +239,12 @@ func TestSparsePathsAgree(t *testing.T) {
 		for i, v := range steps.Labels {
 			steps.Labels[i] = math.Copysign(1, v)
 		}
-		size := 1 + rows%Width
-		onEachPath(t, "WalkSparseSteps", 1e-12, normal(rng, 2*size*cols+2*Width), func(s []float64) {
-			w := &Walkers{Groups: []int{size}, Weight: s, Out: s[Width:], X: s[2*Width:], Stride: 2 * size}
-			WalkSparseSteps(w, starts, columns, values, steps)
-		})
+		for size := 1; size <= Width; size++ {
+			onEachPath(t, "WalkSparseSteps", 1e-12, normal(rng, 2*size*cols+2*Width), func(s []float64) {
+				w := &Walkers{Groups: []int{size}, Weight: s, Out: s[Width:], X: s[2*Width:], Stride: 2 * size}
+				WalkSparseSteps(w, starts, columns, values, steps)
+			})
+		}
 		onEachPath(t, "SparseProduct", 1e-13, u, func(dst []float64) { SparseProduct(dst, starts, columns, values, x) })
 		onEachPath(t, "AddSparseTransposed", 1e-13, x, func(dst []float64) {
 			AddSparseTransposed(dst, starts, columns, values, u)
