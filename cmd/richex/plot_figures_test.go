@@ -174,7 +174,7 @@ func TestThePageOfTheTalk(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	listed := outline.Sections[0].Figures
+	listed := slices.Concat(outline.Sections[0].Figures, outline.Sections[1].Figures)
 	for _, name := range append(slices.Clone(listed), "svm/") {
 		experiment, figure, _ := strings.Cut(name, "/")
 		config, _ := filepath.Abs("../../configs/" + experiment + ".yaml")
