@@ -36,7 +36,7 @@ var witnesses = []witness{
 	{"subgradient", lasso + "runs: [subgradient]", analysis.K, 100, 1e4},
 	{"frank-wolfe", polytope + "iterations: 3e4\nruns: [{method: frank-wolfe, extrapolate: iterations}, {method: frank-wolfe, step: 2/(k+1)}]", analysis.K, 300, 3e4},
 	{"sgd", "data: {synthetic: {samples: 500, features: 8, decay: 0}}\nproblem: squared\nrepeats: 8\niterations: 1e6\nruns: [{method: sgd, average: true, extrapolate: step}]", analysis.K, 1e4, 1e6},
-	{"sgd", smooth + "iterations: 4e6\ncheckpoints: 1\nrepeats: 2\nruns: [{method: sgd, average: true, step: [0.25/R2, 0.5/R2, 1/R2]}]", analysis.Parameter, 0, 1},
+	{"sgd", smooth + "iterations: 2e6\ncheckpoints: 1\nrepeats: 8\nruns: [{method: sgd, average: true, step: [0.25/R2, 0.5/R2, 1/R2]}]", analysis.Parameter, 0, 1},
 	{"ridge", "data: {synthetic: {samples: 50, features: 5}}\nproblem: squared\nruns: [{method: ridge, lambda: {from: 1e-3, to: 4e-3, points: 5}, extrapolate: {orders: [1, 2]}}]", analysis.Parameter, 0, 1},
 }
 
