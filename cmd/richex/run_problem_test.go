@@ -355,8 +355,11 @@ runs:
   - {name: mirror, start: x = ones(d)/d, update: [w = x*exp(-step*grad(x)), x = w/sum(w)]}
   - {name: careless, update: x = x - step*grad(x)}
 `)
-	mirror, careless := rowsOf(res, "mirror"), rowsOf(res, "careless")
-	if end := mirror[len(mirror)-1]; end.Violation != 0 || end.Gap > 1e-8 || !(careless[len(careless)-1].Violation > 0) {
-		t.Errorf("%+v", end)
+	ends := map[string]results.Row{}
+	for _, row := range res.Rows {
+		ends[row.Run] = row
+	}
+	if ends["mirror"].Violation != 0 || ends["mirror"].Gap > 1e-8 || !(ends["careless"].Violation > 0) {
+		t.Errorf("%+v", ends)
 	}
 }
