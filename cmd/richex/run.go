@@ -91,7 +91,8 @@ func (flags *runFlags) run(ctx context.Context, paths []string) error {
 	var failures []error
 	for _, w := range work {
 		err := w.run()
-		if failures = append(failures, err); err != nil && (exit.Status(err) != exit.Failed || flags.failFast) {
+		failures = append(failures, err)
+		if err != nil && (exit.Status(err) != exit.Failed || flags.failFast) {
 			break
 		}
 	}

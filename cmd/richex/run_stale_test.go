@@ -139,6 +139,27 @@ func TestOnlyAProgramWithDependsIsReused(t *testing.T) {
 	}
 }
 
+func TestAProgramDependsOnTheScriptThatItsCommandNames(t *testing.T) {
+	w := withSolver(t, solverProblem+"runs: [{command: [python3, solver.py, starts], depends: [method.py]}]")
+	w.starts()
+	if w.starts() != 0 {
+		t.Error("an argument that the program writes prevents its reuse")
+	}
+	w.write("solver.py", strings.Replace(solverProgram, "/ 100", "/ 50", 1))
+	if w.starts() != 1 {
+		t.Error("the results of the script before its edit are reused")
+	}
+}
+
+func TestAnOutputAmongAProgramsDependsIsNamed(t *testing.T) {
+	w := withSolver(t, solverProblem+"runs: [{command: [python3, solver.py], depends: [.]}]")
+	mentions(t, w.run(1, runToOut...).stderr, "depends on starts, which was written")
+	if err := os.Remove(w.path("starts")); err != nil { // so that it is a new file
+		t.Fatal(err)
+	}
+	mentions(t, w.run(1, runToOut...).stderr, "depends on starts, which was written")
+}
+
 func TestDependsLeavesOutWhatChangesByItself(t *testing.T) {
 	w := withSolver(t, solverProblem+`runs: [{command: [python3, lib/solver.py], depends: ["l*"]}]`)
 	w.writeSolver("lib", "1")
@@ -173,7 +194,7 @@ func TestNothingIsKeptOfAProgramThatWasEditedWhileItRan(t *testing.T) {
 	if _ = cmd.Wait(); cmd.ProcessState.ExitCode() != 1 {
 		t.Error("curves of two versions ended with", cmd.ProcessState)
 	}
-	mentions(t, w.results("out").Summary.Runs[0].Failure, "written while it ran")
+	mentions(t, w.results("out").Summary.Runs[0].Failure, "method.py, which was written while it ran")
 	w.write("method.py", "RATE = 1")
 	w.run(0, runToOut...)
 	w.requireFresh()

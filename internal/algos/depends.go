@@ -9,8 +9,11 @@ import (
 	"strings"
 )
 
-// FindDependencies lists the files that decide a program's results: its executable, and then those of its `depends`.
-// It also names the latter from the workdir, which must be absolute.
+// scriptTypes are those of source files, which a program does not write. Other arguments may well be its outputs.
+var scriptTypes = []string{".py", ".jl", ".r", ".m", ".sh"}
+
+// FindDependencies lists the files that decide a program's results: its executable, and then the scripts in its command
+// and the files of its `depends`. It also names all but the first from the workdir, which must be absolute.
 func FindDependencies(workdir string, command, depends []string) (paths, names []string, err error) {
 	executable := command[0]
 	if filepath.Base(executable) != executable {
@@ -26,8 +29,12 @@ func FindDependencies(workdir string, command, depends []string) (paths, names [
 		}
 		paths = append(paths, files...)
 	}
-	slices.Sort(paths)
-	paths = slices.Compact(paths)
+	for _, argument := range command[1:] {
+		if slices.Contains(scriptTypes, strings.ToLower(filepath.Ext(argument))) {
+			paths = append(paths, filesMatching(workdir, argument)...)
+		}
+	}
+	paths = slices.Compact(slices.Sorted(slices.Values(paths)))
 	for _, path := range paths {
 		name, _ := filepath.Rel(workdir, path) // there is none to another drive
 		names = append(names, name)

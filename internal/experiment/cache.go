@@ -7,24 +7,22 @@ import (
 
 // A Cache shares loaded data among experiments. It is safe for concurrent use, and a nil one shares nothing.
 type Cache struct {
-	// Size is how many of the most recently used values it keeps.
-	Size int
-
+	Size    int // how many of the most recently used data sets it keeps
 	mutex   sync.Mutex
 	entries []cacheEntry // the most recently used last
 }
 
 type cacheEntry struct {
-	key string
-	get any // a func() (T, error) that computes once
+	key  string
+	load func() (preparedData, error) // does its work once
 }
 
-// cached returns the value for key, which only the first caller computes.
-func cached[T any](c *Cache, key string, compute func() (T, error)) (T, error) {
+// data returns the data for key, which only the first caller loads.
+func (c *Cache) data(key string, load func() (preparedData, error)) (preparedData, error) {
 	if c == nil {
-		return compute()
+		return load()
 	}
-	entry := cacheEntry{key, sync.OnceValues(compute)}
+	entry := cacheEntry{key, sync.OnceValues(load)}
 	c.mutex.Lock()
 	if i := slices.IndexFunc(c.entries, func(e cacheEntry) bool { return e.key == key }); i >= 0 {
 		entry = c.entries[i]
@@ -33,5 +31,5 @@ func cached[T any](c *Cache, key string, compute func() (T, error)) (T, error) {
 	c.entries = append(c.entries, entry)
 	c.entries = slices.Delete(c.entries, 0, max(len(c.entries)-c.Size, 0))
 	c.mutex.Unlock()
-	return entry.get.(func() (T, error))()
+	return entry.load()
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -22,14 +23,11 @@ import (
 
 // Options say how Run works. Pool and SaveEvery may be left out.
 type Options struct {
-	Pool *parallel.Pool
-	// Store gives what earlier calls computed, and keeps what this one does.
-	Store *results.Store
-	// SaveEvery is the time between the states of unfinished runs. They are also saved when the context ends.
-	SaveEvery time.Duration
-	// Progress is told what is being done, and the share of it that is done.
-	Progress func(phase string, done float64)
-	Note     func(text string)
+	Pool      *parallel.Pool
+	Store     *results.Store                   // gives what earlier calls computed, and keeps what this one does
+	SaveEvery time.Duration                    // between the states of unfinished runs, which are also saved when the context ends
+	Progress  func(phase string, done float64) // done is a share of the phase
+	Note      func(text string)
 }
 
 // The phases of an experiment.
@@ -135,11 +133,10 @@ func (d *driver) runAll() error {
 
 // recall gives a task's outcome if the store has it finished, and else an empty one.
 func (d *driver) recall(t *task) *Outcome {
-	outcome := new(Outcome)
-	if saved := d.Store.Finished(t.key); saved == nil || outcome.read(saved) != nil {
-		return new(Outcome)
+	if outcome, saved := new(Outcome), d.Store.Finished(t.key); saved != nil && outcome.read(saved) == nil {
+		return outcome
 	}
-	return outcome
+	return new(Outcome)
 }
 
 // findExponents runs a pilot for each `exponent: auto`, and gives its run what it found.
@@ -185,7 +182,8 @@ func (d *driver) complete(env *algos.Env, phase string, tasks []*task, outcomes 
 		// Each run has the cores to itself, and pays for its own Gram matrix.
 		own := d.newEnv(d.first)
 		err := d.iterate(own, fmt.Sprintf("%s %d of %d", phase, i+1, len(iterative)), []job{j})
-		if own.Close(); err != nil {
+		own.Close()
+		if err != nil {
 			return err
 		}
 	}
@@ -211,13 +209,13 @@ func (d *driver) resume(t *task, read func(io.Reader) error) error {
 	return read(state)
 }
 
-// finish stores a finished outcome. A failure is not kept, so that the next call tries again.
+// finish stores an outcome if it is finished. A failure is not kept, so that the next call tries again.
 func (d *driver) finish(j job) error {
-	if j.Failure != "" || !Reusable(j.run) {
+	if !j.Finished || j.Failure != "" || !Reusable(j.run) {
 		return nil
 	}
-	if now, _ := FilesOf(j.config, j.run); now != j.files { // files that are gone give another value too
-		j.Failure = "a file that it depends on was written while it ran, so its rows may be of two versions. " +
+	if path := j.writtenFile(); path != "" {
+		j.Failure = "it depends on " + filepath.Base(path) + ", which was written while it ran, so its rows may be of two versions. " +
 			"Run it again; if the program itself writes that file, take it out of depends"
 		return nil
 	}
@@ -281,10 +279,9 @@ func (d *driver) solveDraw(env *algos.Env, jobs []job, draw int) (err error) {
 		}
 		j.Seconds += time.Since(began).Seconds()
 		j.Optima, d.worked = append(j.Optima, describeOptimum(in.optimum)), true
-		if j.Finished = len(j.Optima) == j.config.RepeatsOf(j.run); j.Finished {
-			if err := d.finish(j); err != nil {
-				return err
-			}
+		j.Finished = len(j.Optima) == j.config.RepeatsOf(j.run)
+		if err := d.finish(j); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -15,6 +15,7 @@ import (
 	"richex/internal/algos"
 	"richex/internal/config"
 	"richex/internal/system/digest"
+	"richex/internal/system/machine"
 	"richex/internal/system/parallel"
 )
 
@@ -46,7 +47,8 @@ func Load(ctx context.Context, cfg *config.Config, pool *parallel.Pool, cache *C
 	began := time.Now()
 	names := cfg.ProblemFiles()
 	stamp := digest.Stamp(names...)
-	go digest.Files(names) //nolint:errcheck // while the data loads; the call below gets its result
+	go machine.Executable() // the store needs its hash
+	go digest.Files(names)  //nolint:errcheck // while the data loads; the call below gets its result
 	first, err := loadInstance(ctx, pool, cache, cfg, 0)
 	if err != nil {
 		return nil, err

@@ -125,7 +125,7 @@ func loadData(ctx context.Context, pool *parallel.Pool, cache *Cache, cfg *confi
 	spec.BiasColumn = spec.BiasColumn || cfg.Problem.Intercept
 	key := digest.Of(spec, opts, digest.Stamp(spec.Files()...))
 	opts.Pool = pool
-	return cached(cache, key, func() (preparedData, error) { return prepareData(ctx, spec, opts) })
+	return cache.data(key, func() (preparedData, error) { return prepareData(ctx, spec, opts) })
 }
 
 // ignoresEmptyColumns reports whether every run leaves the weight of an empty column at 0, and nothing else sees them.

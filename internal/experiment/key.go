@@ -1,8 +1,8 @@
 package experiment
 
 import (
+	"maps"
 	"slices"
-	"strings"
 
 	"richex/internal/algos"
 	"richex/internal/config"
@@ -30,7 +30,7 @@ func (e *Experiment) keyOfRun(t *task, workers int) string {
 	if !e.config.Timed { // only times depend on them
 		workers = 0
 	}
-	return strings.Join([]string{e.problemKey, digest.Of(t.files.Hash, t.files.executable, workers), e.config.Settings(*t.run)}, "-")
+	return e.problemKey + "-" + digest.Of(t.files.Hash, t.files.executable, workers) + "-" + e.config.Settings(*t.run)
 }
 
 // Reusable reports whether all that shapes a run is known. What a program reads is known only from its `depends`.
@@ -38,24 +38,39 @@ func Reusable(run *config.Run) bool { return run.Kind() != config.KindCommand ||
 
 // RunFiles describes a run's own files as they are at one moment.
 type RunFiles struct {
-	Hash       string // of their contents, or "" if there are none
-	stamp      string
-	executable string // its place matters too: each virtual environment has its own link to the same Python
+	Hash       string            // of their contents, or "" if there are none
+	stamps     map[string]string // by path
+	executable string            // its place matters too: each virtual environment has its own link to the same Python
 }
 
-// FilesOf reads a run's iterates and their times, or its program's executable and `depends`.
-func FilesOf(cfg *config.Config, run *config.Run) (RunFiles, error) {
-	if len(run.Depends) == 0 {
-		paths := slices.DeleteFunc([]string{run.Iterates, run.Seconds}, func(path string) bool { return path == "" })
-		stamp := digest.Stamp(paths...)
-		contents, err := digest.Files(paths)
-		return RunFiles{Hash: contents, stamp: stamp}, err
+// FilesOf reads a run's iterates and their times, or its program's executable, scripts and `depends`.
+func FilesOf(cfg *config.Config, run *config.Run) (files RunFiles, err error) {
+	var names []string
+	paths := slices.DeleteFunc([]string{run.Iterates, run.Seconds}, func(path string) bool { return path == "" })
+	if len(run.Depends) > 0 {
+		if paths, names, err = algos.FindDependencies(cfg.PhysicalWorkdir(), run.Command, run.Depends); err != nil {
+			return files, err
+		}
+		files.executable = paths[0]
 	}
-	paths, names, err := algos.FindDependencies(cfg.PhysicalWorkdir(), run.Command, run.Depends)
-	if err != nil {
-		return RunFiles{}, err
+	files.stamps = map[string]string{}
+	for _, path := range paths {
+		files.stamps[path] = digest.Stamp(path)
 	}
-	stamp := digest.Stamp(paths...)
-	contents, err := digest.Files(paths)
-	return RunFiles{digest.Of(names, contents), stamp, paths[0]}, err
+	files.Hash, err = digest.Files(paths)
+	if names != nil {
+		files.Hash = digest.Of(names, files.Hash)
+	}
+	return files, err
+}
+
+// writtenFile names one of the task's files that was written, added or removed since it was loaded, or is "".
+func (t *task) writtenFile() string {
+	now, _ := FilesOf(t.config, t.run) // files that are gone are still among the task's
+	for _, path := range slices.Concat(slices.Sorted(maps.Keys(t.files.stamps)), slices.Sorted(maps.Keys(now.stamps))) {
+		if digest.Stamp(path) != t.files.stamps[path] {
+			return path
+		}
+	}
+	return ""
 }

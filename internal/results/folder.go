@@ -1,6 +1,7 @@
 package results
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -49,10 +50,8 @@ func open(dir string, tryLock func(*flock.Flock) (bool, error)) (*Folder, error)
 	if err := os.MkdirAll(f.path(privateDir), 0o777); err != nil {
 		return nil, f.failure(err)
 	}
-	if locked, err := tryLock(f.lock); err != nil {
-		return nil, f.failure(err)
-	} else if !locked {
-		return nil, f.failure(ErrBusy)
+	if locked, err := tryLock(f.lock); !locked {
+		return nil, f.failure(cmp.Or(err, ErrBusy))
 	}
 	if err := f.finishCommit(); err != nil {
 		f.Close()

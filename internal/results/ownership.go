@@ -41,10 +41,7 @@ func (f *Folder) parseManifest(text []byte) manifest {
 		written[ConfigFile], written[SweepFile] = "", ""
 	}
 	if summary, err := ReadSummary(f.dir); err == nil {
-		for _, name := range coreFiles {
-			written[name] = ""
-		}
-		for name := range summary.Tables {
+		for _, name := range slices.Concat(coreFiles, slices.Collect(maps.Keys(summary.Tables))) {
 			if isCore(name) && isPlainName(name) {
 				written[name] = ""
 			}
@@ -77,10 +74,8 @@ func (f *Folder) Reserve(names ...string) error {
 	written := f.manifest()
 	for _, name := range slices.Concat(coreFiles, names) {
 		if _, ours := written[name]; !ours && exists(f.path(name)) {
-			return fmt.Errorf(
-				"%s was not written by richex, and the results need its name: move it, or choose another folder with --out",
-				f.path(name),
-			)
+			return fmt.Errorf("%s was not written by richex, and the results need its name: move it, or choose another folder with --out",
+				f.path(name))
 		}
 	}
 	return nil
@@ -110,10 +105,5 @@ func (f *Folder) Wrote(name string) bool { return f.intact(f.manifest(), name) }
 // Holds reports whether the folder has all the files that richex wrote there, and name among them.
 func (f *Folder) Holds(name string) bool {
 	written := f.manifest()
-	for other := range written {
-		if !exists(f.path(other)) {
-			return false
-		}
-	}
-	return written[name] != ""
+	return written[name] != "" && !slices.ContainsFunc(slices.Collect(maps.Keys(written)), f.missing)
 }

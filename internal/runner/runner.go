@@ -17,7 +17,6 @@ import (
 	"richex/internal/plotting/chart"
 	"richex/internal/results"
 	"richex/internal/system/exit"
-	"richex/internal/system/machine"
 	"richex/internal/system/parallel"
 )
 
@@ -34,8 +33,7 @@ type Job struct {
 
 // Run does the job. A run that diverges or fails is no error: the summary's status says so.
 // If ctx ends first, Run saves what was reached, and returns that with ctx's error.
-func Run(ctx context.Context, job Job) (*results.Results, error) {
-	go machine.Executable() // while the data loads
+func Run(ctx context.Context, job Job) (res *results.Results, err error) {
 	job.Progress("reading the data", 0)
 	e, err := experiment.Load(ctx, job.Config, job.Pool, nil)
 	if err != nil {
@@ -44,7 +42,6 @@ func Run(ctx context.Context, job Job) (*results.Results, error) {
 	for _, note := range e.Notes() {
 		job.Note(note)
 	}
-	var res *results.Results
 	err = alone(job.Dir, func(folder *results.Folder, store *results.Store) error {
 		res, err = job.RunIn(ctx, e, folder, store)
 		return err
@@ -74,7 +71,11 @@ func (job *Job) RunIn(ctx context.Context, e *experiment.Experiment, folder *res
 	}
 	reused := e.HasRuns(store)
 	if !reused {
-		if err := folder.Probe(e.Plan().DiskBytes + job.figureBytes()); err != nil {
+		bytes := e.Plan().DiskBytes
+		if job.Figures {
+			bytes += 200e3 // about the least that a figure and the report take
+		}
+		if err := folder.Probe(bytes); err != nil {
 			return nil, err
 		}
 	}
@@ -153,12 +154,4 @@ func (job *Job) draw(res *results.Results) ([]results.File, error) {
 		return nil, nil
 	}
 	return plotting.Render(plotting.Source{Dir: job.Dir, Results: res, Config: job.Config}, plotting.Options{}, job.Pool)
-}
-
-// figureBytes is about the least that a figure and the report take.
-func (job *Job) figureBytes() float64 {
-	if !job.Figures {
-		return 0
-	}
-	return 200e3
 }

@@ -86,7 +86,8 @@ func (s Study) Gather(ctx context.Context, pool *parallel.Pool) (*Overview, erro
 		}
 		if cfg, hash := cell.config, cell.summary.Data.Hash; cfg.Data.File != "" {
 			read := fmt.Sprint(dataOf(cfg), cfg.Problem.Loss)
-			if contents[read] = cmp.Or(contents[read], hash); contents[read] != hash {
+			contents[read] = cmp.Or(contents[read], hash)
+			if contents[read] != hash {
 				o.mixed = cfg.Data.File
 			}
 		}

@@ -44,55 +44,54 @@ type Plan struct {
 	dataBytes  float64 // a generous guess at the largest data set, made before any is read
 }
 
-const (
-	faultsShown = 5
-	smallData   = 10e6 // bytes
-)
+const smallData = 10e6 // bytes
+
+const faultsShown = 5 // so that a fault of many cells does not flood the screen
+
+// cellFacts is what planning needs to know of a cell.
+type cellFacts struct {
+	data, problem     string // hashes
+	bytes             float64
+	timed, unreusable bool
+	fault             error
+}
+
+func (s Study) factsOf(i int, shard Shard) cellFacts {
+	cfg, err := s.cell(i)
+	if err != nil || !shard.has(i) {
+		return cellFacts{fault: err}
+	}
+	bytes, err := dataBytes(cfg.Data)
+	unreusable := slices.ContainsFunc(cfg.Runs, func(run config.Run) bool { return !experiment.Reusable(&run) })
+	return cellFacts{digest.Of(dataOf(cfg)), digest.Of(cfg.Problem), bytes, cfg.Timed, unreusable, err}
+}
 
 // Plan checks every cell's config, and that the shard's data files exist.
 func (s Study) Plan(ctx context.Context, shard Shard, pool *parallel.Pool) (*Plan, error) {
-	type facts struct {
-		data, problem             string
-		bytes                     float64
-		faulty, timed, unreusable bool
-	}
-	cells := make([]facts, s.Len())
-	check := func(i int) error {
-		cfg, err := s.cell(i)
-		if err != nil || !shard.has(i) {
-			return err
+	cells := make([]cellFacts, s.Len())
+	pool.Do(len(cells), func(i int) {
+		if ctx.Err() == nil {
+			cells[i] = s.factsOf(i, shard)
 		}
-		cells[i].data, cells[i].problem = digest.Of(dataOf(cfg)), digest.Of(cfg.Problem)
-		cells[i].timed = cfg.Timed
-		cells[i].unreusable = slices.ContainsFunc(cfg.Runs, func(run config.Run) bool { return !experiment.Reusable(&run) })
-		cells[i].bytes, err = dataBytes(cfg.Data)
-		return err
-	}
-	pool.Do(len(cells), func(i int) { cells[i].faulty = ctx.Err() == nil && check(i) != nil })
-
+	})
 	plan, first := &Plan{Study: s}, map[string]int{} // the first cell with each data set or problem
-	var faults []error
-	faulty, causes := 0, map[string]bool{}
 	for i, cell := range slices.Backward(cells) {
 		first[cell.data], first[cell.problem] = i, i
 	}
+	var faults []error
+	faulty, causes := 0, map[string]bool{}
 	for i, cell := range cells {
-		switch {
-		case ctx.Err() != nil:
-			return nil, ctx.Err()
-		case cell.faulty:
-			if faulty++; len(faults) < faultsShown {
-				err := check(i)
-				if cause := fmt.Sprint(cmp.Or(errors.Unwrap(err), err)); !causes[cause] {
-					faults, causes[cause] = append(faults, err), true
-				}
+		if cell.fault != nil {
+			faulty++
+			if cause := cmp.Or(errors.Unwrap(cell.fault), cell.fault).Error(); len(faults) < faultsShown && !causes[cause] {
+				faults, causes[cause] = append(faults, cell.fault), true
 			}
-		case shard.has(i):
+		} else if shard.has(i) {
 			plan.Cells, plan.dataBytes = append(plan.Cells, i), max(plan.dataBytes, cell.bytes)
 			plan.timed = plan.timed || cell.timed
-			if cell.unreusable {
-				plan.unreusable = append(plan.unreusable, i)
-			}
+		}
+		if cell.unreusable {
+			plan.unreusable = append(plan.unreusable, i)
 		}
 	}
 	if faulty > 0 {
@@ -101,7 +100,7 @@ func (s Study) Plan(ctx context.Context, shard Shard, pool *parallel.Pool) (*Pla
 	slices.SortStableFunc(plan.Cells, func(a, b int) int {
 		return cmp.Or(first[cells[a].data]-first[cells[b].data], first[cells[a].problem]-first[cells[b].problem])
 	})
-	return plan, nil
+	return plan, ctx.Err()
 }
 
 // dataOf is equal for cells that load the same data.

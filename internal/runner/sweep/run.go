@@ -63,7 +63,6 @@ func memoryBudget() int64 { return int64(machine.Memory() / 2) }
 
 // Run computes the cells that are not finished. A failed cell is reported at once, and counted.
 func (p *Plan) Run(ctx context.Context, opts Options) Tally {
-	go machine.Executable() // while the data loads
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	workers := p.Workers(opts.Cores)
@@ -161,7 +160,8 @@ func (c *crew) count(worker, cell int, reused bool, err error) {
 	switch status := exit.Status(err); {
 	case status == exit.Interrupted:
 	case err != nil:
-		if c.tally.Failed++; status == exit.BadInput {
+		c.tally.Failed++
+		if status == exit.BadInput {
 			c.tally.BadInput++
 		}
 		c.Warn(fmt.Sprintf("The cell %s failed: %v", c.Name(cell), err))

@@ -54,7 +54,8 @@ func (o *Overview) poolSettings(ctx context.Context, pool *parallel.Pool) error 
 	pool.Do(len(o.settings), func(i int) {
 		s := o.settings[i]
 		res := o.read(ctx, s, pool, func(cell int, res *results.Results, err error) {
-			if faults[cell] = err; err == nil && o.Len() > SmallSweep {
+			faults[cell] = err
+			if err == nil && o.Len() > SmallSweep {
 				o.sketches[cell] = plotting.Sketch(o.Name(cell), plotting.Source{Results: res})
 			}
 		})
