@@ -42,7 +42,6 @@ var runToOut = []string{"run", "a.yaml", "--out", "out", "--jobs", "1"}
 
 func withSolver(t *testing.T, config string) workspace {
 	w := withProgram(t)
-	t.Setenv("PYTHONDONTWRITEBYTECODE", "1") // Python's own cache misses an edit within a second
 	w.writeSolver(".", "1")
 	w.write("a.yaml", config)
 	return w

@@ -26,7 +26,7 @@ func Render(source Source, opts Options, pool *parallel.Pool) ([]results.File, e
 }
 
 // ErrNothingToDraw says that the results lack what the options ask for.
-var ErrNothingToDraw = errors.New("no run has values for the figure asked for")
+var ErrNothingToDraw = errors.New("no run has values for the figure asked for (bias and variance need repeats of 2 or more, in a sweep over seeds too)")
 
 // Compare draws the figures of one or several experiments, without a report.
 func Compare(sources []Source, opts Options, pool *parallel.Pool) ([]results.File, error) {

@@ -39,7 +39,9 @@ const pipePatience = time.Second
 func (p Program) command(ctx context.Context, argv []string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = p.Dir, p.Stdout, p.Stderr
-	cmd.Env = append(cmd.Environ(), p.Env...)
+	// Python's cache of a module misses an edit of the same size within a second, and would run the old code.
+	cmd.Env = append([]string{"PYTHONDONTWRITEBYTECODE=1"}, cmd.Environ()...) // the user's own setting comes later, and wins
+	cmd.Env = append(cmd.Env, p.Env...)
 	cmd.WaitDelay = pipePatience
 	return cmd
 }
