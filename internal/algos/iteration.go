@@ -58,7 +58,7 @@ func (it iteration) setting(env *Env, trajectories []Trajectory, dim int) formul
 			inputs[name] = true
 		}
 	}
-	return formula.Setting{Dim: dim, Constants: constants, Inputs: inputs}
+	return formula.Setting{Dim: dim, Constants: constants, Inputs: inputs, NoPenalty: env.Objective.Set() == nil && env.Objective.L1() == 0}
 }
 
 // input is the value of one of the setting's inputs for a trajectory.

@@ -21,6 +21,7 @@ type builder struct {
 	load func(name string) (Value, error) // for constants
 
 	dim         int             // of x, for a method
+	noPenalty   bool            // see Setting
 	shapedLikeX map[string]bool // the names to which some line of a method gives x's shape
 }
 

@@ -223,6 +223,9 @@ func (b *builder) askProblem(call *expression) *node {
 		b.at = call.args[1].place
 		args[1] = b.fail("the step of prox must be a scalar, and this is %v", args[1].shape)
 	}
+	if call.text == "prox" && b.noPenalty {
+		return args[0]
+	}
 	if call.text == "f" {
 		shape = scalarShape
 	}

@@ -82,6 +82,8 @@ type Setting struct {
 	// SharedDraws says that all of a panel's trajectories have one stream.
 	// What follows from the draws alone is then computed once for all of them.
 	SharedDraws bool
+	// NoPenalty says that prox(y, t) is y, so that a step need not call it.
+	NoPenalty bool
 }
 
 // Compile checks the method's shapes, and returns its program.

@@ -28,7 +28,7 @@ func (f *Method) unroll(s Setting) *unrolled {
 	builderOf := func(sites int, unassigned func(string) *node) *builder {
 		return &builder{
 			graph: u.graph, values: map[string]*node{"x": x}, unassigned: unassigned,
-			sites: sites, drawStage: stepwise, drawsDiffer: !s.SharedDraws, dim: s.Dim, shapedLikeX: shapedLikeX,
+			sites: sites, drawStage: stepwise, drawsDiffer: !s.SharedDraws, dim: s.Dim, noPenalty: s.NoPenalty, shapedLikeX: shapedLikeX,
 		}
 	}
 	given := func(name string) *node {
