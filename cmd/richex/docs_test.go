@@ -3,6 +3,7 @@
 package main
 
 import (
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -15,7 +16,11 @@ import (
 var (
 	fencedBlock = regexp.MustCompile("(?ms)^```(\\w+) ?(\\S*)\n(.*?)^```$")
 	namedYAML   = regexp.MustCompile(`^# (\S+\.yaml)\n`)
-	localLink   = regexp.MustCompile(`\]\(([^)#:]+)(#[^)]*)?\)`)
+	localLink   = regexp.MustCompile(`(?:\]\(|<img src=")([^)"#:]*)(?:#([^)]*))?[)"]`)
+	pageName    = regexp.MustCompile(`\b([a-z][a-z-]*\.md)\b(?:#([\w-]+))?`)
+	heading     = regexp.MustCompile(`(?m)^#+ (.*)$`)
+	punctuation = regexp.MustCompile(`[^\pL\pN _-]`)
+	figurePath  = regexp.MustCompile("`((?:results|paper)/[\\w/.-]*)`")
 )
 
 func manualPages() []string {
@@ -42,12 +47,74 @@ func TestTheManualsExamplesRun(t *testing.T) {
 					w.finish(0, cmd)
 				}
 			}
-			for _, link := range localLink.FindAllStringSubmatch(text, -1) {
-				if _, err := os.Stat(filepath.Join(filepath.Dir(page), link[1])); err != nil {
-					t.Error("a broken link:", err)
+			if filepath.Base(page) == "tutorial.md" {
+				for _, path := range figurePath.FindAllStringSubmatch(text, -1) {
+					if _, err := os.Stat(filepath.Join(w.dir, path[1])); err != nil {
+						t.Error("the tutorial names a file that its commands do not write:", err)
+					}
 				}
 			}
 		})
+	}
+}
+
+// anchors lists a page's headings as GitHub names them in links.
+func anchors(page string) []string {
+	var names []string
+	for _, title := range heading.FindAllStringSubmatch(fencedBlock.ReplaceAllString(page, ""), -1) {
+		plain := punctuation.ReplaceAllString(strings.ToLower(title[1]), "")
+		names = append(names, strings.ReplaceAll(plain, " ", "-"))
+	}
+	return names
+}
+
+func checkLink(t *testing.T, from, target, anchor string) {
+	t.Helper()
+	if _, err := os.Stat(target); err != nil {
+		t.Errorf("%s has a broken link: %v", from, err)
+	} else if anchor != "" && !slices.Contains(anchors(readFile(t, target)), anchor) {
+		t.Errorf("%s links to #%s, which %s lacks", from, anchor, target)
+	}
+}
+
+func TestTheManualsLinksLeadSomewhere(t *testing.T) {
+	readme := readFile(t, "../../README.md")
+	for _, page := range append(manualPages(), "../../CHANGELOG.md") {
+		prose := fencedBlock.ReplaceAllString(readFile(t, page), "")
+		for _, link := range localLink.FindAllStringSubmatch(prose, -1) {
+			target := page
+			if link[1] != "" {
+				target = filepath.Join(filepath.Dir(page), link[1])
+			}
+			checkLink(t, page, target, link[2])
+		}
+		if name := strings.TrimPrefix(page, "../../"); strings.HasPrefix(name, "docs/") {
+			mentions(t, readme, "]("+name+")")
+		}
+	}
+}
+
+// Comments, help texts, messages and configs name pages as configs.md or docs/configs.md#limits.
+func TestThePagesThatTheSourceNamesExist(t *testing.T) {
+	sources := []string{".go", ".py", ".yaml", ".html", ".js"}
+	for _, top := range []string{"Makefile", "bench", "cmd", "configs", "examples", "internal"} {
+		err := filepath.WalkDir(filepath.Join("../..", top), func(path string, entry fs.DirEntry, err error) error {
+			if err != nil {
+				return err
+			}
+			if entry.Name() == "testdata" {
+				return fs.SkipDir
+			}
+			if slices.Contains(sources, filepath.Ext(path)) || entry.Name() == "Makefile" {
+				for _, name := range pageName.FindAllStringSubmatch(readFile(t, path), -1) {
+					checkLink(t, path, filepath.Join("../../docs", name[1]), name[2])
+				}
+			}
+			return nil
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
 	}
 }
 
