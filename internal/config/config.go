@@ -7,18 +7,13 @@
 // to open (paths.go). The tree, or each cell of its sweep, is then decoded into a Config (decode.go) and completed (complete.go).
 package config
 
-import (
-	"math"
-	"slices"
-)
-
 // Config is an experiment with its defaults filled in.
 type Config struct {
 	Title        string      `yaml:"title" doc:"Heads the figures and the report."`
 	Seed         int64       `yaml:"seed" default:"1" doc:"Every random stream derives from it."`
 	Repeats      int         `yaml:"repeats" default:"1" range:"[1,1e5]" doc:"Fresh samples for a run that draws them; fresh synthetic data for ridge."`
 	Iterations   int         `yaml:"iterations" range:"[1,1e12]" doc:"Steps of each method. Default: the last of a list of checkpoints, or else 10000."`
-	Checkpoints  Checkpoints `yaml:"checkpoints" default:"100" doc:"At most that many geometrically spaced iterations are measured; or a list of them."`
+	Checkpoints  Checkpoints `yaml:"checkpoints" default:"100" doc:"At most that many iterations are measured, spaced geometrically and through round values; or a list of them."`
 	SaveIterates bool        `yaml:"save_iterates" doc:"Saves each run's estimates at the checkpoints as .npy."`
 	Timed        bool        `yaml:"timed,omitempty" doc:"Runs one run at a time, and writes timings.csv."`
 	Workdir      string      `yaml:"workdir,omitempty" is:"file" doc:"The folder in which commands run, and in which formulas load files. Default: the config's."`
@@ -32,23 +27,6 @@ type Config struct {
 
 	formulas Formulas
 	written  reader // knows the line of each key
-}
-
-// Checkpoints is a number of geometrically spaced iterations, or a list of them.
-type Checkpoints struct {
-	Count int
-	List  []int
-}
-
-// CheckpointList is the iterations to measure in a run that ends at last: increasing, and ending there.
-func (c *Config) CheckpointList(last int) []int {
-	ks := slices.DeleteFunc(slices.Clone(c.Checkpoints.List), func(k int) bool { return k > last })
-	for i := range c.Checkpoints.Count - 1 {
-		ks = append(ks, int(math.Round(math.Pow(float64(last), float64(i)/float64(c.Checkpoints.Count-1)))))
-	}
-	ks = append(ks, last)
-	slices.Sort(ks)
-	return slices.Compact(ks)
 }
 
 // Claim is a statement about the curves that `richex check` tests.
