@@ -38,7 +38,7 @@ func TestAscentAgreesWithNewtonsMethod(t *testing.T) {
 		p, name := kinkedText(seed, 60, 90)
 		want, s := mustSolve(t, p), solverFor(t, p)
 		s.work = -3000 * s.pass // or it would soon hand over, on so small a problem
-		last, best := s.ascend(s.assess(p.Start()))
+		last, best := ascend(s.lagrangian, s.assess(p.Start()))
 		for _, c := range []candidate{last, best} {
 			if c.value-want.Value > c.gap+c.rounding+want.Floor {
 				t.Errorf("%s: off by %v, but certified to %v", name, c.value-want.Value, c.gap)
@@ -84,7 +84,7 @@ func TestThePrimalDualMethodCertifiesAUsefulGap(t *testing.T) {
 			continue
 		}
 		want, s := mustSolve(t, p), solverFor(t, p)
-		_, best := s.solveByPrimalDual(s.assess(p.Start()))
+		_, best := solveByPrimalDual(s.lagrangian, s.assess(p.Start()))
 		if best.value-want.Value > best.gap+best.rounding+want.Floor || best.gap > usefulGap*best.value {
 			t.Errorf("%s: it ends at %v within %v, for %v", name, best.value, best.gap, want.Value)
 		}

@@ -22,9 +22,10 @@ type chart struct {
 	pullBack func(dz, g, x, z []float64)
 }
 
-// inset is how far inside the set a search starts, relative to its size.
+// inset is how far inside the set a search starts, relative to its size. Any small share would do.
 const inset = 1e-3
 
+// chartOf returns the chart of a problem's set or l1 term, or the identity if it has neither.
 func chartOf(p *problems.Own) (chart, error) {
 	switch set := p.Set().(type) {
 	case nil:
@@ -68,7 +69,8 @@ func signedRoots(x, signs []float64, slack func(j int) float64) (z []float64) {
 	return z
 }
 
-// l1Chart is x = u² − v², with the term l1·Σ(u² + v²). That is l1‖x‖₁ at the best u and v for an x.
+// l1Chart is x = u² − v², with the term l1·Σ(u² + v²). That is l1‖x‖₁ at the best u and v for an x (Hoff, 2017).
+// The gradient is 2u·(g + l1) in u, and 2v·(l1 − g) in v.
 func l1Chart(l1 float64) chart {
 	return chart{
 		lift: func(x []float64) []float64 {
@@ -88,9 +90,11 @@ func l1Chart(l1 float64) chart {
 }
 
 // polytopeChart gives the vertices ±radius·eⱼ the weights z²/‖z‖². Those of one sign span the simplex, and all the l1 ball.
+// The gradient in zₖ is 2zₖ·(g·vertexₖ − g·x)/‖z‖².
 func polytopeChart(radius float64, dim int, signs []float64) chart {
 	return chart{
 		lift: func(x []float64) []float64 {
+			// Weight that is spread evenly over all the vertices of the ball cancels, so it takes up what x leaves.
 			slack := (max(radius-floats.Norm(x, 1), 0) + inset*radius) / float64(dim*len(signs))
 			z := signedRoots(x, signs, func(int) float64 { return slack })
 			floats.Scale(1/math.Sqrt(radius), z)
@@ -134,6 +138,7 @@ func boxChart(radius float64) chart {
 }
 
 // ballChart drops the last coordinate of radius·z/‖z‖, which lies on a sphere in one more dimension.
+// The gradient is radius·(g, 0)/‖z‖ − (g·x)·z/‖z‖².
 func ballChart(radius float64) chart {
 	return chart{
 		lift: func(x []float64) []float64 {

@@ -22,8 +22,8 @@ func packed(data []float64, rows, classes int) table {
 }
 
 // rowsOf returns some rows of a vector that has a value for each score.
-func (s *solver) rowsOf(scores []float64, first, end int) table {
-	return table{scores[first:], end - first, s.classes, s.n}
+func (m *model) rowsOf(scores []float64, first, end int) table {
+	return table{scores[first:], end - first, m.classes, m.n}
 }
 
 func (t table) class(c int) []float64 { return t.data[c*t.stride:][:t.rows] }
@@ -119,9 +119,9 @@ func (t table) subtractHighest(i int) {
 	}
 }
 
-// level shifts each row u so that the slopes max(σ·u, low) sum to 0, where low is −1 for the true class and else 0.
+// shiftToZeroSum shifts each row u so that the slopes max(σ·u, low) sum to 0, where low is −1 for the true class and else 0.
 // That projects σ·u onto the slopes of the max-margin loss. Michelot's method finds the shift from below.
-func (t table) level(low table, sigma float64) {
+func (t table) shiftToZeroSum(low table, sigma float64) {
 	for i := range t.rows {
 		t.subtractHighest(i)
 		shift := -1.0
@@ -146,22 +146,22 @@ func (t table) level(low table, sigma float64) {
 }
 
 // hasFreeShift reports whether adding a constant to every class's weight on some column leaves f as it is.
-func (s *solver) hasFreeShift() bool {
-	return s.classes > 1 && (s.unpenalised() || s.intercepts != nil)
+func (m *model) hasFreeShift() bool {
+	return m.classes > 1 && (m.unpenalised() || m.intercepts != nil)
 }
 
 // removeShift makes the classes' weights sum to 0 on each column where some minimiser's do: without an l1 term or a
 // set that is every column, and otherwise the intercept. The loss has no curvature along those shifts, so they would
 // only slow the solver.
-func (s *solver) removeShift(v []float64) {
-	if s.classes == 1 || s.envelope != nil && s.intercepts == nil {
+func (m *model) removeShift(v []float64) {
+	if m.classes == 1 || m.penalty.prox != nil && m.intercepts == nil {
 		return
 	}
-	t := packed(v, s.columns, s.classes)
-	if s.envelope != nil {
-		t.data, t.rows = v[s.columns-1:], 1
+	t := packed(v, m.columns, m.classes)
+	if m.penalty.prox != nil {
+		t.data, t.rows = v[m.columns-1:], 1
 	}
-	share := kernel.Splat(-1 / float64(s.classes))
+	share := kernel.Splat(-1 / float64(m.classes))
 	for first := 0; first < t.rows; first += pieceRows {
 		var buffer [pieceRows]float64
 		piece := t.piece(first)

@@ -50,45 +50,52 @@ func affordable(p *problems.Linear, bytes float64) float64 {
 	return bytes
 }
 
-// reconsider returns o, the result for best, if the flat directions are exactly flat. Otherwise it
+// A review is a second look at a result whose certificate a flat direction puts in doubt.
+type review struct {
+	*solver
+	result *Optimum
+	best   candidate // which the result describes
+}
+
+// reconsider keeps the result if the flat directions are exactly flat. Otherwise it
 // solves again on the singular vectors or, failing that, falls back on the strict bound.
-func (s *solver) reconsider(o *Optimum, best candidate) *Optimum {
-	if spectrumBytes(s.p) == 0 {
-		return s.reconsiderLarge(o, best)
+func (r review) reconsider() *Optimum {
+	if spectrumBytes(r.p) == 0 {
+		return r.reconsiderLarge()
 	}
-	basis := spectrum.Factor(s.ctx, s.pool, s.p.A, s.p.Op)
+	basis := spectrum.Factor(r.ctx, r.pool, r.p.A, r.p.Op)
 	// The singular vectors of wide data have the rounding of its largest column, which may drown small columns.
-	if s.columns > s.n && rank(basis) < s.n {
-		if scaled, scales := s.factorScaled(); rank(scaled) > rank(basis) {
-			return s.reconsiderScaled(o, best, scaled, scales)
+	if r.columns > r.n && rank(basis) < r.n {
+		if scaled, scales := r.factorScaled(); rank(scaled) > rank(basis) {
+			return r.reconsiderScaled(scaled, scales)
 		}
 	}
 	switch {
 	case basis.Cancellation < maxCancellation:
-		return o
-	case rotatedBytes(s.p, s.penalty) == 0:
-		return s.strictly(best)
-	case s.intercepts != nil:
-		return s.reconsiderCentred(o, best, basis.Cancellation)
+		return r.result
+	case rotatedBytes(r.p, r.penalty) == 0:
+		return r.strictly()
+	case r.intercepts != nil:
+		return r.reconsiderCentred(basis.Cancellation)
 	}
-	return s.solveOn(basis.Axes(s.ctx), basis.Cancellation, o.Attained)
+	return r.solveOn(basis.Axes(r.ctx), basis.Cancellation)
 }
 
 // reconsiderCentred solves again on centred columns, which changes only the intercept and so no penalty.
-func (s *solver) reconsiderCentred(o *Optimum, best candidate, cancellation float64) *Optimum {
-	centred, means := s.centredFeatures()
-	basis := spectrum.Factor(s.ctx, s.pool, centred, matrix.NewOperator(s.pool, centred))
+func (r review) reconsiderCentred(cancellation float64) *Optimum {
+	centred, means := r.centredFeatures()
+	basis := spectrum.Factor(r.ctx, r.pool, centred, matrix.NewOperator(r.pool, centred))
 	switch {
-	case s.penalty.isotropic:
-		return s.solveOn(withIntercept(basis.Axes(s.ctx), means), cancellation, o.Attained)
+	case r.penalty.isotropic:
+		return r.solveOn(withIntercept(basis.Axes(r.ctx), means), cancellation)
 	case basis.Cancellation < maxCancellation:
 		identity := matrix.NewDense(len(means), len(means))
 		for j := range means {
 			identity.Data[j*len(means)+j] = 1
 		}
-		return s.solveOn(withIntercept(identity, means), cancellation, o.Attained)
+		return r.solveOn(withIntercept(identity, means), cancellation)
 	}
-	return s.strictly(best)
+	return r.strictly()
 }
 
 func rank(basis *spectrum.Ridge) int {
@@ -97,66 +104,68 @@ func rank(basis *spectrum.Ridge) int {
 
 // factorScaled decomposes A·diag(scales), whose columns have about the same size.
 // The scales are powers of two, so they add no rounding.
-func (s *solver) factorScaled() (basis *spectrum.Ridge, scales []float64) {
-	for _, c := range s.meanSquares[:s.columns] {
+func (r review) factorScaled() (basis *spectrum.Ridge, scales []float64) {
+	for _, c := range r.meanSquares[:r.columns] {
 		scales = append(scales, math.Ldexp(1, -math.Ilogb(c)/2))
 	}
-	a := matrix.ScaleColumns(s.p.A, scales)
-	return spectrum.Factor(s.ctx, s.pool, a, matrix.NewOperator(s.pool, a)), scales
+	a := matrix.ScaleColumns(r.p.A, scales)
+	return spectrum.Factor(r.ctx, r.pool, a, matrix.NewOperator(r.pool, a)), scales
 }
 
 // reconsiderScaled is reconsider on the singular vectors of the scaled columns.
 // Scaled back, they are not orthonormal, so they do not serve any penalty.
-func (s *solver) reconsiderScaled(o *Optimum, best candidate, basis *spectrum.Ridge, scales []float64) *Optimum {
+func (r review) reconsiderScaled(basis *spectrum.Ridge, scales []float64) *Optimum {
 	switch {
 	case basis.Cancellation < maxCancellation:
-		return o
-	case s.unpenalised() && rotatedBytes(s.p, s.penalty) > 0:
-		axes := basis.Axes(s.ctx)
-		for axis := range slices.Chunk(axes.Data, s.columns) {
+		return r.result
+	case r.unpenalised() && rotatedBytes(r.p, r.penalty) > 0:
+		axes := basis.Axes(r.ctx)
+		for axis := range slices.Chunk(axes.Data, r.columns) {
 			floats.Mul(axis, scales)
 		}
-		return s.solveOn(axes, basis.Cancellation, o.Attained)
+		return r.solveOn(axes, basis.Cancellation)
 	}
-	return s.strictly(best)
+	return r.strictly()
 }
 
-// strictly describes a candidate by the bound that assumes nothing.
-func (s *solver) strictly(best candidate) *Optimum {
+// strictly describes the candidate by the bound that assumes nothing.
+func (r review) strictly() *Optimum {
+	best := r.best
 	best.gap, best.converged = best.strict, false
-	o, _ := s.conclude(best)
+	o, _ := r.conclude(best)
 	return o
 }
 
 // solveOn solves for the coordinates of x along the rows of axes.
-func (s *solver) solveOn(axes *matrix.Dense, cancellation float64, attained bool) *Optimum {
-	rotated, a := *s.p, s.p.Op.MulRows(s.ctx, s.pool, axes)
-	rotated.A, rotated.Op = a, matrix.NewOperator(s.pool, a)
-	inner := s.newSolver(&rotated)
-	best := inner.improve(inner.assess(rotated.Start()))
+func (r review) solveOn(axes *matrix.Dense, cancellation float64) *Optimum {
+	rotated, a := *r.p, r.p.Op.MulRows(r.ctx, r.pool, axes)
+	rotated.A, rotated.Op = a, matrix.NewOperator(r.pool, a)
+	inner := r.newSolver(&rotated)
+	best := inner.solveByMultipliers(inner.assess(rotated.Start()))
 	pressure := 0.0 // on the ball: by how much f* falls as log ‖x‖ grows
 	if inner.envelope != nil {
 		pressure = math.Abs(kernel.Dot(inner.envelope.dual, best.x))
 	}
 	o, _ := inner.conclude(best)
 
-	x := kernel.Make(s.d)
-	for c := range s.classes {
-		kernel.AddRows(x[c*s.columns:][:s.columns], axes.Data, s.columns, o.X[c*axes.Rows:][:axes.Rows])
+	x := kernel.Make(r.d)
+	for c := range r.classes {
+		kernel.AddRows(x[c*r.columns:][:r.columns], axes.Data, r.columns, o.X[c*axes.Rows:][:axes.Rows])
 	}
-	if s.penalty.set != nil {
+	if r.penalty.set != nil {
 		// The axes are orthonormal only to their rounding, so the ball was another one by that much.
 		o.Certificate += 2 * pressure * math.Abs(kernel.Norm(x)/(kernel.Norm(o.X)+tiny)-1)
-		s.penalty.restore(x)
+		r.penalty.restore(x)
 	}
-	c := s.assess(x)
+	c := r.assess(x)
 	o.Certificate = min(o.Certificate+math.Abs(c.value-o.Value), c.value)
 	o.X, o.Value, o.Floor = x, c.value, max(o.Certificate, o.Floor, c.rounding)
 	// The new columns carry the rounding of the old, which may also hide a direction that recedes.
-	if o.DistanceFloor *= cancellation; s.stronglyConvex() {
-		o.DistanceFloor = min(o.DistanceFloor, math.Sqrt(2*o.Floor/s.p.L2))
+	o.DistanceFloor *= cancellation
+	if r.stronglyConvex() {
+		o.DistanceFloor = min(o.DistanceFloor, math.Sqrt(2*o.Floor/r.p.L2))
 	}
-	if !attained {
+	if !r.result.Attained {
 		o.Attained, o.Unique, o.DistanceFloor = false, false, 0
 	}
 	return o

@@ -106,9 +106,9 @@ func TestProgressRisesToOne(t *testing.T) {
 
 	// The reports come by the clock, so the shares on the way are read from the meter.
 	s := solverFor(t, p)
-	s.meter.budget, s.leads = s.budget, true
+	s.meter.budget, s.outermost = s.budget, true
 	before := s.meter.done()
-	s.improve(s.assess(p.Start()))
+	s.solveByMultipliers(s.assess(p.Start()))
 	if after := s.meter.done(); before != 0 || after < 0.5 || after >= 1 {
 		t.Errorf("the share went from %v to %v", before, after)
 	}

@@ -67,6 +67,7 @@ func (e *envelope) threshold(centre []float64, j int, low, high float64) {
 	e.curvatures[j], e.normal[j] = 0, side
 }
 
+// box clips v to the walls. Beyond one, the multiplier is σ times the overshoot.
 func (e *envelope) box(centre []float64, radius float64) {
 	for j, x := range centre {
 		wall := math.Copysign(radius, x+e.shift[j])
@@ -128,7 +129,8 @@ func (e *envelope) ball(centre []float64, radius float64) {
 			e.nearest[j], e.dual[j] = w, theta*w
 			e.curvatures[j], e.normal[j] = theta*sigma*inverse, w*sigma*inverse
 		}
-		if surplus += start; theta > 0 {
+		surplus += start
+		if theta > 0 {
 			e.normalCurvature = 1 / decline
 		}
 		squares := radius*radius + surplus

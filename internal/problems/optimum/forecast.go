@@ -17,9 +17,9 @@ func softened(sigma, slack, distance float64) float64 {
 }
 
 // soften lends curvature to the kinks that the point is outside of.
-func (s *solver) soften() {
-	if l := s.loss; l.smooth == nil {
-		s.overScores(func(from, to int) float64 {
+func (lg *lagrangian) soften() {
+	if l := lg.loss; l.smooth == nil {
+		lg.overScores(func(from, to int) float64 {
 			for i := from; i < to; i++ {
 				if y := l.slopes[i]; l.forecast[i] != y && l.curvatures[i] == 0 {
 					l.curvatures[i] = softened(l.sigma, math.Abs(y-l.forecast[i]), math.Abs(l.u[i]-y/l.sigma))
@@ -28,7 +28,7 @@ func (s *solver) soften() {
 			return 0
 		})
 	}
-	e := s.envelope
+	e := lg.envelope
 	if e == nil || e.corner == nil {
 		return
 	}
@@ -44,27 +44,27 @@ func (e *envelope) slack(j int) float64 {
 	return (e.dual[j] - e.forecast[j]) * math.Copysign(1, e.nearest[j])
 }
 
-// forecast predicts the multipliers after a full step against s.step.
-func (s *solver) forecast() {
-	if l := s.loss; l.smooth == nil {
-		s.overRows(func(first, end int) (_, _ float64) {
-			falls := s.rowsOf(l.forecast, first, end)
-			falls.copyFrom(s.rowsOf(s.change, first, end))
-			falls.weigh(s.rowsOf(l.curvatures, first, end), kernel.One)
-			for c := range s.classes {
-				for k := c*s.n + first; k < c*s.n+end; k++ {
+// forecast predicts the multipliers at x − step, given change = A·step. Those of the loss fall by W·change.
+func (lg *lagrangian) forecast(step, change []float64) {
+	if l := lg.loss; l.smooth == nil {
+		lg.overRows(func(first, end int) (_, _ float64) {
+			falls := lg.rowsOf(l.forecast, first, end)
+			falls.copyFrom(lg.rowsOf(change, first, end))
+			falls.weigh(lg.rowsOf(l.curvatures, first, end), kernel.One)
+			for c := range lg.classes {
+				for k := c*lg.n + first; k < c*lg.n+end; k++ {
 					l.forecast[k] = min(max(l.slopes[k]-l.forecast[k], l.low[k]), l.high[k])
 				}
 			}
 			return 0, 0
 		})
 	}
-	e := s.envelope
+	e := lg.envelope
 	if e == nil {
 		return
 	}
-	across := e.normalCurvature * kernel.Dot(e.normal, s.step)
-	for j, v := range s.step {
+	across := e.normalCurvature * kernel.Dot(e.normal, step)
+	for j, v := range step {
 		e.forecast[j] = e.dual[j] - e.curvatures[j]*v - across*e.normal[j]
 		if e.outwardOnly && e.forecast[j]*e.nearest[j] < 0 {
 			e.forecast[j] = 0

@@ -5,12 +5,14 @@ import (
 	"richex/internal/numeric/matrix"
 )
 
-// maxIterations bounds one run of conjugate gradients.
-const maxIterations = 600
+const (
+	maxIterations = 600 // of one run of conjugate gradients
+	pickedRowCost = 4   // how many times as long a row takes by itself as in a pass, which is shared among the workers
+)
 
 // A hessian is Aᵀ·W·A/n + diag(diagonal) + normalCurvature·normal·normalᵀ.
 type hessian struct {
-	s                *solver
+	*lagrangian
 	weights          []float64 // they make W: see classes.go
 	rows             []int     // those whose W is not 0
 	rank             int       // of W
@@ -18,24 +20,26 @@ type hessian struct {
 	normalCurvature  float64
 	preconditioner
 
-	residual, direction, image []float64
-	short                      []float64 // see scratch
+	residual, direction, image []float64 // of conjugate gradients
+	room                       []float64 // see scratch
 }
 
-func newHessian(s *solver) *hessian {
+func newHessian(lg *lagrangian) *hessian {
 	return &hessian{
-		s: s, diagonal: kernel.Make(s.d), rows: make([]int, 0, s.n),
-		residual: kernel.Make(s.d), direction: kernel.Make(s.d), image: kernel.Make(s.d),
+		lagrangian: lg, diagonal: kernel.Make(lg.d), rows: make([]int, 0, lg.n),
+		residual: kernel.Make(lg.d), direction: kernel.Make(lg.d), image: kernel.Make(lg.d),
 	}
 }
 
 // update takes the rows' weights, the penalties' curvature, and a damping in units of each column's mean square.
 func (h *hessian) update(weights []float64, damping float64) {
-	s := h.s
 	h.weights, h.rows, h.rank = weights, h.rows[:0], 0
-	for i := range s.n {
-		rank := 1 - min(s.classes, 2) // with several classes, the first weight adds none
-		for k := i; k < len(weights); k += s.n {
+	for i := range h.n {
+		rank := 0
+		if h.classes > 1 { // W ignores a common shift of the scores, so the first weight adds none
+			rank = -1
+		}
+		for k := i; k < len(weights); k += h.n {
 			if weights[k] > 0 {
 				rank++
 			}
@@ -44,50 +48,51 @@ func (h *hessian) update(weights []float64, damping float64) {
 			h.rows, h.rank = append(h.rows, i), h.rank+rank
 		}
 	}
-	for j, c := range s.meanSquares {
-		h.diagonal[j] = s.l2[j] + damping*c
+	for j, c := range h.meanSquares {
+		h.diagonal[j] = h.l2[j] + damping*c
 	}
-	if e := s.envelope; e != nil {
+	if e := h.envelope; e != nil {
 		kernel.Add(h.diagonal, kernel.One, e.curvatures)
 		h.normal, h.normalCurvature = e.normal, e.normalCurvature
 	}
 }
 
 // fewRows reports whether visiting the rows with a weight one by one beats a pass over all.
-func (h *hessian) fewRows() bool { return 8*len(h.rows) < h.s.n }
+func (h *hessian) fewRows() bool { return 2*pickedRowCost*len(h.rows) < h.n }
 
+// productWork is that of one multiplication.
 func (h *hessian) productWork() float64 {
 	if h.fewRows() {
-		return 4*h.s.pass*float64(len(h.rows))/float64(h.s.n) + 2*rowWork*float64(h.s.d) + callWork
+		return pickedRowCost*h.pass*float64(len(h.rows))/float64(h.n) + 2*rowWork*float64(h.d) + callWork
 	}
-	return h.s.pass + rowWork*float64(h.s.d)
+	return h.pass + rowWork*float64(h.d)
 }
 
-// scratch returns room for so many values.
+// scratch returns room for so many values, which lasts until the next call.
 func (h *hessian) scratch(size int) []float64 {
-	if len(h.short) < size {
-		h.short = kernel.Make(size)
+	if len(h.room) < size {
+		h.room = kernel.Make(size)
 	}
-	return h.short[:size]
+	return h.room[:size]
 }
 
 // multiplyRows is multiplyData on the rows with a weight, one by one.
 func (h *hessian) multiplyRows(dst, v []float64) {
-	s, rows, mean := h.s, len(h.rows), 1/float64(h.s.n)
-	space := h.scratch(2 * rows * s.classes)
-	u, weights := packed(space, rows, s.classes), packed(space[rows*s.classes:], rows, s.classes)
-	for c := range s.classes {
-		s.p.A.DotRows(u.class(c), h.rows, v[c*s.columns:])
+	rows, mean := len(h.rows), 1/float64(h.n)
+	space := h.scratch(2 * rows * h.classes)
+	u, weights := packed(space, rows, h.classes), packed(space[rows*h.classes:], rows, h.classes)
+	for c := range h.classes {
+		h.p.A.DotRows(u.class(c), h.rows, v[c*h.columns:])
 		for k, i := range h.rows {
-			weights.class(c)[k] = mean * h.weights[c*s.n+i]
+			weights.class(c)[k] = mean * h.weights[c*h.n+i]
 		}
 	}
 	u.weigh(weights, kernel.One)
 	clear(dst)
-	for c := range s.classes {
+	for c := range h.classes {
 		for k, slope := range u.class(c) {
 			if slope != 0 {
-				s.p.A.AddRow(dst[c*s.columns:], slope, h.rows[k])
+				h.p.A.AddRow(dst[c*h.columns:], slope, h.rows[k])
 			}
 		}
 	}
@@ -95,22 +100,21 @@ func (h *hessian) multiplyRows(dst, v []float64) {
 
 // multiplyData sets dst = Aᵀ·W·A·v/n.
 func (h *hessian) multiplyData(dst, v []float64) {
-	s := h.s
 	if h.fewRows() {
 		h.multiplyRows(dst, v)
 	} else {
-		means := kernel.Splat(1 / float64(s.n))
-		s.p.Stack().Pass(s.pool, 1, dst, v, func(b matrix.Block) {
+		means := kernel.Splat(1 / float64(h.n))
+		h.p.Stack().Pass(h.pool, 1, dst, v, func(b matrix.Block) {
 			weights := packed(b.Of(h.weights), b.Rows, 1)
-			if s.classes > 1 { // such a pass is never in strands, so its rows are consecutive
-				weights = s.rowsOf(h.weights, b.First, b.First+b.Rows)
+			if h.classes > 1 { // such a pass is never in strands, so its rows are consecutive
+				weights = h.rowsOf(h.weights, b.First, b.First+b.Rows)
 			}
-			packed(b.U, b.Rows, s.classes).weigh(weights, means)
+			packed(b.U, b.Rows, h.classes).weigh(weights, means)
 		})
 	}
-	s.removeShift(dst)
-	s.work += h.productWork()
-	s.noteWork()
+	h.removeShift(dst)
+	h.work += h.productWork()
+	h.noteWork()
 }
 
 // multiply sets dst = H·v.
@@ -129,8 +133,9 @@ func (h *hessian) multiply(dst, v []float64) {
 func (h *hessian) solve(x, b []float64, target float64) bool {
 	clear(x)
 	copy(h.residual, b)
-	h.s.removeShift(h.residual)
-	if _, work := h.choose(h.coupled); h.iterate(x, target, h.iterationsWorth(work)) {
+	h.removeShift(h.residual)
+	_, work := h.choose(h.coupled)
+	if h.iterate(x, target, h.iterationsWorth(work)) {
 		return true
 	}
 	h.renew()
@@ -154,7 +159,7 @@ func (h *hessian) iterationsWorth(work float64) int {
 // iterate continues from x and its residual, by preconditioned conjugate gradients.
 func (h *hessian) iterate(x []float64, target float64, iterations int) bool {
 	previous := 0.0
-	for k := 0; k < iterations && h.s.ctx.Err() == nil; k++ {
+	for k := 0; k < iterations && h.ctx.Err() == nil; k++ {
 		h.precondition(h.image, h.residual)
 		energy := kernel.Dot(h.image, h.residual)
 		if k == 0 {
@@ -169,7 +174,7 @@ func (h *hessian) iterate(x []float64, target float64, iterations int) bool {
 		}
 		kernel.Add(x, kernel.Splat(length), h.direction)
 		kernel.Add(h.residual, kernel.Splat(-length), h.image)
-		if h.s.excess(h.residual) <= target {
+		if h.excess(h.residual) <= target {
 			return true
 		}
 		previous = energy

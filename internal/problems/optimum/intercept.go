@@ -22,32 +22,44 @@ func interceptsOf(p *problems.Linear, g penalty) (intercepts []int) {
 }
 
 // stronglyConvex reports whether the l2 term curves f in every direction.
-func (s *solver) stronglyConvex() bool { return s.p.L2 > 0 && s.intercepts == nil }
+func (m *model) stronglyConvex() bool { return m.p.L2 > 0 && m.intercepts == nil }
 
-// balance sets y to the loss's slopes, shrunk so that each class's sum to 0: an intercept allows no other dual point.
+// withoutIntercepts returns v with zeros for the intercepts. That is v itself if there are none, and otherwise a copy.
+func (m *model) withoutIntercepts(v []float64) []float64 {
+	if m.intercepts == nil {
+		return v
+	}
+	v = slices.Clone(v)
+	for _, j := range m.intercepts {
+		v[j] = 0
+	}
+	return v
+}
+
+// balanced returns the slopes, shrunk so that each class's sum to 0: an intercept allows no other dual point.
 // Rows shrink in groups: by their true class or, for a loss of one score, by the sign of their slope.
-func (s *solver) balance(y []float64) {
-	groups := max(s.classes, 2)
-	copy(y, s.loss.slopes)
-	for _, c := range s.absentClasses() { // none of a row's probability may go there
-		for i, truth := range s.p.B {
-			y[int(truth)*s.n+i], y[c*s.n+i] = y[int(truth)*s.n+i]+y[c*s.n+i], 0
+// The slopes move probability from each group to the others, as in a Markov chain, whose stationary weights balance them.
+func (m *model) balanced(slopes []float64) []float64 {
+	groups, y := max(m.classes, 2), slices.Clone(slopes)
+	for _, c := range m.absentClasses() { // none of a row's probability may go there
+		for i, truth := range m.p.B {
+			y[int(truth)*m.n+i], y[c*m.n+i] = y[int(truth)*m.n+i]+y[c*m.n+i], 0
 		}
 	}
 	group := func(i int) int {
 		switch {
-		case s.classes > 1:
-			return int(s.p.B[i])
+		case m.classes > 1:
+			return int(m.p.B[i])
 		case y[i] > 0:
 			return 1
 		}
 		return 0
 	}
 	sums := make([]kernel.Sum, groups*groups)
-	for c := range s.classes {
-		for i, slope := range y[c*s.n:][:s.n] {
+	for c := range m.classes {
+		for i, slope := range y[c*m.n:][:m.n] {
 			from, to := group(i), c
-			if s.classes == 1 {
+			if m.classes == 1 {
 				to = 1 - from
 			}
 			sums[from*groups+to].Add(math.Abs(slope))
@@ -58,28 +70,29 @@ func (s *solver) balance(y []float64) {
 	for k, sum := range sums {
 		flows.Data[k] = sum.Value() + least
 	}
-	shares := stationary(flows)
-	for c := range s.classes {
-		for i, slope := range y[c*s.n:][:s.n] {
-			y[c*s.n+i] = shares[group(i)] * slope
+	shares := stationaryWeights(flows)
+	for c := range m.classes {
+		for i, slope := range y[c*m.n:][:m.n] {
+			y[c*m.n+i] = shares[group(i)] * slope
 		}
 	}
+	return y
 }
 
 // absentClasses returns those of several classes that have no row.
-func (s *solver) absentClasses() (absent []int) {
-	for c := range s.p.Classes {
-		if !slices.Contains(s.p.B, float64(c)) {
+func (m *model) absentClasses() (absent []int) {
+	for c := range m.p.Classes {
+		if !slices.Contains(m.p.B, float64(c)) {
 			absent = append(absent, c)
 		}
 	}
 	return absent
 }
 
-// stationary returns the weights, the largest 1, at which as much flows into each state of a Markov chain as out of
+// stationaryWeights returns the weights, the largest 1, at which as much flows into each state of a Markov chain as out of
 // it. It overwrites the flows, and ignores their diagonal. Nothing is subtracted, so every weight has all its
 // digits (Grassmann, Taksar and Heyman, 1985).
-func stationary(flows *matrix.Dense) []float64 {
+func stationaryWeights(flows *matrix.Dense) []float64 {
 	states := flows.Rows
 	for last := states - 1; last > 0; last-- {
 		out := flows.Data[last*states:][:last]
@@ -100,36 +113,16 @@ func stationary(flows *matrix.Dense) []float64 {
 	return weights
 }
 
-// interceptRecedes is recedes under a penalty, where only an intercept can grow for ever: that of a class without rows.
-func (s *solver) interceptRecedes(x []float64) (tail float64, found bool) {
-	if s.intercepts == nil {
-		return 0, false
-	}
-	clear(s.step)
-	if s.classes == 1 && !slices.Contains(s.p.B, -s.p.B[0]) {
-		s.step[s.d-1], found = s.p.B[0], true
-	}
-	for _, c := range s.absentClasses() {
-		s.step[(c+1)*s.columns-1], found = -1, true
-	}
-	if !found {
-		return 0, false
-	}
-	s.loss.place(x)
-	s.setMargins(s.step)
-	return s.lossOnRising(0), true
-}
-
 // centredFeatures returns the columns before the intercept's less their means, and those means.
-func (s *solver) centredFeatures() (centred *matrix.Dense, means []float64) {
-	features, row := s.columns-1, kernel.Make(s.columns)
-	centred, means = matrix.NewDense(s.n, features), kernel.Make(s.columns)
-	for i := range s.n {
-		s.p.A.AddRow(means, 1/float64(s.n), i)
+func (m *model) centredFeatures() (centred *matrix.Dense, means []float64) {
+	features, row := m.columns-1, kernel.Make(m.columns)
+	centred, means = matrix.NewDense(m.n, features), kernel.Make(m.columns)
+	for i := range m.n {
+		m.p.A.AddRow(means, 1/float64(m.n), i)
 	}
-	for i := range s.n {
+	for i := range m.n {
 		floats.ScaleTo(row, -1, means)
-		s.p.A.AddRow(row, 1, i)
+		m.p.A.AddRow(row, 1, i)
 		copy(centred.Data[i*features:], row[:features])
 	}
 	return centred, means[:features]

@@ -14,16 +14,16 @@ import (
 const (
 	vanishedSlope = 1e-20  // the size of the slopes at which a loss that tends to 0 counts as 0
 	kinkMargin    = 1e-9   // by which a multiplier must clear both sides for its row to be on the kink
-	minLevel      = 1e-200 // keeps the typical curvature positive
+	minCurvature  = 1e-200 // keeps the typical curvature positive
 )
 
 // A lossTerm is the loss as Newton's method sees it. A kinked loss is replaced by its Moreau envelope,
 // shifted by the multipliers y: the slope is y + σ·(a·x − b), clipped to the loss's two sides.
-// For max-margin, each row is first levelled so that its slopes sum to 0.
+// For max-margin, each row is first shifted so that its slopes sum to 0.
 //
 // Its vectors have a value for each score, one class after another.
 type lossTerm struct {
-	s      *solver
+	*model
 	smooth problems.Curved // nil if the loss is kinked
 	costs  [][]float64     // by true class, if there are several
 
@@ -33,44 +33,45 @@ type lossTerm struct {
 	forecast            []float64 // see forecast.go
 	sigma               float64
 
-	unit          float64 // the typical size of a target, or the largest cost
-	slopeSize     float64 // the root mean square of slopes
-	meanCurvature float64
-	level         float64 // a typical curvature, positive even where the loss is straight
-	slopeError    float64 // eps·rms(curvature·u): the error that rounding u puts in the slopes
+	targetSize       float64 // the typical size of a target, or the largest cost
+	slopeSize        float64 // the root mean square of slopes
+	meanCurvature    float64
+	typicalCurvature float64 // positive even where the loss is straight
+	slopeError       float64 // eps·rms(curvature·u): the error that rounding u puts in the slopes
 
 	scratch sync.Pool // of a chunk's tables
 }
 
-func newLossTerm(s *solver) *lossTerm {
-	scores := s.n * s.classes
-	l := &lossTerm{s: s, u: kernel.Make(scores), slopes: kernel.Make(scores), curvatures: kernel.Make(scores)}
-	l.unit = floats.Norm(s.p.B, 1) / float64(s.n)
-	if loss, ok := s.p.Loss.(problems.Multiclass); ok {
-		l.unit, l.costs = 0, make([][]float64, s.classes)
+func newLossTerm(m *model) *lossTerm {
+	scores := m.n * m.classes
+	l := &lossTerm{model: m, u: kernel.Make(scores), slopes: kernel.Make(scores), curvatures: kernel.Make(scores)}
+	l.targetSize = floats.Norm(m.p.B, 1) / float64(m.n)
+	if loss, ok := m.p.Loss.(problems.Multiclass); ok {
+		l.targetSize, l.costs = 0, make([][]float64, m.classes)
 		for truth := range l.costs {
-			for c := range s.classes {
+			for c := range m.classes {
 				l.costs[truth] = append(l.costs[truth], loss.Cost(truth, c))
 			}
-			l.unit = max(l.unit, floats.Max(l.costs[truth]))
+			l.targetSize = max(l.targetSize, floats.Max(l.costs[truth]))
 		}
 	}
-	l.unit = cmp.Or(l.unit, 1)
-	l.level = 1 / l.unit
-	if l.smooth, _ = s.p.Loss.(problems.Curved); l.smooth != nil {
+	l.targetSize = cmp.Or(l.targetSize, 1)
+	l.typicalCurvature = 1 / l.targetSize
+	l.smooth, _ = m.p.Loss.(problems.Curved)
+	if l.smooth != nil {
 		return l
 	}
 	l.low, l.high = kernel.Make(scores), kernel.Make(scores)
 	l.lastDual, l.forecast = kernel.Make(scores), kernel.Make(scores)
 	l.slopeError = eps // multipliers are only known as a share of the sides
-	if kinked, ok := s.p.Loss.(problems.Kinked); ok {
-		for i, b := range s.p.B {
+	if kinked, ok := m.p.Loss.(problems.Kinked); ok {
+		for i, b := range m.p.B {
 			l.low[i], l.high[i] = kinked.Sides(b)
 		}
 		return l
 	}
-	for i, truth := range s.p.B {
-		l.low[int(truth)*s.n+i] = -1
+	for i, truth := range m.p.B {
+		l.low[int(truth)*m.n+i] = -1
 	}
 	kernel.Affine(l.high, kernel.One, l.low, kernel.Splat(2)) // out of reach: the sum of 0 bounds them from above
 	return l
@@ -78,8 +79,8 @@ func newLossTerm(s *solver) *lossTerm {
 
 // place sets u = A·x. The slopes of a kinked loss are multipliers, and stay.
 func (l *lossTerm) place(x []float64) {
-	l.s.p.Stack().Mul(l.s.pool, l.u, x)
-	l.s.work += l.s.pass
+	l.p.Stack().Mul(l.pool, l.u, x)
+	l.work += l.pass
 	if l.smooth != nil {
 		l.update()
 	}
@@ -87,8 +88,8 @@ func (l *lossTerm) place(x []float64) {
 
 // subtractTargets turns scores into residuals, which are 0 on a kink: u − b, or cost + u less the row's highest.
 func (l *lossTerm) subtractTargets(u []float64) {
-	for i, b := range l.s.p.B {
-		l.subtractTarget(l.s.rowsOf(u, 0, l.s.n), i, b)
+	for i, b := range l.p.B {
+		l.subtractTarget(l.rowsOf(u, 0, l.n), i, b)
 	}
 }
 
@@ -109,7 +110,7 @@ func (l *lossTerm) recentre(stiffness float64) {
 	if l.smooth != nil {
 		return
 	}
-	l.sigma = stiffness * l.level
+	l.sigma = stiffness * l.typicalCurvature
 	copy(l.lastDual, l.slopes)
 	copy(l.forecast, l.slopes)
 	l.subtractTargets(l.u)
@@ -119,23 +120,22 @@ func (l *lossTerm) recentre(stiffness float64) {
 
 // overChunks is overRows with three packed tables of scratch, the first of which holds the chunk's u.
 func (l *lossTerm) overChunks(task func(first, end int, u, a, b table) (float64, float64)) (float64, float64) {
-	s := l.s
-	return s.overRows(func(first, end int) (float64, float64) {
+	return l.overRows(func(first, end int) (float64, float64) {
 		space, ok := l.scratch.Get().(*[3][]float64)
-		if size := min(s.chunk(), s.n) * s.classes; !ok {
+		if size := min(l.chunk(), l.n) * l.classes; !ok {
 			space = &[3][]float64{kernel.Make(size), kernel.Make(size), kernel.Make(size)}
 		}
 		defer l.scratch.Put(space)
-		u := packed(space[0], end-first, s.classes)
-		u.copyFrom(s.rowsOf(l.u, first, end))
-		return task(first, end, u, packed(space[1], u.rows, s.classes), packed(space[2], u.rows, s.classes))
+		u := packed(space[0], end-first, l.classes)
+		u.copyFrom(l.rowsOf(l.u, first, end))
+		return task(first, end, u, packed(space[1], u.rows, l.classes), packed(space[2], u.rows, l.classes))
 	})
 }
 
 // derivatives sets the slopes and curvatures at u, for the rows from first on. The tables are packed.
 func (l *lossTerm) derivatives(slopes, curvatures, u table, first int) {
-	s, end := l.s, first+u.rows
-	b := s.p.B[first:end]
+	end := first + u.rows
+	b := l.p.B[first:end]
 	if l.smooth != nil {
 		l.smooth.Slopes(slopes.data, u.data, b)
 		if smooth, ok := l.smooth.(problems.Smooth); ok {
@@ -149,11 +149,11 @@ func (l *lossTerm) derivatives(slopes, curvatures, u table, first int) {
 		}
 		return
 	}
-	lows, highs, sigma := s.rowsOf(l.low, first, end), s.rowsOf(l.high, first, end), l.sigma
-	if s.classes > 1 {
-		u.level(lows, sigma)
+	lows, highs, sigma := l.rowsOf(l.low, first, end), l.rowsOf(l.high, first, end), l.sigma
+	if l.classes > 1 {
+		u.shiftToZeroSum(lows, sigma)
 	}
-	for c := range s.classes {
+	for c := range l.classes {
 		low, high, slopes, curvatures := lows.class(c), highs.class(c), slopes.class(c), curvatures.class(c)
 		for i, v := range u.class(c) {
 			v *= sigma
@@ -168,12 +168,12 @@ func (l *lossTerm) derivatives(slopes, curvatures, u table, first int) {
 
 // update follows a change in u.
 func (l *lossTerm) update() {
-	s, classes := l.s, float64(l.s.classes)
+	classes := float64(l.classes)
 	slopeSquares, curvature := l.overChunks(func(first, end int, u, slopes, curvatures table) (float64, float64) {
 		l.derivatives(slopes, curvatures, u, first)
-		s.rowsOf(l.u, first, end).copyFrom(u) // levelled rows keep the digits of their differences
-		s.rowsOf(l.slopes, first, end).copyFrom(slopes)
-		s.rowsOf(l.curvatures, first, end).copyFrom(curvatures)
+		l.rowsOf(l.u, first, end).copyFrom(u) // shifted rows keep the digits of their differences
+		l.rowsOf(l.slopes, first, end).copyFrom(slopes)
+		l.rowsOf(l.curvatures, first, end).copyFrom(curvatures)
 		u.setDiagonal(curvatures)
 		return slopes.dot(slopes), floats.Sum(u.data)
 	})
@@ -181,9 +181,10 @@ func (l *lossTerm) update() {
 	if l.smooth == nil {
 		return
 	}
-	l.level = min(l.smooth.MaxCurvature(), l.meanCurvature+l.slopeSize/l.unit+minLevel)
+	// A straight stretch has no curvature, so it counts as turning by its slope over the size of a target.
+	l.typicalCurvature = min(l.smooth.MaxCurvature(), l.meanCurvature+l.slopeSize/l.targetSize+minCurvature)
 	squares, _ := l.overChunks(func(first, end int, u, diagonal, _ table) (sum, _ float64) {
-		diagonal.setDiagonal(s.rowsOf(l.curvatures, first, end))
+		diagonal.setDiagonal(l.rowsOf(l.curvatures, first, end))
 		for k, v := range u.data {
 			v *= diagonal.data[k]
 			sum += v * v
@@ -196,7 +197,7 @@ func (l *lossTerm) update() {
 // along returns the first and second derivative in t of the mean loss at u + t·change.
 func (l *lossTerm) along(t float64, change []float64) (slope, curvature float64) {
 	return l.overChunks(func(first, end int, u, slopes, curvatures table) (float64, float64) {
-		change := l.s.rowsOf(change, first, end)
+		change := l.rowsOf(change, first, end)
 		for c := range u.classes {
 			kernel.Combine(u.class(c), kernel.Splat(t), change.class(c), kernel.One, u.class(c))
 		}
@@ -212,7 +213,7 @@ func (l *lossTerm) drift() float64 {
 	if l.smooth != nil {
 		return 0
 	}
-	squares := l.s.overScores(func(from, to int) (sum float64) {
+	squares := l.overScores(func(from, to int) (sum float64) {
 		for k, y := range l.slopes[from:to] {
 			y -= l.lastDual[from+k]
 			sum += y * y
@@ -233,14 +234,13 @@ func (l *lossTerm) ownGap() float64 {
 // gap is the loss's share of the duality gap, the mean of loss(u) + loss*(y) − y·u, for y = shrink·dual.
 // It follows place.
 func (l *lossTerm) gap(shrink float64, dual []float64) float64 {
-	s := l.s
-	smooth, _ := s.p.Loss.(problems.Smooth)
+	smooth, _ := l.p.Loss.(problems.Smooth)
 	gap, _ := l.overChunks(func(first, end int, u, values, _ table) (sum, _ float64) {
-		b := s.p.B[first:end]
-		s.p.Loss.Values(values.data, u.data, b)
+		b := l.p.B[first:end]
+		l.p.Loss.Values(values.data, u.data, b)
 		for i, value := range values.class(0) {
 			switch y := shrink * dual[first+i]; {
-			case s.classes > 1:
+			case l.classes > 1:
 				sum += value - l.classMinorant(shrink, dual, first+i)
 			case smooth != nil:
 				sum += value + smooth.Conjugate(y, b[i]) - y*u.data[i]
@@ -256,8 +256,8 @@ func (l *lossTerm) gap(shrink float64, dual []float64) float64 {
 // classMinorant is y·u − loss*(y) on row i, for y = shrink·dual. With the probabilities p = y + e_truth, it is
 // the mean under p of cost + u − u_truth, plus the entropy of p for softmax.
 func (l *lossTerm) classMinorant(shrink float64, dual []float64, i int) (sum float64) {
-	n, truth := l.s.n, int(l.s.p.B[i])
-	for c := range l.s.classes {
+	n, truth := l.n, int(l.p.B[i])
+	for c := range l.classes {
 		y := shrink * dual[c*n+i]
 		sum += y * (l.costs[truth][c] + (l.u[c*n+i] - l.u[truth*n+i]))
 		switch {
@@ -273,16 +273,15 @@ func (l *lossTerm) classMinorant(shrink float64, dual []float64, i int) (sum flo
 
 // vanished reports whether a loss that only tends to 0 has come near enough.
 func (l *lossTerm) vanished() bool {
-	s := l.s
-	unbounded := s.penalty.l1+s.p.L2 == 0 || s.p.Intercept
-	return l.smooth != nil && s.p.Loss.Classifies() && unbounded && l.slopeSize < vanishedSlope
+	unbounded := l.penalty.l1+l.p.L2 == 0 || l.p.Intercept
+	return l.smooth != nil && l.p.Loss.Classifies() && unbounded && l.slopeSize < vanishedSlope
 }
 
 // onKink reports whether score k of a kinked loss has a multiplier clear of both sides, which holds it on its kink.
 // A class that has all of a row's probability has no other to be held level with.
 func (l *lossTerm) onKink(k int) bool {
 	high := l.high[k]
-	if l.s.classes > 1 {
+	if l.classes > 1 {
 		high = l.low[k] + 1
 	}
 	return min(l.slopes[k]-l.low[k], high-l.slopes[k]) > kinkMargin

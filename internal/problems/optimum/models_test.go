@@ -262,7 +262,7 @@ func TestCertificateOfModelsHoldsWhenWorkRunsOut(t *testing.T) {
 		p, name := randomModel(seed, 16, 6)
 		o, s := mustSolve(t, p), solverFor(t, p)
 		s.budget = s.pass * float64(5+seed%60)
-		early := s.improve(s.assess(p.Start()))
+		early := s.solveByMultipliers(s.assess(p.Start()))
 		if early.value-o.Value > early.gap+early.rounding+o.Floor {
 			t.Errorf("%s: off by %v, but certified to %v", name, early.value-o.Value, early.gap)
 		}

@@ -1,14 +1,18 @@
 // Package optimum finds a problem's least value with a solver of its own, and certifies it.
 //
 // A problem that is written as formulas has its own file, own.go. One method serves every linear model:
-//   - The method of multipliers (this file) rounds off the kinks of the loss (loss.go) and the penalty (envelope.go).
+//   - The method of multipliers (solver.go) rounds off the kinks of the loss (loss.go) and of the penalty (envelope.go).
+//     Their sum is the augmented Lagrangian (lagrangian.go).
 //   - Newton's method (newton.go) minimises what results, by conjugate gradients (hessian.go) that turn to a
 //     Cholesky factor when it pays (precondition.go).
 //   - The certificate (certificate.go) judges the result without trusting the method.
 //   - Several classes (classes.go) and an intercept (intercept.go) fit the same method.
 //   - Coordinate ascent (ascent.go) and a working set of columns (sift.go) give it a head start on large data.
 //     Where ascent crawls on a linear program, a primal-dual method (primaldual.go) takes its place.
-//   - Nearly dependent columns get a second solve (collinear.go).
+//   - The result is then examined: is the minimum attained (recession.go), and is the minimiser unique (sensitivity.go)?
+//     Nearly dependent columns get a second solve (collinear.go), or a stricter certificate (nullspace.go).
+//
+// model.go holds what all of these read, and work.go the budget that they share.
 //
 // penalty.go lists the penalties that it knows, and contract.go what it needs of a loss. It refuses all else.
 package optimum
@@ -17,13 +21,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
 	"richex/internal/numeric/kernel"
-	"richex/internal/numeric/matrix"
 	"richex/internal/problems"
 	"richex/internal/system/parallel"
 )
@@ -57,12 +59,13 @@ func Bytes(f problems.Objective) float64 {
 	if sifts(p, g) {
 		bytes += float64(p.A.Bytes()) / 2
 	}
-	if _, sparse := p.A.(*matrix.Sparse); sparse && sifts(p, g) {
+	if isSparse(p.A) && sifts(p, g) {
 		bytes += 2 * float64(p.A.Bytes()) // the working set may have most entries, and its operator copies them
 	}
 	size := float64(min((n+n/2)*p.Scores(), d*p.Scores(), maxFactorSize(p.A)) + 2*width)
-	solver := 8*(13*float64(n)+29*float64(d))*classes + 4*size*size
-	if p.Classes > 0 { // a block of the factor, its sides, and the vectors as panels
+	const rowVectors, columnVectors = 14, 33                                           // that the solver holds at once, for each class
+	solver := 8*(rowVectors*float64(n)+columnVectors*float64(d))*classes + 4*size*size // and half a square, for the factor
+	if p.Classes > 0 {                                                                 // a block of the factor, its sides, and the vectors as panels
 		solver += 4*size*size + 24*size*classes + 16*float64(d)*(classes+width)
 	}
 	if ascends(p, g) { // its active rows, and three points
@@ -91,7 +94,7 @@ func Solve(ctx context.Context, pool *parallel.Pool, f problems.Objective, progr
 	}
 	p := f.(*problems.Linear)
 	g, err := describe(p)
-	if err = cmp.Or(err, checkLoss(p.Loss)); err != nil {
+	if err := cmp.Or(err, checkLoss(p.Loss)); err != nil {
 		return nil, err
 	}
 	j := job{ctx: ctx, pool: pool, penalty: g, meter: &meter{}}
@@ -124,36 +127,13 @@ func (shared job) solve(p *problems.Linear) (*Optimum, error) {
 	best := s.search(start)
 	o, doubtful := s.conclude(best)
 	if doubtful {
-		o = s.reconsider(o, best)
+		o = review{s, o, best}.reconsider()
 	}
 	if err := s.ctx.Err(); err != nil {
 		return nil, err
 	}
 	s.meter.finish()
 	return o, nil
-}
-
-// search goes from the start to the best candidate, by the methods that suit the problem.
-func (s *solver) search(start candidate) candidate {
-	s.leads = true
-	last, best := start, start
-	if ascends(s.p, s.penalty) {
-		if last, best = s.ascend(start); last.converged {
-			return last
-		}
-		if s.penalty.thresholds && best.gap > roughGap*best.value {
-			last, best = s.solveByPrimalDual(best)
-		}
-	} else {
-		last = s.assess(start.x)
-	}
-	if sifts(s.p, s.penalty) && !s.spent() {
-		last = s.sift(last)
-	}
-	if last = s.improve(last); last.converged {
-		return last
-	}
-	return last.with(best)
 }
 
 // FeasibleValue is f at a point x that counts as feasible, given value = f(x).
@@ -167,77 +147,4 @@ func (o *Optimum) FeasibleValue(pool *parallel.Pool, p problems.Objective, x []f
 	nearest := slices.Clone(x)
 	p.Set().Project(nearest)
 	return problems.Value(pool, p, nearest)
-}
-
-// conclude describes the candidate that improve returned.
-// It reports whether a flat direction puts its certificate in doubt.
-func (s *solver) conclude(best candidate) (o *Optimum, doubtful bool) {
-	o = &Optimum{X: best.x, Value: best.value, Certificate: best.gap, Attained: true}
-	doubtful = best.strict > best.rounding && !s.loss.vanished()
-	curvature := 0.0
-	if doubtful || !s.hasFreeShift() {
-		var distance float64
-		if distance, curvature = s.isolation(best); distance < math.Inf(1) && !s.hasFreeShift() {
-			o.Unique, o.DistanceFloor = true, distance
-		}
-	}
-	if tail, found := s.recedes(best.x); found {
-		// Along an exponential tail, Newton's model sees half of what is left.
-		o = &Optimum{X: best.x, Value: best.value, Certificate: min(max(2*best.gap, tail), best.value)}
-	}
-	o.Floor = max(o.Certificate, best.rounding)
-	return o, doubtful && curvature < wellConditioned
-}
-
-const (
-	maxRounds     = 60
-	maxIdle       = 5 // rounds that may gain nothing, once stiffening cannot help
-	maxStiffness  = 1e11
-	warmStiffness = 1e3 // the most with which to go on from a point that is only near the solution
-	stiffening    = 10  // from one round to the next
-	minProgress   = 4   // the factor by which a round must cut the gap, or else it has stalled
-)
-
-// improve runs the method of multipliers (Hestenes and Powell, 1969) from the candidate just assessed.
-// Each round is stiffer than the last.
-func (s *solver) improve(best candidate) candidate {
-	lowest, idle := best.bound(), 0 // lowest is a lower bound on f*
-	for last, round := best, 0; round < maxRounds && idle < maxIdle && !s.spent(); round++ {
-		s.recentre(last.x)
-		settled := s.minimise()
-		next := s.assess(s.feasible())
-		stationary := next.excess <= maxExcess
-		if s.plain() {
-			stationary = settled
-		}
-		if stationary {
-			next.gap = s.sharpen(next)
-		}
-		if s.loss.vanished() {
-			next.gap, next.strict = next.value, next.value
-			return next
-		}
-		if !s.plain() {
-			s.noteError(next.gap / next.rounding)
-		}
-		stalled := next.gap >= last.gap/minProgress
-		if stationary && (next.gap <= next.rounding || stalled && next.gap <= next.gapError) {
-			next.converged = true
-			return next
-		}
-		stiffeningIsVain := s.stiffness == maxStiffness || next.gap <= next.gapError || s.plain()
-		if stalled && next.excess >= last.excess/minProgress && stiffeningIsVain {
-			idle++
-		}
-		if next.value <= best.value+best.rounding {
-			best = next
-		}
-		if next.bound() > lowest {
-			lowest = next.bound()
-		}
-		last, s.stiffness = next, min(stiffening*s.stiffness, maxStiffness)
-	}
-	best.strict = min(best.strict, max(best.value-lowest, 0))
-	best.gap = best.strict
-	return best
 }

@@ -223,7 +223,7 @@ func TestCertificateHoldsWhenWorkRunsOut(t *testing.T) {
 		p, name := randomProblem(seed, 30)
 		o, s := mustSolve(t, p), solverFor(t, p)
 		s.budget = s.pass * float64(5+seed%60)
-		early := s.improve(s.assess(p.Start()))
+		early := s.solveByMultipliers(s.assess(p.Start()))
 		if early.value-o.Value > early.gap+early.rounding+o.Floor {
 			t.Errorf("%s: off by %v, but certified to %v", name, early.value-o.Value, early.gap)
 		}

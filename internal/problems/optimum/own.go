@@ -9,6 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"richex/internal/extrap/vector"
 	"richex/internal/numeric/kernel"
 	"richex/internal/problems"
 	"richex/internal/system/parallel"
@@ -36,7 +37,8 @@ func ofOwn(ctx context.Context, pool *parallel.Pool, p *problems.Own, progress f
 	o := &Optimum{X: p.Solution, Source: Given, Attained: true, Unique: true}
 	if p.Solution == nil {
 		var err error
-		if o, err = searchTwice(ctx, pool, p, progress); err != nil {
+		o, err = searchTwice(ctx, pool, p, progress)
+		if err != nil {
 			return nil, err
 		}
 	} else if p.Set() != nil && problems.Violation(p.Set(), o.X, 1) > 0 {
@@ -152,11 +154,10 @@ func (s *search) near(x []float64) []float64 {
 	}
 	for length := nudge; length > unitRoundoff; length /= 10 {
 		floats.AddScaledTo(moved, x, length, move)
-		if value := s.f(g, moved); isFinite(value + kernel.Dot(g, g)) {
+		value := s.f(g, moved)
+		if !vector.NotFinite(value + kernel.Dot(g, g)) {
 			return moved
 		}
 	}
 	return slices.Clone(x)
 }
-
-func isFinite(v float64) bool { return !math.IsNaN(v - v) }
