@@ -107,10 +107,15 @@ func (p *plotter) run(ctx context.Context, args []string) error {
 	}
 	// A folder that lacks what is asked for does not keep the others from being drawn.
 	var lacking []error
+	var names []string
+	for _, folder := range folders {
+		names = append(names, folder.Name)
+	}
+	subfolders := results.FileNames(names)
 	err = saved.Each(ctx, folders, func(folder saved.Folder) error {
 		out := p.out
 		if out != "" && len(folders) > 1 {
-			out = filepath.Join(out, results.FileName(folder.Name))
+			out = filepath.Join(out, subfolders[folder.Name])
 		}
 		err := p.redraw(ctx, folder, out)
 		if errors.Is(err, plotting.ErrNothingToDraw) {

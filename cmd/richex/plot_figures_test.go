@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"richex/internal/analysis"
 	"richex/internal/plotting"
 )
 
@@ -204,4 +205,32 @@ func TestThePageOfTheTalk(t *testing.T) {
 		t.Errorf("the page does not show each of the %d claims once", claims)
 	}
 	mentions(t, w.run(2, "page", "results/svm", "--outline", outlineFile).stderr, listed[0])
+}
+
+// Order 12 sums its 13 solutions with weights of 8191 in all, and ends well above the floor of the plain one.
+func TestTheFloorCoversTheRoundingThatWeightsAmplify(t *testing.T) {
+	w := newWorkspace(t)
+	w.write("c.yaml", `data: {synthetic: {samples: 100, features: 30, decay: 0, noise: 0}}
+problem: squared
+runs: [{method: ridge, lambda: {from: 1e-20, to: 0.1, points: 39}, extrapolate: {over: lambda, orders: [1, 5, 8, 12]}}]`)
+	w.run(0, "run", "c.yaml", "--out", "out")
+	res := w.results("out")
+	run := analysis.Arrange(res)[0]
+	for _, q := range []analysis.Quantity{analysis.Gap, analysis.Distance} {
+		for _, e := range run.Estimates[2:] {
+			highest := 0.0
+			for _, point := range e.Line(analysis.Parameter, q, analysis.Best).Within(0, 1e-9) {
+				highest = max(highest, point.Mean)
+			}
+			if floor := e.Floor(q); highest > floor || highest < floor/1000 {
+				t.Errorf("rounding gives order %d a %s of %g, and its floor is %g", e.Order, q, highest, floor)
+			}
+		}
+		if plain := run.Estimates[0]; plain.Floor(q) != run.Floor(q) {
+			t.Errorf("the plain %s has the floor %g", q, plain.Floor(q))
+		}
+	}
+	if report := w.read("out/report.html"); !strings.Contains(report, "amplified rounding") {
+		t.Error("no figure shows the higher floors")
+	}
 }

@@ -125,6 +125,25 @@ func (r *Run) Floor(q Quantity) float64 {
 	return r.floors[q]
 }
 
+// Floor is the run's floor, or the higher one that the estimate's weights give it by amplifying rounding.
+func (s *Estimate) Floor(q Quantity) float64 {
+	var amplified results.OrderFloor
+	for _, floor := range s.Run.Floors {
+		if s.Estimator == Richardson && floor.Order == s.Order {
+			amplified = floor
+		}
+	}
+	switch {
+	case q == Gap:
+		return max(s.Run.Floor(q), amplified.Gap)
+	case q == Distance:
+		return max(s.Run.Floor(q), amplified.Distance)
+	case s.Run.Pools(q):
+		return max(s.Run.Floor(q), amplified.Distance*amplified.Distance)
+	}
+	return s.Run.Floor(q)
+}
+
 // Has reports whether q was measured.
 func (r *Run) Has(q Quantity) bool {
 	return r.Pools(q) || r.any(func(row *results.Row) float64 { return q.Definition().Of(&row.Values) })

@@ -47,7 +47,7 @@ func (s *Estimate) point(cell []int32, x string, q Quantity) Point {
 	k, diverges := s.divergesAt(p.Parameter)
 	p.Diverged = diverges && (k <= p.K || len(cell) < s.Run.Repeats)
 	p.Y = p.Mean
-	if floor := s.Run.Floor(q); !p.Infeasible {
+	if floor := s.Floor(q); !p.Infeasible {
 		p.Y = max(p.Mean, floor, p.NoiseFloor)
 		p.AtFloor = p.Mean <= max(floor, p.NoiseFloor)
 		p.InNoise = p.AtFloor && p.NoiseFloor > floor

@@ -82,7 +82,7 @@ func (s *Estimate) addFinals(c *results.Curve, end Point) {
 	if s.Run.Pools(Bias) {
 		bias := at(Bias)
 		c.Bias, c.Variance = results.Known(bias.Mean), results.Known(at(Variance).Mean)
-		c.BiasFloor = results.Known(max(bias.NoiseFloor, s.Run.Floor(Bias)))
+		c.BiasFloor = results.Known(max(bias.NoiseFloor, s.Floor(Bias)))
 		shown = append(shown, Bias)
 	}
 	standardErrors := map[string]float64{}

@@ -23,6 +23,7 @@ func (d *driver) results() *results.Results {
 	for i, outcome := range d.outcomes {
 		name := d.tasks[i].run.Name
 		summary.Runs = append(summary.Runs, describeRun(d.tasks[i], outcome, d.first.optimum))
+		summary.Runs[i].Floors = d.amplifiedFloors(d.tasks[i].run)
 		summary.Times.Runs += outcome.Seconds
 		if len(outcome.Optima) > max(len(summary.Optima), 1) {
 			summary.Optima = outcome.Optima

@@ -8,7 +8,6 @@ import (
 
 	"richex/internal/analysis"
 	"richex/internal/config"
-	"richex/internal/plotting/chart"
 )
 
 // bandOf is the band around a run's curves.
@@ -22,24 +21,12 @@ func (p panel) bandOf(r run) analysis.Band {
 // bandAt gives the ends of a trace's band, raised to the floor.
 // An interval of the mean that reaches below 0 runs off a logarithmic axis instead, which need not then span the floor.
 func (p panel) bandAt(t trace, point analysis.Point) (low, high float64) {
-	band, floor := p.bandOf(t.run), max(t.Floor(p.y), point.NoiseFloor)
+	band, floor := p.bandOf(t.run), max(t.estimate.Floor(p.y), point.NoiseFloor)
 	low, high = t.estimate.Band(point, p.y, band)
 	if band == analysis.CI95 && low < 0 && !point.AtFloor {
 		return 0, high
 	}
 	return max(low, floor), max(high, floor)
-}
-
-const noiseFloorLabel = "noise floor"
-
-// noiseFloor shades what lies below the floor of a line of the bias.
-func noiseFloor(line analysis.Line) chart.Series {
-	s := chart.Series{Label: noiseFloorLabel, Colour: chart.Grey, Dash: chart.Dotted, Thin: true, Backdrop: true}
-	for _, point := range line.Where(analysis.Point.Sound) {
-		s.X, s.Y = append(s.X, point.X), append(s.Y, point.NoiseFloor)
-	}
-	s.Low, s.High = make([]float64, len(s.X)), s.Y
-	return s
 }
 
 // statistic says what the line and the band of a repeated run are.

@@ -3,6 +3,7 @@ package plotting
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"richex/internal/analysis"
 	"richex/internal/config"
@@ -23,9 +24,9 @@ func compose(f config.Figure, runs []run, opts Options) design {
 	}
 	size := f.Size()
 	d.Size = chart.Size{Width: size.Width, Height: size.Height, DPI: size.DPI}
-	d.Caption = cmp.Or(chart.Math(f.Caption), d.explanation())
+	d.Caption, d.Explained = chart.Math(f.Caption), f.Caption == ""
 	if repeats := d.repeats(); repeats != "" {
-		d.Caption += " Curves show the " + repeats + "."
+		d.Caption = strings.TrimSpace(d.Caption + " Curves show the " + repeats + ".")
 	}
 	return d
 }

@@ -85,12 +85,11 @@ func (p panel) curves(pens chart.Pens) chart.Figure {
 		}
 	}
 	guided := f.X.Log && f.Y.Log && p.wish.Y.Scale != "linear"
-	var noiseFloors []chart.Series
+	var floors []chart.Series // of single curves
+	var lines []analysis.Line
 	for i, t := range p.traces {
 		line := p.line(t)
-		if p.y == analysis.Bias && t.Pools(p.y) && !t.baseline {
-			noiseFloors = append(noiseFloors, noiseFloor(line))
-		}
+		lines, floors = append(lines, line), append(floors, p.ownFloors(t, line)...)
 		s := p.series(t, line)
 		p.dress(&s, t, pens)
 		f.Series, f.Floor = append(f.Series, s), max(f.Floor, t.Floor(p.y))
@@ -102,20 +101,21 @@ func (p panel) curves(pens chart.Pens) chart.Figure {
 		}
 	}
 	if p.linear && p.x != analysis.Parameter && p.xRange == (chart.Range{}) {
-		f.X.Range.Max = endOfDescent(f)
+		f.X.Range.Max = endOfDescent(lines)
 	}
-	f.Series = append(f.Series, noiseFloors...)
+	f.Series = append(f.Series, floors...)
 	return f
 }
 
 // endOfDescent is a little past the x from which all curves stay at the floor. It is nil if that is near their end.
-func endOfDescent(f chart.Figure) *float64 {
+func endOfDescent(lines []analysis.Line) *float64 {
 	const room, worthCutting = 1.25, 0.6
 	var descent, end float64
-	for _, s := range f.Series {
-		for i, x := range s.X {
-			if end = max(end, x); i == 0 || s.Y[i] > f.Floor || s.Y[i-1] > f.Floor {
-				descent = max(descent, x)
+	for _, line := range lines {
+		for i, point := range line {
+			end = max(end, point.X)
+			if i == 0 || !point.AtFloor || !line[i-1].AtFloor {
+				descent = max(descent, point.X)
 			}
 		}
 	}
@@ -171,7 +171,7 @@ func (p panel) series(t trace, line analysis.Line) (s chart.Series) {
 		case point.AtEdge:
 			mark = chart.AtEdge
 		}
-		y = max(y, t.Floor(p.y))
+		y = max(y, t.estimate.Floor(p.y))
 		s.X, s.Y, s.Marks = append(s.X, point.X), append(s.Y, y), append(s.Marks, mark)
 		if p.bandOf(t.run) != analysis.NoBand {
 			low, high := y, y
@@ -185,7 +185,7 @@ func (p panel) series(t trace, line analysis.Line) (s chart.Series) {
 		}
 	}
 	s.Dots, s.Runaway = len(line) <= mostDots && !t.baseline, alongK && slices.Contains(s.Marks, chart.Diverged)
-	s.Thin, s.Baseline = t.baseline, t.baseline
+	s.Thin, s.Baseline, s.Remark = t.baseline, t.baseline, p.remark(t)
 	switch {
 	case s.Runaway || len(line) == 0 && len(t.Divergences) > 0:
 		s.Absence = "diverged"

@@ -14,7 +14,7 @@ func filters(runs []run) (designs []design) {
 	for _, r := range runs {
 		if r.Direct() && r.extrapolates() {
 			d := r.alone(config.Panel{Draw: config.DrawFilter}, r.label+"; spectral filter of each order")
-			d.Name = withSuffix("spectral-filter", r.label)
+			d.Name = withSuffix("spectral-filter", r.fileName)
 			d.Caption = "Least squares keeps all of each eigendirection of AᵀA/n. " +
 				"Higher orders come nearer to that where the eigenvalue is large."
 			designs = append(designs, d)

@@ -66,7 +66,8 @@ func (r run) heading() string {
 func (g group) fileName() string {
 	x := g.x
 	if x == analysis.Parameter {
-		x = results.FileName(g.subjects[0].ParameterName)
+		parameter := g.subjects[0].ParameterName
+		x = results.FileNames([]string{parameter})[parameter] // defaults numbers the figures if two then collide
 	}
 	name := strings.ReplaceAll(string(g.y), "_", "-") + "-vs-" + x
 	switch {
@@ -82,7 +83,7 @@ func withSuffix(name, suffix string) string {
 	if suffix == "" {
 		return name
 	}
-	return name + "-" + results.FileName(suffix)
+	return name + "-" + suffix
 }
 
 // estimateLabel names an estimate in a legend.
@@ -185,30 +186,16 @@ func (p panel) footnote(t trace) string {
 	return ""
 }
 
-// explanation is the caption of a figure for which the user gives none.
-func (d design) explanation() string {
-	var linear, schedule, guides, baselines, noise bool
-	var floor float64
-	for i, f := range d.Axes() {
-		p := d.panels[i]
-		linear, schedule, guides = linear || p.linear, schedule || p.schedule, guides || len(f.Guides) > 0
-		baselines = baselines || len(p.subjects()) < len(p.runs())
-		noise = noise || slices.ContainsFunc(f.Series, func(s chart.Series) bool { return s.Label == noiseFloorLabel })
-		if slices.ContainsFunc(f.Series, func(s chart.Series) bool { return slices.Contains(s.Y, f.Floor) }) {
-			floor = max(floor, f.Floor)
-		}
+// remark says how to read a trace, where that is not the usual way.
+func (p panel) remark(t trace) string {
+	semiLog := p.linear && p.wish.Y.Scale != "linear" && !p.y.Definition().Linear
+	switch {
+	case t.baseline:
+		return "Thin lines are runs without extrapolation, which the axes do not follow."
+	case t.choice.Schedule:
+		return "Each point is a run of k iterations with the λ of the grid that is nearest to the schedule's."
+	case semiLog && p.x != analysis.Parameter:
+		return "On these axes, linear convergence is a straight line."
 	}
-	var sentences []string
-	say := func(applies bool, sentence string) {
-		if applies {
-			sentences = append(sentences, sentence)
-		}
-	}
-	say(linear, "Against a linear k, linear convergence is a straight line.")
-	say(schedule, "Each point is a run of k iterations with the λ of the grid that is nearest to the schedule's.")
-	say(guides, "Dashed lines show slopes; their height means nothing.")
-	say(baselines, "Thin lines are runs without extrapolation, which the axes do not follow.")
-	say(noise, "Each curve has a noise floor, which noise alone exceeds at most once in 20 times. A lower bias is drawn at it.")
-	say(floor > 0, fmt.Sprintf("Values below %.1e are not known, and are drawn at that floor.", floor))
-	return strings.Join(sentences, " ")
+	return ""
 }

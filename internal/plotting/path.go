@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 
 	"richex/internal/analysis"
 	"richex/internal/config"
@@ -17,7 +16,7 @@ func paths(runs []run) (designs []design) {
 	const leastForCloseUp = 6 // iterations
 	runs = slices.DeleteFunc(slices.Clone(runs), func(r run) bool { return !r.hasPath() })
 	for _, r := range runs {
-		suffix := r.label
+		suffix := r.fileName
 		if len(runs) == 1 {
 			suffix = ""
 		}
@@ -25,7 +24,7 @@ func paths(runs []run) (designs []design) {
 			subtitle = r.label + "; estimates at the checkpoints" + subtitle
 			d := r.alone(config.Panel{Draw: config.DrawPath, First: first}, subtitle)
 			d.Name = withSuffix(name, suffix)
-			d.Caption = r.pathCaption()
+			d.Explained = true
 			if d.X.Range.Min != nil {
 				designs = append(designs, d)
 			}
@@ -36,21 +35,6 @@ func paths(runs []run) (designs []design) {
 		}
 	}
 	return designs
-}
-
-func (r run) pathCaption() string {
-	var sentences []string
-	if r.res.Summary.Landscape.Gap != nil {
-		sentences = append(sentences, "Grey lines are contours of f.")
-	}
-	if r.Over == config.OverIterations {
-		sentences = append(sentences, "Extrapolation carries on in the direction in which the estimates move.",
-			"That helps if the direction is steady, and not if it turns.")
-	}
-	if r.Repeats > 1 {
-		sentences = append(sentences, "The first repeat is drawn.")
-	}
-	return strings.Join(sentences, " ")
 }
 
 func (r run) hasPath() bool {
@@ -156,6 +140,9 @@ func (p panel) track(t trace) chart.Series {
 		line = t.estimate.Line(p.x, p.y, analysis.At(line.Last().Parameter))
 	}
 	s := chart.Series{Thin: true, Dots: true}
+	if t.Repeats > 1 {
+		s.Remark = "The first repeat is drawn."
+	}
 	add := func(at []float64, mark chart.Mark, detail string) {
 		s.X, s.Y = append(s.X, at[0]), append(s.Y, at[1])
 		s.Marks, s.Details = append(s.Marks, mark), append(s.Details, detail)
@@ -189,6 +176,8 @@ func jumps(plain, extrapolated chart.Series) chart.Series {
 	const most = 12
 	s := chart.Series{Label: chart.Math("jump at the same $k$"), Colour: chart.Black, Dash: chart.Dotted}
 	s.Thin, s.Backdrop = true, true
+	s.Remark = "Extrapolation carries on in the direction in which the estimates move. " +
+		"That helps if the direction is steady, and not if it turns."
 	for i := len(extrapolated.X) - 1; i >= 0; i -= 1 + len(extrapolated.X)/most {
 		if j := slices.Index(plain.Details, extrapolated.Details[i]); j >= 0 {
 			s.X = append(s.X, plain.X[j], extrapolated.X[i], math.NaN())

@@ -225,7 +225,7 @@ func (v view) groups(runs []run, opts Options) (groups []group) {
 		subjects, plain = append(subjects, plain...), nil
 	}
 	for _, some := range v.split(subjects, opts.Together) {
-		groups = append(groups, group{v, some[0].label, some, baselines})
+		groups = append(groups, group{v, some[0].fileName, some, baselines})
 	}
 	for some := range slices.Chunk(plain, maxPlainRuns) {
 		groups = append(groups, group{v, "baselines", some, nil})
@@ -295,7 +295,7 @@ func (g group) design(opts Options) design {
 	if repeats := d.repeats(); repeats != "" {
 		d.Subtitle = strings.TrimPrefix(d.Subtitle+"; "+repeats, "; ")
 	}
-	d.Caption = d.explanation()
+	d.Explained = true
 	return d
 }
 

@@ -72,6 +72,9 @@ func TestFiguresFollowTheShapeOfTheResults(t *testing.T) {
 		{Options{Runs: []string{"b"}}, lasso, "gap-vs-k gap-vs-k-schedule gap-vs-lambda"},
 		{Options{Together: true}, lasso, "gap-vs-k gap-vs-k-schedule gap-vs-lambda"},
 		{Options{}, []made.Run{ridge()}, "gap-vs-lambda bias-vs-lambda variance-vs-lambda risk-vs-lambda spectral-filter"},
+		{Options{}, []made.Run{made.PowerLaw("Halpern"), made.PowerLaw("heavy ball"), made.PowerLaw("Heavy ball")},
+			"gap-vs-k-halpern gap-vs-k-" + results.FileName("heavy ball") + " gap-vs-k-" + results.FileName("Heavy ball") +
+				" gap-vs-k-linear-halpern gap-vs-k-linear-" + results.FileName("heavy ball") + " gap-vs-k-linear-" + results.FileName("Heavy ball")},
 		{Options{Y: "risk"}, []made.Run{ridge()}, "risk-vs-lambda"},
 	} {
 		var names []string
@@ -163,8 +166,11 @@ func TestPathHasTheIteratesAndTrueContours(t *testing.T) {
 		t.Errorf("%+v", extrapolated)
 	}
 	circles := map[float64]bool{}
-	for i := 0; i < len(rings.X); i += 3 {
+	for i := range len(rings.X) - 1 {
 		from, to := math.Hypot(rings.X[i], rings.Y[i]), math.Hypot(rings.X[i+1], rings.Y[i+1])
+		if math.IsNaN(from + to) {
+			continue
+		}
 		if math.Abs(from-to) > 0.005 {
 			t.Fatalf("the segment from (%g, %g) follows no contour", rings.X[i], rings.Y[i])
 		}

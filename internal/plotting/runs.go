@@ -24,6 +24,7 @@ type run struct {
 	*analysis.Run
 	res       *results.Results
 	label     string
+	fileName  string               // its label, as it stands in the names of files
 	seeds     bool                 // as in its Source
 	estimates []*analysis.Estimate // those of the orders chosen
 }
@@ -52,11 +53,12 @@ func RunsOf(sources []Source) (runs []config.Run) {
 
 // choose keeps the runs and orders that the options name.
 func choose(sources []Source, opts Options) (runs []run, err error) {
-	var names []string
+	var names, labels []string
 	var orders []int
 	for _, source := range sources {
 		for _, r := range analysis.Arrange(source.Results) {
-			if names = append(names, r.Name); !chosen(opts.Runs, r.Name) {
+			names, labels = append(names, r.Name), append(labels, source.labelOf(r.Name))
+			if !chosen(opts.Runs, r.Name) {
 				continue
 			}
 			kept := run{Run: r, res: source.Results, label: source.labelOf(r.Name), seeds: source.Seeds}
@@ -67,6 +69,10 @@ func choose(sources []Source, opts Options) (runs []run, err error) {
 			}
 			runs = append(runs, kept)
 		}
+	}
+	fileNames := results.FileNames(labels) // of all, so that a name does not depend on the choice
+	for i := range runs {
+		runs[i].fileName = fileNames[runs[i].label]
 	}
 	return runs, opts.CheckChoice(names, orders)
 }

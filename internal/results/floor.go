@@ -10,6 +10,14 @@ const (
 	Rebounded = "rebounded"
 )
 
+// An OrderFloor is the gap and the distance that rounding alone can give Richardson's estimate of an order,
+// whose weights amplify it. The optimum's own floors hold where they are higher.
+type OrderFloor struct {
+	Order    int     `json:"order"`
+	Gap      float64 `json:"gap"`
+	Distance float64 `json:"distance"`
+}
+
 // FloorMargin is how many times the floor a value must exceed to be told from it.
 const FloorMargin = 10
 

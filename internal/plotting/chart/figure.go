@@ -24,6 +24,9 @@ type Figure struct {
 	Floor    float64  // if positive, what lies below it is shaded
 	Notes    []string // under the legend
 
+	// Explained adds to the Caption how to read what is drawn in the end: the series' Remarks, the guides and the floor.
+	Explained bool
+
 	// Panels stand in place of the figure's own axes. Each gives its Subtitle, axes, Series, Guides and Floor.
 	// Series that have the same label and look share an entry of the legend.
 	Panels  []Figure
@@ -76,6 +79,7 @@ type Range struct{ Min, Max *float64 }
 type Series struct {
 	Label     string // without one it stays out of the legend
 	Note      string // a footnote to the label
+	Remark    string // for the caption of an Explained figure, if the series can be seen
 	Absence   string // why it cannot be seen, should that be so; by default, on which side of the axes it lies
 	X, Y      []float64
 	Low, High []float64 // a band

@@ -8,92 +8,124 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 )
 
-// paintGuides draws each guide, and its label, where they cover the least.
-func (d *panel) paintGuides() {
-	if len(d.Guides) == 0 {
-		return
-	}
-	var obstacles, thin [][]vg.Point // a guide may cross a thin line, which counts half for its label
-	for _, s := range d.Series {
-		if s.Thin {
-			thin = append(thin, d.lines(s)...)
-		} else {
-			obstacles = append(obstacles, d.lines(s)...)
-		}
-	}
-	lines := make([][]vg.Point, len(d.Guides))
-	for i, g := range d.Guides {
-		lines[i] = d.clearestLine(g, obstacles)
-		obstacles = append(obstacles, lines[i])
-	}
-	for i, g := range d.Guides {
-		s, line := d.Series[g.Series], lines[i]
-		if line == nil {
-			continue
-		}
-		style := d.style(0.9, s.colour(), draw.XLeft)
-		size := vg.Point{X: style.Width(g.Label), Y: 0.85 * d.fontSize}
-		box := d.clearestBox(line[0], line[1], size, slices.Concat(obstacles, obstacles, thin))
-		if g.Optional && crossings(box, obstacles) > 0 {
-			continue
-		}
-		d.scene.Class = "guide " + s.class
-		d.frame.StrokeLines(draw.LineStyle{Color: s.colour(), Width: d.fontSize / 13, Dashes: guideDashes}, line)
-		d.frame.FillText(style, box.Min.Add(vg.Point{Y: 0.15 * d.fontSize}), g.Label)
-		outline := corners(box)
-		obstacles = append(obstacles, append(outline, outline[0], outline[2]))
-	}
+// A placedGuide is a guide's line and label on the page.
+type placedGuide struct {
+	line  []vg.Point
+	label tag
 }
 
 var guideDashes = []vg.Length{3.5, 3}
 
-// clearestBox is a box beside a line that the fewest obstacles cross. Of equals, it is above the line's middle.
-func (d *panel) clearestBox(from, to, size vg.Point, obstacles [][]vg.Point) (best vg.Rectangle) {
-	const gap = 1.5
-	// These put a corner of the box at a point of the line, above it or below.
-	above, below := vg.Point{X: gap, Y: gap}, vg.Point{X: -size.X - gap, Y: -size.Y - gap}
-	if to.Y > from.Y {
-		above.X, below.X = below.X, above.X
-	}
-	var places []vg.Point
-	for _, side := range []vg.Point{above, below} {
-		for _, along := range []vg.Length{0.5, 0.65, 0.35, 0.8, 0.2, 1, 0} {
-			places = append(places, from.Add(to.Sub(from).Scale(along)).Add(side))
-		}
-		places = append(places,
-			to.Add(vg.Point{X: gap, Y: -size.Y / 2}), from.Sub(vg.Point{X: size.X + gap, Y: size.Y / 2}))
-	}
-	fewest := math.MaxInt
-	for _, place := range places {
-		place.X = max(min(place.X, d.frame.Max.X-size.X-gap), d.frame.Min.X+gap)
-		place.Y = max(min(place.Y, d.frame.Max.Y-size.Y-gap), d.frame.Min.Y+gap)
-		box := vg.Rectangle{Min: place, Max: place.Add(size)}
-		if count := crossings(box, obstacles); count < fewest {
-			best, fewest = box, count
-		}
-	}
-	return best
-}
+// The white space, in points, between other ink and the middle of a guide's line, or the box of its label.
+const lineClearance, labelClearance = 1.8, 1
 
-func crossings(box vg.Rectangle, lines [][]vg.Point) (count int) {
-	area := draw.Canvas{Rectangle: box}
-	for _, line := range lines {
-		for i := range len(line) - 1 {
-			a, b := line[i], line[i+1]
-			near := max(a.X, b.X) >= box.Min.X && min(a.X, b.X) <= box.Max.X &&
-				max(a.Y, b.Y) >= box.Min.Y && min(a.Y, b.Y) <= box.Max.Y
-			if near && len(area.ClipLinesXY(line[i:i+2])) > 0 {
-				count++
-				break
+// paintGuides draws each guide where its label touches nothing. Those that must be drawn choose first.
+func (d *panel) paintGuides() {
+	if len(d.Guides) == 0 {
+		return
+	}
+	taken := d.ink()
+	for _, optional := range []bool{false, true} {
+		for _, g := range d.Guides {
+			if g.Optional != optional {
+				continue
+			}
+			if placed, found := d.place(g, taken); found {
+				d.paintGuide(placed, d.Series[g.Series])
+				taken.bold = append(taken.bold, obstacle{points: placed.line})
+				taken.labels = append(taken.labels, filled(placed.label.box()))
 			}
 		}
 	}
-	return count
 }
 
-// clearestLine lays a guide above its series or below it, on all its stretch or a part, so that it touches no obstacle.
-// If it cannot, it lies above the whole stretch, or is nil if the guide is Optional.
-func (d *panel) clearestLine(g Guide, obstacles [][]vg.Point) (first []vg.Point) {
+// An ink is what a panel holds already. A guide's label avoids all of it, but its line may cross what is faint.
+type ink struct{ labels, bold, faint obstacles }
+
+func (d *panel) ink() (taken ink) {
+	for _, s := range d.Series {
+		for _, line := range d.lines(s) {
+			o := obstacle{line, d.lineStyle(s).Width / 2}
+			if s.Thin {
+				taken.faint = append(taken.faint, o)
+			} else {
+				taken.bold = append(taken.bold, o)
+			}
+		}
+		for at, m := range d.marks(s) {
+			taken.faint = append(taken.faint, obstacle{[]vg.Point{at, at}, m.radius + m.edge/2})
+		}
+	}
+	if d.showsFloor() {
+		taken.labels = obstacles{filled(d.floorTag().box())}
+	}
+	return taken
+}
+
+func (d *panel) paintGuide(g placedGuide, s Series) {
+	d.scene.Class = "guide " + s.class
+	d.frame.StrokeLines(draw.LineStyle{Color: s.colour(), Width: d.fontSize / 13, Dashes: guideDashes}, g.line)
+	g.label.paint(d.frame)
+	d.placedGuides = append(d.placedGuides, g)
+}
+
+// place finds the first line that touches no curve or label, and has room for its own label beside it.
+// A guide that is not Optional may cross curves if it has to, and its label moves as far away as it must.
+func (d *panel) place(g Guide, taken ink) (placedGuide, bool) {
+	const nearest, stride = 2 * labelClearance, 4 // points between the line and the label
+	lines, farthest := d.guideLines(g), vg.Length(nearest)
+	for _, avoided := range []obstacles{taken.labels, taken.bold} {
+		clearOf := slices.DeleteFunc(slices.Clone(lines), avoided.touch)
+		if len(clearOf) > 0 || g.Optional {
+			lines = clearOf
+		}
+	}
+	if len(lines) == 0 {
+		return placedGuide{}, false
+	}
+	if !g.Optional {
+		farthest = max(d.frame.Size().X, d.frame.Size().Y)
+	}
+	label := tag{text: g.Label, style: d.style(0.9, d.Series[g.Series].colour(), draw.XLeft)}
+	size, all := label.box().Size(), slices.Concat(taken.labels, taken.bold, taken.faint)
+	for gap := vg.Length(nearest); gap <= farthest; gap += stride {
+		for _, line := range lines {
+			for _, label.corner = range d.cornersBeside(line, size, gap) {
+				room := grown(label.box(), labelClearance)
+				if !(obstacle{points: line}).enters(room) && !all.enter(room) {
+					return placedGuide{line, label}, true
+				}
+			}
+		}
+	}
+	label.corner = d.cornersBeside(lines[0], size, nearest)[0] // there is no room for it
+	return placedGuide{lines[0], label}, !g.Optional
+}
+
+// cornersBeside lists the bottom left corners of boxes that lie a gap away from a line, held inside the frame.
+// The best come first: above the line's middle, then towards its ends, then below it, and last beyond its ends.
+func (d *panel) cornersBeside(line []vg.Point, size vg.Point, gap vg.Length) (places []vg.Point) {
+	from, to := line[0], line[1]
+	above, below := vg.Point{X: gap / 2, Y: gap}, vg.Point{X: -size.X - gap/2, Y: -size.Y - gap}
+	if to.Y > from.Y {
+		above.X, below.X = below.X, above.X
+	}
+	for _, side := range []vg.Point{above, below} {
+		for _, along := range []vg.Length{0.5, 0.6, 0.4, 0.7, 0.3, 0.8, 0.2, 0.9, 0.1, 1, 0} {
+			places = append(places, from.Add(to.Sub(from).Scale(along)).Add(side))
+		}
+	}
+	places = append(places, to.Add(vg.Point{X: gap, Y: -size.Y / 2}), from.Sub(vg.Point{X: size.X + gap, Y: size.Y / 2}))
+	inside := grown(d.frame.Rectangle, -labelClearance)
+	for i, p := range places {
+		places[i].X = max(min(p.X, inside.Max.X-size.X), inside.Min.X)
+		places[i].Y = max(min(p.Y, inside.Max.Y-size.Y), inside.Min.Y)
+	}
+	return places
+}
+
+// guideLines lists where a guide may lie: on all its stretch or a part, above its series or below it.
+func (d *panel) guideLines(g Guide) (lines [][]vg.Point) {
 	const shortest = 12 // points
 	at := func(share float64) float64 { return g.From * math.Pow(g.To/g.From, share) }
 	for _, part := range [][2]float64{{0, 1}, {0.4, 1}, {0, 0.6}} {
@@ -101,34 +133,12 @@ func (d *panel) clearestLine(g Guide, obstacles [][]vg.Point) (first []vg.Point)
 			shortened := g
 			shortened.From, shortened.To = at(part[0]), at(part[1])
 			clipped := d.frame.ClipLinesXY(d.guideLine(shortened, side))
-			if len(clipped) == 0 || len(clipped[0]) != 2 || distance(clipped[0][0], clipped[0][1]) < shortest {
-				continue
-			}
-			if !touches(clipped[0][0], clipped[0][1], obstacles) {
-				return clipped[0]
-			}
-			if first == nil && !g.Optional {
-				first = clipped[0]
+			if len(clipped) > 0 && len(clipped[0]) == 2 && distance(clipped[0][0], clipped[0][1]) >= shortest {
+				lines = append(lines, clipped[0])
 			}
 		}
 	}
-	return first
-}
-
-// touches reports whether any line enters the narrow strip round a segment.
-func touches(from, to vg.Point, lines [][]vg.Point) bool {
-	const halfWidth = 2.5
-	length := vg.Length(distance(from, to))
-	along := to.Sub(from).Scale(1 / length)
-	turned := make([][]vg.Point, len(lines)) // so that the segment runs level from the origin
-	for i, line := range lines {
-		turned[i] = make([]vg.Point, len(line))
-		for j, p := range line {
-			p = p.Sub(from)
-			turned[i][j] = vg.Point{X: p.Dot(along), Y: p.Y*along.X - p.X*along.Y}
-		}
-	}
-	return crossings(vg.Rectangle{Min: vg.Point{Y: -halfWidth}, Max: vg.Point{X: length, Y: halfWidth}}, turned) > 0
+	return lines
 }
 
 // guideLine lays the guide clear of its series' points: above them if side is 1, and below if it is −1.

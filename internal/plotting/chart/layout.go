@@ -31,6 +31,7 @@ func (f Figure) draw() *drawing {
 	// A panel as wide as a journal's column gets text of 9 points.
 	panelInches := f.width() / float64(f.columns())
 	d.paint(vg.Length(min(max(3+1.8*panelInches, 7), 10.5)))
+	d.Caption = d.caption()
 	return d
 }
 

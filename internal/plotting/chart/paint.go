@@ -2,6 +2,7 @@ package chart
 
 import (
 	"image/color"
+	"iter"
 	"math"
 	"slices"
 
@@ -22,8 +23,8 @@ var (
 func (d *panel) paint(xTicks, yTicks []tick) {
 	c := d.frame
 	d.scene.Class = scaleClass
-	d.paintFloor()
 	d.paintTicks(xTicks, yTicks)
+	d.paintFloor()
 	for _, layer := range []func(Series){d.paintBand, d.paintLine, d.paintMarks} {
 		for _, s := range d.Series {
 			d.scene.Class = "curve " + s.class
@@ -43,14 +44,20 @@ const scaleClass = "scale"
 
 const floorLabel = "floor of precision"
 
+func (d *panel) showsFloor() bool { return d.Floor > 0 && d.Y.position(d.Floor) > d.y.low }
+
+func (d *panel) floorTag() tag {
+	return tag{floorLabel, d.style(0.75, darkGrey, draw.XLeft), d.frame.Min.Add(vg.Point{X: 3, Y: 0.05 * d.fontSize})}
+}
+
 func (d *panel) paintFloor() {
 	c := d.frame
-	if d.Floor <= 0 || !(d.Y.position(d.Floor) > d.y.low) {
+	if !d.showsFloor() {
 		return
 	}
 	top := min(c.Y(d.y.share(d.Y.position(d.Floor))), c.Max.Y)
 	c.FillPolygon(floorColour, corners(vg.Rectangle{Min: c.Min, Max: vg.Point{X: c.Max.X, Y: top}}))
-	c.FillText(d.style(0.75, darkGrey, draw.XLeft), c.Min.Add(vg.Point{X: 3, Y: 0.25 * d.fontSize}), floorLabel)
+	d.floorTag().paint(c)
 }
 
 const tickLength = 3.5 // of a labelled tick, in points
@@ -217,15 +224,27 @@ func (d *panel) shows(s Series) bool {
 }
 
 func (d *panel) paintMarks(s Series) {
-	var previous vg.Point
-	var previousMark Mark
-	for _, stretch := range d.stretches(s) {
-		for _, i := range stretch {
-			p, mark := d.spot(s, i), s.mark(i)
-			needsDot := s.Dots || s.NoLine || len(stretch) == 1
-			crowded := mark == previousMark && distance(p, previous) < 2*float64(markers[mark].radius)
-			if (mark != Unmarked || needsDot) && !crowded && d.frame.Contains(p) {
-				markers[mark].paint(d.frame, p, s.colour())
+	for at, m := range d.marks(s) {
+		m.paint(d.frame, at, s.colour())
+	}
+}
+
+// marks gives the place and the marker of each point that gets one. Of a crowd, only some do.
+func (d *panel) marks(s Series) iter.Seq2[vg.Point, marker] {
+	return func(yield func(vg.Point, marker) bool) {
+		var previous vg.Point
+		var previousMark Mark
+		for _, stretch := range d.stretches(s) {
+			for _, i := range stretch {
+				p, mark := d.spot(s, i), s.mark(i)
+				needsDot := s.Dots || s.NoLine || len(stretch) == 1
+				crowded := mark == previousMark && distance(p, previous) < 2*float64(markers[mark].radius)
+				if mark == Unmarked && !needsDot || crowded || !d.frame.Contains(p) {
+					continue
+				}
+				if !yield(p, markers[mark]) {
+					return
+				}
 				previous, previousMark = p, mark
 			}
 		}

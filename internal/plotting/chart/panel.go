@@ -15,6 +15,8 @@ type panel struct {
 	x, y     scale
 	frame    draw.Canvas // the area inside the axes
 	borrowsY bool        // its left neighbour labels the y axis for both
+
+	placedGuides []placedGuide // those that were painted
 }
 
 // newPanels settles the axes of a figure's panels. Their frames are provisional: enough to tell what they show.

@@ -29,6 +29,23 @@ func (d *sheet) style(size vg.Length, colour color.Color, align text.XAlignment)
 
 func (d *sheet) tickStyle(align text.XAlignment) text.Style { return d.style(0.9, Black, align) }
 
+// A tag is one line of text, placed by the bottom left corner of its box.
+type tag struct {
+	text   string
+	style  text.Style
+	corner vg.Point
+}
+
+// box holds all of the tag's ink, its scripts included.
+func (t tag) box() vg.Rectangle {
+	width, ascent, descent := t.style.Handler.Box(t.text, t.style.Font)
+	return vg.Rectangle{Min: t.corner, Max: t.corner.Add(vg.Point{X: width, Y: ascent + descent})}
+}
+
+func (t tag) paint(c draw.Canvas) {
+	c.FillText(t.style, t.corner.Add(vg.Point{Y: t.style.Handler.Extents(t.style.Font).Descent}), t.text)
+}
+
 // A paragraph is lines of text in one style.
 type paragraph struct {
 	lines []string
