@@ -50,6 +50,8 @@ type parser struct {
 	rest  string
 	spans []Span
 	err   error // the first
+
+	alphabet alphabet // inside \mathbb or the like
 }
 
 func (p *parser) fail(err error) { p.err = cmp.Or(p.err, err) }
@@ -109,12 +111,13 @@ func (p *parser) atom(style Style) {
 	}
 }
 
-// symbol writes a character, in italics only if it is a letter.
+// symbol writes a character, in italics only if it is a letter in its usual form.
 func (p *parser) symbol(character string, style Style) {
-	if !strings.ContainsFunc(character, unicode.IsLetter) {
+	form := strings.Map(p.alphabet.form, character)
+	if form != character || !strings.ContainsFunc(character, unicode.IsLetter) {
 		style &^= Italic
 	}
-	p.write(character, style)
+	p.write(form, style)
 }
 
 var (
@@ -127,7 +130,7 @@ var (
 		"infty": "∞", "cdot": "·", "to": "→", "neq": "≠", "partial": "∂", "dots": "…", "ldots": "…", "star": "*",
 		"ast": "*", "times": "×", "pm": "±", "le": "≤", "leq": "≤", "ge": "≥", "geq": "≥", "approx": "≈", "sim": "~",
 		"ell": "ℓ", "sum": "∑", "prod": "∏", "int": "∫", "nabla": "∇", "prime": "′", "dagger": "†",
-		"varepsilon": "ε", "varphi": "φ", "|": "||", ",": " ", ";": " ",
+		"in": "∈", "top": "⊤", "langle": "⟨", "rangle": "⟩", "varepsilon": "ε", "varphi": "φ", "|": "||", ",": " ", ";": " ",
 	}
 )
 
@@ -144,6 +147,12 @@ func (p *parser) command(style Style) {
 		p.write(name, style&^Italic)
 	case name == "text" || name == "mathrm":
 		p.atom(style &^ Italic)
+	case alphabets[name] != alphabet{}:
+		outer := p.alphabet
+		p.alphabet = alphabets[name]
+		p.skip(" ")
+		p.atom(style)
+		p.alphabet = outer
 	case name == "sqrt":
 		p.symbol("√", style)
 		p.operand(style)

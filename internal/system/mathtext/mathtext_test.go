@@ -3,6 +3,8 @@ package mathtext
 import (
 	"strings"
 	"testing"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // shown writes italics in asterisks, and scripts as ^(…) and _(…).
@@ -28,7 +30,8 @@ func TestLabels(t *testing.T) {
 		`$\Gamma\times\infty$ γ`:        `*Γ*×∞ γ`,
 		`$\log k_\text{max}$`:           `log *k*_(max)`,
 		`$\frac{2}{k+1}$, $1/\sqrt{k}$`: `2/(*k*+1), 1/√*k*`,
-		`$\bar x$`:                      "*x\u0304*",
+		`$\mathbb{E}[x] \mathbb R^d \mathcal{L}_k \mathbb{1}x$`: `𝔼[*x*] ℝ^(*d*) ℒ_(*k*) 𝟙*x*`,
+		`$\bar x$`: "*x\u0304*",
 	} {
 		if spans, err := Parse(label); err != nil || shown(spans) != want {
 			t.Errorf("%s is set as %s, want %s (%v)", label, shown(spans), want, err)
@@ -43,6 +46,17 @@ func TestFaults(t *testing.T) {
 	} {
 		if _, err := Parse(label); err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("%s: %v, want %s", label, err, cause)
+		}
+	}
+}
+
+// Unicode decomposes each letter of these alphabets into the plain one, and leaves an unassigned code as it is.
+func TestTheAlphabetsAreWhole(t *testing.T) {
+	const letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
+	for name := range alphabets {
+		spans, err := Parse(`$\` + name + "{" + letters + "}$")
+		if err != nil || len(spans) != 1 || strings.ContainsAny(spans[0].Text, letters) || norm.NFKC.String(spans[0].Text) != letters {
+			t.Errorf("%s gives %v, %v", name, spans, err)
 		}
 	}
 }

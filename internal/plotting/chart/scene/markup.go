@@ -86,16 +86,3 @@ func HTML(text string) string {
 	}
 	return out.String()
 }
-
-// metrics gives the size of the span and the height of its baseline, in units of the label's size.
-func (s span) metrics() (scale, rise float64) {
-	switch {
-	case s.text == "*": // which the font raises itself
-		return 1, 0
-	case s.style&raised != 0:
-		return 0.72, 0.38
-	case s.style&lowered != 0:
-		return 0.72, -0.16
-	}
-	return 1, 0
-}

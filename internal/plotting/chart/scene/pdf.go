@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"codeberg.org/go-pdf/fpdf"
+	"golang.org/x/image/font/sfnt"
 )
 
 // PDF writes the scene as one page, with its labels as text in embedded fonts.
@@ -23,6 +24,7 @@ func (s *Scene) PDF() ([]byte, error) {
 		doc.SetAlpha(float64(shape.colour.A)/255, "Normal")
 		if shape.label != nil {
 			doc.SetTextColor(r, g, b)
+			doc.SetFillColor(r, g, b)
 			s.writePDFText(doc, shape.label, shape.points[0])
 			continue
 		}
@@ -56,20 +58,34 @@ func (s *Scene) writePDFText(doc *fpdf.Fpdf, label *label, at point) {
 	}
 	pieces, width := s.fonts.set(label.spans, label.size)
 	for _, piece := range pieces {
-		style := []string{"", "I"}[piece.style&italic]
+		start := at.x + label.align*width
+		if piece.face == mathFace { // fpdf embeds neither its kind of font nor characters past U+FFFF
+			fillPDFOutline(doc, s.fonts.outline(piece, func(along, up float64) point { return point{start + along, at.y - up} }))
+			continue
+		}
+		style := []string{uprightFace: "", italicFace: "I"}[piece.face]
 		if doc.GetFontDesc(pdfFont, style).Ascent == 0 {
 			// fpdf writes into the font's bytes when it takes a subset.
-			doc.AddUTF8FontFromBytes(pdfFont, style, slices.Clone(typefaces[piece.style&italic]))
+			doc.AddUTF8FontFromBytes(pdfFont, style, slices.Clone(typefaces[piece.face]))
 		}
 		doc.SetFont(pdfFont, style, piece.size)
-		if piece.mirrored {
-			doc.TransformBegin()
-			doc.TransformMirrorVertical(at.y - piece.up - capitalHeight/2*piece.size)
-		}
-		if doc.Text(at.x+label.align*width+piece.along, at.y-piece.up, piece.text); piece.mirrored {
-			doc.TransformEnd()
+		doc.Text(start+piece.along, at.y-piece.up, piece.text)
+	}
+}
+
+// fillPDFOutline takes glyphs of the mathematical typeface, whose curves are all cubic.
+func fillPDFOutline(doc *fpdf.Fpdf, curves []curve) {
+	for _, c := range curves {
+		switch p := c.points; c.op {
+		case sfnt.SegmentOpMoveTo:
+			doc.MoveTo(p[0].x, p[0].y)
+		case sfnt.SegmentOpLineTo:
+			doc.LineTo(p[0].x, p[0].y)
+		default:
+			doc.CurveBezierCubicTo(p[0].x, p[0].y, p[1].x, p[1].y, p[2].x, p[2].y)
 		}
 	}
+	doc.DrawPath("F")
 }
 
 const pdfFont = "liberationserif"

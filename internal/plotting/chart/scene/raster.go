@@ -9,7 +9,6 @@ import (
 
 	"github.com/klauspost/compress/zlib"
 	"golang.org/x/image/font/sfnt"
-	"golang.org/x/image/math/fixed"
 	"golang.org/x/image/vector"
 )
 
@@ -132,45 +131,29 @@ func (r *raster) fill(s shape) {
 
 func (r *raster) write(fonts *fonts, s shape) {
 	pieces, width := fonts.set(s.label.spans, s.label.size)
-	onPage := func(along, up float64) point {
-		along += s.label.align * width
-		if s.label.vertical {
-			return point{s.points[0].x - up, s.points[0].y - along}
-		}
-		return point{s.points[0].x + along, s.points[0].y - up}
-	}
-	size := s.label.size
+	onPage, size := s.placer(width), s.label.size
 	r.paint(onPage(-size/3, -size/2), onPage(width+size/3, 1.2*size), s.colour, func(place func(point) (x, y float32)) {
 		for _, piece := range pieces {
-			at := func(p fixed.Point26_6) (x, y float32) {
-				right, up := float64(p.X)/(64*em), -float64(p.Y)/(64*em)
-				if piece.mirrored {
-					up = capitalHeight - up
-				}
-				return place(onPage(piece.along+right*piece.size, piece.up+up*piece.size))
-			}
-			for _, char := range piece.text {
-				index, advance := fonts.glyph(char, piece.style)
-				segments, _ := faces()[piece.style&italic].LoadGlyph(&fonts.buffer, index, fixed.I(em), nil) // the font has it
-				r.trace(segments, at)
-				piece.along += advance * piece.size
+			for _, c := range fonts.outline(piece, onPage) {
+				r.trace(c, place)
 			}
 		}
 	})
 }
 
-// trace follows a TrueType outline, whose contours are closed and at most quadratic.
-func (r *raster) trace(segments sfnt.Segments, at func(fixed.Point26_6) (x, y float32)) {
-	for _, segment := range segments {
-		switch x, y := at(segment.Args[0]); segment.Op {
-		case sfnt.SegmentOpMoveTo:
-			r.outline.MoveTo(x, y)
-		case sfnt.SegmentOpLineTo:
-			r.outline.LineTo(x, y)
-		default:
-			endX, endY := at(segment.Args[1])
-			r.outline.QuadTo(x, y, endX, endY)
-		}
+func (r *raster) trace(c curve, place func(point) (x, y float32)) {
+	x0, y0 := place(c.points[0])
+	x1, y1 := place(c.points[1])
+	x2, y2 := place(c.points[2])
+	switch c.op {
+	case sfnt.SegmentOpMoveTo:
+		r.outline.MoveTo(x0, y0)
+	case sfnt.SegmentOpLineTo:
+		r.outline.LineTo(x0, y0)
+	case sfnt.SegmentOpQuadTo:
+		r.outline.QuadTo(x0, y0, x1, y1)
+	case sfnt.SegmentOpCubeTo:
+		r.outline.CubeTo(x0, y0, x1, y1, x2, y2)
 	}
 }
 

@@ -3,6 +3,7 @@ package scene
 import (
 	"bytes"
 	"encoding/xml"
+	"fmt"
 	"image/color"
 	"image/png"
 	"math"
@@ -29,18 +30,20 @@ func written(label string) *Scene {
 }
 
 // ink is the area that is painted black, in square points, as the standard decoder sees it.
-func ink(t *testing.T, s *Scene) (area float64) {
-	picture, err := png.Decode(bytes.NewReader(s.PNG(288)))
-	if err != nil || picture.Bounds().Dx() != 576 || picture.Bounds().Dy() != 288 {
+func ink(t *testing.T, s *Scene) float64 { return inkOf(t, s.PNG(288), 288) }
+
+func inkOf(t *testing.T, file []byte, dpi int) (area float64) {
+	picture, err := png.Decode(bytes.NewReader(file))
+	if err != nil || picture.Bounds().Dx() != 2*dpi || picture.Bounds().Dy() != dpi {
 		t.Fatal(err)
 	}
-	for y := range 288 {
-		for x := range 576 {
+	for y := range dpi {
+		for x := range 2 * dpi {
 			red, _, _, _ := picture.At(x, y).RGBA()
-			area += (1 - float64(red)/0xffff) / 16
+			area += 1 - float64(red)/0xffff
 		}
 	}
-	return area
+	return area * 72 * 72 / float64(dpi*dpi)
 }
 
 func TestInkHasTheAreaOfTheShape(t *testing.T) {
@@ -120,15 +123,69 @@ func TestPDFKeepsGreekAndExponents(t *testing.T) {
 	}
 }
 
-func TestAccentsTakeNoRoomAndNablaIsAMirroredDelta(t *testing.T) {
+func TestAccentsTakeNoRoom(t *testing.T) {
 	var f fonts
 	_, bare := f.set(parse(Math(`$x$`)), 10)
 	pieces, barred := f.set(parse(Math(`$\bar x$`)), 10)
 	if barred != bare || len(pieces) != 2 || math.Abs(pieces[1].along) > bare/2 {
 		t.Errorf("%+v is %g wide, and x alone %g", pieces, barred, bare)
 	}
-	delta, nabla := written("Δ"), written("∇")
-	if math.Abs(ink(t, nabla)/ink(t, delta)-1) > 0.02 || bytes.Equal(nabla.PNG(72), delta.PNG(72)) {
-		t.Errorf("a nabla covers %g, and a delta %g", ink(t, nabla), ink(t, delta))
+}
+
+func TestASubscriptAndASuperscriptAreStacked(t *testing.T) {
+	var f fonts
+	_, wider := f.set(parse(Math(`$\theta^{(\gamma)}y$`)), 10)
+	for _, label := range []string{`$\theta_k^{(\gamma)}y$`, `$\theta^{(\gamma)}_ky$`} {
+		pieces, width := f.set(parse(Math(label)), 10)
+		k, bracket := pieces[1], pieces[2]
+		if k.text != "k" || math.Abs(k.along-bracket.along) > 1e-9 || math.Abs(width-wider) > 1e-9 {
+			t.Errorf("%s is set as %+v, %g wide and not %g", label, pieces, width, wider)
+		}
+		apart := ink(t, written(Math(`$\theta^{(\gamma)}y$`))) + ink(t, written(Math(`$_k$`)))
+		if stacked := ink(t, written(Math(label))); stacked < 0.99*apart {
+			t.Errorf("the scripts of %s overlap: they cover %g, and %g apart", label, stacked, apart)
+		}
+		if back := fmt.Sprintf(`dx="%.2f"`, -f.glyph('k', italic).advance*k.size); !bytes.Contains(written(Math(label)).SVG(), []byte(back)) {
+			t.Errorf("the SVG of %s lacks %s", label, back)
+		}
+	}
+}
+
+func TestEveryLetterOfTheMathematicalAlphabetsHasItsOwnShape(t *testing.T) {
+	seen := map[string]string{}
+	for _, alphabet := range []string{"mathrm", "mathbb", "mathcal", "mathbf"} {
+		for _, letter := range "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz" {
+			label := fmt.Sprintf(`$\%s{%c}$`, alphabet, letter)
+			s := written(Math(label))
+			picture := string(s.PNG(144))
+			if other, taken := seen[picture]; taken {
+				t.Errorf("%s looks like %s", label, other)
+			}
+			seen[picture] = label
+			svg := string(s.SVG())
+			if !strings.Contains(svg, ">"+Plain(Math(label))+"<") || strings.Contains(svg, "<path") != (alphabet != "mathrm") {
+				t.Errorf("%s in SVG: %s", label, svg)
+			}
+		}
+	}
+}
+
+func TestAPDFHasTheInkOfThePNG(t *testing.T) {
+	if _, err := exec.LookPath("pdftoppm"); err != nil {
+		t.Skip("painting a PDF needs pdftoppm")
+	}
+	s := written(Math(`$\mathbb{EQR}\nabla\mathcal{BL}$`))
+	pdf, err := s.PDF()
+	if err != nil {
+		t.Fatal(err)
+	}
+	cmd := exec.Command("pdftoppm", "-png", "-r", "1152")
+	cmd.Stdin = bytes.NewReader(pdf)
+	picture, err := cmd.Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, want := inkOf(t, picture, 1152), ink(t, s); math.Abs(got/want-1) > 0.1 {
+		t.Errorf("the PDF covers %g, and the PNG %g", got, want)
 	}
 }

@@ -4,7 +4,12 @@ import (
 	"fmt"
 	"html"
 	"math"
+	"slices"
 	"strconv"
+	"strings"
+	"unicode"
+
+	"golang.org/x/image/font/sfnt"
 )
 
 // SVG writes the scene with its labels as text, in whatever script they are.
@@ -20,7 +25,7 @@ func (s *Scene) SVG() []byte {
 			out = fmt.Appendf(out, "</g>\n<g class=%q>\n", class)
 		}
 		if shape.label != nil {
-			out = shape.appendText(out, s.fitted(shape.label))
+			out = s.appendLabel(out, shape)
 		} else {
 			out = shape.appendPath(out)
 		}
@@ -52,21 +57,43 @@ func (s shape) appendPath(out []byte) []byte {
 	return append(out, "/>\n"...)
 }
 
-// fitted is the width to which a label is held, or 0. One in a script that the font lacks has no known width.
-func (s *Scene) fitted(l *label) float64 {
-	if !s.FitText {
-		return 0
-	}
-	for _, span := range l.spans {
-		if s.fonts.spell(span) != span.text {
-			return 0
+// appendLabel writes a label as text. A viewer may have no font with letters such as 𝔼, so a label that holds one
+// is drawn as outlines, and its text is there unseen, for searching. That needs the typefaces to have all of it.
+func (s *Scene) appendLabel(out []byte, shape shape) []byte {
+	spans := shape.label.spans
+	pieces, width := s.fonts.set(spans, shape.label.size)
+	known := !slices.ContainsFunc(spans, func(span span) bool { return s.fonts.spell(span) != span.text })
+	fill := shape.hex()
+	if known && slices.ContainsFunc(pieces, hasRareLetter) {
+		out = fmt.Appendf(out, `<path fill="%s" d="`, fill)
+		for _, piece := range pieces {
+			out = appendOutline(out, s.fonts.outline(piece, shape.placer(width)))
 		}
+		out, fill = append(out, "\"/>\n"...), "none"
 	}
-	_, width := s.fonts.set(l.spans, l.size)
-	return width
+	if !known || !s.FitText {
+		width = 0
+	}
+	return shape.appendText(out, s.fonts.arrange(spans), width, fill)
 }
 
-func (s shape) appendText(out []byte, width float64) []byte {
+func hasRareLetter(p piece) bool {
+	return p.face == mathFace && strings.ContainsFunc(p.text, func(r rune) bool { return unicode.In(r, unicode.L, unicode.Nd) })
+}
+
+func appendOutline(out []byte, curves []curve) []byte {
+	commands := [...]byte{sfnt.SegmentOpMoveTo: 'M', sfnt.SegmentOpLineTo: 'L', sfnt.SegmentOpQuadTo: 'Q', sfnt.SegmentOpCubeTo: 'C'}
+	for _, c := range curves {
+		out = append(out, commands[c.op])
+		for _, p := range c.points[:pointsOf[c.op]] {
+			out = appendLength(appendLength(out, p.x), p.y)
+		}
+	}
+	return out
+}
+
+// appendText holds the text to the width, unless that is 0.
+func (s shape) appendText(out []byte, spans []setSpan, width float64, fill string) []byte {
 	at, label := s.points[0], s.label
 	out = fmt.Appendf(out, `<text xml:space="preserve" transform="translate(%.2f %.2f)`, at.x, at.y)
 	if label.vertical {
@@ -76,19 +103,18 @@ func (s shape) appendText(out []byte, width float64) []byte {
 		out = fmt.Appendf(out, `" textLength="%.2f" lengthAdjust="spacingAndGlyphs`, width)
 	}
 	anchor := []string{"start", "middle", "end"}[int(-2*label.align)]
-	out = fmt.Appendf(out, `" text-anchor="%s" fill="%s">`, anchor, s.hex())
-	var right, height float64
-	for _, span := range label.spans {
-		scale, rise := span.metrics()
-		out = fmt.Appendf(out, `<tspan font-size="%.3g"`, scale*label.size)
-		if right != 0 || rise != height {
-			out = fmt.Appendf(out, ` dx="%.2f" dy="%.2f"`, right*label.size, (height-rise)*label.size)
+	out = fmt.Appendf(out, `" text-anchor="%s" fill="%s">`, anchor, fill)
+	var height float64
+	for _, span := range spans {
+		out = fmt.Appendf(out, `<tspan font-size="%.3g"`, span.scale*label.size)
+		if span.kern != 0 || span.rise != height {
+			out = fmt.Appendf(out, ` dx="%.2f" dy="%.2f"`, span.kern*label.size, (height-span.rise)*label.size)
 		}
 		if span.style&italic != 0 {
 			out = append(out, ` font-style="italic"`...)
 		}
 		out = fmt.Appendf(out, ">%s</tspan>", html.EscapeString(span.text))
-		right, height = span.overhang()*scale, rise
+		height = span.rise
 	}
 	return append(out, "</text>\n"...)
 }

@@ -8,6 +8,7 @@ import (
 
 	"codeberg.org/go-fonts/liberation/liberationserifitalic"
 	"codeberg.org/go-fonts/liberation/liberationserifregular"
+	"codeberg.org/go-fonts/stix/stix2mathregular"
 	"github.com/gosimple/unidecode"
 	xfont "golang.org/x/image/font"
 	"golang.org/x/image/font/sfnt"
@@ -18,10 +19,15 @@ import (
 	"gonum.org/v1/plot/vg"
 )
 
-// typefaces are the upright and the italic font. They have the widths of Times.
-var typefaces = [2][]byte{liberationserifregular.TTF, liberationserifitalic.TTF}
+// The typefaces. The first two are numbered as their styles are, and have the widths of Times.
+// The third has the mathematical alphabets and signs that they lack.
+const uprightFace, italicFace, mathFace = 0, 1, 2
 
-var faces = sync.OnceValue(func() (faces [2]*sfnt.Font) {
+var typefaces = [...][]byte{
+	uprightFace: liberationserifregular.TTF, italicFace: liberationserifitalic.TTF, mathFace: stix2mathregular.TTF,
+}
+
+var faces = sync.OnceValue(func() (faces [len(typefaces)]*sfnt.Font) {
 	for i, ttf := range typefaces {
 		faces[i], _ = sfnt.Parse(ttf) // embedded, and read by every test
 	}
@@ -34,12 +40,25 @@ const em = 1024
 // fonts reads glyphs for one goroutine.
 type fonts struct{ buffer sfnt.Buffer }
 
-// glyph gives a character's index in the font, 0 if it is lacking, and its width in units of the size.
-func (f *fonts) glyph(r, style rune) (sfnt.GlyphIndex, float64) {
-	face := faces()[style&italic]
-	index, _ := face.GlyphIndex(&f.buffer, r)
-	advance, _ := face.GlyphAdvance(&f.buffer, index, fixed.I(em), xfont.HintingNone)
-	return index, float64(advance) / (64 * em)
+// A glyph is a character in a typeface. Its index is 0 if none has it.
+type glyph struct {
+	face    int
+	index   sfnt.GlyphIndex
+	advance float64 // in units of the size
+}
+
+func (f *fonts) glyph(r, style rune) glyph {
+	g := f.glyphIn(int(style&italic), r)
+	if g.index == 0 && unicode.In(r, unicode.Sm, unicode.Other_Math) {
+		return f.glyphIn(mathFace, r)
+	}
+	return g
+}
+
+func (f *fonts) glyphIn(face int, r rune) glyph {
+	index, _ := faces()[face].GlyphIndex(&f.buffer, r)
+	advance, _ := faces()[face].GlyphAdvance(&f.buffer, index, fixed.I(em), xfont.HintingNone)
+	return glyph{face, index, float64(advance) / (64 * em)}
 }
 
 // spell writes in Latin letters what the font lacks or would set in the wrong direction,
@@ -47,7 +66,7 @@ func (f *fonts) glyph(r, style rune) (sfnt.GlyphIndex, float64) {
 func (f *fonts) spell(s span) string {
 	var out strings.Builder
 	for _, r := range norm.NFC.String(s.text) {
-		if index, _ := f.glyph(r, s.style); index != 0 && !unicode.Is(unicode.Hebrew, r) || r == nabla {
+		if f.glyph(r, s.style).index != 0 && !unicode.Is(unicode.Hebrew, r) {
 			out.WriteRune(r)
 		} else if latin := unidecode.Unidecode(string(r)); latin != "" && !strings.Contains(latin, "[?]") {
 			out.WriteString(strings.TrimSpace(latin))
@@ -64,62 +83,6 @@ type label struct {
 	size     float64
 	align    float64 // 0, −1/2 or −1: the point is at its start, middle or end
 	vertical bool    // it reads upwards
-}
-
-// A piece is text as the font can draw it, placed relative to the start of the label.
-type piece struct {
-	span
-	size, along, up float64
-	mirrored        bool // top to bottom, about half the height of a capital
-}
-
-// The heights of the font's letters, in units of its size.
-const capitalHeight, smallHeight = 0.66, 0.46
-
-// The font lacks a nabla, which is drawn as a mirrored delta. It cannot place accents, so they are set as characters.
-const nabla = '∇'
-
-var accents = map[rune]rune{'\u0304': 'ˉ', '\u0302': 'ˆ', '\u0303': '˜'}
-
-func (f *fonts) set(spans []span, size float64) (pieces []piece, width float64) {
-	for _, s := range spans {
-		scale, rise := s.metrics()
-		var previous rune
-		var advance float64 // of the previous character
-		joins := false      // the next character goes on the last piece
-		for _, r := range f.spell(s) {
-			p := piece{span: span{string(r), s.style}, size: scale * size, along: width, up: rise * size}
-			if accent, isAccent := accents[r]; isAccent {
-				_, own := f.glyph(accent, s.style)
-				p.text, p.along = string(accent), width-(advance+own)/2*p.size
-				if unicode.IsUpper(previous) || strings.ContainsRune("bdfhkltβδζθλξ", previous) {
-					p.up += (capitalHeight - smallHeight) * p.size
-				}
-				pieces, joins = append(pieces, p), false
-				continue
-			}
-			if r == nabla {
-				r, p.text, p.mirrored, joins = 'Δ', "Δ", true, false
-			}
-			if joins {
-				pieces[len(pieces)-1].text += p.text
-			} else {
-				pieces = append(pieces, p)
-			}
-			_, advance = f.glyph(r, s.style)
-			width, previous, joins = width+advance*p.size, r, !p.mirrored
-		}
-		width += s.overhang() * scale * size
-	}
-	return pieces, width
-}
-
-// overhang is the room that an italic f needs after it, in units of its size.
-func (s span) overhang() float64 {
-	if s.style&italic != 0 && strings.HasSuffix(s.text, "f") {
-		return 0.16
-	}
-	return 0
 }
 
 // Cache implements text.Handler.
