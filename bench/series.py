@@ -1,4 +1,4 @@
-"""Digits gained over the last term by richex and by mpmath, on the series and step tables of docs/extrapolate.md.
+"""Digits gained over the last term by richex and by mpmath, on the series and step tables of docs/accuracy.md.
 
 Usage, from the repository's root: python bench/series.py bin/richex [--tuning] [--each]
 

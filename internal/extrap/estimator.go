@@ -20,6 +20,7 @@ type Estimator struct {
 	// ByCoordinate marks an estimate that is not a weighted sum of the terms.
 	ByCoordinate bool
 	// halves marks an estimator that reads the iterations k, k/2, k/4, …, and not the last ones in a row.
+	// Richardson does, since consecutive iterates would amplify errors about 10⁹ times at order 3.
 	halves bool
 	// forNumbers marks one that breaks down where a coordinate turns, as those of a solver's iterates do.
 	forNumbers bool

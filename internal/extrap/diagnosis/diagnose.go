@@ -1,4 +1,3 @@
-// Package diagnosis says how a sequence converges, and finds the estimate of its limit that the terms bear out best.
 package diagnosis
 
 import (

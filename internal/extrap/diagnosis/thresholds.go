@@ -1,8 +1,51 @@
 package diagnosis
 
 // The thresholds of the diagnosis, each with its source or its reason. Those called calibrated were set on the tuning
-// sets of the tests, and docs/extrapolate.md says what the rules that use them buy. Numbers in other files are facts
-// of formats, sizes of samples and buffers, and the tolerances of numerical solvers.
+// sets of the tests. Numbers in other files are facts of formats, sizes of samples and buffers, and the tolerances
+// of numerical solvers.
+//
+// To see what each rule buys, it was switched off in turn, on 1604 series, tables and solver runs of the tuning set
+// and 2800 synthetic sequences. A failure is a true error above 10 times the estimated one, or a convergent sequence
+// without a limit; with all the rules there are 89. Digits are the mean loss over the 1604. Going without a rule costs:
+//
+//   - A slow start that may yet settle (likeK, uniformWithin, slowingExponent, fixedDirection, exactDirection):
+//     109 more failures; without the third, growth that turns gets a limit.
+//   - Changes of regime (abrupt, partBefore, mostBefore, fewestInRegime):
+//     47 more failures.
+//   - The two tests that an oscillation fades (notShrinking):
+//     14 and 13 more failures.
+//   - The allowance for a dead stop (stallsAt):
+//     23 more failures.
+//   - Leaving out rows lost to rounding (shrunkStep, tinyStep, steadyRate):
+//     15 more failures; 0.12 digits.
+//   - Doubting few terms that gain under three digits (provenGain, shortSeries):
+//     13 more failures.
+//   - The allowance for that rounding in the rows kept (roundingGrowth):
+//     8 more failures.
+//   - Recent travel as the least error (usefulGain, fewSteps, plateauPart):
+//     9 more failures.
+//   - Rivals that disagree; kinks (usefulGain; abrupt):
+//     6 and 4 more failures.
+//   - Measuring noise (roughShare, unexplainedShare, fewestLate, mostLate, longestRecurrence):
+//     5 more failures; 258 behaviours misnamed.
+//   - Smooth means (fewestSmoothed):
+//     4 more failures.
+//   - The slowest fall from the trend (slowestFall, usualFall):
+//     2 more failures; 16 more true errors above error.
+//   - Terms that move away and return (steadyResidue):
+//     2 more failures.
+//   - Levin and rho; logarithms (widestSeries; highestCostly):
+//     0.12; 0.03 digits.
+//   - Orders past one that fails (patience):
+//     0.09 digits.
+//   - The sharpest of equal estimates; of earlier ends (sharper):
+//     0.06; 0.03 digits.
+//   - Nodes in the ratio 1.4 (closeRatio):
+//     0.04 digits.
+//   - Simple fractions and whole orders (sameExponent, similarExponent, simplestFraction, nearOrder):
+//     0.03 and 0.02 digits.
+//   - Zigzags; turns; faint noise (belowWalk, alike, tangled; turningDirection; visibleShare):
+//     richex run misnames Frank-Wolfe, accelerated descent and SVRG.
 
 // Gains. An estimate's gain is its distance from the last term over its own error.
 const (

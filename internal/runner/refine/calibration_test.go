@@ -16,7 +16,7 @@ import (
 )
 
 // In each list of programs the first, third, … served to design the rules for stopping.
-// The others are held out: report on them, and tune nothing to them. docs/refine.md says how far that has held.
+// The others are held out: report on them, and tune nothing to them. docs/accuracy.md says how far that has held.
 
 var showEach = flag.Bool("each", false, "log every call of the calibration")
 
