@@ -4,6 +4,7 @@ package main
 
 import (
 	"encoding/xml"
+	"fmt"
 	"html"
 	"image/png"
 	"os"
@@ -131,15 +132,12 @@ func checkHiding(t *testing.T, b *browser) {
 
 // checkSaving expects two curves of gap-vs-k to be hidden.
 func checkSaving(t *testing.T, b *browser) {
-	downloads := newWorkspace(t)
-	b.call("Browser.setDownloadBehavior", object{"behavior": "allow", "downloadPath": downloads.dir})
 	saved := func(format string) string {
-		b.press("#gap-vs-k [data-save=" + format + "]")
-		b.await("the "+format, func() bool {
-			info, err := os.Stat(downloads.path("gap-vs-k." + format))
-			return err == nil && info.Size() > 0
-		})
-		return downloads.read("gap-vs-k." + format)
+		name, contents := b.download("#gap-vs-k [data-save=" + format + "]")
+		if name != "gap-vs-k."+format {
+			t.Error("the figure was saved as", name)
+		}
+		return contents
 	}
 	svg := saved("svg")
 	if mentions(t, svg, "subgradient", "oracle"); xml.Unmarshal([]byte(svg), new(struct{})) != nil ||
@@ -162,6 +160,24 @@ func checkSweep(t *testing.T, b *browser) {
 	mentions(t, ask[string](b, `one("h1").innerText`), "Steps: runs.descent.step = 1/L")
 	b.follow("h1 + .links a")
 	mentions(t, ask[string](b, `document.body.innerText`), "Each of the 3 folders")
+}
+
+func TestEveryCellsCurvesAreOneClickAway(t *testing.T) {
+	w := newWorkspace(t)
+	w.write("a.yaml", strings.Replace(noisyMean, "name: noisy", "name: </script><b>", 1)+"sweep: {seed: {from: 1, to: 14}}")
+	w.run(0, "run", "a.yaml", "--out", "out")
+	onScreens(t, func(t *testing.T, b *browser) {
+		b.open(w.path("out/report.html"))
+		b.follow(`section > .links a[href$="=13"]`)
+		mentions(t, ask[string](b, `one("#name").innerText`), "seed=13")
+		final := *w.results("out/cells/seed=13").Summary.Curves[1].Final
+		mentions(t, ask[string](b, `one("#sketch").innerText`), "</script><b>", fmt.Sprintf("average: %.4g", final))
+		if lines := ask[int](b, `all("polyline").filter(seen).length`); lines != 3 {
+			t.Errorf("%d curves are drawn", lines)
+		}
+		b.follow("#next")
+		mentions(t, ask[string](b, `one("#name").innerText`), "seed=14")
+	})
 }
 
 // zsh takes what is pasted from its input, as an interactive shell does. There, # starts no comment.

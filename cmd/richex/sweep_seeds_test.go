@@ -90,21 +90,3 @@ func TestAPageTakesASweepAsOneExperiment(t *testing.T) {
 		t.Errorf("the page has %d figures", count)
 	}
 }
-
-func TestEveryCellsCurvesAreOneClickAway(t *testing.T) {
-	w := newWorkspace(t)
-	w.write("a.yaml", strings.Replace(noisyMean, "name: noisy", "name: </script><b>", 1)+"sweep: {seed: {from: 1, to: 14}}")
-	w.run(0, "run", "a.yaml", "--out", "out")
-	onScreens(t, func(t *testing.T, b *browser) {
-		b.open(w.path("out/report.html"))
-		b.press(`section > .links a[href$="=13"]`)
-		b.await("the cell", func() bool { return ask[bool](b, `one("#name")?.innerText == "seed=13"`) })
-		final := *w.results("out/cells/seed=13").Summary.Curves[1].Final
-		mentions(t, ask[string](b, `one("#sketch").innerText`), "</script><b>", fmt.Sprintf("average: %.4g", final))
-		if lines := ask[int](b, `all("polyline").filter(seen).length`); lines != 3 {
-			t.Errorf("%d curves are drawn", lines)
-		}
-		b.press("#next")
-		b.await("the next cell", func() bool { return ask[bool](b, `one("#name").innerText == "seed=14"`) })
-	})
-}
