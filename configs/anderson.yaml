@@ -25,7 +25,7 @@ expect:
     against: gradient
     from: 100
     at_most: 0.5
-  - claim: Richardson harms it
+  - claim: By the end, Richardson harms gradient descent
     theory: above 1
     measure: final
     of: {run: gradient, estimator: richardson, order: 3}

@@ -46,7 +46,7 @@ expect:
     at_least: -7
     at_most: -5
   - &equal_passes
-    claim: At equal passes, one trajectory is ahead of the restarted grid at order 3
+    claim: At equal passes, one trajectory is mostly ahead of the restarted grid's order 3
     theory: below 1
     measure: median
     x: gradients
@@ -54,8 +54,8 @@ expect:
     of: *ours
     against: *restarted
     at_most: 1
-  - {<<: *equal_passes, claim: And at order 2, against: {run: restarted, order: 2}}
-  - {<<: *equal_passes, claim: And at order 1, against: {run: restarted, order: 1}}
+  - {<<: *equal_passes, claim: It is mostly ahead of that grid's order 2, against: {run: restarted, order: 2}}
+  - {<<: *equal_passes, claim: It is mostly ahead of that grid's order 1, against: {run: restarted, order: 1}}
   - claim: Extrapolation adds to restarts and warm starts
     theory: below 1
     measure: final
@@ -63,7 +63,7 @@ expect:
     against: {run: anytime, order: 0}
     at_most: 0.2
   - {claim: A proximal step is far ahead of one trajectory, theory: linear convergence, measure: final, to: 1000, of: proximal, against: *ours, at_most: 1e-3}
-  - {claim: And of the restarted grid, theory: linear convergence, measure: final, to: 1000, of: proximal, against: *restarted, at_most: 1e-3}
+  - {claim: A proximal step is far ahead of the restarted grid, theory: linear convergence, measure: final, to: 1000, of: proximal, against: *restarted, at_most: 1e-3}
 figures:
   - name: against-the-grid
     title: Continuation against the best of the grid

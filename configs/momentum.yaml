@@ -1,4 +1,4 @@
-# Ours: the README's example of a method that is written as formulas.
+# Ours: the tutorial's example of a method that is written as formulas.
 title: A method in two lines
 data:
   synthetic: {samples: 500, features: 30}

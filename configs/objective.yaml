@@ -1,4 +1,4 @@
-# Ours: the README's example of a problem that is written as formulas. Edit it: own-problems.md, in richex's manual,
+# Ours: a starting point for a problem that is written as formulas. Edit it: own-problems.md, in richex's manual,
 # lists what they can use. With `data: mydata.csv` the objective can read A and b, as in mean(exp(A@x) - b*(A@x)).
 title: A problem in two lines
 problem:

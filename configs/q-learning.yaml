@@ -51,7 +51,7 @@ expect:
     to: 0.2
     y: bias
     at_most: 0.25
-  - claim: Order 2 removes more
+  - claim: Order 2 removes nearly all of it at the step 0.2
     measure: final
     of: {run: q-learning, order: 2}
     against: q-learning

@@ -27,7 +27,7 @@ expect:
     against: step
     at_least: 1.6
     at_most: 2.4
-  - claim: The extrapolation settles nearer than either
+  - claim: The extrapolation settles nearer than the smaller step
     theory: ratio O(step)
     measure: final
     y: distance

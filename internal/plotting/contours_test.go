@@ -85,7 +85,7 @@ func TestANarrowValleyDoesNotBreakIntoIslands(t *testing.T) {
 }
 
 func TestTwoWellsKeepAContourEach(t *testing.T) {
-	levels := closedLines(func(x, y float64) float64 { return math.Pow(x*x-0.6, 2) + (y-0.5)*(y-0.5) })
+	levels := closedLines(func(x, y float64) float64 { return (x*x-0.6)*(x*x-0.6) + (y-0.5)*(y-0.5) })
 	if len(levels) < 2 || math.Abs(levels[1]/levels[0]-1) > 0.1 {
 		t.Errorf("closed contours lie at %.3g", levels)
 	}

@@ -28,7 +28,10 @@ func (p panel) guide(t trace, line analysis.Line) (chart.Guide, bool) {
 	}
 	rate := t.estimate.Rate(p.x, p.y)
 	slope, own := t.wish.Slope()
-	g := chart.Guide{Slope: slope, Label: symbol + chart.Math("$^{"+t.wish.Guide+"}$")}
+	g := chart.Guide{Slope: slope, Label: symbol}
+	if slope != 1 {
+		g.Label += chart.Math("$^{" + t.wish.Guide + "}$")
+	}
 	if !own {
 		hidden := t.wish.Guide == "none" || p.wish.Guides != nil && !*p.wish.Guides
 		if hidden || t.baseline || t.choice.Fixed && t.Grid() || rate == (algos.Rate{}) {
