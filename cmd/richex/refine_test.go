@@ -96,7 +96,8 @@ func TestRefineKeepsALogThatExtrapolateReads(t *testing.T) {
 
 	log := w.read("runs.csv")
 	other := w.run(2, append([]string{"refine", "--from", "0.4", "--log", "runs.csv", "--"}, awk("2 + h")...)...)
-	if mentions(t, other.stderr, "another command"); w.read("runs.csv") != log {
+	mentions(t, other.stderr, "another command")
+	if w.read("runs.csv") != log {
 		t.Error("the log has changed")
 	}
 }
@@ -106,12 +107,14 @@ func TestRefineShowsAFailedRunAndKeepsTheOthers(t *testing.T) {
 	w.write("solve", `[ $1 != 0.025 ] || [ -e mended ] || { echo out of memory >&2; exit 3; }; echo "[$1, 2]"`)
 	r, messages := w.refine(1, "--from 0.4 --log runs.csv", "sh", "solve", "{h}")
 	mentions(t, messages, `"0.025"`, "exit status 3", "out of memory")
-	if mentions(t, w.read("runs.csv"), "h,seed,value1,value2\n0.4,1,0.4,2\n"); r.Stopped != "failure" ||
+	mentions(t, w.read("runs.csv"), "h,seed,value1,value2\n0.4,1,0.4,2\n")
+	if r.Stopped != "failure" ||
 		r.Limit[1] != 2 {
 		t.Errorf("%+v", r)
 	}
 	w.write("mended", "")
-	if r, _ = w.refine(0, "--from 0.4 --log runs.csv", "sh", "solve", "{h}"); r.Reused != 4 ||
+	r, _ = w.refine(0, "--from 0.4 --log runs.csv", "sh", "solve", "{h}")
+	if r.Reused != 4 ||
 		math.Abs(r.Limit[0]) > 1e-12 {
 		t.Errorf("%+v", r)
 	}
@@ -134,7 +137,8 @@ func TestRefineHoldsItsLogUntilItIsInterrupted(t *testing.T) {
 	}
 	w.await("waiting")
 	mentions(t, w.run(2, cmd.Args[1:]...).stderr, "another call is writing")
-	if _ = cmd.Process.Signal(os.Interrupt); cmd.Wait() == nil || cmd.ProcessState.ExitCode() != 130 {
+	_ = cmd.Process.Signal(os.Interrupt)
+	if cmd.Wait() == nil || cmd.ProcessState.ExitCode() != 130 {
 		t.Error(cmd.ProcessState)
 	}
 	mentions(t, messages.String(), "goes on from runs.csv")
@@ -175,7 +179,8 @@ func TestRefineRefusals(t *testing.T) {
 func TestRefineExamples(t *testing.T) {
 	python := os.Getenv("PYTHON")
 	if python == "" {
-		if python = "python3"; exec.Command(python, "-c", "import numpy").Run() != nil {
+		python = "python3"
+		if exec.Command(python, "-c", "import numpy").Run() != nil {
 			t.Skip("python3 has no NumPy; name a Python that does in PYTHON")
 		}
 	}

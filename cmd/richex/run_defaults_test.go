@@ -142,7 +142,8 @@ runs:
 		out := w.run(0, "run", "a.yaml", "--out", "out", "--set", "iterations="+iterations).stdout
 		for _, curve := range w.results("out").Summary.Curves {
 			if strings.Contains(out, "\n"+curve.Run+": ") {
-				if advised++; curve.Gain != nil && *curve.Gain > 1.2 {
+				advised++
+				if curve.Gain != nil && *curve.Gain > 1.2 {
 					t.Errorf("%s gains %v, and is advised:\n%s", curve.Run, *curve.Gain, out)
 				}
 			}

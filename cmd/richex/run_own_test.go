@@ -188,7 +188,8 @@ func TestOnlyRunStartsAProgramAndOnlyWhenItChanged(t *testing.T) {
 	}
 	w.write("project/descent.py", w.read("project/descent.py")+"# edited\n")
 	mentions(t, w.run(0, "status", "out").stdout, "2 missing", "a file of the run")
-	if counts = append(counts, starts(run...)); !slices.Equal(counts, []int{0, 2, 0, 2}) {
+	counts = append(counts, starts(run...))
+	if !slices.Equal(counts, []int{0, 2, 0, 2}) {
 		t.Errorf("other commands, a run, a new title and an edit started %v programs", counts)
 	}
 }
@@ -199,7 +200,8 @@ func TestAnInterruptEndsAProgramAndItsChildren(t *testing.T) {
 	cmd := w.start("run", "project/a.yaml", "--out", "out")
 	w.await("project/hanging")
 	w.await("out/.richex/done-*-" + strings.Repeat("?", 24))
-	if _ = cmd.Process.Signal(os.Interrupt); cmd.Wait() == nil || cmd.ProcessState.ExitCode() != 130 {
+	_ = cmd.Process.Signal(os.Interrupt)
+	if cmd.Wait() == nil || cmd.ProcessState.ExitCode() != 130 {
 		t.Fatal(cmd.ProcessState)
 	}
 	child, _ := strconv.Atoi(w.read("project/child"))

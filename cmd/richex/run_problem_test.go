@@ -248,7 +248,8 @@ sweep: {problem.params.size: [3, 12]}
 	for _, cell := range cells {
 		gaps = append(gaps, math.Round(1e9*w.results("results/c/cells/" + cell.Name()).Rows[0].Gap)/1e9)
 	}
-	if slices.Sort(gaps); !slices.Equal(gaps, []float64{0.75, 3}) {
+	slices.Sort(gaps)
+	if !slices.Equal(gaps, []float64{0.75, 3}) {
 		t.Error(gaps)
 	}
 }

@@ -90,7 +90,8 @@ func TestAnySittingEndsWithTheBytesOfAFreshFolder(t *testing.T) {
 				s.disturb(s.IntN(3) == 0, longest)
 			}
 			s.run(0, runToOut...)
-			if s.requireFresh(); t.Failed() {
+			s.requireFresh()
+			if t.Failed() {
 				t.Fatalf("seed %d, after:\n%s", seed, strings.Join(s.diary, "\n"))
 			}
 		}

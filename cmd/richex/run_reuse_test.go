@@ -118,7 +118,8 @@ func TestEditingASweepComputesOnlyWhatIsNew(t *testing.T) {
 	}
 	write("title: New\n", "first", "")
 	w.run(0, "run", "a.yaml", "--out", "out", "--shard", "0/4")
-	if w.run(1, "gather", "out"); strings.Contains(w.read("out/sweep.csv"), "gradient") {
+	w.run(1, "gather", "out")
+	if strings.Contains(w.read("out/sweep.csv"), "gradient") {
 		t.Error("cells that were not visited brought back a run that was dropped")
 	}
 	mentions(t, w.run(0, "submit", "a.yaml", "--out", "out", "--dry-run").stderr, "Nothing to submit")
@@ -148,7 +149,8 @@ func TestCellsOfOtherDataAreMissing(t *testing.T) {
 	mentions(t, w.run(0, "plot", "out", "--table", "text").stdout, "gradient") // which needs no data
 	w.run(0, "run", "a.yaml", "--out", "out", "--shard", "1/2")
 	mentions(t, w.run(1, "gather", "out").stderr, "2 done", "2 missing")
-	if w.run(0, "plot", "out"); strings.Count(w.read("out/sweep.csv"), "missing") != 2 {
+	w.run(0, "plot", "out")
+	if strings.Count(w.read("out/sweep.csv"), "missing") != 2 {
 		t.Error("old and new cells were pooled:\n", w.read("out/sweep.csv"))
 	}
 }
@@ -161,7 +163,8 @@ func (w workspace) interrupt(config string) (states []string) {
 		w.await("out/.richex/state-*")
 		states, _ = filepath.Glob(w.path("out/.richex/state-*"))
 	}
-	if _ = cmd.Process.Signal(os.Interrupt); cmd.Wait() == nil {
+	_ = cmd.Process.Signal(os.Interrupt)
+	if cmd.Wait() == nil {
 		w.t.Fatal("the run ended before the interrupt")
 	}
 	return states

@@ -75,7 +75,8 @@ func TestFinishedWorkIsReusedOnlyWhileItMatches(t *testing.T) {
 		t.Fatal(err)
 	}
 	rebuilt := again("--set", "iterations=10")
-	if rebuilt.Path = w.path("rebuilt"); reused(rebuilt) {
+	rebuilt.Path = w.path("rebuilt")
+	if reused(rebuilt) {
 		t.Error("another executable's results were reused")
 	}
 	history, _ := filepath.Glob(w.path("out/history/*/curves.csv"))
@@ -92,7 +93,8 @@ func TestASignalSavesAndDrawsPartialResults(t *testing.T) {
 		cmd := w.start("run", "a.yaml", "--out", out, "--save-every", "1ms", "--set", "iterations=1e11")
 		w.await(out + "/.richex/state-*")
 		mentions(t, w.run(1, "run", "a.yaml", "--out", out).stderr, "another richex process")
-		if _ = cmd.Process.Signal(signal); cmd.Wait() == nil || cmd.ProcessState.ExitCode() != 130 {
+		_ = cmd.Process.Signal(signal)
+		if cmd.Wait() == nil || cmd.ProcessState.ExitCode() != 130 {
 			t.Fatalf("%v ended with %v", signal, cmd.ProcessState)
 		}
 		if res := w.results(out); res.Summary.Status != results.Partial || len(res.Rows) == 0 {
@@ -149,7 +151,8 @@ func TestAFailedWriteLeavesEarlierResultsWhole(t *testing.T) {
 		cmd := exec.Command("sh", "-c", `ulimit -f "$1"; exec "$0" run a.yaml --out out --set seed=2`, binary, blocks)
 		cmd.Dir = w.dir
 		mentions(t, w.finish(1, cmd).stderr, "cannot write to out", "too large")
-		if w.results("out"); w.read("out/curves.csv") != earlier {
+		w.results("out")
+		if w.read("out/curves.csv") != earlier {
 			t.Error("the earlier results changed")
 		}
 	}

@@ -120,7 +120,8 @@ func TestAnEditedProgramIsNeverStale(t *testing.T) {
 			w.run(0, runToOut...)
 			before := w.read("out/curves.csv")
 			c.edit(w)
-			if w.run(0, runToOut...); w.read("out/curves.csv") == before {
+			w.run(0, runToOut...)
+			if w.read("out/curves.csv") == before {
 				t.Error("the curves are the old ones")
 			}
 			w.requireFresh()
@@ -190,7 +191,8 @@ func TestNothingIsKeptOfAProgramThatWasEditedWhileItRan(t *testing.T) {
 	original, _ := os.Stat(w.path("method.py"))
 	w.write("method.py", "RATE = 2")
 	w.release()
-	if _ = cmd.Wait(); cmd.ProcessState.ExitCode() != 1 {
+	_ = cmd.Wait()
+	if cmd.ProcessState.ExitCode() != 1 {
 		t.Error("curves of two versions ended with", cmd.ProcessState)
 	}
 	mentions(t, w.results("out").Summary.Runs[0].Failure, "method.py, which was written while it ran")
@@ -206,7 +208,8 @@ func TestNothingIsKeptOfAProgramThatWasEditedWhileItRan(t *testing.T) {
 	w.write("method.py", "RATE = 2")
 	w.write("method.py", "RATE = 1")
 	_ = os.Chtimes(w.path("method.py"), original.ModTime(), original.ModTime())
-	if w.release(); cmd.Wait() == nil {
+	w.release()
+	if cmd.Wait() == nil {
 		t.Error("an edit that was undone went unnoticed")
 	}
 }
@@ -313,7 +316,8 @@ func TestOtherWorkIsRefusedWhileASweepRuns(t *testing.T) {
 		mentions(t, w.run(1, append(runToOut, other...)...).stderr, "another richex process")
 	}
 	w.run(0, append(runToOut, "--shard", "2/3")...) // the same sweep may share the work
-	if w.release(); cmd.Wait() != nil {
+	w.release()
+	if cmd.Wait() != nil {
 		t.Fatal(cmd.ProcessState)
 	}
 	w.requireFresh()
@@ -326,11 +330,13 @@ func TestTheSummaryNamesTheKernelPathThatComputedTheNumbers(t *testing.T) {
 	w.run(0, runToOut...)
 	first := w.results("out").Summary.Kernel
 	t.Setenv("GODEBUG", "cpu.avx2=off,cpu.avx512f=off")
-	if w.run(0, "run", "a.yaml", "--out", "other"); w.results("other").Summary.Kernel == first {
+	w.run(0, "run", "a.yaml", "--out", "other")
+	if w.results("other").Summary.Kernel == first {
 		t.Skip("this processor has one path")
 	}
 	for override, want := range map[string]string{"title=New": first, "runs=[gradient, accelerated]": first + " and portable"} {
-		if w.run(0, append(runToOut, "--set", override)...); w.results("out").Summary.Kernel != want {
+		w.run(0, append(runToOut, "--set", override)...)
+		if w.results("out").Summary.Kernel != want {
 			t.Errorf("%s: the kernel is %q, want %q", override, w.results("out").Summary.Kernel, want)
 		}
 	}

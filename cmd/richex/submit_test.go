@@ -30,7 +30,8 @@ func TestBothJobsAndTheHintsFollowTheArraysCluster(t *testing.T) {
 
 	array, gather, _ := strings.Cut(w.read("bin/sbatch.calls"), "\n")
 	mentions(t, array, "--clusters=a,b", "--hold")
-	if mentions(t, gather, "--clusters=b", "afterany:123"); strings.Contains(gather, "a,b") ||
+	mentions(t, gather, "--clusters=b", "afterany:123")
+	if strings.Contains(gather, "a,b") ||
 		strings.Contains(gather, "--hold") {
 		t.Errorf("the job that gathers got %s", gather)
 	}

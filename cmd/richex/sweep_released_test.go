@@ -38,7 +38,8 @@ func TestASweepWithoutItsHiddenFolderIsComputedAgain(t *testing.T) {
 		}
 		mentions(t, w.run(0, "run", "a.yaml", "--out", "out", "--set", seeds).stderr, "2 computed")
 	}
-	if mentions(t, w.read("out/sweep.csv"), "seed=3"); w.holds("out/sweep.2.csv") {
+	mentions(t, w.read("out/sweep.csv"), "seed=3")
+	if w.holds("out/sweep.2.csv") {
 		t.Error("the new table did not take the old one's name")
 	}
 }

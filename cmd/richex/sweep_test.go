@@ -156,7 +156,8 @@ func TestSubmitWithoutSlurm(t *testing.T) {
 
 func TestSchemaNamesTheMethods(t *testing.T) {
 	schema := newWorkspace(t).run(0, "schema").stdout
-	if mentions(t, schema, "frank-wolfe", "entropic"); !json.Valid([]byte(schema)) {
+	mentions(t, schema, "frank-wolfe", "entropic")
+	if !json.Valid([]byte(schema)) {
 		t.Error("the schema is not JSON")
 	}
 }

@@ -42,7 +42,8 @@ func (r *reader) completeClaim(claim *Claim, c *Config, path string) {
 		r.completeCurve(claim.Against, c.Runs, path+".against")
 	}
 	if run.direct {
-		if claim.X = cmp.Or(claim.X, "parameter"); claim.X != "parameter" {
+		claim.X = cmp.Or(claim.X, "parameter")
+		if claim.X != "parameter" {
 			r.refuse(path+".x", "%s does not iterate; use `x: parameter`", run.Method)
 		}
 	}
@@ -75,7 +76,8 @@ func (r *reader) completeCurve(curve *Curve, runs []Run, path string) *Run {
 		return nil
 	}
 	if !slices.Contains(names, curve.Run) {
-		if curve.Run = r.oneOf(cmp.Or(curve.Run, names[0]), path+".run", names); curve.Run == "" {
+		curve.Run = r.oneOf(cmp.Or(curve.Run, names[0]), path+".run", names)
+		if curve.Run == "" {
 			return nil
 		}
 	}

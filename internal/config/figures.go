@@ -162,7 +162,8 @@ func Inches(text string) (float64, error) {
 	if err != nil || perInch == 0 {
 		return 0, errors.New("write a length such as 3.25, 8.5cm or 240pt")
 	}
-	if length /= perInch; !(length >= shortest && length <= longest) {
+	length /= perInch
+	if !(length >= shortest && length <= longest) {
 		return 0, fmt.Errorf("that is %.3g inches, and a side is %d to %d", length, shortest, longest)
 	}
 	return length, nil

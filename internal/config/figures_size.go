@@ -34,7 +34,8 @@ func (s FigureSize) Completed() FigureSize {
 
 // Aspect is a panel's height over its width where the figure's height is open. A lone wide panel is flatter.
 func (s FigureSize) Aspect() float64 {
-	if s = s.Completed(); s.Columns == 1 && s.Width > 5 {
+	s = s.Completed()
+	if s.Columns == 1 && s.Width > 5 {
 		return 0.56
 	}
 	return 0.72

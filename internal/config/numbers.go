@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"richex/internal/numeric/kernel"
 )
 
 var (
@@ -25,7 +27,7 @@ func parseNumber(text string) (float64, error) {
 	if divided {
 		x /= parsePower(bottom)
 	}
-	if math.IsNaN(x) || math.IsInf(x, 0) {
+	if !kernel.Finite(x) {
 		return 0, errNumber
 	}
 	return x, nil

@@ -52,7 +52,8 @@ func (c *Costs) decode(r *reader, n *yaml.Node, path string) {
 		r.read(&c.Name, n, path, field{oneOf: []string{CostsZeroOne, CostsOrdinal}})
 		return
 	}
-	if r.read(&c.Matrix, n, path, costEntries); !r.sound(path) {
+	r.read(&c.Matrix, n, path, costEntries)
+	if !r.sound(path) {
 		return
 	}
 	for y, row := range c.Matrix {

@@ -71,7 +71,8 @@ func TestContinuationResumesAtAnyIteration(t *testing.T) {
 				interrupt()
 			}
 		}})
-		if interrupt(); r.Summary.Status == results.Complete {
+		interrupt()
+		if r.Summary.Status == results.Complete {
 			if pieces < 50 || fmt.Sprint(r.Rows) != fmt.Sprint(unbroken.Rows) {
 				t.Errorf("the rows differ, or %d pieces are too few to tell", pieces)
 			}

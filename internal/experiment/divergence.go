@@ -98,7 +98,7 @@ func (t *track) objectiveFault(m member) *algos.Fault {
 	}
 	x := make([]float64, own.Dim())
 	m.batch.Iterate(x, m.lane)
-	if !allFinite(x) {
+	if !kernel.AllFinite(x) {
 		return nil
 	}
 	origin := own.Explain(x, false)
@@ -107,10 +107,6 @@ func (t *track) objectiveFault(m member) *algos.Fault {
 	}
 	origin.K = t.Reached
 	return algos.FaultOf(origin, own)
-}
-
-func allFinite(x []float64) bool {
-	return !slices.ContainsFunc(x, func(v float64) bool { return math.IsNaN(v - v) })
 }
 
 // noticeDivergence notes since when each trajectory has been blown up. One that comes back has not diverged, so

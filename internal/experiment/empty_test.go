@@ -43,7 +43,8 @@ func TestLeavingOutEmptyColumnsChangesNoResult(t *testing.T) {
 		if !s.accepted() {
 			continue
 		}
-		if tried[s.method]++; tried[s.method]%oneIn != 1 && s.method != "ridge" {
+		tried[s.method]++
+		if tried[s.method]%oneIn != 1 && s.method != "ridge" {
 			continue
 		}
 		t.Run(fmt.Sprint(s.method, " ", s.loss, " ", s.term, " ", s.smoothing), func(t *testing.T) {

@@ -225,7 +225,8 @@ type countdown struct {
 }
 
 func (c *countdown) Err() error {
-	if c.left--; c.left < 0 {
+	c.left--
+	if c.left < 0 {
 		return context.Canceled
 	}
 	return nil
@@ -260,7 +261,8 @@ func TestEveryPhaseIsReportedAndAFinishedOptimumIsKept(t *testing.T) {
 		ctx, interrupt := context.WithCancel(t.Context())
 		defer interrupt()
 		_, _ = e.Run(ctx, Options{Store: store, Note: func(string) {}, Progress: func(phase string, _ float64) {
-			if seen = append(seen, phase); phase == stopAt {
+			seen = append(seen, phase)
+			if phase == stopAt {
 				interrupt()
 			}
 		}})

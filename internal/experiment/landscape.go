@@ -79,7 +79,8 @@ func boundary(set problems.Set) (points [][2]float64) {
 	for i := range directions + 1 {
 		var vertex [2]float64
 		sin, cos := math.Sincos(2 * math.Pi * (float64(i%directions) + 0.5) / directions)
-		if set.Vertex(vertex[:], []float64{cos, sin}); i == 0 || vertex != points[len(points)-1] {
+		set.Vertex(vertex[:], []float64{cos, sin})
+		if i == 0 || vertex != points[len(points)-1] {
 			points = append(points, vertex)
 		}
 	}

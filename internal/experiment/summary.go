@@ -147,7 +147,8 @@ func describeRun(t *task, outcome *Outcome, best *optimum.Optimum) results.Run {
 	case outcome.Stopped:
 		described.Status = results.Stopped
 	}
-	if described.Continuation = run.Continues(); run.Smoothing != "" && !run.Continues() {
+	described.Continuation = run.Continues()
+	if run.Smoothing != "" && !run.Continues() {
 		described.Schedule = run.Schedule
 	}
 	if len(run.Step) > 0 {

@@ -12,6 +12,7 @@ import (
 
 	"richex/internal/algos"
 	"richex/internal/config"
+	"richex/internal/numeric/kernel"
 	"richex/internal/results"
 	"richex/internal/system/parallel"
 )
@@ -252,7 +253,7 @@ func (t *track) allOverflowed() bool {
 	x := make([]float64, t.in.problem.Dim())
 	for _, m := range t.members {
 		m.batch.Iterate(x, m.lane)
-		if allFinite(x) {
+		if kernel.AllFinite(x) {
 			return false
 		}
 	}

@@ -5,7 +5,7 @@ package extrap
 import (
 	"slices"
 
-	"richex/internal/extrap/vector"
+	"richex/internal/numeric/kernel"
 )
 
 // MaxOrder is the highest order of any estimator.
@@ -58,7 +58,7 @@ func Lookup(name string) (Estimator, bool) {
 func fromTerms(estimate func(dst []float64, terms [][]float64)) func(Rule, []float64) Formula {
 	formula := Formula{Estimate: func(dst []float64, terms [][]float64) {
 		estimate(dst, terms)
-		if !vector.Finite(dst) {
+		if !kernel.AllFinite(dst) {
 			copy(dst, terms[len(terms)-1])
 		}
 	}}

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"richex/internal/extrap/vector"
+	"richex/internal/numeric/kernel"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
@@ -107,7 +108,7 @@ func TestEstimatorsSurviveDegenerateTerms(t *testing.T) {
 				terms[i][0] = term(i)
 			}
 			Rule{Estimator: e.Name}.At(nil).Estimate(got, terms)
-			if stopped := term(n-1) == term(n-2); !vector.Finite(got) || stopped && !slices.Equal(got, terms[n-1]) {
+			if stopped := term(n-1) == term(n-2); !kernel.AllFinite(got) || stopped && !slices.Equal(got, terms[n-1]) {
 				t.Errorf("%s of %s terms is %v", e.Name, name, got)
 			}
 		}
@@ -135,7 +136,8 @@ func TestEstimatorsAreExactOnTheirModels(t *testing.T) {
 			knobs, terms = append(knobs, 1/k), append(terms, []float64{c.term(k)})
 		}
 		got := make([]float64, 1)
-		if c.rule.At(knobs).Estimate(got, terms); !(math.Abs(got[0]-c.limit) < 1e-11) {
+		c.rule.At(knobs).Estimate(got, terms)
+		if !(math.Abs(got[0]-c.limit) < 1e-11) {
 			t.Errorf("%+v gives %v, want %v", c.rule, got[0], c.limit)
 		}
 	}

@@ -1,8 +1,6 @@
 package extrap
 
-import (
-	"richex/internal/extrap/vector"
-)
+import "richex/internal/numeric/kernel"
 
 // levin is Levin's u transformation (1973), coordinate by coordinate. With k = 1/t, it is exact when the error is
 // ω times a polynomial in t of degree below the order, where ω = k·Δx/Δk. That is nearly so for most series:
@@ -37,7 +35,7 @@ func levinU(dst, t []float64, terms [][]float64) {
 			above, below = above+w*(terms[i][c]-last), below+w
 		}
 		dst[c] = last + above/below
-		if vector.NotFinite(dst[c]) {
+		if !kernel.Finite(dst[c]) {
 			dst[c] = last
 		}
 	}

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"math"
 
-	"richex/internal/extrap/vector"
+	"richex/internal/numeric/kernel"
 )
 
 // rho is Wynn's ρ-algorithm (1956), coordinate by coordinate: with u = t^−p,
@@ -39,7 +39,7 @@ func reciprocalDifferences(dst, u []float64, terms [][]float64) {
 				previous[i] = previous[i+1] + (u[i+j]-u[i])/(column[i+1]-column[i])
 			}
 			column, previous = previous, column
-			if estimate := last + column[n-j-1]; j%2 == 0 && !vector.NotFinite(estimate) {
+			if estimate := last + column[n-j-1]; j%2 == 0 && kernel.Finite(estimate) {
 				dst[c] = estimate
 			}
 		}

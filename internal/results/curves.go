@@ -158,7 +158,8 @@ func decodeCell(field any, cell string, names map[string]string) (ok bool) {
 	var err error
 	switch field := field.(type) {
 	case *string:
-		if *field, ok = names[cell]; !ok {
+		*field, ok = names[cell]
+		if !ok {
 			*field = escape.FromCell(cell)
 			names[cell] = *field
 		}
@@ -166,7 +167,8 @@ func decodeCell(field any, cell string, names map[string]string) (ok bool) {
 		*field, err = strconv.Atoi(cell)
 		return err == nil && *field >= 0
 	case *float64:
-		if *field = math.NaN(); cell != "" {
+		*field = math.NaN()
+		if cell != "" {
 			*field, err = strconv.ParseFloat(cell, 64)
 			return err == nil && !math.IsInf(*field, 0)
 		}

@@ -2,8 +2,7 @@
 package results
 
 import (
-	"math"
-
+	"richex/internal/numeric/kernel"
 	"richex/internal/problems/measure"
 )
 
@@ -49,7 +48,7 @@ type Solution struct {
 
 // Known is v as JSON holds it: nil unless it is finite.
 func Known(v float64) *float64 {
-	if math.IsNaN(v) || math.IsInf(v, 0) {
+	if !kernel.Finite(v) {
 		return nil
 	}
 	return &v

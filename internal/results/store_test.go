@@ -32,7 +32,8 @@ func TestOnlyTheFirstUserClearsLitter(t *testing.T) {
 	}
 	first.Leave()
 	second.Leave()
-	if must(joined(t, dir, false)); exists(litter[0]) || exists(litter[1]) {
+	must(joined(t, dir, false))
+	if exists(litter[0]) || exists(litter[1]) {
 		t.Error("the litter is left")
 	}
 }
@@ -48,7 +49,8 @@ func TestTheNextUserFinishesForgetting(t *testing.T) {
 	if next.Had("p-a") || next.Had("p-a-pilot") || !next.Had("p-ab") || exists(store.path(forgetPrefix+"X")) {
 		t.Error("the wrong pieces are left")
 	}
-	if check(t, next.Forget()); next.Had("p-ab") {
+	check(t, next.Forget())
+	if next.Had("p-ab") {
 		t.Error("a piece outlived Forget")
 	}
 }

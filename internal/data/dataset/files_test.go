@@ -16,6 +16,7 @@ import (
 
 	"richex/internal/config"
 	"richex/internal/data/npy"
+	"richex/internal/numeric/kernel"
 	"richex/internal/numeric/matrix"
 	"richex/internal/system/parallel"
 )
@@ -123,7 +124,8 @@ func TestLimitsAreRefusedBeforeAllocating(t *testing.T) {
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
 		refused(t, spec, regress, strings.Split(want, "|")...)
-		if runtime.ReadMemStats(&after); after.TotalAlloc-before.TotalAlloc > 200e6 {
+		runtime.ReadMemStats(&after)
+		if after.TotalAlloc-before.TotalAlloc > 200e6 {
 			t.Errorf("%s: the refusal took %d bytes", want, after.TotalAlloc-before.TotalAlloc)
 		}
 	}
@@ -172,7 +174,8 @@ func TestEveryFormatGivesTheSameMatrix(t *testing.T) {
 				t.Error("the hash depends on the workers")
 			}
 			spec.Scale, spec.BiasColumn, spec.TestFraction = "max-abs", true, 0.3
-			if d = load(t, spec, regress); i == 0 {
+			d = load(t, spec, regress)
+			if i == 0 {
 				prepared = d
 			} else if !reflect.DeepEqual(rowsOf(d), rowsOf(prepared)) || !reflect.DeepEqual(rowsOf(d.Test), rowsOf(prepared.Test)) {
 				t.Fatalf("format %d at density %v is prepared differently", i, density)
@@ -270,12 +273,12 @@ func FuzzLoad(f *testing.F) {
 func checkSound(t *testing.T, d *Dataset) {
 	for _, part := range d.parts() {
 		rows, cols := part.A.Dims()
-		if rows == 0 || cols == 0 || rows != len(part.B) || !matrix.AllFinite(part.B) {
+		if rows == 0 || cols == 0 || rows != len(part.B) || !kernel.AllFinite(part.B) {
 			t.Fatal(rows, cols, part.B)
 		}
 		for i := range rows {
 			columns, values := part.A.Row(i)
-			if !matrix.AllFinite(values) || !slices.IsSorted(columns) || len(columns) > 0 && (columns[0] < 0 || int(slices.Max(columns)) >= cols) {
+			if !kernel.AllFinite(values) || !slices.IsSorted(columns) || len(columns) > 0 && (columns[0] < 0 || int(slices.Max(columns)) >= cols) {
 				t.Fatal(columns, values)
 			}
 		}

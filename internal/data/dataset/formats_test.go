@@ -18,7 +18,7 @@ import (
 	"richex/internal/config"
 	"richex/internal/data/npy"
 	"richex/internal/data/sequence"
-	"richex/internal/numeric/matrix"
+	"richex/internal/numeric/kernel"
 	"richex/internal/system/parallel"
 )
 
@@ -253,7 +253,7 @@ func TestRandomTablesReadAlikeInEveryFormat(t *testing.T) {
 			for _, row := range drawn.rows {
 				targets = append(targets, row[drawn.target])
 			}
-			again := slices.DeleteFunc(rowsOf(&Dataset{A: a, B: targets}), func(row []float64) bool { return !matrix.AllFinite(row) })
+			again := slices.DeleteFunc(rowsOf(&Dataset{A: a, B: targets}), func(row []float64) bool { return !kernel.AllFinite(row) })
 			if !reflect.DeepEqual(again, want) {
 				t.Fatalf("seed %d, %s: the rows to predict differ", seed, format)
 			}

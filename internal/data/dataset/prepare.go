@@ -10,6 +10,7 @@ import (
 
 	"richex/internal/config"
 	"richex/internal/data/table"
+	"richex/internal/numeric/kernel"
 	"richex/internal/numeric/matrix"
 	"richex/internal/numeric/random"
 	"richex/internal/system/machine"
@@ -40,7 +41,7 @@ func (d *Dataset) prepare(ctx context.Context, spec config.Data, opts Options) e
 		d.scaleToUnit()
 	}
 	if err == nil && d.Test != nil { // scaling bounds only the training rows
-		if _, values := storage(d.Test.A); !matrix.AllFinite(values) {
+		if _, values := storage(d.Test.A); !kernel.AllFinite(values) {
 			return errors.New("data.scale: a held-out value is so far beyond the training rows' " +
 				"that it overflows; correct it or remove its row")
 		}

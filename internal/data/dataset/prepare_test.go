@@ -39,7 +39,8 @@ func TestStandardScalingIsLearntFromTheTrainingRows(t *testing.T) {
 	near(t, rowsOf(d), -1, 0, 1, -1, -1, 1, -5, 1, 0, -1, 1, 1, 1, 5)
 	near(t, rowsOf(d.Test), 3, 0, 0, 0, -2, 1, -5)
 	mentions(t, fmt.Sprint(d.Features, d.Notes), "[a constant huge tiny offset]", "1 constant column")
-	if d = load(t, spec, classify); !slices.Equal(d.B, []float64{-1, 1}) {
+	d = load(t, spec, classify)
+	if !slices.Equal(d.B, []float64{-1, 1}) {
 		t.Error("labels were changed to ", d.B)
 	}
 	near(t, rowsOf(load(t, config.Data{File: save(t, "0 4:2\n0\n"), Scale: "standard"}, regress)), 0, 0, 0, 1, 0, 0, 0, 0, -1, 0)

@@ -11,7 +11,7 @@ import (
 	"github.com/klauspost/compress/flate"
 
 	"richex/internal/data/npy"
-	"richex/internal/numeric/matrix"
+	"richex/internal/numeric/kernel"
 )
 
 // Members lists the arrays of a .npz file, and refuses any other zip archive by its format's name.
@@ -128,7 +128,7 @@ func (r *request) readTargets() error {
 		return fmt.Errorf("they have the shape %v, and the features %v; save one number for each row", a.Shape, matrixShape)
 	}
 	r.table.Target, err = a.Values()
-	r.unsettled = !matrix.AllFinite(r.table.Target)
+	r.unsettled = !kernel.AllFinite(r.table.Target)
 	r.table.Notes = slices.Insert(r.table.Notes, 0, fmt.Sprintf("The target is the array %s.", Quote(y.Name)))
 	return err
 }

@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 
 	"richex/internal/data/npy"
+	"richex/internal/numeric/kernel"
 	"richex/internal/numeric/matrix"
 	"richex/internal/system/machine"
 	"richex/internal/system/pages"
@@ -158,7 +159,7 @@ func (r *request) readArray(ctx context.Context, a *npy.Array, top int) error {
 		if err := a.ReadAt(block, from); err != nil {
 			return err
 		}
-		if !matrix.AllFinite(block) {
+		if !kernel.AllFinite(block) {
 			gaps.Store(true)
 		}
 		if a.Fortran && len(a.Shape) > 1 {

@@ -59,7 +59,8 @@ func (b *batch[Part]) read(f *File, workers int) {
 	b.used = 0
 	for size := 0; b.used < len(b.slots) && (size < batchBytes || b.used < workers && size < 2*batchBytes); b.used++ {
 		s := &b.slots[b.used]
-		if s.err = f.next(&s.piece); s.err != nil {
+		s.err = f.next(&s.piece)
+		if s.err != nil {
 			f.pending, f.ended = nil, true
 		} else if len(s.piece.Text) == 0 {
 			return

@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"richex/internal/data/npy"
+	"richex/internal/numeric/kernel"
 	"richex/internal/numeric/matrix"
 	"richex/internal/system/machine"
 	"richex/internal/system/pages"
@@ -187,5 +188,5 @@ func (r *request) selectEntries(a *matrix.Sparse, boolean bool) {
 		}
 		kept.Starts[i+1] = len(kept.Values)
 	}
-	t.Matrix, r.unsettled = kept, !matrix.AllFinite(kept.Values) || !matrix.AllFinite(t.Target)
+	t.Matrix, r.unsettled = kept, !kernel.AllFinite(kept.Values) || !kernel.AllFinite(t.Target)
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sort"
 
+	"richex/internal/numeric/kernel"
 	"richex/internal/numeric/matrix"
 )
 
@@ -101,7 +102,7 @@ func (t *Table) settleGaps(mode Mode) error {
 	for i := range rows {
 		columns, values := t.Row(i)
 		target := t.Target[min(i, len(t.Target)):min(i+1, len(t.Target))] // empty if there is none
-		if matrix.AllFinite(values) && matrix.AllFinite(target) {
+		if kernel.AllFinite(values) && kernel.AllFinite(target) {
 			complete = append(complete, i)
 			continue
 		}

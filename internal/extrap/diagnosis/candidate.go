@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"richex/internal/extrap/vector"
+	"richex/internal/numeric/kernel"
 
 	"gonum.org/v1/gonum/floats"
 )
@@ -33,7 +34,7 @@ func (s *series) try(m method, order int, windows []*window, slowest float64) *c
 	}
 	c := &candidate{method: m, view: windows[0].view, order: order, nodes: nodes, error: math.Inf(1), residue: 1}
 	c.limit, c.exponent = m.apply(order, nodes)
-	if !vector.Finite(c.limit) || m.regular && !regular(nodes) || s.hasLeft(c.limit) {
+	if !kernel.AllFinite(c.limit) || m.regular && !regular(nodes) || s.hasLeft(c.limit) {
 		return c
 	}
 	h := s.historyOf(c, windows[1:])

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"richex/internal/extrap/vector"
+	"richex/internal/numeric/kernel"
 )
 
 // The behaviours of a sequence.
@@ -56,7 +56,7 @@ func DiagnoseToZero(knobs []float64, terms [][]float64) Diagnosis {
 }
 
 func diagnose(indices []float64, terms Rows, toZero bool) Diagnosis {
-	if slices.ContainsFunc(terms, func(term []float64) bool { return !vector.Finite(term) }) {
+	if slices.ContainsFunc(terms, func(term []float64) bool { return !kernel.AllFinite(term) }) {
 		return Diagnosis{Behaviour: Divergent, Advice: "The terms overflow, so there is no limit to estimate."}
 	}
 	r, err := Extrapolate(context.Background(), indices, terms, Options{ToZero: toZero})

@@ -50,7 +50,8 @@ func TestRecommendations(t *testing.T) {
 		}
 
 		for want, terms := range map[string][][]float64{Geometric: p.descent(1000), Noisy: p.sgd(3000)} {
-			if r, probed = bothWays(t, terms); r.Behaviour != want || probed.Behaviour != want {
+			r, probed = bothWays(t, terms)
+			if r.Behaviour != want || probed.Behaviour != want {
 				t.Errorf("got %s, and %s from the probes; want %s", r.Behaviour, probed.Behaviour, want)
 			}
 		}

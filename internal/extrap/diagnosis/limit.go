@@ -10,6 +10,7 @@ import (
 
 	"richex/internal/extrap"
 	"richex/internal/extrap/vector"
+	"richex/internal/numeric/kernel"
 )
 
 // ErrTooFewTerms is the error of a request that more terms would meet.
@@ -105,7 +106,7 @@ func (v verdict) result(ctx context.Context, all *series, o Options) (r *Result,
 		if r.Limit, err = v.inFull(ctx, c); err != nil {
 			return nil, err
 		}
-		if !vector.Finite(r.Limit) {
+		if !kernel.AllFinite(r.Limit) {
 			return nil, fmt.Errorf("the estimate by %s overflows", r.Estimator)
 		}
 		image, floor := make([]float64, v.width), max(v.roundingFloor(), v.shortfall())

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"richex/internal/extrap/vector"
+	"richex/internal/numeric/kernel"
 
 	"gonum.org/v1/gonum/floats"
 )
@@ -304,7 +305,8 @@ func FuzzExtrapolate(f *testing.F) {
 				k[i] = k[i-1] * math.Exp(gap*(0.01+d.Float64()))
 			}
 			for j := range terms[i] {
-				if terms[i][j] = size / k[i]; d.Float64() < odd {
+				terms[i][j] = size / k[i]
+				if d.Float64() < odd {
 					terms[i][j] = d.among(0, 1, size, -size, size*d.Float64())
 				}
 			}
@@ -325,7 +327,7 @@ func FuzzExtrapolate(f *testing.F) {
 		}
 		r.Tableau()
 		r.Profile()
-		if !vector.Finite(append([]float64{r.Error, r.LastError, r.Exponent, r.Steadiness}, r.Limit...)) ||
+		if !kernel.AllFinite(append([]float64{r.Error, r.LastError, r.Exponent, r.Steadiness}, r.Limit...)) ||
 			r.Limit == nil &&
 				r.verdict.hasLimit() || r.Limit != nil && r.Error <= 0 || strings.Contains(r.Advice, "NaN") {
 			t.Errorf("%+v, limit %v, errors %v and %v", r.Diagnosis, r.Limit, r.Error, r.LastError)
@@ -345,7 +347,8 @@ func TestShortDecimalsAreNotTakenForRounding(t *testing.T) {
 func TestShiftedIndex(t *testing.T) {
 	terms := values(upTo(40), func(k float64) float64 { return 2 + math.Pow(k+25, -0.7) })
 	r := extrapolate(t, upTo(40), terms, Options{})
-	if requireGain(t, r, terms[39], []float64{2}, 7); math.Abs(r.Exponent-0.7) > 1e-3 || r.To > 40 {
+	requireGain(t, r, terms[39], []float64{2}, 7)
+	if math.Abs(r.Exponent-0.7) > 1e-3 || r.To > 40 {
 		t.Errorf("the exponent is %v, from terms up to %v", r.Exponent, r.To)
 	}
 }

@@ -5,6 +5,7 @@ import (
 
 	"richex/internal/extrap"
 	"richex/internal/extrap/vector"
+	"richex/internal/numeric/kernel"
 )
 
 // A model is a curve that leads from the last terms to the limit, as a function of the knob t = 1/k.
@@ -38,7 +39,7 @@ func (v verdict) model() model {
 func (m model) at(t float64) []float64 {
 	y := make([]float64, len(m.x[0]))
 	extrap.Combine(y, m.method.fitWeights(m.order, m.knobs, t), m.x)
-	if !vector.Finite(y) {
+	if !kernel.AllFinite(y) {
 		return m.x[len(m.x)-1]
 	}
 	return y

@@ -44,7 +44,8 @@ func TestLastRegimeIsExtrapolatedByItself(t *testing.T) {
 			}
 		}
 		r := extrapolate(t, upTo(1000), terms, Options{})
-		if requireGain(t, r, terms[999], limit, 5); r.From <= 950 || !strings.Contains(r.Advice, "abruptly at k = 951") {
+		requireGain(t, r, terms[999], limit, 5)
+		if r.From <= 950 || !strings.Contains(r.Advice, "abruptly at k = 951") {
 			t.Errorf("from %v: %s", r.From, r.Advice)
 		}
 	}
@@ -67,7 +68,8 @@ func TestRareVertexIsNoNewRegime(t *testing.T) {
 		j := count(x[1]-limit[1] < x[0]-limit[0])
 		x = []float64{x[0] * (1 - 1/k), x[1] * (1 - 1/k)}
 		x[j] += 1 / k
-		if terms = append(terms, x); k < 110 || int(k)%7 > 0 {
+		terms = append(terms, x)
+		if k < 110 || int(k)%7 > 0 {
 			continue
 		}
 		if r := extrapolate(t, upTo(len(terms)), terms, Options{}); r.Limit == nil || vector.Distance(r.Limit, limit) > 10*r.Error {

@@ -9,6 +9,7 @@ import (
 
 	"richex/internal/extrap"
 	"richex/internal/extrap/vector"
+	"richex/internal/numeric/kernel"
 )
 
 // Options say what Extrapolate must use. It chooses whatever is left at zero.
@@ -47,7 +48,7 @@ func (o Options) Check() error {
 		return fmt.Errorf("only %s has exponents, and %s has none", extrap.Richardson, o.With)
 	}
 	for i, stderr := range o.Stderr {
-		if stderr < 0 || vector.NotFinite(stderr) {
+		if stderr < 0 || !kernel.Finite(stderr) {
 			return fmt.Errorf("term %d has the standard error %v, but it must be 0 or more", i+1, stderr)
 		}
 	}
@@ -144,7 +145,7 @@ func (v verdict) requested(name string, o Options) (*candidate, error) {
 	if c == nil {
 		return nil, fmt.Errorf("%w for %s of order %d: there are %d", ErrTooFewTerms, name, max(o.Order, 1), v.len())
 	}
-	if !vector.Finite(c.limit) || math.IsNaN(c.error) {
+	if !kernel.AllFinite(c.limit) || math.IsNaN(c.error) {
 		return nil, fmt.Errorf("%s of order %d overflows on these terms", name, c.order)
 	}
 	return c, nil

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"richex/internal/extrap/vector"
+	"richex/internal/numeric/kernel"
 
 	"gonum.org/v1/gonum/floats"
 )
@@ -78,8 +79,9 @@ func readSeries(ctx context.Context, terms ordered, o Options) (*series, error) 
 		if err := errors.Join(ctx.Err(), terms.Read(i, term)); err != nil {
 			return nil, err
 		}
-		if s.project(s.term(i), term); !vector.Finite(s.term(i)) && !vector.Finite(term) {
-			j := slices.IndexFunc(term, vector.NotFinite)
+		s.project(s.term(i), term)
+		if !kernel.AllFinite(s.term(i)) && !kernel.AllFinite(term) {
+			j := slices.IndexFunc(term, func(v float64) bool { return !kernel.Finite(v) })
 			return nil, NotFiniteError{terms.place(i), j, term[j]}
 		}
 		digits.add(i, term, s.origin)
@@ -88,7 +90,7 @@ func readSeries(ctx context.Context, terms ordered, o Options) (*series, error) 
 	if o.Average {
 		s.takeRunningMeans(count)
 	}
-	if !vector.Finite(s.cells) || vector.NotFinite(s.rounding.size) {
+	if !kernel.AllFinite(s.cells) || !kernel.Finite(s.rounding.size) {
 		return nil, errors.New("the terms are too large to subtract in float64; scale them down")
 	}
 	s.normalise()

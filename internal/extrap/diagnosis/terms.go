@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"richex/internal/extrap/vector"
+	"richex/internal/numeric/kernel"
 )
 
 // Terms gives the terms of a sequence one at a time, so that they need not fit in memory together.
@@ -83,10 +83,10 @@ func putInOrder(indices []float64, terms Terms, options Options) (ordered, error
 		if toZero {
 			o.k[i] = 1 / index
 		}
-		if toZero && (!(o.k[i] > 0) || vector.NotFinite(o.k[i])) {
+		if toZero && (!(o.k[i] > 0) || !kernel.Finite(o.k[i])) {
 			return o, fmt.Errorf("term %d has the index %v, but step sizes must be positive", i+1, index)
 		}
-		if index < 0 || vector.NotFinite(index) {
+		if index < 0 || !kernel.Finite(index) {
 			return o, fmt.Errorf("term %d has the index %v, but iteration counts must be 0 or more", i+1, index)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"richex/internal/extrap/vector"
+	"richex/internal/numeric/kernel"
 
 	"gonum.org/v1/gonum/floats"
 )
@@ -131,7 +132,7 @@ func (w *window) estimate(m method, order int) (limit []float64, used int) {
 	for ; order >= m.lowest; order-- {
 		if nodes := w.nodesFor(m, order); nodes != nil {
 			limit, _ = m.apply(order, nodes)
-			if !vector.Finite(limit) || m.regular && !regular(nodes) {
+			if !kernel.AllFinite(limit) || m.regular && !regular(nodes) {
 				break
 			}
 			return limit, order

@@ -3,7 +3,6 @@ package vector
 
 import (
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 )
@@ -22,9 +21,6 @@ func Zeros(count, width int) [][]float64 {
 
 // NotFinite reports whether v is NaN or infinite.
 func NotFinite(v float64) bool { return math.IsNaN(v - v) }
-
-// Finite reports whether every coordinate is finite.
-func Finite(x []float64) bool { return !slices.ContainsFunc(x, NotFinite) }
 
 // Norm is ‖x‖. It pays for scaling only when the squares would overflow or underflow.
 func Norm(x []float64) float64 {

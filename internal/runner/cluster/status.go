@@ -50,7 +50,8 @@ type NamedCell struct {
 func Survey(ctx context.Context, study sweep.Study, all bool, pool *parallel.Pool) (Status, error) {
 	status, listed := Status{Counts: sweep.Counts{}}, map[string][]NamedCell{}
 	err := study.Survey(ctx, pool, func(i int, cell sweep.Cell) {
-		switch status.Counts[cell.State]++; {
+		status.Counts[cell.State]++
+		switch {
 		case all || cell.State != sweep.Done && status.Counts[cell.State] <= cellsListed:
 			listed[cell.State] = append(listed[cell.State], NamedCell{study.Name(i), cell})
 		case cell.State != sweep.Done:

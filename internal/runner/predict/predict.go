@@ -11,6 +11,7 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"richex/internal/numeric/kernel"
 	"richex/internal/problems"
 	"richex/internal/system/escape"
 	"richex/internal/system/parallel"
@@ -36,7 +37,7 @@ func (m *Model) Predict(ctx context.Context, pool *parallel.Pool) ([]string, err
 				scores[c] += weights[features]
 			}
 		}
-		if !slices.ContainsFunc(scores, func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) }) {
+		if kernel.AllFinite(scores) {
 			cells[i] = cellOf(scores, labels)
 			continue
 		}

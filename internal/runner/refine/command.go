@@ -11,7 +11,7 @@ import (
 	"strings"
 	"unicode"
 
-	"richex/internal/extrap/vector"
+	"richex/internal/numeric/kernel"
 	"richex/internal/system/exit"
 	"richex/internal/system/program"
 )
@@ -67,7 +67,7 @@ func parseNumbers(line string) (numbers []float64, err error) {
 	separates := func(r rune) bool { return unicode.IsSpace(r) || r == ',' || r == ';' }
 	for _, field := range strings.FieldsFunc(line, separates) {
 		v, err := strconv.ParseFloat(field, 64)
-		if err != nil || vector.NotFinite(v) {
+		if err != nil || !kernel.Finite(v) {
 			return nil, fmt.Errorf("its last line must hold finite numbers alone, but has %.40q", field)
 		}
 		numbers = append(numbers, v)

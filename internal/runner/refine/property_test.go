@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"richex/internal/extrap/diagnosis"
-	"richex/internal/extrap/vector"
+	"richex/internal/numeric/kernel"
 )
 
 // Whatever the program and the options, a call keeps to --max-runs, runs nothing twice, reports a finite error,
@@ -49,7 +49,7 @@ func FuzzRefine(f *testing.F) {
 			return
 		}
 		met := report.Runs.Stopped == byTolerance
-		if len(made) != report.Runs.Count || len(made) > r.MaxRuns || vector.NotFinite(report.Error) ||
+		if len(made) != report.Runs.Count || len(made) > r.MaxRuns || !kernel.Finite(report.Error) ||
 			met && report.Error > r.Tolerance || r.Tolerance > 0 && met != (err == nil) {
 			t.Errorf("%+v: %d runs, %v, the error %v, and %v", r, len(made), report.Runs, report.Error, err)
 		}

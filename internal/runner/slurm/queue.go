@@ -117,14 +117,16 @@ func Watch(ctx context.Context, id ID, report func(Queue)) error {
 	for began := time.Now(); ; {
 		queue, err := Ask(ctx, id)
 		if err != nil {
-			if silences++; silences == patience || ctx.Err() != nil {
+			silences++
+			if silences == patience || ctx.Err() != nil {
 				return err
 			}
 		} else {
 			if queue.Waiting != last.Waiting || queue.Running != last.Running {
 				report(queue)
 			}
-			if last, silences = queue, 0; queue == (Queue{}) {
+			last, silences = queue, 0
+			if queue == (Queue{}) {
 				return nil
 			}
 		}

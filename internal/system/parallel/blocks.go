@@ -14,7 +14,8 @@ func (p *Pool) Blocks(ctx context.Context, n, size int, task func(from, to int) 
 	step := max(1, BlockEntries/max(size, 1))
 	errs := make([]error, (n+step-1)/step)
 	p.Do(len(errs), func(i int) {
-		if errs[i] = ctx.Err(); errs[i] == nil {
+		errs[i] = ctx.Err()
+		if errs[i] == nil {
 			errs[i] = task(i*step, min((i+1)*step, n))
 		}
 	})
