@@ -76,6 +76,19 @@ func addRowsGo(dst, a []float64, stride int, c []float64) {
 	}
 }
 
+// AddAndDotRows sets dst += Σ u[i]·a[i*stride:], and then u[i] = x·a[i*stride:], in one reading of those rows.
+// u must not be empty.
+func AddAndDotRows(dst, a []float64, stride int, u, x []float64) {
+	addAndDotRows(dst, a[:(len(u)-1)*stride+len(dst)], stride, u, x[:len(dst)])
+}
+
+func addAndDotRowsGo(dst, a []float64, stride int, u, x []float64) {
+	addRowsGo(dst, a, stride, u)
+	for i := range u {
+		u[i] = dotGo(x, a[i*stride:])
+	}
+}
+
 // AddPickedRows sets dst += Σ scale·c[i]·(row rows[i] of a), in order of i, where a has len(dst) columns.
 // Unless ahead is 0, it prefetches what lies so many entries after each one that it reads.
 func AddPickedRows(dst, a []float64, rows []int, scale float64, c []float64, ahead int) {

@@ -244,6 +244,17 @@ func addRows(dst, a []float64, stride int, c []float64) {
 	}
 }
 
+func addAndDotRows(dst, a []float64, stride int, u, x []float64) {
+	switch path {
+	case avx512:
+		addAndDotRowsAVX512(dst, a, stride, u, x)
+	case avx2:
+		addAndDotRowsAVX2(dst, a, stride, u, x)
+	default:
+		addAndDotRowsGo(dst, a, stride, u, x)
+	}
+}
+
 func addPickedRows(dst, a []float64, rows []int, scale float64, c []float64, ahead int) {
 	switch path {
 	case avx512:

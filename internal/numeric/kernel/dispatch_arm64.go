@@ -184,6 +184,14 @@ func addRows(dst, a []float64, stride int, c []float64) {
 	}
 }
 
+func addAndDotRows(dst, a []float64, stride int, u, x []float64) {
+	if path == neon {
+		addAndDotRowsNEON(dst, a, stride, u, x)
+	} else {
+		addAndDotRowsGo(dst, a, stride, u, x)
+	}
+}
+
 func addPickedRows(dst, a []float64, rows []int, scale float64, c []float64, ahead int) {
 	if path == neon {
 		addPickedRowsNEON(dst, a, rows, scale, c, ahead)

@@ -104,6 +104,10 @@ func addRows(dst, a []float64, stride int, c []float64) {
 	addRowsGo(dst, a, stride, c)
 }
 
+func addAndDotRows(dst, a []float64, stride int, u, x []float64) {
+	addAndDotRowsGo(dst, a, stride, u, x)
+}
+
 func addPickedRows(dst, a []float64, rows []int, scale float64, c []float64, ahead int) {
 	addPickedRowsGo(dst, a, rows, scale, c, ahead)
 }

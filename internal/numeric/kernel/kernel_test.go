@@ -113,6 +113,9 @@ func TestDensePathsAgree(t *testing.T) {
 			panel, tall := normal(rng, cols*Width), normal(rng, rows*Width)
 			onEachPath(t, "DotRows", slack, c, func(dst []float64) { DotRows(dst, a, picks, x) })
 			onEachPath(t, "AddRows", slack, x, func(dst []float64) { AddRows(dst, a, cols, c) })
+			onEachPath(t, "AddAndDotRows", slack, slices.Concat(c, x), func(dst []float64) {
+				AddAndDotRows(dst[rows:], a, cols, dst[:rows], x)
+			})
 			onEachPath(t, "AddPickedRows", slack, x, func(dst []float64) { AddPickedRows(dst, a, picks, 0.3, c, 0) })
 			onEachPath(t, "AddPickedRows ahead", slack, x, func(dst []float64) { AddPickedRows(dst, a, picks, 0.3, c, 64) })
 			onEachPath(t, "FillLanes", 0, panel, func(dst []float64) { FillLanes(dst, x) })

@@ -197,6 +197,12 @@ func addRowsAVX2(dst []float64, a []float64, stride int, c []float64)
 func addRowsAVX512(dst []float64, a []float64, stride int, c []float64)
 
 //go:noescape
+func addAndDotRowsAVX2(dst []float64, a []float64, stride int, u []float64, x []float64)
+
+//go:noescape
+func addAndDotRowsAVX512(dst []float64, a []float64, stride int, u []float64, x []float64)
+
+//go:noescape
 func addPickedRowsAVX2(dst []float64, a []float64, rows []int, scale float64, c []float64, ahead int)
 
 //go:noescape

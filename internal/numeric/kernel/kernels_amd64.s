@@ -10292,6 +10292,316 @@ l13:
 	VZEROUPPER
 	RET
 
+// func addAndDotRowsAVX2(dst []float64, a []float64, stride int, u []float64, x []float64)
+// Requires: AVX, FMA3
+TEXT ·addAndDotRowsAVX2(SB), NOSPLIT, $0-104
+	MOVQ u_base+56(FP), AX
+	MOVQ a_base+24(FP), CX
+	MOVQ stride+48(FP), DX
+	SHLQ $0x03, DX
+	MOVQ u_len+64(FP), BX
+	CMPQ BX, $0x00000004
+	JL   l1
+
+l2:
+	LEAQ         (DX)(DX*2), SI
+	MOVQ         CX, DI
+	VXORPD       Y0, Y0, Y0
+	VXORPD       Y1, Y1, Y1
+	VXORPD       Y2, Y2, Y2
+	VXORPD       Y3, Y3, Y3
+	VBROADCASTSD (AX), Y4
+	VBROADCASTSD 8(AX), Y5
+	VBROADCASTSD 16(AX), Y6
+	VBROADCASTSD 24(AX), Y7
+	MOVQ         dst_base+0(FP), R8
+	MOVQ         x_base+80(FP), R9
+	MOVQ         dst_len+8(FP), R10
+	CMPQ         R10, $0x00000004
+	JL           l3
+
+l4:
+	VMOVUPD     (R8), Y8
+	VMOVUPD     (R9), Y9
+	VMOVUPD     (DI), Y10
+	VFMADD231PD Y10, Y4, Y8
+	VFMADD231PD Y10, Y9, Y0
+	VMOVUPD     (DI)(DX*1), Y10
+	VFMADD231PD Y10, Y5, Y8
+	VFMADD231PD Y10, Y9, Y1
+	VMOVUPD     (DI)(DX*2), Y10
+	VFMADD231PD Y10, Y6, Y8
+	VFMADD231PD Y10, Y9, Y2
+	VMOVUPD     (DI)(SI*1), Y10
+	VFMADD231PD Y10, Y7, Y8
+	VFMADD231PD Y10, Y9, Y3
+	VMOVUPD     Y8, (R8)
+	ADDQ        $0x00000020, DI
+	ADDQ        $0x00000020, R8
+	ADDQ        $0x00000020, R9
+	SUBQ        $0x00000004, R10
+	CMPQ        R10, $0x00000004
+	JGE         l4
+
+l3:
+	CMPQ        R10, $0x00000000
+	JE          l5
+	NEGQ        R10
+	LEAQ        masks<>+0(SB), R11
+	VMOVUPD     64(R11)(R10*8), Y8
+	VMASKMOVPD  (R8), Y8, Y9
+	VMASKMOVPD  (R9), Y8, Y10
+	VMASKMOVPD  (DI), Y8, Y11
+	VFMADD231PD Y11, Y4, Y9
+	VFMADD231PD Y11, Y10, Y0
+	VMASKMOVPD  (DI)(DX*1), Y8, Y4
+	VFMADD231PD Y4, Y5, Y9
+	VFMADD231PD Y4, Y10, Y1
+	VMASKMOVPD  (DI)(DX*2), Y8, Y4
+	VFMADD231PD Y4, Y6, Y9
+	VFMADD231PD Y4, Y10, Y2
+	VMASKMOVPD  (DI)(SI*1), Y8, Y4
+	VFMADD231PD Y4, Y7, Y9
+	VFMADD231PD Y4, Y10, Y3
+	VMASKMOVPD  Y9, Y8, (R8)
+
+l5:
+	VUNPCKLPD  Y1, Y0, Y4
+	VUNPCKHPD  Y1, Y0, Y0
+	VADDPD     Y0, Y4, Y4
+	VUNPCKLPD  Y3, Y2, Y0
+	VUNPCKHPD  Y3, Y2, Y1
+	VADDPD     Y1, Y0, Y0
+	VPERM2F128 $0x20, Y0, Y4, Y1
+	VPERM2F128 $0x31, Y0, Y4, Y0
+	VADDPD     Y0, Y1, Y0
+	VMOVUPD    Y0, (AX)
+	MOVQ       DX, SI
+	IMUL3Q     $0x00000004, SI, SI
+	ADDQ       SI, CX
+	ADDQ       $0x00000020, AX
+	SUBQ       $0x00000004, BX
+	CMPQ       BX, $0x00000004
+	JGE        l2
+
+l1:
+	CMPQ BX, $0x00000001
+	JL   l6
+
+l7:
+	MOVQ         CX, SI
+	VXORPD       Y0, Y0, Y0
+	VBROADCASTSD (AX), Y1
+	MOVQ         dst_base+0(FP), DI
+	MOVQ         x_base+80(FP), R8
+	MOVQ         dst_len+8(FP), R9
+	CMPQ         R9, $0x00000004
+	JL           l8
+
+l9:
+	VMOVUPD     (DI), Y2
+	VMOVUPD     (R8), Y3
+	VMOVUPD     (SI), Y4
+	VFMADD231PD Y4, Y1, Y2
+	VFMADD231PD Y4, Y3, Y0
+	VMOVUPD     Y2, (DI)
+	ADDQ        $0x00000020, SI
+	ADDQ        $0x00000020, DI
+	ADDQ        $0x00000020, R8
+	SUBQ        $0x00000004, R9
+	CMPQ        R9, $0x00000004
+	JGE         l9
+
+l8:
+	CMPQ        R9, $0x00000000
+	JE          l10
+	NEGQ        R9
+	LEAQ        masks<>+0(SB), R10
+	VMOVUPD     64(R10)(R9*8), Y2
+	VMASKMOVPD  (DI), Y2, Y3
+	VMASKMOVPD  (R8), Y2, Y4
+	VMASKMOVPD  (SI), Y2, Y5
+	VFMADD231PD Y5, Y1, Y3
+	VFMADD231PD Y5, Y4, Y0
+	VMASKMOVPD  Y3, Y2, (DI)
+
+l10:
+	VUNPCKLPD    Y0, Y0, Y1
+	VUNPCKHPD    Y0, Y0, Y0
+	VADDPD       Y0, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X0
+	VADDPD       X0, X1, X0
+	VMOVSD       X0, (AX)
+	MOVQ         DX, SI
+	IMUL3Q       $0x00000001, SI, SI
+	ADDQ         SI, CX
+	ADDQ         $0x00000008, AX
+	SUBQ         $0x00000001, BX
+	CMPQ         BX, $0x00000001
+	JGE          l7
+
+l6:
+	VZEROUPPER
+	RET
+
+// func addAndDotRowsAVX512(dst []float64, a []float64, stride int, u []float64, x []float64)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·addAndDotRowsAVX512(SB), NOSPLIT, $0-104
+	MOVQ u_base+56(FP), AX
+	MOVQ a_base+24(FP), CX
+	MOVQ stride+48(FP), DX
+	SHLQ $0x03, DX
+	MOVQ u_len+64(FP), BX
+	CMPQ BX, $0x00000004
+	JL   l1
+
+l2:
+	LEAQ         (DX)(DX*2), SI
+	MOVQ         CX, DI
+	VXORPD       Z0, Z0, Z0
+	VXORPD       Z1, Z1, Z1
+	VXORPD       Z2, Z2, Z2
+	VXORPD       Z3, Z3, Z3
+	VBROADCASTSD (AX), Z4
+	VBROADCASTSD 8(AX), Z5
+	VBROADCASTSD 16(AX), Z6
+	VBROADCASTSD 24(AX), Z7
+	MOVQ         dst_base+0(FP), R8
+	MOVQ         x_base+80(FP), R9
+	MOVQ         dst_len+8(FP), R10
+	CMPQ         R10, $0x00000008
+	JL           l3
+
+l4:
+	VMOVUPD     (R8), Z8
+	VMOVUPD     (R9), Z9
+	VMOVUPD     (DI), Z10
+	VFMADD231PD Z10, Z4, Z8
+	VFMADD231PD Z10, Z9, Z0
+	VMOVUPD     (DI)(DX*1), Z10
+	VFMADD231PD Z10, Z5, Z8
+	VFMADD231PD Z10, Z9, Z1
+	VMOVUPD     (DI)(DX*2), Z10
+	VFMADD231PD Z10, Z6, Z8
+	VFMADD231PD Z10, Z9, Z2
+	VMOVUPD     (DI)(SI*1), Z10
+	VFMADD231PD Z10, Z7, Z8
+	VFMADD231PD Z10, Z9, Z3
+	VMOVUPD     Z8, (R8)
+	ADDQ        $0x00000040, DI
+	ADDQ        $0x00000040, R8
+	ADDQ        $0x00000040, R9
+	SUBQ        $0x00000008, R10
+	CMPQ        R10, $0x00000008
+	JGE         l4
+
+l3:
+	CMPQ        R10, $0x00000000
+	JE          l5
+	MOVQ        $-1, R11
+	BZHIQ       R10, R11, R11
+	KMOVW       R11, K1
+	VMOVUPD.Z   (R8), K1, Z8
+	VMOVUPD.Z   (R9), K1, Z9
+	VMOVUPD.Z   (DI), K1, Z10
+	VFMADD231PD Z10, Z4, Z8
+	VFMADD231PD Z10, Z9, Z0
+	VMOVUPD.Z   (DI)(DX*1), K1, Z4
+	VFMADD231PD Z4, Z5, Z8
+	VFMADD231PD Z4, Z9, Z1
+	VMOVUPD.Z   (DI)(DX*2), K1, Z4
+	VFMADD231PD Z4, Z6, Z8
+	VFMADD231PD Z4, Z9, Z2
+	VMOVUPD.Z   (DI)(SI*1), K1, Z4
+	VFMADD231PD Z4, Z7, Z8
+	VFMADD231PD Z4, Z9, Z3
+	VMOVUPD     Z8, K1, (R8)
+
+l5:
+	VUNPCKLPD     Z1, Z0, Z4
+	VUNPCKHPD     Z1, Z0, Z0
+	VADDPD        Z0, Z4, Z4
+	VEXTRACTF64X4 $0x01, Z4, Y0
+	VADDPD        Y0, Y4, Y0
+	VUNPCKLPD     Z3, Z2, Z1
+	VUNPCKHPD     Z3, Z2, Z2
+	VADDPD        Z2, Z1, Z1
+	VEXTRACTF64X4 $0x01, Z1, Y2
+	VADDPD        Y2, Y1, Y2
+	VPERM2F128    $0x20, Y2, Y0, Y1
+	VPERM2F128    $0x31, Y2, Y0, Y0
+	VADDPD        Y0, Y1, Y0
+	VMOVUPD       Y0, (AX)
+	MOVQ          DX, SI
+	IMUL3Q        $0x00000004, SI, SI
+	ADDQ          SI, CX
+	ADDQ          $0x00000020, AX
+	SUBQ          $0x00000004, BX
+	CMPQ          BX, $0x00000004
+	JGE           l2
+
+l1:
+	CMPQ BX, $0x00000001
+	JL   l6
+
+l7:
+	MOVQ         CX, SI
+	VXORPD       Z0, Z0, Z0
+	VBROADCASTSD (AX), Z1
+	MOVQ         dst_base+0(FP), DI
+	MOVQ         x_base+80(FP), R8
+	MOVQ         dst_len+8(FP), R9
+	CMPQ         R9, $0x00000008
+	JL           l8
+
+l9:
+	VMOVUPD     (DI), Z2
+	VMOVUPD     (R8), Z3
+	VMOVUPD     (SI), Z4
+	VFMADD231PD Z4, Z1, Z2
+	VFMADD231PD Z4, Z3, Z0
+	VMOVUPD     Z2, (DI)
+	ADDQ        $0x00000040, SI
+	ADDQ        $0x00000040, DI
+	ADDQ        $0x00000040, R8
+	SUBQ        $0x00000008, R9
+	CMPQ        R9, $0x00000008
+	JGE         l9
+
+l8:
+	CMPQ        R9, $0x00000000
+	JE          l10
+	MOVQ        $-1, R10
+	BZHIQ       R9, R10, R10
+	KMOVW       R10, K1
+	VMOVUPD.Z   (DI), K1, Z2
+	VMOVUPD.Z   (R8), K1, Z3
+	VMOVUPD.Z   (SI), K1, Z4
+	VFMADD231PD Z4, Z1, Z2
+	VFMADD231PD Z4, Z3, Z0
+	VMOVUPD     Z2, K1, (DI)
+
+l10:
+	VUNPCKLPD     Z0, Z0, Z1
+	VUNPCKHPD     Z0, Z0, Z0
+	VADDPD        Z0, Z1, Z1
+	VEXTRACTF64X4 $0x01, Z1, Y0
+	VADDPD        Y0, Y1, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPD        X1, X0, X0
+	VMOVSD        X0, (AX)
+	MOVQ          DX, SI
+	IMUL3Q        $0x00000001, SI, SI
+	ADDQ          SI, CX
+	ADDQ          $0x00000008, AX
+	SUBQ          $0x00000001, BX
+	CMPQ          BX, $0x00000001
+	JGE           l7
+
+l6:
+	VZEROUPPER
+	RET
+
 // func addPickedRowsAVX2(dst []float64, a []float64, rows []int, scale float64, c []float64, ahead int)
 // Requires: AVX, FMA3, MMX+
 TEXT ·addPickedRowsAVX2(SB), NOSPLIT, $0-112

@@ -85,6 +85,9 @@ func prefetchNEON(a *byte, rows []int, rowBytes int)
 func addRowsNEON(dst, a []float64, stride int, c []float64)
 
 //go:noescape
+func addAndDotRowsNEON(dst, a []float64, stride int, u, x []float64)
+
+//go:noescape
 func addPickedRowsNEON(dst, a []float64, rows []int, scale float64, c []float64, ahead int)
 
 //go:noescape

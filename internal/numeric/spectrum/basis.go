@@ -46,7 +46,10 @@ type eigenvectors struct {
 
 // decompose returns the eigenpairs of g/n, and takes over g's memory.
 func decompose(ctx context.Context, pool *parallel.Pool, g *matrix.Dense, n int) ([]float64, eigenvectors) {
-	scale := max(floats.Norm(g.Data, math.Inf(1)), 0x1p-1000)
+	scale := 0x1p-1000
+	for j := range g.Rows { // the largest entry of a Gram matrix is on its diagonal
+		scale = max(scale, math.Abs(g.Data[j*g.Cols+j]))
+	}
 	kernel.Combine(g.Data, kernel.Splat(1/scale), g.Data, kernel.Zero, g.Data)
 	q, values, off := tridiagonalise(ctx, pool, g)
 	t := divide(ctx, pool, values, off, make([]float64, g.Rows*width))

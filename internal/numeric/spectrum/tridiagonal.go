@@ -89,7 +89,7 @@ func (r *reduction) push(pool *parallel.Pool, v []float64) {
 
 // multiply sets w = G·v without the pending pairs, reading the lower triangle once.
 func (r *reduction) multiply(pool *parallel.Pool, w, v []float64) {
-	const band = 4 // rows that stay in the first-level cache
+	const band = 4 // rows: a block of kernel.AddAndDotRows
 	size, cols := len(v), r.g.Cols
 	parts := min(max(size/256*2, 1), maxParts)
 	edge := func(part int) int { return int(float64(size) * math.Sqrt(float64(part)/float64(parts))) }
@@ -98,11 +98,13 @@ func (r *reduction) multiply(pool *parallel.Pool, w, v []float64) {
 		clear(sum)
 		for first := edge(part); first < end; first += band {
 			last := min(first+band, end)
-			kernel.AddRows(sum[:first], r.g.Data[first*cols:], cols, v[first:last])
-			for i := first; i < last; i++ {
+			copy(sum[first:last], v[first:])
+			kernel.AddAndDotRows(sum[:first], r.g.Data[first*cols:], cols, sum[first:last], v)
+			for i := first; i < last; i++ { // the band's square on the diagonal
 				row := r.g.Data[i*cols:][:i+1]
-				sum[i] += kernel.Dot(row, v)
+				sum[i] += row[i] * v[i]
 				for j := first; j < i; j++ {
+					sum[i] += row[j] * v[j]
 					sum[j] += row[j] * v[i]
 				}
 			}

@@ -47,6 +47,7 @@ var kernels = []kernel{
 	{"walkSparseSteps", walkers + "starts []int, columns []int32, values []float64, " + steps, isa.walkSparseSteps},
 	{"prefetch", "a *byte, rows []int, rowBytes int", isa.prefetchRows},
 	{"addRows", "dst, a []float64, stride int, c []float64", isa.addRows},
+	{"addAndDotRows", "dst, a []float64, stride int, u, x []float64", isa.addAndDotRows},
 	{"addPickedRows", "dst, a []float64, rows []int, scale float64, c []float64, ahead int", isa.addPickedRows},
 	{"fillLanes", "dst, x []float64", isa.fillLanes},
 	{"addProduct", "dst, a []float64, rowStride, colStride int, x, next []float64, keep int", isa.addProduct},

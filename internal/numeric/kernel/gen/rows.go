@@ -62,6 +62,31 @@ func (s isa) addPickedRowsAhead(ahead Register) {
 	})
 }
 
+func (s isa) addAndDotRows() {
+	u, a, stride := s.base("u"), s.base("a"), s.inBytes(s.value("stride"))
+	s.inBlocks(s.length("u"), []int{4, 1}, func(n int) {
+		rows, pointers := s.rows(a, stride, n)
+		factors, products := make([]Register, n), s.zeros(n)
+		for i := range factors {
+			factors[i] = s.broadcast(Mem{Base: u, Disp: 8 * i})
+		}
+		dst, x := s.base("dst"), s.base("x")
+		s.along(s.length("dst"), s.unroll, append(pointers, dst, x), func(slot int, mask Register) {
+			at := slot * s.bytes()
+			sum, common := s.load(Mem{Base: dst, Disp: at}, mask), s.load(Mem{Base: x, Disp: at}, mask)
+			for i, row := range rows {
+				entries := s.load(row.Offset(at), mask)
+				s.fma(sum, factors[i], entries)
+				s.fma(products[i], common, entries)
+			}
+			s.store(sum, Mem{Base: dst, Disp: at}, mask)
+		})
+		s.storeTotals(Mem{Base: u}, products)
+		s.skip(n, stride, a)
+		s.advance(8*n, u)
+	})
+}
+
 func (s isa) addRows() {
 	// In bytes. A block of short rows is done before the next has arrived, so they are fetched two blocks ahead.
 	// Long rows are not fetched ahead, as they would push those in use out of the first-level cache.
