@@ -22,7 +22,7 @@ var ridge = &Method{
 	Memory: func(env *Env, job Job, _ int) (Memory, error) {
 		p, trajectories := env.Linear, len(job.Trajectories)
 		n, d := p.A.Dims()
-		filters := 24 * float64(min(n, d)) * float64(trajectories) // for leave-one-out
+		filters := 8 * float64(min(n, d)) * float64(trajectories) // for leave-one-out, at most
 		return Memory{Own: vectorBytes(p, 2*trajectories) + filters, Shared: spectrum.FactorBytes(p.A)}, nil
 	},
 	Rate: Regime.biasRate,
@@ -62,7 +62,7 @@ func solveRidge(env *Env, job Job) (*Solutions, error) {
 			return risks(env, penalties, mixtures)
 		}
 		var assessments []Assessment
-		for _, squares := range path.LeaveOneOut(env.Context, p.B, interceptOf(env), penalties, mixtures) {
+		for _, squares := range path.LeaveOneOut(env.Context, interceptOf(env), penalties, mixtures) {
 			assessments = append(assessments, Assessment{math.NaN(), math.NaN(), squares / 2})
 		}
 		return assessments

@@ -40,32 +40,20 @@ const (
 // That error is rᵢ/(1 − hᵢ) (Allen, 1974). With A = U·√(ne)·Vᵀ and the share s = λ/(e + λ) that ridge drops,
 // the residual is r = (b − UUᵀb) + U·s·Uᵀb, and 1 − hᵢ = (1 − ‖Uᵢ‖²) + Σⱼ Uᵢⱼ²·sⱼ.
 // An intercept on a column of ones takes q·qᵀb from r, and qᵢ² from 1 − hᵢ: see intercept.go.
-func (p *Path) LeaveOneOut(
-	ctx context.Context, b []float64, intercept Intercept, penalties []float64, mixtures []Mixture,
-) []float64 {
-	r := p.r
-	v := newValidation(ctx, p, penalties)
-	if v.targets, v.intercept = b, intercept; intercept == OnOnes {
-		v.freeOnes()
-	}
+func (p *Path) LeaveOneOut(ctx context.Context, intercept Intercept, penalties []float64, mixtures []Mixture) []float64 {
+	r, v := p.r, newValidation(ctx, p, intercept, penalties, mixtures)
 	blocks := (r.n + blockRows - 1) / blockRows
 	parts := make([][]float64, min(blocks, matrix.MaxParts))
-	spare := sync.Pool{New: func() any { return v.newRowBlock() }}
+	spare := sync.Pool{New: func() any { return v.newRoom() }}
 	r.pool.Do(len(parts), func(part int) {
-		parts[part] = make([]float64, len(mixtures))
-		b, mixed := spare.Get().(*rowBlock), make([]float64, blockRows)
-		defer spare.Put(b)
+		w := spare.Get().(*room)
+		defer spare.Put(w)
+		clear(w.squares)
 		for block := part * blocks / len(parts); block < (part+1)*blocks/len(parts) && ctx.Err() == nil; block++ {
-			b.first, b.rows = block*blockRows, min(blockRows, r.n-block*blockRows)
-			v.leftVectors(b)
-			v.errors(b)
-			for i, mixture := range mixtures {
-				clear(mixed)
-				for j, penalty := range mixture.Of {
-					floats.AddScaled(mixed[:b.rows], mixture.Weights[j], b.errors[penalty*blockRows:][:b.rows])
-				}
-				parts[part][i] += kernel.Dot(mixed, mixed) / float64(r.n)
-			}
+			v.addSquares(w, block*blockRows, min((block+1)*blockRows, r.n))
+		}
+		for lanes := range slices.Chunk(w.squares, width) {
+			parts[part] = append(parts[part], floats.Sum(lanes)/float64(r.n))
 		}
 	})
 	for _, part := range parts[1:] {
@@ -75,48 +63,51 @@ func (p *Path) LeaveOneOut(
 }
 
 // A validation is what the leave-one-out errors of all rows share.
+// It takes kernel.Width rows at a time, one in each lane, so a panel has a row for each eigenvalue, penalty or mixture.
 type validation struct {
-	*Ridge
-	targets   []float64
-	intercept Intercept
-	penalties []float64
+	*Path
+	intercept       Intercept
+	rank, penalties int
+	dropped         *filters
+	mixtures        matrix.Sparse // their weights on the penalties
 
-	rank               int
-	axes               [][]float64 // panels of the columns of U if byRows, and else of V/√(ne), which A turns into U
-	projection         []float64   // Uᵀb
-	dropped, residuals [][]float64 // panels over the penalties: s, and s·Uᵀb
-	terms              [][]float64 // the same for Uᵀq, if the intercept is OnOnes
+	axes       [][]float64 // panels of the columns of U if byRows, and else of V/√(ne), which A turns into U
+	projection []float64   // Uᵀb, in every lane
+	// If the intercept is OnOnes, these are in every lane too: Uᵀ1, and for each penalty √(1ᵀS·1) and qᵀb.
+	ones, lengths, overlaps []float64
 }
 
-func newValidation(ctx context.Context, p *Path, penalties []float64) *validation {
-	r := p.r
-	places := slices.Concat(r.tiers...)
-	v := &validation{Ridge: r, penalties: penalties, rank: len(places), projection: p.projection()}
-	v.axes = unitPanels(len(r.values), places)
-	for t, i := range places {
-		row(v.axes[t/width], i)[t%width] = r.axisLength(i)
-	}
-	r.inSheaves(ctx, v.rank, func(first, end int) { r.synthesise(v.axes[first/width : kernel.Padded(end)/width]...) })
-	for group := range slices.Chunk(penalties, width) {
-		dropped, residuals := kernel.Make(v.rank*width), kernel.Make(v.rank*width)
-		for j, i := range places {
-			for t, lambda := range group {
-				dropped[j*width+t] = lambda / (r.values[i] + lambda)
-				residuals[j*width+t] = dropped[j*width+t] * v.projection[j]
-			}
+func newValidation(ctx context.Context, p *Path, intercept Intercept, penalties []float64, mixtures []Mixture) *validation {
+	r, places := p.r, p.r.decreasing()
+	v := &validation{Path: p, intercept: intercept, rank: len(places), penalties: len(penalties)}
+	v.dropped = newFilters(r.Eigenvalues()[:v.rank], penalties)
+	v.mixtures = matrix.Sparse{Rows: len(mixtures), Cols: len(penalties), Starts: []int{0}}
+	for _, mixture := range mixtures {
+		for _, penalty := range mixture.Of {
+			v.mixtures.Columns = append(v.mixtures.Columns, int32(penalty))
 		}
-		v.dropped, v.residuals = append(v.dropped, dropped), append(v.residuals, residuals)
+		v.mixtures.Values = append(v.mixtures.Values, mixture.Weights...)
+		v.mixtures.Starts = append(v.mixtures.Starts, len(v.mixtures.Values))
+	}
+	v.axes = kernel.Panels(kernel.Padded(v.rank)/width, len(r.values))
+	r.inSheaves(ctx, v.rank, func(first, end int) {
+		for t := first; t < end; t++ {
+			row(v.axes[t/width], places[t])[t%width] = r.axisLength(places[t])
+		}
+		r.synthesise(v.axes[first/width : kernel.Padded(end)/width]...)
+	})
+	if v.projection = v.project(p); intercept == OnOnes {
+		v.findInterceptTerms()
 	}
 	return v
 }
 
-// projection returns Uᵀb, tier by tier.
-func (p *Path) projection() (projection []float64) {
-	r, n := p.r, float64(p.r.n)
-	for _, i := range slices.Concat(r.tiers...) {
-		projection = append(projection, n*p.along[i*width]*r.axisLength(i))
-	}
-	return projection
+// project returns Uᵀb in every lane, for the targets b of a path.
+func (v *validation) project(p *Path) []float64 {
+	panel := kernel.Make(v.rank * width)
+	kernel.FillLanes(panel, p.Coordinates()[:v.rank])
+	floats.Scale(math.Sqrt(float64(v.r.n)), panel)
+	return panel
 }
 
 // axisLength scales eigenvector i into a column of validation.axes.
@@ -127,110 +118,108 @@ func (r *Ridge) axisLength(i int) float64 {
 	return 1 / math.Sqrt(float64(r.n)*r.values[i])
 }
 
-// freeOnes takes the intercept's term out of the residuals, and keeps it for the leverages.
-func (v *validation) freeOnes() {
-	ones := v.Ones().projection()
-	var eigenvalues []float64
-	for _, i := range slices.Concat(v.tiers...) {
-		eigenvalues = append(eigenvalues, v.values[i])
-	}
-	for i, lambda := range v.penalties {
-		group, t := i/width, i%width
-		if t == 0 {
-			v.terms = append(v.terms, kernel.Make(v.rank*width))
-		}
-		q := InterceptTerm(ones, eigenvalues, lambda)
-		kernel.SetLane(v.terms[group], width, t, q)
-		along := floats.Dot(q, v.projection)
-		for j := range q {
-			v.residuals[group][j*width+t] -= along * q[j]
-		}
+// findInterceptTerms sets ones, lengths and overlaps.
+func (v *validation) findInterceptTerms() {
+	w := v.newRoom()
+	v.ones, v.lengths, v.overlaps = v.project(v.r.Ones()), kernel.Make(v.penalties*width), kernel.Make(v.penalties*width)
+	v.sumDropped(w, v.lengths, v.ones, v.ones)
+	kernel.Root(v.lengths, kernel.One, v.lengths)
+	v.sumDropped(w, v.overlaps, v.ones, v.projection)
+	kernel.Divide(v.overlaps, v.overlaps, v.lengths)
+}
+
+// A room is a worker's panels.
+type room struct {
+	block               [][]float64 // blockRows rows of U, with its columns in the lanes
+	u, terms            []float64   // by eigenvalue
+	nodes               []float64   // for the filters
+	residuals, slack, q []float64   // by penalty: r, 1 − h, and the intercept's term
+	errors, squares     []float64   // by mixture
+}
+
+func (v *validation) newRoom() *room {
+	panel := func(rows int) []float64 { return kernel.Make(rows * width) }
+	return &room{
+		block: kernel.Panels(len(v.axes), blockRows), u: panel(kernel.Padded(v.rank)), terms: panel(v.rank), nodes: panel(v.dropped.nodes),
+		residuals: panel(v.penalties), slack: panel(v.penalties), q: panel(v.penalties),
+		errors: panel(v.mixtures.Rows), squares: panel(v.mixtures.Rows),
 	}
 }
 
-// A rowBlock is a worker's room for some rows of U, and for what follows from them.
-type rowBlock struct {
-	first, rows   int
-	u             []float64
-	products      [][]float64 // panels
-	errors, terms []float64   // a stretch of blockRows for each penalty
-}
-
-func (v *validation) newRowBlock() *rowBlock {
-	const together = 48 // that share each reading of the rows
-	size := len(v.penalties) * blockRows
-	return &rowBlock{
-		u: kernel.Make(blockRows * v.rank), products: kernel.Panels(together, blockRows),
-		errors: make([]float64, size), terms: make([]float64, size),
-	}
-}
-
-// eachProduct has multiply fill b.products for some panels at a time, and hands each product to use.
-func (b *rowBlock) eachProduct(
-	panels [][]float64,
-	multiply func(dst, x [][]float64),
-	use func(panel int, product []float64),
-) {
-	for first := 0; first < len(panels); first += len(b.products) {
-		products := b.products[:min(len(b.products), len(panels)-first)]
-		for p := range products {
-			products[p] = products[p][:b.rows*width]
-			clear(products[p])
-		}
-		multiply(products, panels[first:][:len(products)])
-		for p, product := range products {
-			use(first+p, product)
+// addSquares adds to w.squares the squared errors on a block of rows.
+func (v *validation) addSquares(w *room, first, end int) {
+	for p := range w.block {
+		if w.block[p] = w.block[p][:(end-first)*width]; v.r.byRows {
+			copy(w.block[p], v.axes[p][first*width:])
+		} else {
+			clear(w.block[p])
 		}
 	}
-}
-
-// leftVectors sets b.u to its rows of U.
-func (v *validation) leftVectors(b *rowBlock) {
-	place := func(panel int, columns []float64) {
-		count := min(width, v.rank-panel*width)
-		for i := range b.rows {
-			copy(b.u[i*v.rank+panel*width:][:count], columns[i*width:])
+	if !v.r.byRows {
+		v.r.op.RowsTimesPanels(w.block, first, v.axes)
+	}
+	for i := first; i < end; i += width {
+		rows := min(width, end-i)
+		for p, columns := range w.block {
+			transpose((*square)(w.u[p*width*width:]), columns[(i-first)*width:][:rows*width])
 		}
-	}
-	if !v.byRows {
-		b.eachProduct(v.axes, func(dst, x [][]float64) { v.op.RowsTimesPanels(dst, b.first, x) }, place)
-		return
-	}
-	for panel, axes := range v.axes {
-		place(panel, axes[b.first*width:])
+		v.findErrors(w, v.targets[i:][:rows])
+		kernel.Multiply(w.errors, kernel.One, w.errors, w.errors)
+		var counted kernel.Lanes
+		copy(counted[:rows], kernel.One[:])
+		kernel.Add(w.squares, &counted, w.errors)
 	}
 }
 
-// errors sets b.errors from b.u, which it overwrites.
-func (v *validation) errors(b *rowBlock) {
-	dst, terms, u, first, rows := b.errors, b.terms, b.u[:b.rows*v.rank], b.first, b.rows
-	var unfitted, outside [blockRows]float64 // b − UUᵀb, and 1 − ‖Uᵢ‖²
-	mean := 1 / float64(v.n)                 // the leverage of an intercept
-	for i := range rows {
-		row := u[i*v.rank:][:v.rank]
-		unfitted[i], outside[i] = v.targets[first+i]-kernel.Dot(row, v.projection), 1-kernel.Dot(row, row)
+// A square is kernel.Width rows of a panel.
+type square = [width * width]float64
+
+// transpose makes each of some rows of a panel a lane of dst. Any further lanes repeat the last row.
+func transpose(dst *square, rows []float64) {
+	for t := range width {
+		r := row(rows, min(t, len(rows)/width-1))
+		dst[t], dst[width+t], dst[2*width+t], dst[3*width+t] = r[0], r[1], r[2], r[3]
+		dst[4*width+t], dst[5*width+t], dst[6*width+t], dst[7*width+t] = r[4], r[5], r[6], r[7]
+	}
+}
+
+// findErrors sets w.errors for the rows of U in w.u, which have the given targets.
+func (v *validation) findErrors(w *room, targets []float64) {
+	var fitted, inside, unfitted, outside kernel.Lanes // UUᵀb and ‖Uᵢ‖², and what they leave of b and of 1
+	v.sumDropped(w, w.residuals, w.u, v.projection)
+	kernel.AddLanes(&fitted, w.terms)
+	v.sumDropped(w, w.slack, w.u, w.u)
+	kernel.AddLanes(&inside, w.terms)
+	for t := range width {
+		unfitted[t], outside[t] = targets[min(t, len(targets)-1)]-fitted[t], 1-inside[t]
 		if v.intercept == ByCentring {
-			outside[i] -= mean
+			outside[t] -= 1 / float64(v.r.n) // the leverage of an intercept
 		}
-		if outside[i] < interpolated {
-			unfitted[i], outside[i] = 0, 0
+		if outside[t] < interpolated {
+			unfitted[t], outside[t] = 0, 0
 		}
 	}
-	eachPenalty := func(panels [][]float64, use func(penalty, row int, product float64)) {
-		timesU := func(dst, x [][]float64) { kernel.AddProducts(dst, u, v.rank, 1, x) }
-		b.eachProduct(panels, timesU, func(group int, products []float64) {
-			for t := range min(width, len(v.penalties)-group*width) {
-				for i := range rows {
-					use(group*width+t, i, products[i*width+t])
-				}
-			}
-		})
+	if v.intercept == OnOnes {
+		v.sumDropped(w, w.q, w.u, v.ones)
+		kernel.Divide(w.q, w.q, v.lengths)
+		subtractProduct(w.residuals, w.q, v.overlaps)
+		subtractProduct(w.slack, w.q, w.q)
 	}
-	eachPenalty(v.residuals, func(penalty, i int, product float64) { dst[penalty*blockRows+i] = unfitted[i] + product })
-	clear(terms)
-	eachPenalty(v.terms, func(penalty, i int, q float64) { terms[penalty*blockRows+i] = -q * q })
-	kernel.Multiply(u, kernel.One, u, u)
-	eachPenalty(v.dropped, func(penalty, i int, product float64) {
-		dst[penalty*blockRows+i] /= outside[i] + (product + terms[penalty*blockRows+i])
-	})
+	kernel.Affine(w.residuals, kernel.One, w.residuals, &unfitted)
+	kernel.Affine(w.slack, kernel.One, w.slack, &outside)
+	kernel.Divide(w.residuals, w.residuals, w.slack)
+	kernel.SparseProduct(w.errors, v.mixtures.Starts, v.mixtures.Columns, v.mixtures.Values, w.residuals)
+}
+
+// sumDropped sets dst to Σⱼ xⱼ·yⱼ·sⱼ for each penalty, and leaves the products xⱼ·yⱼ in w.terms.
+func (v *validation) sumDropped(w *room, dst, x, y []float64) {
+	kernel.Multiply(w.terms, kernel.One, x, y)
+	v.dropped.multiply(dst, w.terms, w.nodes)
+}
+
+// subtractProduct sets dst −= x·y, element by element.
+func subtractProduct(dst, x, y []float64) {
+	for i := range dst {
+		dst[i] -= x[i] * y[i]
+	}
 }

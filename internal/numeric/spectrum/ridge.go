@@ -25,48 +25,65 @@ func (r *Ridge) Eigenvalues() []float64 {
 	return r.sorted(func(i int) float64 { return r.values[i] })
 }
 
-func (r *Ridge) sorted(value func(i int) float64) []float64 {
+// sorted returns a value for each of Eigenvalues, and 0 where that is 0.
+func (r *Ridge) sorted(value func(place int) float64) []float64 {
 	sorted := make([]float64, len(r.values))
-	for k, i := range ascending(r.values) {
-		if r.values[i] > 0 {
-			sorted[len(sorted)-1-k] = value(i)
-		}
+	for k, i := range r.decreasing() {
+		sorted[k] = value(i)
 	}
 	return sorted
 }
 
+// decreasing returns the places of the positive eigenvalues, from the largest down.
+func (r *Ridge) decreasing() []int {
+	places := slices.DeleteFunc(ascending(r.values), func(i int) bool { return !(r.values[i] > 0) })
+	slices.Reverse(places)
+	return places
+}
+
 // A Path gives the ridge solutions for one vector of targets b. It is safe for concurrent use.
 type Path struct {
-	r     *Ridge
-	along []float64 // in every lane of a panel: Aᵀb/n, or b/n if byRows, along each eigenvector
+	r       *Ridge
+	targets []float64
+	along   []float64 // in every lane of a panel: Aᵀb/n, or b/n if byRows, along each eigenvector
 }
 
 // Path prepares the solutions for the targets b.
 func (r *Ridge) Path(b []float64) *Path {
-	coordinates := func(v []float64) []float64 {
-		panel := kernel.Make(len(v) * width)
-		kernel.AddProduct(panel, v, 1, 0, kernel.Splat(1 / float64(r.n))[:])
-		return r.analyse(panel)
-	}
+	p := &Path{r, b, r.coordinates(b)}
 	if r.byRows {
-		return &Path{r, coordinates(b)}
+		return p
 	}
 	// Each tier sees only what the earlier ones leave of b: the rounding in Aᵀb would drown it.
-	along, moments, rest := kernel.Make(r.d*width), kernel.Make(r.d), b
-	for k, tier := range r.tiers {
-		if k > 0 {
-			fitted := kernel.Make(r.n)
-			r.op.Mul(r.pool, fitted, lane(r.solve(along, r.tiers[k-1], kernel.Zero), 0))
-			kernel.Combine(fitted, kernel.One, rest, kernel.MinusOne, fitted)
-			rest = fitted
-		}
-		r.op.MulTransposed(r.pool, moments, rest)
-		all := coordinates(moments)
+	rest := b
+	for k, tier := range r.tiers[1:] {
+		rest = r.unfitted(rest, lane(r.solve(p.along, r.tiers[k], kernel.Zero), 0))
+		all := r.coordinates(rest)
 		for _, i := range tier {
-			copy(along[i*width:][:width], all[i*width:])
+			*row(p.along, i) = *row(all, i)
 		}
 	}
-	return &Path{r, along}
+	return p
+}
+
+// coordinates returns Path.along for the targets b, with no regard to tiers.
+func (r *Ridge) coordinates(b []float64) []float64 {
+	if !r.byRows {
+		moments := kernel.Make(r.d)
+		r.op.MulTransposed(r.pool, moments, b)
+		b = moments
+	}
+	panel := kernel.Make(len(b) * width)
+	kernel.AddProduct(panel, b, 1, 0, kernel.Splat(1 / float64(r.n))[:])
+	return r.analyse(panel)
+}
+
+// unfitted returns b − A·x.
+func (r *Ridge) unfitted(b, x []float64) []float64 {
+	rest := kernel.Make(r.n)
+	r.op.Mul(r.pool, rest, x)
+	kernel.Combine(rest, kernel.One, b, kernel.MinusOne, rest)
+	return rest
 }
 
 // Coordinates returns uᵢ·b/√n for the left singular vector uᵢ of each of Eigenvalues, and 0 where that is 0.
@@ -83,9 +100,9 @@ func (p *Path) Coordinates() []float64 {
 // At returns, for each λ, the x that minimises ‖Ax − b‖²/2n + λ‖x‖²/2; it has no part along an eigenvalue of 0.
 // kernel.Width of them cost as much as one, and more are shared among the workers.
 func (p *Path) At(lambdas ...float64) [][]float64 {
-	solutions := make([][]float64, len(lambdas))
+	solutions, f := make([][]float64, len(lambdas)), p.refine(slices.Min(lambdas))
 	p.r.inSheaves(context.Background(), len(lambdas), func(first, end int) {
-		panels := p.panels(lambdas[first:end])
+		panels := p.panels(f, lambdas[first:end])
 		for t := range end - first {
 			solutions[first+t] = lane(panels[t/width], t%width)
 		}
@@ -93,15 +110,16 @@ func (p *Path) At(lambdas ...float64) [][]float64 {
 	return solutions
 }
 
-// panels returns the solutions for some λs.
-func (p *Path) panels(lambdas []float64) (panels [][]float64) {
+// panels returns the solutions for some λs. f may be nil.
+func (p *Path) panels(f *refinement, lambdas []float64) (panels [][]float64) {
 	r := p.r
 	for group := range slices.Chunk(lambdas, width) {
 		var lanes kernel.Lanes
-		if copy(lanes[:], group); r.byRows {
-			panels = append(panels, p.panelByRows(&lanes))
+		copy(lanes[:], group)
+		if along := p.corrected(f, &lanes); r.byRows {
+			panels = append(panels, r.panelByRows(along, &lanes))
 		} else {
-			panels = append(panels, r.filter(p.along, slices.Concat(r.tiers...), &lanes))
+			panels = append(panels, r.filter(along, slices.Concat(r.tiers...), &lanes))
 		}
 	}
 	if r.byRows {
@@ -110,14 +128,13 @@ func (p *Path) panels(lambdas []float64) (panels [][]float64) {
 	return r.synthesise(panels...)
 }
 
-func (p *Path) panelByRows(lambdas *kernel.Lanes) (x []float64) {
-	r := p.r
+func (r *Ridge) panelByRows(along []float64, lambdas *kernel.Lanes) (x []float64) {
 	// The product with Aᵀ spills a tier's rounding into the larger ones, so they come later and make up for it.
 	last := len(r.tiers) - 1
-	x = r.transposedTimes(r.solve(p.along, r.tiers[last], lambdas))
+	x = r.transposedTimes(r.solve(along, r.tiers[last], lambdas))
 	for _, tier := range slices.Backward(r.tiers[:last]) {
 		rest := r.analyse(r.times(x))
-		kernel.Combine(rest, kernel.Splat(-1/float64(r.n)), rest, kernel.One, p.along)
+		kernel.Combine(rest, kernel.Splat(-1/float64(r.n)), rest, kernel.One, along)
 		kernel.Add(x, kernel.One, r.transposedTimes(r.solve(rest, tier, lambdas)))
 	}
 	return x
@@ -127,13 +144,13 @@ func (p *Path) panelByRows(lambdas *kernel.Lanes) (x []float64) {
 func (r *Ridge) Axes(ctx context.Context) *matrix.Dense {
 	axes, places := matrix.NewDense(min(r.d, r.n+1), r.d), slices.Concat(r.tiers...)
 	r.inPanels(ctx, len(places), func(first, end int) {
-		p := Path{r, kernel.Make(len(r.values) * width)} // for the targets A·v
+		p := Path{r: r, along: kernel.Make(len(r.values) * width)} // for the targets A·v
 		for t, i := range places[first:end] {
 			if p.along[i*width+t] = r.values[i]; r.byRows {
 				p.along[i*width+t] = math.Sqrt(r.values[i] / float64(r.n))
 			}
 		}
-		unpack(axes.Data, first, end, p.panels(kernel.Zero[:])...)
+		unpack(axes.Data, first, end, p.panels(nil, kernel.Zero[:])...)
 	})
 	return axes
 }
