@@ -23,7 +23,7 @@ func (c *Cache) data(key string, load func() (preparedData, error)) (preparedDat
 		return load()
 	}
 	entry := cacheEntry{key, sync.OnceValues(load)}
-	c.mutex.Lock()
+	c.mutex.Lock() // not held while loading, so that different data sets load side by side
 	if i := slices.IndexFunc(c.entries, func(e cacheEntry) bool { return e.key == key }); i >= 0 {
 		entry = c.entries[i]
 		c.entries = slices.Delete(c.entries, i, i+1)

@@ -50,14 +50,14 @@ func describeFormulas(cfg *config.Config) (config.Formulas, *config.Flaw) {
 	return formulas.Formulas, nil
 }
 
-// The lookups below take parts of a config that was checked against the Catalogue.
+// The lookups below cannot miss, because the config was checked against the Catalogue.
 
 func methodOf(cfg *config.Config, run *config.Run) *algos.Method {
 	method, _ := algos.Of(cfg, run)
 	return method
 }
 
-// lossOf gives the loss its costs, which must suit the data's classes.
+// lossOf returns the problem's loss. A matrix of costs must have a row for each class of the data.
 func lossOf(p config.Problem, classes []string) (problems.Loss, error) {
 	switch costs := p.Costs; {
 	case costs.Name == config.CostsOrdinal:

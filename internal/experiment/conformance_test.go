@@ -15,7 +15,7 @@ type shape struct {
 	kinked, l1, set               bool
 }
 
-// accepted is the table of docs/methods.md, written apart from the catalogue that it checks.
+// accepted says which problems each method takes, written apart from the catalogue that it checks.
 func (s shape) accepted() bool {
 	nonSmooth := s.kinked || s.l1
 	if s.smoothing != "" {

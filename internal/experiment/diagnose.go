@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"maps"
-	"math"
 	"slices"
 
 	"richex/internal/config"
@@ -14,12 +13,14 @@ import (
 	"richex/internal/system/parallel"
 )
 
-// probe notes the point of the middle listed trajectory, and after the last probe gives its diagnosis.
+// probe keeps a sketch of the current point of the middle listed trajectory.
+// At the last probe it diagnoses how those points converge, unless the trajectory has diverged.
 func (t *track) probe() {
 	e, x := &t.estimates[t.listed/2], make([]float64, t.in.problem.Dim())
 	t.point(x, e.nodes[0])
 	t.Probes = append(t.Probes, diagnosis.Sketch(x))
-	if len(t.Probes) < len(t.probes) || math.IsNaN(0*kernel.Dot(x, x)) || t.DivergedAt[e.nodes[0]] > 0 {
+	diverged := t.DivergedAt[e.nodes[0]] > 0 || !kernel.Finite(kernel.Dot(x, x))
+	if len(t.Probes) < len(t.probes) || diverged {
 		return
 	}
 	indices := make([]float64, len(t.probes))
@@ -27,7 +28,7 @@ func (t *track) probe() {
 		indices[i] = float64(k)
 	}
 	found := diagnosis.Diagnose(indices, t.Probes)
-	if found.Behaviour == diagnosis.Divergent { // the gap shows that it is not
+	if found.Behaviour == diagnosis.Divergent { // the gap has not blown up, so the points only wander
 		found.Behaviour = "unsettled"
 	}
 	t.Found.Diagnosis = &results.Diagnosis{
@@ -40,8 +41,8 @@ func (t *task) needsPilot() bool {
 	return t.run.Extrapolate != nil && t.run.Extrapolate.Exponent == config.Auto
 }
 
-// pilot returns the smallest task that shows the exponent of an `exponent: auto` run:
-// its middle trajectory, at a few multiples of the knob unless that is the iteration.
+// pilot returns the smallest task that shows the exponent of an `exponent: auto` run.
+// It has one repeat, at the middle listed value of the knob. To extrapolate over the knob, it also runs a few multiples of that value.
 func (t *task) pilot(size stepSizer) *task {
 	pilot, cfg, run := *t, *t.config, *t.run
 	pilot.config, pilot.run, pilot.key, pilot.isPilot = &cfg, &run, t.key+"-pilot", true
@@ -82,18 +83,20 @@ func (t *task) withExponents(found [2]float64) *task {
 	return &resolved
 }
 
-// exponents is what a finished pilot found. They are 0 if its error is not a power of the knob.
-func (t *track) exponents(pool *parallel.Pool) (found [2]float64) {
+// exponents returns p and q of a finished pilot, whose error is c₁·h^p + c₂·h^(p+q) + … with h the knob or 1/k.
+// They are 0 if the error has no such form.
+func (t *track) exponents(pool *parallel.Pool) [2]float64 {
 	switch d := t.Found.Diagnosis; {
-	case len(t.DivergedAt) > 0:
+	case len(t.DivergedAt) > 0: // its points say nothing
 	case len(t.nodes) > 1:
 		return exponentsInKnob(t.layout, t.eachTrajectory(context.Background(), pool, t.point))
 	case d != nil:
 		return [2]float64{d.Exponent, d.ExponentStep}
 	}
-	return found
+	return [2]float64{}
 }
 
+// exponentsInKnob is the same from the point of each node, as the knob tends to 0.
 func exponentsInKnob(l *layout, points [][]float64) [2]float64 {
 	knobs := make([]float64, len(l.nodes))
 	for i, node := range l.nodes {

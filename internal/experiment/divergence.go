@@ -3,21 +3,19 @@ package experiment
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"math"
 	"slices"
-	"strconv"
 
 	"richex/internal/algos"
-	"richex/internal/config"
 	"richex/internal/numeric/kernel"
 	"richex/internal/problems"
 	"richex/internal/results"
 	"richex/internal/system/parallel"
 )
 
-// blownUp is how many times its size at the start the objective, or else the distance, of a diverged trajectory exceeds.
+// A trajectory has blown up when its objective, or else its distance, is blownUp times its size at the start.
+// The factor is a convention. It leaves room for methods that rise before they fall, as those with momentum do.
 const blownUp = 1e6
 
 // hasGap reports whether the problem has an objective.
@@ -31,7 +29,7 @@ func (in *instance) errorOf(row *results.Row) float64 {
 	return row.Distance
 }
 
-// startError is the same at x₀.
+// startError is the gap or the distance at x₀.
 func (in *instance) startError() float64 {
 	if in.hasGap() {
 		return in.start - in.optimum.Value
@@ -49,30 +47,32 @@ func (in *instance) ceiling() float64 {
 
 // A health is what the checkpoints have shown of one trajectory. Its fields are exported so that gob saves them.
 type health struct {
-	FiniteAt int     // the last checkpoint at which it was finite, or 0
-	Error    float64 // there; the larger of its iterate's and its average's
-	Broken   bool    // it is no longer finite
-	Fault    *algos.Fault
+	FiniteAt int          // the last checkpoint at which it was finite, or 0
+	Error    float64      // at FiniteAt: the larger of its iterate's and its average's
+	Broken   bool         // it is no longer finite
+	Fault    *algos.Fault // why, if that is known
 }
 
-// errorsByTrajectory returns the largest errorOf each trajectory in the readings of a checkpoint.
+// errorsByTrajectory returns each trajectory's largest error among the readings that are not extrapolated.
 func (t *track) errorsByTrajectory(readings []reading) []float64 {
-	sizes := slices.Repeat([]float64{math.Inf(-1)}, len(t.members))
+	largest := slices.Repeat([]float64{math.Inf(-1)}, len(t.members))
 	for i := range readings {
-		if r := &readings[i]; len(r.Weights) == 1 {
-			sizes[t.trajectory(r, 0)] = max(sizes[t.trajectory(r, 0)], t.in.errorOf(&r.row))
+		if r := &readings[i]; r.readsOnePoint() {
+			trajectory := t.trajectory(r, 0)
+			largest[trajectory] = max(largest[trajectory], t.in.errorOf(&r.row))
 		}
 	}
-	return sizes
+	return largest
 }
 
 // findFaults asks why trajectories have stopped being finite, unless an earlier checkpoint saw them blow up.
 func (t *track) findFaults(ctx context.Context, pool *parallel.Pool, readings []reading) error {
-	sizes, first := t.errorsByTrajectory(readings), 0
+	errs := t.errorsByTrajectory(readings)
+	first := 0 // the trajectory in the batch's lane 0
 	for _, batch := range t.batches {
 		var lanes []int
 		for lane := range batch.Size() {
-			if math.IsNaN(sizes[first+lane]) && t.DivergedAt[first+lane] == 0 {
+			if math.IsNaN(errs[first+lane]) && t.DivergedAt[first+lane] == 0 {
 				lanes = append(lanes, lane)
 			}
 		}
@@ -109,15 +109,17 @@ func (t *track) objectiveFault(m member) *algos.Fault {
 	return algos.FaultOf(origin, own)
 }
 
-// noticeDivergence notes since when each trajectory has been blown up. One that comes back has not diverged, so
-// the verdict is that of the last iteration, whatever the checkpoints. A point of a bounded set never diverges.
+// noticeDivergence updates DivergedAt and Health from a checkpoint's readings, and marks those that read a diverged trajectory.
+// A trajectory that comes back below the ceiling is cleared, so the final verdict does not depend on the earlier checkpoints.
 func (t *track) noticeDivergence(readings []reading) {
 	ceiling, since := t.in.ceiling(), map[int]int{}
 	for i := range readings {
 		r := &readings[i]
 		size := t.in.errorOf(&r.row)
-		if tooHigh := size > ceiling && r.row.Violation != 0; len(r.Weights) == 1 && (tooHigh || math.IsNaN(size)) {
-			since[t.trajectory(r, 0)] = cmp.Or(t.DivergedAt[t.trajectory(r, 0)], t.Reached)
+		inBoundedSet := r.row.Violation == 0 // it is NaN without a constraint
+		if r.readsOnePoint() && (math.IsNaN(size) || size > ceiling && !inBoundedSet) {
+			trajectory := t.trajectory(r, 0)
+			since[trajectory] = cmp.Or(t.DivergedAt[trajectory], t.Reached)
 		}
 	}
 	t.DivergedAt = since
@@ -129,8 +131,9 @@ func (t *track) noticeDivergence(readings []reading) {
 		}
 	}
 	for i := range readings {
-		for node := range readings[i].nodes {
-			readings[i].spoiled = readings[i].spoiled || since[t.trajectory(&readings[i], node)] > 0
+		r := &readings[i]
+		for node := range r.nodes {
+			r.spoiled = r.spoiled || since[t.trajectory(r, node)] > 0
 		}
 	}
 }
@@ -147,7 +150,7 @@ func (t *track) brokeAtOptimum(h health) bool {
 	return h.Broken && h.FiniteAt > 0 && h.Error <= results.FloorMargin*floor && !loose
 }
 
-// endedAtOptimum reports whether that is so of every trajectory. The run has then done its work, and is no failure.
+// endedAtOptimum reports whether every trajectory broke at the optimum. The run has then done its work, and is no failure.
 func (t *track) endedAtOptimum() bool {
 	return len(t.Health) > 0 && !slices.ContainsFunc(t.Health, func(h health) bool { return !t.brokeAtOptimum(h) })
 }
@@ -157,19 +160,11 @@ func (t *track) divergences() (found []results.Divergence) {
 	if len(t.DivergedAt) == 0 {
 		return nil
 	}
-	spoils := make([][]results.Spoilt, len(t.nodes))
-	for _, e := range t.estimates[:t.listed] {
-		for position, node := range e.nodes {
-			parameter := results.Known(t.reported(e.parameter))
-			if n := len(spoils[node]); n == 0 || parameter != nil && *spoils[node][n-1].Parameter != *parameter {
-				spoils[node] = append(spoils[node], results.Spoilt{Parameter: parameter, FromOrder: position})
-			}
-		}
-	}
+	spoils := t.dependents()
 	for _, trajectory := range slices.Sorted(maps.Keys(t.DivergedAt)) {
 		node, k := trajectory%len(t.nodes), t.DivergedAt[trajectory]
 		if fault := t.Health[trajectory].Fault; fault != nil && !fault.Overflow {
-			k = min(k, max(fault.K, 1))
+			k = min(k, max(fault.K, 1)) // an undefined operation gives the exact iteration
 		}
 		found = append(found, results.Divergence{
 			Parameter: results.Known(t.reported(t.nodes[node].parameter)), Repeat: trajectory / len(t.nodes),
@@ -180,73 +175,17 @@ func (t *track) divergences() (found []results.Divergence) {
 	return found
 }
 
-// hint says what is known of why a trajectory blew up. It blames the step only for growth that a checkpoint has seen,
-// and only if the step is above the method's default.
-func (t *track) hint(trajectory int) string {
-	m, h, node := t.members[trajectory], t.Health[trajectory], t.nodes[trajectory%len(t.nodes)]
-	if outsider, ok := m.batch.(algos.Outsider); ok && outsider.Explain(m.lane) != "" {
-		return outsider.Explain(m.lane)
+// dependents lists, for each node, the listed parameters whose estimates read it, and from which order on.
+func (l *layout) dependents() [][]results.Spoilt {
+	byNode := make([][]results.Spoilt, len(l.nodes))
+	for _, e := range l.estimates[:l.listed] { // those of one parameter are adjacent
+		parameter := results.Known(l.reported(e.parameter))
+		for order, node := range e.nodes {
+			seen := byNode[node]
+			if len(seen) == 0 || parameter != nil && *seen[len(seen)-1].Parameter != *parameter {
+				byNode[node] = append(seen, results.Spoilt{Parameter: parameter, FromOrder: order})
+			}
+		}
 	}
-	event, measured, growing := "its numbers are no longer finite", "gap", "objective"
-	if !t.in.hasGap() {
-		measured, growing = "distance", "distance"
-	}
-	if h.Fault != nil {
-		event = fmt.Sprintf("%s at k = %d", h.Fault.Text, h.Fault.K)
-	}
-	undefined := h.Fault != nil && !h.Fault.Overflow
-	grew := h.FiniteAt > 0 && h.Error > t.in.startError() && !undefined
-	better := t.betterStep(node)
-	switch {
-	case t.brokeAtOptimum(h):
-		return fmt.Sprintf("%s; it had converged by k = %d", event, h.FiniteAt)
-	case grew && better != "":
-		return fmt.Sprintf("the step %.3g is too large: %s", node.Step, better)
-	case grew && h.Fault != nil:
-		return fmt.Sprintf("its %s grew until %s: check the method, its step and its constants", growing, event)
-	case grew:
-		return fmt.Sprintf("its %s grows without bound: check the method, its step and its constants, and the scale of the data", growing)
-	case h.FiniteAt > 0:
-		return fmt.Sprintf("%s; its %s was %.3g at k = %d", event, measured, h.Error, h.FiniteAt)
-	case !undefined && better != "":
-		return fmt.Sprintf("%s, by the first checkpoint; in case the step is the cause, %s", event, better)
-	}
-	return event
-}
-
-// betterStep names the method's default step, if the node's is larger than that. Otherwise it is "".
-func (t *track) betterStep(n node) string {
-	if n.Step == 0 {
-		return ""
-	}
-	step := t.method.DefaultStep(t.run, t.config.Problem)
-	if !t.config.HasUnit(step.Unit) {
-		return ""
-	}
-	size := t.env.StepSize(step, t.run, n.Lambda)
-	if n.Step <= size*(1+sameNode) {
-		return ""
-	}
-	advice := "try step: " + roundedDown(size)
-	if step.Unit != "" && step.Unit != config.UnitAuto {
-		advice += fmt.Sprintf(", or %v", step)
-	}
-	if t.run.Over() == config.OverStep {
-		advice += " (extrapolation over step also runs multiples of the step)"
-	}
-	return advice
-}
-
-// roundedDown writes a positive number with two digits, and never as a larger one.
-func roundedDown(v float64) string {
-	unit := math.Pow(10, math.Floor(math.Log10(v))-1)
-	return strconv.FormatFloat(math.Floor(v/unit*(1+sameNode))*unit, 'g', 2, 64)
-}
-
-// adviseOnStep gives a hint if a plain estimate of the last checkpoint is above f(x₀).
-func (t *track) adviseOnStep(readings []reading) {
-	i := slices.IndexFunc(readings, func(r reading) bool { return r.estimator == results.Plain && r.row.Objective > t.in.start })
-	if i >= 0 {
-		t.Found.Hint = t.betterStep(t.nodes[readings[i].nodes[0]])
-	}
+	return byNode
 }

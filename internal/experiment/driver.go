@@ -43,14 +43,14 @@ type driver struct {
 	*Experiment
 	Options
 	ctx      context.Context
-	first    *instance  // the experiment's, with its optimum
-	tasks    []*task    // by run, with the exponents that pilots found
-	outcomes []*Outcome // by run
-	sigma    func() float64
+	first    *instance      // the experiment's, with its optimum
+	tasks    []*task        // by run, with the exponents that pilots found
+	outcomes []*Outcome     // by run
+	sigma    func() float64 // topEigenvalue, computed at most once
 
 	solved timedOptimum
-	worked bool // on any run
-	saved  time.Time
+	worked bool      // whether this call has computed any part of a run
+	saved  time.Time // when unfinished runs were last saved
 }
 
 // Run does the runs that the store lacks. A run that diverges or fails is no error: the summary says so.
@@ -73,10 +73,12 @@ func (e *Experiment) HasRuns(store *results.Store) bool {
 	return !slices.ContainsFunc(e.tasks, func(t *task) bool { return !store.Had(t.key) })
 }
 
+// A timedOptimum is the optimum as the store keeps it.
 type timedOptimum struct {
 	*optimum.Optimum
-	Start, Seconds float64
-	Kernel         string
+	Start   float64 // f(x₀)
+	Seconds float64
+	Kernel  string // the kernel.Path that computed it
 }
 
 // largeData is the size in bytes from which it pays to hand memory back between phases.
@@ -91,7 +93,8 @@ func (d *driver) findOptimum() (err error) {
 		if in.data.bytes() > largeData {
 			debug.FreeOSMemory() // the reader's and the solver's, before the runs take theirs
 		}
-		return timedOptimum{best, problems.Value(d.Pool, in.problem, in.problem.Start()), time.Since(began).Seconds(), kernel.Path()}, err
+		start := problems.Value(d.Pool, in.problem, in.problem.Start())
+		return timedOptimum{best, start, time.Since(began).Seconds(), kernel.Path()}, err
 	})
 	in.optimum, in.start = d.solved.Optimum, d.solved.Start
 	return err
@@ -128,66 +131,79 @@ func (d *driver) runAll() error {
 	if err := d.findExponents(env); err != nil {
 		return err
 	}
-	return d.complete(env, PhaseRuns, d.tasks, d.outcomes)
+	var jobs []job
+	for i, t := range d.tasks {
+		jobs = append(jobs, job{t, d.outcomes[i]})
+	}
+	return d.complete(env, PhaseRuns, jobs)
 }
 
 // recall gives a task's outcome if the store has it finished, and else an empty one.
 func (d *driver) recall(t *task) *Outcome {
-	if outcome, saved := new(Outcome), d.Store.Finished(t.key); saved != nil && outcome.read(saved) == nil {
-		return outcome
+	saved, outcome := d.Store.Finished(t.key), new(Outcome)
+	if saved == nil || outcome.read(saved) != nil {
+		return new(Outcome)
 	}
-	return new(Outcome)
+	return outcome
 }
 
 // findExponents runs a pilot for each `exponent: auto`, and gives its run what it found.
 func (d *driver) findExponents(env *algos.Env) error {
-	var runs []int
-	var pilots []*task
-	var outcomes []*Outcome
+	var pilots []job
+	var runs []int // the run of each pilot
 	for i, t := range d.tasks {
 		if t.needsPilot() {
 			pilot := t.pilot(env.StepSize)
-			runs, pilots, outcomes = append(runs, i), append(pilots, pilot), append(outcomes, d.recall(pilot))
+			runs = append(runs, i)
+			pilots = append(pilots, job{pilot, d.recall(pilot)})
 		}
 	}
-	err := d.complete(env, PhasePilots, pilots, outcomes)
-	for j, i := range runs {
-		d.tasks[i] = d.tasks[i].withExponents(outcomes[j].Exponents)
-		if failure := outcomes[j].Failure; failure != "" {
-			*d.outcomes[i] = Outcome{Finished: true, Failure: failure, Printed: outcomes[j].Printed}
+	err := d.complete(env, PhasePilots, pilots)
+	for i, pilot := range pilots {
+		run := runs[i]
+		d.tasks[run] = d.tasks[run].withExponents(pilot.Exponents)
+		if pilot.Failure != "" {
+			*d.outcomes[run] = Outcome{Finished: true, Failure: pilot.Failure, Printed: pilot.Printed}
 		}
 	}
 	return err
 }
 
-// complete finishes the tasks whose outcomes are not finished.
-func (d *driver) complete(env *algos.Env, phase string, tasks []*task, outcomes []*Outcome) error {
+// complete does the jobs that are not finished: first the iterative ones, then the direct ones.
+func (d *driver) complete(env *algos.Env, phase string, jobs []job) error {
 	var iterative, direct []job
-	for i, t := range tasks {
-		switch j := (job{t, outcomes[i]}); {
+	for _, j := range jobs {
+		switch {
 		case j.Finished:
-		case t.method.Solve != nil:
+		case j.method.Solve != nil:
 			direct = append(direct, j)
 		default:
 			iterative = append(iterative, j)
 		}
 	}
-	if !d.config.Timed {
-		if err := d.iterate(env, phase, iterative); err != nil {
-			return err
-		}
-		return d.solveAll(env, direct)
+	var err error
+	if d.config.Timed {
+		err = d.iterateInTurn(phase, iterative)
+	} else {
+		err = d.iterate(env, phase, iterative)
 	}
-	for i, j := range iterative {
-		// Each run has the cores to itself, and pays for its own Gram matrix.
-		own := d.newEnv(d.first)
-		err := d.iterate(own, fmt.Sprintf("%s %d of %d", phase, i+1, len(iterative)), []job{j})
-		own.Close()
+	if err != nil {
+		return err
+	}
+	return d.solveAll(env, direct)
+}
+
+// iterateInTurn makes times comparable: each job has the cores to itself, and computes its own Gram matrix.
+func (d *driver) iterateInTurn(phase string, jobs []job) error {
+	for i, j := range jobs {
+		env := d.newEnv(d.first)
+		err := d.iterate(env, fmt.Sprintf("%s %d of %d", phase, i+1, len(jobs)), []job{j})
+		env.Close()
 		if err != nil {
 			return err
 		}
 	}
-	return d.solveAll(env, direct)
+	return nil
 }
 
 // A job is a task that is to be done, and where its outcome goes.
@@ -225,64 +241,4 @@ func (d *driver) finish(j job) error {
 // savingIsDue reports whether it is time to save the unfinished runs.
 func (d *driver) savingIsDue() bool {
 	return d.ctx.Err() != nil || d.SaveEvery > 0 && time.Since(d.saved) > d.SaveEvery
-}
-
-// solveAll does the direct runs, which share each draw of the data.
-func (d *driver) solveAll(env *algos.Env, jobs []job) error {
-	for _, j := range jobs {
-		if err := d.resume(j.task, func(r io.Reader) error { return j.read(r) }); err != nil {
-			return err
-		}
-	}
-	for len(jobs) > 0 {
-		if d.ctx.Err() != nil {
-			return d.ctx.Err()
-		}
-		draw := len(slices.MinFunc(jobs, func(a, b job) int { return len(a.Optima) - len(b.Optima) }).Optima)
-		d.Progress("solving "+jobs[0].run.Name, float64(draw)/float64(d.config.Repeats))
-		err := d.solveDraw(env, jobs, draw)
-		if err != nil && d.ctx.Err() == nil {
-			return err
-		}
-		jobs = slices.DeleteFunc(jobs, func(j job) bool { return j.Finished })
-		if !d.savingIsDue() {
-			continue
-		}
-		for _, j := range jobs {
-			if err := d.Store.SaveState(j.key, func(w io.Writer) error { return j.write(w) }); err != nil {
-				return err
-			}
-		}
-		d.saved = time.Now()
-	}
-	return nil
-}
-
-func (d *driver) solveDraw(env *algos.Env, jobs []job, draw int) (err error) {
-	in := d.first
-	if draw > 0 {
-		if in, err = loadInstance(d.ctx, d.Pool, nil, d.config, draw); err != nil {
-			return err
-		}
-		if in.optimum, err = optimum.Solve(d.ctx, d.Pool, in.problem, nil); err != nil {
-			return err
-		}
-		env = d.newEnv(in)
-	}
-	for _, j := range jobs {
-		if len(j.Optima) > draw {
-			continue
-		}
-		began := time.Now()
-		if err := solve(env, j.task, in, j.Outcome); err != nil {
-			return err
-		}
-		j.Seconds += time.Since(began).Seconds()
-		j.Optima, d.worked = append(j.Optima, describeOptimum(in.optimum)), true
-		j.Finished = len(j.Optima) == j.config.RepeatsOf(j.run)
-		if err := d.finish(j); err != nil {
-			return err
-		}
-	}
-	return nil
 }

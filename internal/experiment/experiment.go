@@ -1,8 +1,19 @@
 // Package experiment plans a config's trajectories, drives them, and measures them at checkpoints.
 //
-// A run's layout (layout.go) says which trajectories it has and which estimates they give, and its schedule (schedule.go)
-// when to look at them. A track (track.go) advances them, and a recorder (recorder.go) turns their points into rows.
-// The driver (driver.go) does that for each run whose key (key.go) the store lacks.
+// The words of this package, with the files that define them:
+//
+//	instance    the problem on one draw of the data (instance.go)
+//	task        a run of the config, or the pilot run that finds its exponent (experiment.go, diagnose.go)
+//	knob        the parameter that a run lists several values of, or extrapolates over: λ, the step, or one of its params
+//	node        one value of the knob. A trajectory is the iterates of one node in one repeat
+//	estimate    an estimator and an order at one listed value, and the nodes that it combines (layout.go)
+//	stop        an iteration at which trajectories are read. At a checkpoint they are also measured (schedule.go)
+//	reading     one estimate of one repeat at one checkpoint, which becomes a row of curves.csv (recorder.go)
+//	track       an iterative task under way (track.go). A direct task, such as ridge, needs none (direct.go)
+//	outcome     what a task has yielded (outcome.go)
+//
+// Load reads the data and makes a Plan. Run (driver.go) then finds the optimum, computes the outcome of each task
+// whose key (key.go) the store lacks, and gathers all outcomes as results (summary.go).
 package experiment
 
 import (
@@ -14,6 +25,7 @@ import (
 
 	"richex/internal/algos"
 	"richex/internal/config"
+	"richex/internal/problems"
 	"richex/internal/system/digest"
 	"richex/internal/system/machine"
 	"richex/internal/system/parallel"
@@ -22,16 +34,16 @@ import (
 // An Experiment is a config with its data loaded.
 type Experiment struct {
 	config      *config.Config
-	first       *instance
-	tasks       []*task // by run
-	files       string  // a hash of the contents of the problem's files
+	first       *instance // on the first draw of the data. Only direct runs draw again
+	tasks       []*task   // by run
+	files       string    // a hash of the contents of the problem's files
 	problemKey  string
 	notes       []string
 	plan        Plan
 	loadSeconds float64
 }
 
-// A task is a run, or the pilot of one, under the config that says how long it goes on.
+// A task is a run, or the pilot of one, with the config that gives its iterations and repeats.
 type task struct {
 	config    *config.Config
 	run       *config.Run
@@ -47,8 +59,9 @@ func Load(ctx context.Context, cfg *config.Config, pool *parallel.Pool, cache *C
 	began := time.Now()
 	names := cfg.ProblemFiles()
 	stamp := digest.Stamp(names...)
-	go machine.Executable() // the store needs its hash
-	go digest.Files(names)  //nolint:errcheck // while the data loads; the call below gets its result
+	// Both hashes are memoised, so they can be computed while the data loads.
+	go machine.Executable()
+	go digest.Files(names) //nolint:errcheck // the call below gets the error
 	first, err := loadInstance(ctx, pool, cache, cfg, 0)
 	if err != nil {
 		return nil, err
@@ -74,6 +87,9 @@ func Load(ctx context.Context, cfg *config.Config, pool *parallel.Pool, cache *C
 	if e.plan, err = e.makePlan(env); err != nil {
 		return nil, err
 	}
+	if own, ok := first.problem.(*problems.Own); ok {
+		e.noteUnderweightBatches(own)
+	}
 	return e, e.plan.fits()
 }
 
@@ -92,6 +108,16 @@ func (e *Experiment) addTask(env *algos.Env, run *config.Run) (err error) {
 	t.key = e.keyOfRun(t, env.Pool.Workers())
 	e.tasks = append(e.tasks, t)
 	return nil
+}
+
+// noteUnderweightBatches warns of each run that samples the rows of an objective which sums over them.
+func (e *Experiment) noteUnderweightBatches(own *problems.Own) {
+	for _, run := range e.config.Runs {
+		if run.Batch > 0 && own.SumsOverRows() {
+			e.notes = append(e.notes, fmt.Sprintf("The objective grows with its number of rows, so the batches of run %q "+
+				"weigh the data less than it does. Average over the rows with mean, and not with sum.", run.Name))
+		}
+	}
 }
 
 // Plan says what running would take.

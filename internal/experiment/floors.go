@@ -57,7 +57,7 @@ func perturbed(x []float64, share float64) []float64 {
 
 // finiteOrZero drops a floor that is not a number, as at a point just outside the domain of f.
 func finiteOrZero(floor float64) float64 {
-	if results.Known(floor) == nil {
+	if !kernel.Finite(floor) {
 		return 0
 	}
 	return floor

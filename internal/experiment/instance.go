@@ -1,23 +1,18 @@
 package experiment
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 
 	"richex/internal/algos"
 	"richex/internal/config"
 	"richex/internal/data/dataset"
 	"richex/internal/formula"
-	"richex/internal/numeric/kernel"
-	"richex/internal/numeric/matrix"
 	"richex/internal/numeric/random"
 	"richex/internal/problems"
 	"richex/internal/problems/optimum"
-	"richex/internal/system/digest"
 	"richex/internal/system/parallel"
 )
 
@@ -33,12 +28,7 @@ type instance struct {
 	start   float64 // f(x₀), or NaN if there is no objective
 }
 
-// preparedData is what does not depend on the penalties or the set. Its Dataset is nil if the config has no data.
-type preparedData struct {
-	*dataset.Dataset
-	op, testOp *matrix.Operator
-}
-
+// loadInstance loads a repeat's draw of the data, if the config has data, and builds the problem on it.
 func loadInstance(ctx context.Context, pool *parallel.Pool, cache *Cache, cfg *config.Config, repeat int) (in *instance, err error) {
 	in = &instance{repeat: repeat, scope: formula.Scope{}}
 	rows := 1
@@ -55,20 +45,22 @@ func loadInstance(ctx context.Context, pool *parallel.Pool, cache *Cache, cfg *c
 	}
 	formulas, _ := problems.ParseFormulas(cfg) // they were checked with the config
 	source := sourceOf(ctx, cfg)
+	penalty := problems.PenaltyOf(cfg.Problem.L1, setOf(cfg.Problem.Constraint))
 	var fault *formula.Error
 	in.scope, fault = formulas.Define(cfg.Problem, in.scope, source)
-	penalty := problems.PenaltyOf(cfg.Problem.L1, setOf(cfg.Problem.Constraint))
 	if fault == nil && cfg.Problem.IsOwn() {
 		in.problem, fault = formulas.Own(cfg.Problem, in.scope, rows, penalty, source)
-	} else if fault == nil {
-		err = in.setLinear(cfg.Problem, penalty)
 	}
 	if fault != nil {
 		return nil, cfg.Refuse("problem", problems.FlawOf(fault))
 	}
+	if !cfg.Problem.IsOwn() {
+		err = in.setLinear(cfg.Problem, penalty)
+	}
 	return in, err
 }
 
+// setLinear makes the problem a linear model. The loss on held-out rows has no penalties.
 func (in *instance) setLinear(p config.Problem, penalty problems.Penalty) error {
 	data := in.data
 	loss, err := lossOf(p, data.Classes)
@@ -82,7 +74,7 @@ func (in *instance) setLinear(p config.Problem, penalty problems.Penalty) error 
 	return err
 }
 
-// sourceOf gives each of the problem's formulas a stream of its own, and the files beside the config.
+// sourceOf gives each of the problem's formulas a random stream of its own, and lets it load the files beside the config.
 func sourceOf(ctx context.Context, cfg *config.Config) problems.Source {
 	load := func(name string) (formula.Value, error) {
 		numbers, lengths, err := dataset.ReadArray(ctx, cfg.LoadedFile(name))
@@ -99,7 +91,7 @@ func sourceOf(ctx context.Context, cfg *config.Config) problems.Source {
 	}
 }
 
-// refusal gives a fault in a formula the line of the config at which it stands. Any other error stays as it is.
+// refusal says where in the config an error of a run comes from: the line of a formula, or else the run's name.
 func refusal(cfg *config.Config, run int, err error) error {
 	fault, ok := errors.AsType[*formula.Error](err)
 	switch {
@@ -111,78 +103,18 @@ func refusal(cfg *config.Config, run int, err error) error {
 	return cfg.Refuse(fmt.Sprint("runs.", run), problems.FlawOf(fault))
 }
 
-func loadData(ctx context.Context, pool *parallel.Pool, cache *Cache, cfg *config.Config, repeat int) (preparedData, error) {
-	opts := dataset.Options{SignWords: true, Repeat: repeat}
-	if loss := problems.LossNamed(cfg.Problem.Loss); loss != nil {
-		opts = dataset.Options{
-			Classify: loss.Classifies(), Multiclass: problems.IsMulticlass(loss), Repeat: repeat, DropEmpty: ignoresEmptyColumns(cfg),
-		}
-	}
-	if cfg.DataIsSeeded() {
-		opts.Seed = cfg.Seed // otherwise all seeds share the data
-	}
-	spec := cfg.Data
-	spec.BiasColumn = spec.BiasColumn || cfg.Problem.Intercept
-	key := digest.Of(spec, opts, digest.Stamp(spec.Files()...))
-	opts.Pool = pool
-	return cache.data(key, func() (preparedData, error) { return prepareData(ctx, spec, opts) })
-}
-
-// ignoresEmptyColumns reports whether every run leaves the weight of an empty column at 0, and nothing else sees them.
-func ignoresEmptyColumns(cfg *config.Config) bool {
-	origin := []float64{0}
-	if set := setOf(cfg.Problem.Constraint); set != nil {
-		set.Project(origin)
-	}
-	movesThem := func(run config.Run) bool { return !methodOf(cfg, &run).KeepsZeros }
-	return origin[0] == 0 && !cfg.SaveIterates && cfg.Problem.Define == "" && !slices.ContainsFunc(cfg.Runs, movesThem)
-}
-
-// widestRange bounds squared norms from both sides, so that their squares stay within float64.
-const widestRange = 1e150
-
-func prepareData(ctx context.Context, spec config.Data, opts dataset.Options) (preparedData, error) {
-	data, err := dataset.Load(ctx, spec, opts)
-	if err != nil {
-		return preparedData{}, err
-	}
-	prepared := preparedData{Dataset: data, op: matrix.NewOperator(opts.Pool, data.A)}
-	r2 := prepared.op.MeanRowSquare
-	tooLarge := !(max(r2, kernel.Dot(data.B, data.B)) < widestRange)
-	if tooLarge || r2 > 0 && r2 < 1/widestRange {
-		return preparedData{}, fmt.Errorf("%s has numbers so large or so small that their products "+
-			"leave the range of float64: rescale them, or set data.scale",
-			cmp.Or(spec.File, "data.synthetic"))
-	}
-	if data.Test != nil {
-		prepared.testOp = matrix.NewOperator(opts.Pool, data.Test.A)
-	}
-	return prepared, nil
-}
-
-// name tells apart data sets, and one with its empty columns from one without.
-func (d preparedData) name() string {
-	if d.Dataset == nil {
-		return ""
-	}
-	return fmt.Sprintf("%s %t %q", d.Hash, d.Used != nil, d.Classes)
-}
-
-// bytes is the memory of the rows.
-func (d preparedData) bytes() (bytes float64) {
-	for part := d.Dataset; part != nil; part = part.Test {
-		bytes += float64(part.A.Bytes()) + 16*float64(len(part.B))
-	}
-	return bytes
-}
-
-// newEnv is the instance as methods see it, so far without what the driver finds out.
+// newEnv is the instance as methods see it. driver.newEnv adds the optimum and the constants, once they are known.
 func (in *instance) newEnv(ctx context.Context, pool *parallel.Pool, cfg *config.Config) *algos.Env {
 	return &algos.Env{Context: ctx, Pool: pool, Config: cfg, Data: in.data.Dataset, Objective: in.problem, Linear: in.linear, Scope: in.scope}
 }
 
-// constants returns the function that gives L, R2 and Lmax, where the problem has them.
-// sigma is the top eigenvalue of AᵀA/n.
+// constants returns the function that gives the units of a step:
+//
+//	R2    the mean of the rows' squared norms
+//	L     the smoothness of f, from sigma, the top eigenvalue of AᵀA/n
+//	Lmax  the largest smoothness of one row's term
+//
+// A problem of one's own states its L. Smoothing its l1 penalty adds l1/λ.
 func (in *instance) constants(p config.Problem, sigma func() float64) func(unit, smoothing string, lambda float64) float64 {
 	return func(unit, smoothing string, lambda float64) (value float64) {
 		switch {

@@ -9,7 +9,8 @@ import (
 	"richex/internal/system/digest"
 )
 
-// This file says what "the same work" is. The store adds the executable to every key.
+// A key is a hash of all that decides some numbers, so that the store can give them back in place of computing them.
+// The store adds the executable to every key. The three kinds of key cover:
 //
 //	data     the numbers as they were loaded
 //	problem  the data, the config's problem, the contents of config.ProblemFiles, and the seed if its formulas draw
@@ -25,9 +26,10 @@ func (e *Experiment) keyOfProblem() string {
 	return digest.Of(e.dataKey(), e.config.Problem, e.files, seed)
 }
 
-// keyOfRun has the settings as a part of their own, so that the store can forget a run whose data is not loaded.
+// keyOfRun ends with the run's settings as a separate part. They can be had without loading the data,
+// so the store can find a run by them and forget it.
 func (e *Experiment) keyOfRun(t *task, workers int) string {
-	if !e.config.Timed { // only times depend on them
+	if !e.config.Timed { // only times depend on the number of workers
 		workers = 0
 	}
 	return e.problemKey + "-" + digest.Of(t.files.Hash, t.files.executable, workers) + "-" + e.config.Settings(*t.run)
@@ -66,7 +68,7 @@ func FilesOf(cfg *config.Config, run *config.Run) (files RunFiles, err error) {
 
 // writtenFile names one of the task's files that was written, added or removed since it was loaded, or is "".
 func (t *task) writtenFile() string {
-	now, _ := FilesOf(t.config, t.run) // files that are gone are still among the task's
+	now, _ := FilesOf(t.config, t.run) // on an error, the loop still finds the missing file among t.files
 	for _, path := range slices.Concat(slices.Sorted(maps.Keys(t.files.stamps)), slices.Sorted(maps.Keys(now.stamps))) {
 		if digest.Stamp(path) != t.files.stamps[path] {
 			return path

@@ -17,8 +17,11 @@ import (
 // landscape tabulates the gap around the paths, so that they can be drawn without the data.
 // Without an objective it has only the axes.
 func (d *driver) landscape() *results.Landscape {
-	const side = 8 * kernel.Width
-	const marginShare = 0.15
+	const (
+		side        = 8 * kernel.Width // points along each axis
+		marginShare = 0.15             // of the paths' extent, added all round
+		mostGrowth  = 4                // points with more times the starting error are left out, or a diverging path would hide the others
+	)
 	p, best := d.first.problem, d.first.optimum
 	l := &results.Landscape{Start: [2]float64(p.Start()), X: make([]float64, side), Y: make([]float64, side)}
 	low, high := l.Start, l.Start
@@ -31,7 +34,7 @@ func (d *driver) landscape() *results.Landscape {
 		l.Optimum = (*[2]float64)(best.X)
 		include(best.X)
 	}
-	farthest := 4 * d.first.startError() // a diverging path would hide the others
+	farthest := mostGrowth * d.first.startError()
 	for _, outcome := range d.outcomes {
 		for i, row := range outcome.Rows {
 			if d.first.errorOf(&row) <= farthest {
@@ -57,13 +60,14 @@ func (d *driver) landscape() *results.Landscape {
 	return l
 }
 
+// tabulateGap returns f(xs[i], ys[j]) − least at [j][i]. Every entry is finite, so that JSON can hold it.
 func tabulateGap(pool *parallel.Pool, p problems.Objective, least float64, xs, ys []float64) [][]float64 {
 	gaps := make([][]float64, len(ys))
 	pool.Do(len(ys), func(j int) {
 		for some := range slices.Chunk(xs, kernel.Width) {
 			panel := slices.Concat(some, kernel.Splat(ys[j])[:])
 			for _, value := range p.Values(pool, kernel.Width, panel) {
-				if math.IsNaN(value - value) { // outside the objective's domain
+				if !kernel.Finite(value) { // outside the objective's domain
 					value = math.MaxFloat64
 				}
 				gaps[j] = append(gaps[j], min(value-least, math.MaxFloat64))

@@ -16,7 +16,7 @@ type layout struct {
 	knob      string // what the parameter is; "" if there is none
 	nodes     []node
 	estimates []estimate
-	listed    int // how many of the estimates get rows. The rest only watch the extra nodes for divergence
+	listed    int // the first so many estimates get rows. Each of the rest is the iterate of an extra node, measured only to notice divergence
 }
 
 // A node is the trajectory at one value of the knob.
@@ -25,6 +25,7 @@ type node struct {
 	parameter float64
 }
 
+// An estimate is what an estimator of some order makes of some nodes, for one listed value of the knob.
 type estimate struct {
 	estimator string
 	order     int
@@ -35,6 +36,8 @@ type estimate struct {
 // A stepSizer is algos.Env.StepSize.
 type stepSizer func(step config.Step, run *config.Run, lambda float64) float64
 
+// newLayout gives a run a node at each listed value, and at each multiple of it that extrapolation over the knob reads.
+// For example, λ ∈ {1, 2} at order 1 has the nodes 1, 2 and 4, and its extrapolations read {1, 2} and {2, 4}.
 func newLayout(run *config.Run, size stepSizer) *layout {
 	if run.Continues() {
 		return layoutByOrder(run)
@@ -78,7 +81,7 @@ func layoutByOrder(run *config.Run) *layout {
 	return l
 }
 
-// listedValues returns the values of the knob that the config lists. A run without a knob has one, which means nothing.
+// listedValues returns the values of the knob that the config lists. A run without a knob gets the placeholder 0.
 func listedValues(run *config.Run, size stepSizer) (values []float64) {
 	switch knob := run.Knob(); knob {
 	case "":
@@ -124,6 +127,7 @@ func trajectoryAt(run *config.Run, value float64, size stepSizer) algos.Trajecto
 	return t
 }
 
+// addEstimates adds those of one listed value. nodes are its multiples, of which order m reads the first m + 1.
 func (l *layout) addEstimates(run *config.Run, parameter float64, nodes []int) {
 	add := func(estimator string, order int) {
 		l.estimates = append(l.estimates, estimate{estimator, order, parameter, nodes[:min(order+1, len(nodes))]})
@@ -146,7 +150,8 @@ func (l *layout) addEstimates(run *config.Run, parameter float64, nodes []int) {
 	}
 }
 
-// sameNode is the relative difference below which two nodes are run once.
+// sameNode is the relative difference below which two values of the knob count as one node.
+// It allows for rounding: 3·0.1 is not exactly 0.3.
 const sameNode = 1e-12
 
 // distinctNodes returns the listed values and their multiples, increasing. Of equal nodes, a listed one is kept.
@@ -174,7 +179,7 @@ func nearest[T int | float64](sorted []T, v T) int {
 	return i
 }
 
-// reported returns a node's or an estimate's parameter as results hold it.
+// reported returns a node's or an estimate's parameter as results hold it: NaN if the run has no knob.
 func (l *layout) reported(parameter float64) float64 {
 	if l.knob == "" {
 		return math.NaN()
@@ -183,6 +188,7 @@ func (l *layout) reported(parameter float64) float64 {
 }
 
 // trajectories lists the nodes once for each repeat, with their random streams.
+// The nodes of a repeat share a stream, so that their noise cancels in an extrapolation, unless sampling is independent.
 func (l *layout) trajectories(cfg *config.Config, run *config.Run, repeats int) (trajectories []algos.Trajectory) {
 	for repeat := range repeats {
 		for i, node := range l.nodes {

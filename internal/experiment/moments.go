@@ -10,21 +10,24 @@ import (
 	"richex/internal/system/parallel"
 )
 
-// addMoments records the bias and the variance of each listed estimate over the repeats, if x* is known.
+// addMoments records, for each listed estimate with the mean x̄ over R repeats,
+// the bias ‖x̄ − x*‖² and the variance Σ‖xᵣ − x̄‖²/(R − 1). It does nothing unless x* is known.
 // The readings are those of one checkpoint, with the same estimates for one repeat after another.
-// An estimate that is not finite in some repeat has none: the mean of the others would hide that.
+// An estimate that is not finite in some repeat is left out, because the mean of the other repeats would look sound.
 func (rec *recorder) addMoments(pool *parallel.Pool, readings []reading) {
 	if rec.repeats < 2 || !rec.in.optimum.Unique {
 		return
 	}
-	each := len(readings) / rec.repeats
+	each := len(readings) / rec.repeats // readings of one repeat
 	moments := make([]results.Moment, each)
 	pool.Do(each, func(i int) {
 		if !readings[i].listed {
 			return
 		}
 		// Welford's recurrence keeps the variance accurate where it is far below ‖x̄‖².
-		x, mean, squares := make([]float64, rec.in.problem.Dim()), make([]float64, rec.in.problem.Dim()), 0.0
+		d := rec.in.problem.Dim()
+		x, mean := make([]float64, d), make([]float64, d)
+		squares := 0.0
 		for repeat := range rec.repeats {
 			rec.form(x, &readings[repeat*each+i])
 			floats.Sub(x, mean)
@@ -38,6 +41,6 @@ func (rec *recorder) addMoments(pool *parallel.Pool, readings []reading) {
 			Bias: distance * distance, Variance: squares / float64(rec.repeats-1),
 		}
 	})
-	unknown := func(m results.Moment) bool { return m.Repeats == 0 || results.Known(m.Bias+m.Variance) == nil }
+	unknown := func(m results.Moment) bool { return m.Repeats == 0 || !kernel.Finite(m.Bias+m.Variance) }
 	rec.Moments = append(rec.Moments, slices.DeleteFunc(moments, unknown)...)
 }

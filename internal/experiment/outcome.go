@@ -16,7 +16,7 @@ import (
 // An Outcome is what a task has yielded so far. It is exported only so that gob can encode it.
 // Only the executable that wrote it reads it, so it has no version.
 type Outcome struct {
-	Reached   int
+	Reached   int // the iteration
 	Finished  bool
 	Stopped   bool // before its last iteration, at its program's own tolerance
 	Failure   string
@@ -30,7 +30,7 @@ type Outcome struct {
 	Exponents [2]float64        // of a pilot
 	Optima    []results.Optimum // of a direct run, for each draw of the data that it has done
 
-	iterates []float64
+	iterates []float64 // the point of each row, one after another, if savesIterates
 }
 
 // findings go through JSON, because gob would turn a pointer to 0 into nil.
@@ -74,6 +74,7 @@ func (t *track) resumable() bool {
 	return ok
 }
 
+// vectors returns views of the batches' state.
 func (t *track) vectors() (vectors [][]float64) {
 	for _, batch := range t.batches {
 		vectors = append(vectors, batch.(algos.Resumer).State()...)

@@ -98,8 +98,10 @@ func TestStatedRatesAreMeasuredAndFalseOnesAreCaught(t *testing.T) {
 			falsified, _ := w.contradictions(res, func(r algos.Rate) algos.Rate {
 				if r.Bound {
 					r.Numerator *= 4
-				} else if r.Numerator--; r.Numerator == 0 {
+				} else if r.Numerator == 1 {
 					r.Numerator = 2
+				} else {
+					r.Numerator--
 				}
 				return r
 			})

@@ -37,17 +37,21 @@ type reading struct {
 	row     results.Row
 }
 
+// readsOnePoint reports whether the reading is a trajectory's own iterate or average, and not a combination of several.
+func (r *reading) readsOnePoint() bool { return len(r.Weights) == 1 }
+
+// trajectory is the index of the trajectory at one of the reading's nodes.
 func (rec *recorder) trajectory(r *reading, node int) int {
 	return r.repeat*len(rec.nodes) + r.nodes[node]
 }
 
-// readings lists those of some estimates that exist at k, in the order of their rows.
+// readings returns a reading, not yet measured, for each repeat and each of the estimates that exists at k.
 func (rec *recorder) readings(estimates []estimate, k int) []reading {
 	type kind struct {
 		estimator string
 		order     int
 	}
-	recipes := map[kind]*recipe{}
+	recipes := map[kind]*recipe{} // they do not depend on the parameter or the repeat
 	readings := make([]reading, 0, rec.repeats*len(estimates))
 	for repeat := range rec.repeats {
 		for i := range estimates {
@@ -80,11 +84,14 @@ func (rec *recorder) combine(dst []float64, r *reading, points map[int][][]float
 	r.Estimate(dst, terms)
 }
 
-// measuredTogether is how many points share a reading of the data.
+// measuredTogether is how many points are measured in one pass over the data. A panel holds kernel.Width of them.
 func measuredTogether(p problems.Objective) int {
-	const widestPanel = 1 << 19 // coordinates. Beyond it, a panel only takes memory
-	const mostPanels, cachedCoordinates = 4, 1 << 13
-	if p.Dim() > widestPanel {
+	const (
+		longestInPanel    = 1 << 19 // coordinates, or 32 MB a panel. Longer points are measured singly, to save memory
+		cachedCoordinates = 1 << 13 // of all the panels together, or 512 kB, so that they stay in a core's cache
+		mostPanels        = 4
+	)
+	if p.Dim() > longestInPanel {
 		return 1
 	}
 	return kernel.Width * min(max(cachedCoordinates/p.Dim(), 1), mostPanels)
@@ -99,7 +106,8 @@ func (rec *recorder) measure(ctx context.Context, pool *parallel.Pool, readings 
 		if ctx.Err() != nil {
 			return
 		}
-		estimates, points := make([]measure.Estimate, len(groups[i])), kernel.Make(d*len(groups[i]))
+		estimates := make([]measure.Estimate, len(groups[i]))
+		points := kernel.Make(d * len(estimates))
 		for lane := range estimates {
 			r, x := &groups[i][lane], points[lane*d:][:d]
 			rec.form(x, r)
@@ -123,12 +131,12 @@ func (rec *recorder) keep(readings []reading) []reading {
 	return readings
 }
 
-// savesIterates is always so with two coordinates, whose paths are drawn.
+// savesIterates reports whether each row's point is kept. In the plane it always is, so that paths can be drawn.
 func savesIterates(cfg *config.Config, in *instance) bool {
 	return cfg.SaveIterates || in.problem.Dim() == 2
 }
 
-// chooseSolution keeps the best of the readings that is feasible and sound.
+// chooseSolution keeps the best reading as the run's solution, among those that are feasible and read no diverged trajectory.
 func (rec *recorder) chooseSolution(readings []reading) {
 	rec.Solutions, rec.Found.Best = nil, nil
 	var best *reading

@@ -8,7 +8,7 @@ import (
 	"richex/internal/algos"
 )
 
-// round is how long the tracks work before all come to rest.
+// round is how long the tracks work between pauses, in which progress is shown and states are saved. Tests shorten it.
 var round = 250 * time.Millisecond
 
 // iterate does some iterative tasks side by side, in rounds. Between rounds they can be saved.
@@ -40,7 +40,8 @@ func (d *driver) iterate(env *algos.Env, phase string, jobs []job) error {
 				continue
 			}
 			t.close()
-			spent, tracks = spent+t.busy, slices.Delete(tracks, i, i+1)
+			spent += t.busy
+			tracks = slices.Delete(tracks, i, i+1)
 			if err := d.finish(job{t.task, t.Outcome}); err != nil {
 				return err
 			}
@@ -56,7 +57,8 @@ func (d *driver) iterate(env *algos.Env, phase string, jobs []job) error {
 }
 
 func (d *driver) workOneRound(tracks []*track) {
-	// The longest go first, so that the cores run out of work together. Other workers take tasks from the back.
+	// The longest tracks start first, so that the cores run out of work together.
+	// The calling worker takes the first task, and the others take theirs from the back.
 	slices.SortStableFunc(tracks, func(a, b *track) int { return cmp.Compare(b.secondsLeft(), a.secondsLeft()) })
 	slices.Reverse(tracks[1:])
 	began := time.Now()
@@ -81,15 +83,17 @@ func (d *driver) saveStates(tracks []*track) error {
 	return nil
 }
 
-// shareDone is the share of the time that has passed.
+// shareDone estimates the share of the total time that has passed. spent is the time of the tracks that are finished.
 func shareDone(spent time.Duration, tracks []*track) float64 {
-	past, left := spent.Seconds(), 0.0
-	for _, t := range tracks {
-		past, left = past+t.busy.Seconds(), left+t.secondsLeft()
-	}
 	if len(tracks) == 0 {
 		return 1
-	} else if left == 0 {
+	}
+	past, left := spent.Seconds(), 0.0
+	for _, t := range tracks {
+		past += t.busy.Seconds()
+		left += t.secondsLeft()
+	}
+	if left == 0 { // no track can tell yet
 		return 0
 	}
 	return past / (past + left)

@@ -25,7 +25,7 @@ func (d *driver) results() *results.Results {
 		summary.Runs = append(summary.Runs, describeRun(d.tasks[i], outcome, d.first.optimum))
 		summary.Runs[i].Floors = d.amplifiedFloors(d.tasks[i].run)
 		summary.Times.Runs += outcome.Seconds
-		if len(outcome.Optima) > max(len(summary.Optima), 1) {
+		if len(outcome.Optima) > max(len(summary.Optima), 1) { // a direct run had several draws of the data
 			summary.Optima = outcome.Optima
 		}
 		for j := range outcome.Rows {
@@ -164,7 +164,8 @@ func describeRun(t *task, outcome *Outcome, best *optimum.Optimum) results.Run {
 	return described
 }
 
-// undercut says so if a feasible estimate of a run's last checkpoint lies clearly below an optimum that has no certificate.
+// undercut returns a failure if a feasible estimate of a run's last checkpoint lies clearly below f*, and otherwise "".
+// Only an optimum that was given or searched for can be wrong in this way. The others have a certificate.
 func undercut(rows []results.Row, best *optimum.Optimum) string {
 	lowest := 0.0
 	for _, row := range slices.Backward(rows) {

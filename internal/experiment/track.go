@@ -4,16 +4,10 @@ import (
 	"context"
 	"errors"
 	"io"
-	"math"
 	"slices"
 	"time"
 
-	"gonum.org/v1/gonum/floats"
-
 	"richex/internal/algos"
-	"richex/internal/config"
-	"richex/internal/numeric/kernel"
-	"richex/internal/results"
 	"richex/internal/system/parallel"
 )
 
@@ -27,10 +21,11 @@ type track struct {
 	members []member // by trajectory
 
 	stride    int           // iterations between looks at the clock
-	busy      time.Duration // in this process
-	doneFirst float64       // the share that was done before it
+	busy      time.Duration // the time that steps have taken in this process
+	doneFirst float64       // the share of the work that earlier processes did
 }
 
+// A member locates a trajectory in the batch that advances it.
 type member struct {
 	batch algos.Batch
 	lane  int
@@ -39,14 +34,14 @@ type member struct {
 // A position is all that a track needs to resume, besides its outcome and its batches' state.
 type position struct {
 	Target     int                 // the iteration that the batches in Ahead have reached
-	Ahead      []bool              // nil unless some batches are ahead of the others
+	Ahead      []bool              // by batch, whether it has reached Target. It is nil between strides
 	Stop       int                 // the index of the next stop
 	Kept       map[int][][]float64 // by iteration, each trajectory's point of the run's sequence
 	Halfway    map[int][][]float64 // by iteration, each trajectory's sum of the iterates before it, for a tail average
-	Probes     [][]float64
-	DivergedAt map[int]int   // by trajectory, the checkpoint since which it has been blown up
-	Health     []health      // by trajectory
-	Stepping   time.Duration // the time spent on setting up and on steps, and not on measuring
+	Probes     [][]float64         // the sketches for the diagnosis
+	DivergedAt map[int]int         // by trajectory, the checkpoint since which it has been blown up
+	Health     []health            // by trajectory
+	Stepping   time.Duration       // the time spent on setting up and on steps, and not on measuring
 }
 
 // newTrack sets the task at its start. If its method cannot start, the track is finished, with a failure.
@@ -54,7 +49,10 @@ func newTrack(env *algos.Env, task *task, in *instance, outcome *Outcome) *track
 	l := newLayout(task.run, env.StepSize)
 	t := &track{
 		recorder: recorder{task: task, layout: l, Outcome: outcome, in: in, repeats: task.config.RepeatsOf(task.run)},
-		schedule: newSchedule(task, l), position: position{Kept: map[int][][]float64{}, Halfway: map[int][][]float64{}}, env: env, stride: 1,
+		schedule: newSchedule(task, l),
+		position: position{Kept: map[int][][]float64{}, Halfway: map[int][][]float64{}},
+		env:      env,
+		stride:   1,
 	}
 	t.form = t.formEstimate
 	job := algos.Job{Run: task.run, Trajectories: l.trajectories(task.config, task.run, t.repeats), Stops: t.stops}
@@ -73,15 +71,17 @@ func newTrack(env *algos.Env, task *task, in *instance, outcome *Outcome) *track
 	return t
 }
 
+// fail finishes the track on an error of its method. A program that stopped at its own tolerance has not failed.
 func (t *track) fail(err error) {
 	if errors.Is(err, algos.ErrStopped) {
 		t.Finished, t.Stopped = true, true
 		return
 	}
-	if errors.Is(err, algos.ErrMalformed) {
+	if errors.Is(err, algos.ErrMalformed) { // the earlier rows cannot be trusted either
 		*t.Outcome, t.DivergedAt = Outcome{}, nil
 	}
-	t.Finished, t.Failure, t.Reached = true, err.Error(), max(t.Reached, failedAt(err)-1)
+	t.Finished, t.Failure = true, err.Error()
+	t.Reached = max(t.Reached, failedAt(err)-1)
 }
 
 // close brings the outcome up to date, and lets go of what the batches hold.
@@ -102,12 +102,12 @@ func (t *track) close() {
 	t.batches, t.members, t.Kept, t.Halfway = nil, nil, nil, nil
 }
 
-// work advances the track a little, and then until the deadline.
+// work advances the track until the deadline, and by at least one stride or stop.
 func (t *track) work(ctx context.Context, pool *parallel.Pool, deadline time.Time) {
 	for ctx.Err() == nil && !t.Finished {
 		if stop := t.stops[t.Stop]; t.Reached < stop {
 			t.advance(ctx, pool, min(stop, t.Reached+t.stride))
-		} else if t.record(ctx, pool) == nil {
+		} else if err := t.record(ctx, pool); err == nil {
 			t.Stop++
 			t.Finished = t.Finished || t.Stop == len(t.stops)
 			if t.Finished && t.isPilot {
@@ -123,22 +123,26 @@ func (t *track) work(ctx context.Context, pool *parallel.Pool, deadline time.Tim
 // strideTime is how long a stride should take, so that workers meet rarely and an interrupt is still noticed soon.
 const strideTime = 10 * time.Millisecond
 
-// advance takes every batch to an iteration, unless some has to wait or ctx ends. It also tunes the stride.
+// advance takes every batch to an iteration, unless one has to wait for its program or ctx ends.
+// The next call then goes on with the batches that are behind.
 func (t *track) advance(ctx context.Context, pool *parallel.Pool, to int) {
 	if t.Ahead == nil {
 		t.Ahead, t.Target = make([]bool, len(t.batches)), to
 	}
 	began, errs := time.Now(), make([]error, len(t.batches))
 	pool.Do(len(t.batches), func(i int) {
-		// One pass for each batch can be long, so an interrupt may fall between them. Sampled steps are short,
-		// and their batches depend on the number of workers, so that a saved state could not say which are ahead.
-		if !t.Ahead[i] && (ctx.Err() == nil || t.run.Batch > 0) {
+		// A stride of full gradients can be long, so an interrupt skips the batches that have not begun.
+		// A run that samples rows always ends its stride: its batches depend on the number of workers,
+		// so a saved state could not say which of them are ahead.
+		interrupted := ctx.Err() != nil && t.run.Batch == 0
+		if !t.Ahead[i] && !interrupted {
 			errs[i] = t.batches[i].Advance(ctx, pool, t.Reached, t.Target)
 			t.Ahead[i] = errs[i] == nil
 		}
 	})
 	took := time.Since(began)
-	t.busy, t.Stepping = t.busy+took, t.Stepping+took
+	t.busy += took
+	t.Stepping += took
 	if err := earliest(errs); err != nil && ctx.Err() == nil {
 		t.fail(err)
 		return
@@ -146,19 +150,25 @@ func (t *track) advance(ctx context.Context, pool *parallel.Pool, to int) {
 	if slices.Contains(t.Ahead, false) {
 		return
 	}
+	t.tuneStride(took, pool.Workers())
+	t.Ahead, t.Reached = nil, t.Target
+}
+
+// tuneStride doubles or halves the stride, until one takes from 1 to 3 times strideTime. It changes no result.
+func (t *track) tuneStride(took time.Duration, workers int) {
 	aim := strideTime
-	if len(t.batches) > 2*pool.Workers() {
-		aim *= 5 // workers idle at the end of each stride, and interrupts can fall between batches
+	if len(t.batches) > 2*workers {
+		aim *= 5 // workers then idle less at the ends of strides, and an interrupt can still fall between batches
 	}
-	if took < aim && t.Target-t.Reached == t.stride {
+	cutShort := t.Target-t.Reached < t.stride // by a stop
+	if took < aim && !cutShort {
 		t.stride *= 2
 	} else if took > 3*aim {
 		t.stride = max(t.stride/2, 1)
 	}
-	t.Ahead, t.Reached = nil, t.Target
 }
 
-// earliest returns the batches' first failure: by iteration, where that is known, so that the strides do not decide.
+// earliest returns the failure at the lowest iteration, so that the one reported does not depend on the strides.
 func earliest(errs []error) (first error) {
 	for _, err := range errs {
 		if err != nil && !errors.Is(err, algos.ErrNotYet) && (first == nil || failedAt(err) < failedAt(first)) {
@@ -180,7 +190,8 @@ func failedAt(err error) int {
 func (t *track) done() float64 {
 	if t.Finished {
 		return 1
-	} else if outsider, ok := t.batches[0].(algos.Outsider); ok {
+	}
+	if outsider, ok := t.batches[0].(algos.Outsider); ok {
 		return outsider.Done()
 	}
 	return float64(t.Reached) / float64(t.last())
@@ -193,135 +204,4 @@ func (t *track) secondsLeft() float64 {
 		return 0
 	}
 	return t.busy.Seconds() * (1 - done) / (done - t.doneFirst)
-}
-
-// record does all that is due at a stop. If ctx ends first it does nothing, and can be called again.
-func (t *track) record(ctx context.Context, pool *parallel.Pool) error {
-	k := t.Reached
-	if t.points.keeps(k) {
-		t.Kept[k] = t.eachTrajectory(ctx, pool, t.point)
-	}
-	if t.sums.keeps(k) {
-		t.Halfway[k] = t.eachTrajectory(ctx, pool, t.sum)
-	}
-	err := ctx.Err()
-	if err == nil && holds(t.checkpoints, k) {
-		err = t.checkpoint(ctx, pool)
-	}
-	if err != nil {
-		delete(t.Kept, k)
-		return err
-	}
-	t.points.release(t.Kept, k)
-	if holds(t.probes, k) {
-		t.probe()
-	}
-	if !t.isPilot { // which reads its last points again
-		t.sums.release(t.Halfway, k)
-	}
-	return nil
-}
-
-// checkpoint adds the rows of the current iteration.
-func (t *track) checkpoint(ctx context.Context, pool *parallel.Pool) error {
-	readings := t.readings(t.estimates, t.Reached)
-	if err := t.measure(ctx, pool, readings); err != nil {
-		return err
-	}
-	if err := t.findFaults(ctx, pool, readings); err != nil {
-		return err
-	}
-	seconds := t.seconds()
-	for i := range readings {
-		readings[i].row.Gradients, readings[i].row.Seconds = t.passes(&readings[i]), seconds
-	}
-	t.noticeDivergence(readings)
-	t.Finished = len(t.DivergedAt) == len(t.members) && t.allOverflowed()
-	t.addMoments(pool, readings)
-	readings = t.keep(readings)
-	if !slices.ContainsFunc(t.Health, t.brokeAtOptimum) { // else an earlier checkpoint had the optimum
-		t.chooseSolution(readings)
-	}
-	if t.Reached == t.last() {
-		t.adviseOnStep(readings)
-	}
-	return nil
-}
-
-// allOverflowed reports whether no trajectory can come back.
-func (t *track) allOverflowed() bool {
-	x := make([]float64, t.in.problem.Dim())
-	for _, m := range t.members {
-		m.batch.Iterate(x, m.lane)
-		if kernel.AllFinite(x) {
-			return false
-		}
-	}
-	return true
-}
-
-// passes is the cost of a reading: the passes over the data of all the trajectories that it reads.
-func (t *track) passes(r *reading) float64 {
-	rows := 0.0
-	for node := range r.nodes {
-		rows += t.rowsRead(t.members[t.trajectory(r, node)])
-	}
-	return rows / float64(t.in.problem.Rows())
-}
-
-// seconds is the time that one repeat of the run has taken, or NaN unless the experiment is timed.
-func (t *track) seconds() float64 {
-	if !t.config.Timed {
-		return math.NaN()
-	}
-	total := t.Stepping.Seconds()
-	if outsider, ok := t.batches[0].(algos.Outsider); ok {
-		total = outsider.Seconds()
-	}
-	return total / float64(t.repeats)
-}
-
-func (t *track) formEstimate(dst []float64, r *reading) {
-	if r.estimator == results.Last {
-		m := t.members[t.trajectory(r, 0)]
-		m.batch.Iterate(dst, m.lane)
-	} else {
-		t.combine(dst, r, t.Kept)
-	}
-}
-
-// eachTrajectory returns the vector that read gives for each trajectory, unless ctx ends first.
-func (t *track) eachTrajectory(ctx context.Context, pool *parallel.Pool, read func(dst []float64, trajectory int)) [][]float64 {
-	points, d := make([][]float64, len(t.members)), t.in.problem.Dim()
-	all := make([]float64, len(points)*d)
-	pool.Do(len(points), func(i int) {
-		points[i] = all[i*d:][:d]
-		if ctx.Err() == nil {
-			read(points[i], i)
-		}
-	})
-	return points
-}
-
-// sum sets dst to a trajectory's x₀ + … + x_{k−1}.
-func (t *track) sum(dst []float64, trajectory int) {
-	m := t.members[trajectory]
-	m.batch.(algos.Averager).Sum(dst, m.lane)
-}
-
-// point sets dst to a trajectory's point of the run's sequence: x_k, or the mean of x_first, …, x_{k−1}.
-func (t *track) point(dst []float64, trajectory int) {
-	if m := t.members[trajectory]; !t.run.Averages() {
-		m.batch.Iterate(dst, m.lane)
-		return
-	}
-	t.sum(dst, trajectory)
-	first := 0
-	if t.run.Average == config.TailAverage && t.Reached > 1 {
-		first = t.Reached / 2
-		floats.Sub(dst, t.Halfway[first][trajectory])
-	}
-	for j := range dst {
-		dst[j] /= float64(t.Reached - first)
-	}
 }
