@@ -136,7 +136,8 @@ var (
 
 func (p *parser) command(style Style) {
 	name := commandName.FindString(p.rest)
-	if p.skip(name); name == "" {
+	p.skip(name)
+	if name == "" {
 		character := p.next()
 		p.symbol(cmp.Or(symbols[character], character), style)
 		return
@@ -162,7 +163,8 @@ func (p *parser) command(style Style) {
 		p.operand(style)
 	case accents[name] != "":
 		p.skip(" ")
-		if p.atom(style); len(p.spans) > 0 {
+		p.atom(style)
+		if len(p.spans) > 0 {
 			p.spans[len(p.spans)-1].Text += accents[name]
 		}
 	case symbols[name] != "" || greekLetter.MatchString(letter):

@@ -29,7 +29,8 @@ func (s *Scene) PDF() ([]byte, error) {
 			continue
 		}
 		operator := "F"
-		if doc.SetFillColor(r, g, b); shape.width > 0 {
+		doc.SetFillColor(r, g, b)
+		if shape.width > 0 {
 			dashes := make([]float64, len(shape.dashes))
 			for i, dash := range shape.dashes {
 				dashes[i] = float64(dash)

@@ -65,7 +65,8 @@ func (r *raster) stroke(s shape) {
 			if dash%2 == 0 {
 				r.segment(from.x*r.scale, from.y*r.scale, end.x*r.scale, end.y*r.scale, radius)
 			}
-			if left -= length; !(left < 0) {
+			left -= length
+			if !(left < 0) {
 				break
 			}
 			dash++
@@ -160,7 +161,8 @@ func (r *raster) trace(c curve, place func(point) (x, y float32)) {
 // paint fills what trace outlines between two opposite corners.
 func (r *raster) paint(a, b point, c color.NRGBA, trace func(place func(point) (x, y float32))) {
 	box := image.Rect(int(a.x*r.scale), int(a.y*r.scale), int(b.x*r.scale), int(b.y*r.scale)).Inset(-2)
-	if box = box.Intersect(image.Rect(0, 0, r.width, r.height)); box.Empty() {
+	box = box.Intersect(image.Rect(0, 0, r.width, r.height))
+	if box.Empty() {
 		return
 	}
 	r.outline.Reset(box.Dx(), box.Dy())
