@@ -11,6 +11,7 @@ import (
 
 	"richex/internal/analysis"
 	"richex/internal/plotting"
+	"richex/internal/results"
 )
 
 const smoothedConfig = `
@@ -232,5 +233,31 @@ runs: [{method: ridge, lambda: {from: 1e-20, to: 0.1, points: 39}, extrapolate: 
 	}
 	if report := w.read("out/report.html"); !strings.Contains(report, "amplified rounding") {
 		t.Error("no figure shows the higher floors")
+	}
+}
+
+func TestFileNamesCarryNoHash(t *testing.T) {
+	w := newWorkspace(t)
+	w.write("c.yaml", `data: {synthetic: {samples: 20, features: 2}}
+problem: squared
+iterations: 30
+runs:
+  - {name: Halpern, update: x = x - step*grad(x)/H, params: {H: 1}, extrapolate: {orders: [1, 2, 3]}}
+  - {name: "../two words", method: gradient, extrapolate: iterations}`)
+	w.run(0, "run", "c.yaml", "--out", "out")
+	mentions(t, strings.Join(w.glob("out/*"), " "), "gap-vs-k-halpern.png", "path-two_words.png", "iterates-two_words.npy")
+	w.write("s.yaml", w.read("c.yaml")+"\nsweep: {runs.Halpern.params.H: [1, 2], title: [A b, C]}")
+	w.run(0, "run", "s.yaml", "--out", "sweep")
+	mentions(t, strings.Join(w.glob("sweep/*"), " "), "gap-vs-runs.halpern.params.h-at-title=a_b.png")
+
+	// A folder of an earlier release does not name its files of iterates.
+	w.write("out/summary.json", regexp.MustCompile(`"iterates_file": *"[^"]*",`).ReplaceAllString(w.read("out/summary.json"), ""))
+	for name, earlier := range map[string]string{"halpern": "halpern_f9d193", "two_words": results.FileName("../two words")} {
+		if err := os.Rename(w.path("out/iterates-"+name+".npy"), w.path("out/iterates-"+earlier+".npy")); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if iterates := w.results("out").Iterates; len(iterates["Halpern"]) == 0 || len(iterates["../two words"]) == 0 {
+		t.Errorf("the iterates are %v", iterates)
 	}
 }

@@ -38,7 +38,7 @@ func printPlan(ctx context.Context, job runner.Job) error {
 	for _, run := range plan.Runs {
 		table.Rows = append(table.Rows, []string{run.Name, strconv.Itoa(run.Trajectories), strconv.Itoa(run.Rows), machine.Size(run.Bytes)})
 		if plan.Iterates {
-			outputs += results.IteratesFile(run.Name) + ", "
+			outputs += results.FilesOfRuns(job.Config.RunNames()).Iterates(run.Name) + ", "
 		}
 	}
 	var commands []string

@@ -29,6 +29,14 @@ type Config struct {
 	written  reader // knows the line of each key
 }
 
+// RunNames lists the runs' names in their order.
+func (c *Config) RunNames() (names []string) {
+	for i := range c.Runs {
+		names = append(names, c.Runs[i].Name)
+	}
+	return names
+}
+
 // Claim is a statement about the curves that `richex check` tests.
 type Claim struct {
 	Claim   string   `yaml:"claim" is:"required" doc:"The claim in words."`

@@ -135,7 +135,7 @@ func describeRun(t *task, outcome *Outcome, best *optimum.Optimum) results.Run {
 		Divergences: found.Divergences, Diagnosis: found.Diagnosis, Best: found.Best, Hint: found.Hint,
 	}
 	if outcome.Printed != "" {
-		described.Log, described.Printed = results.LogFile(run.Name), outcome.Printed
+		described.Log, described.Printed = results.FilesOfRuns(t.config.RunNames()).Log(run.Name), outcome.Printed
 	}
 	switch {
 	case described.Failure != "":

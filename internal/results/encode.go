@@ -27,16 +27,29 @@ type File struct {
 	Data []byte
 }
 
-// IteratesFile names the file of a run's estimates.
-func IteratesFile(run string) string { return "iterates-" + FileName(run) + ".npy" }
+// RunFiles names the files that runs have of their own. It holds what stands for each run in them.
+type RunFiles map[string]string
 
-// LogFile names the file of what a run's program printed.
-func LogFile(run string) string { return "output-" + FileName(run) + ".log" }
+// FilesOfRuns takes the names of all the runs of a folder, as one's files must not collide with another's.
+func FilesOfRuns(runs []string) RunFiles { return FileNames(runs) }
+
+// Iterates names the file of a run's estimates.
+func (f RunFiles) Iterates(run string) string { return "iterates-" + f[run] + ".npy" }
+
+// Log names the file of what a run's program printed.
+func (f RunFiles) Log(run string) string { return "output-" + f[run] + ".log" }
 
 // Files encodes the results.
 func (r *Results) Files(pool *parallel.Pool) ([]File, error) {
 	summary := r.Summary
 	summary.Format, summary.Rows, summary.Iterates = Format, len(r.Rows), r.Iterates != nil
+	summary.Runs = slices.Clone(summary.Runs)
+	runFiles := FilesOfRuns(slices.Collect(maps.Keys(r.Iterates)))
+	for i, run := range summary.Runs {
+		if summary.Iterates {
+			summary.Runs[i].IteratesFile = runFiles.Iterates(run.Name)
+		}
+	}
 	var sideTables []File
 	sideTables, summary.Tables = r.encodeSideTables(pool)
 	text, err := json.MarshalIndent(summary, "", "  ")
@@ -62,7 +75,7 @@ func (r *Results) Files(pool *parallel.Pool) ([]File, error) {
 		if err := npy.Write(&array, []int{len(points) / d, d}, points); err != nil {
 			return nil, err
 		}
-		files = append(files, File{IteratesFile(run), array.Bytes()})
+		files = append(files, File{runFiles.Iterates(run), array.Bytes()})
 	}
 	return files, nil
 }

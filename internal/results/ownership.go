@@ -47,8 +47,8 @@ func (f *Folder) parseManifest(text []byte) manifest {
 			}
 		}
 		for _, run := range summary.Runs {
-			if summary.Iterates {
-				written[IteratesFile(run.Name)] = ""
+			if filepath.Ext(run.IteratesFile) == ".npy" && isPlainName(run.IteratesFile) {
+				written[run.IteratesFile] = ""
 			}
 		}
 	}

@@ -58,6 +58,11 @@ func readSummary(files fs.FS, dir string) (*Summary, error) {
 	if summary.Format == 1 {
 		migrateSummary(&summary)
 	}
+	for i, run := range summary.Runs {
+		if summary.Iterates && run.IteratesFile == "" { // earlier releases did not record it, and named it so
+			summary.Runs[i].IteratesFile = "iterates-" + FileName(run.Name) + ".npy"
+		}
+	}
 	return &summary, nil
 }
 
@@ -86,7 +91,7 @@ func read(files fs.FS, dir string) (*Results, error) {
 	if summary.Iterates {
 		r.Iterates = map[string][]float64{}
 		for _, run := range summary.Runs {
-			parts = append(parts, part{IteratesFile(run.Name), func(text []byte) error { return r.readIterates(run.Name, text) }})
+			parts = append(parts, part{run.IteratesFile, func(text []byte) error { return r.readIterates(run.Name, text) }})
 		}
 	}
 	for _, p := range parts {

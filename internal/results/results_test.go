@@ -89,7 +89,7 @@ func TestFileNamesAreLocalAndDistinct(t *testing.T) {
 
 func TestEveryCutIsNoticed(t *testing.T) {
 	files := inMemory(example("a"))
-	for _, name := range []string{SummaryFile, CurvesFile, SolutionFile, IteratesFile("../x")} {
+	for _, name := range []string{SummaryFile, CurvesFile, SolutionFile, "iterates-x.npy"} {
 		whole := files[name].Data
 		for size := range len(bytes.TrimSuffix(whole, []byte("}\n"))) {
 			files[name].Data = whole[:size]

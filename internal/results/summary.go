@@ -156,6 +156,7 @@ type Run struct {
 	Log           string       `json:"log,omitempty"`  // the file that holds Printed
 	Printed       string       `json:"-"`              // the end of the output of a program that went wrong, which may be private
 	Hint          string       `json:"hint,omitempty"` // on its step, if it ends above f(x₀)
+	IteratesFile  string       `json:"iterates_file,omitempty"`
 	Floors        []OrderFloor `json:"floors,omitempty"`
 	Divergences   []Divergence `json:"divergences,omitempty"`
 	Diagnosis     *Diagnosis   `json:"diagnosis,omitempty"`

@@ -108,13 +108,13 @@ func Force(dir string) error {
 
 // moreFiles names the files that not every experiment has.
 func (job *Job) moreFiles(e *experiment.Experiment) []string {
-	names := results.SideTables()
+	names, files := results.SideTables(), results.FilesOfRuns(job.Config.RunNames())
 	for _, run := range job.Config.Runs {
 		if e.Plan().Iterates {
-			names = append(names, results.IteratesFile(run.Name))
+			names = append(names, files.Iterates(run.Name))
 		}
 		if run.Kind() == config.KindCommand {
-			names = append(names, results.LogFile(run.Name))
+			names = append(names, files.Log(run.Name))
 		}
 	}
 	return names

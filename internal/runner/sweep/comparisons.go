@@ -8,6 +8,7 @@ import (
 
 	"richex/internal/plotting"
 	"richex/internal/plotting/chart"
+	"richex/internal/results"
 	"richex/internal/system/parallel"
 )
 
@@ -65,9 +66,24 @@ func someOf[T any](all []T) (some []T) {
 	return some
 }
 
+// figureWords gives the sweep's keys and values as they stand in the names of its figures.
+// Unlike those of its cells, these need not outlast a change to the sweep, so they have a hash only where two collide.
+func (o *Overview) figureWords() func(string) string {
+	var words []string
+	for _, key := range o.Config.Sweep.Keys() {
+		words = append(words, keyWord(key))
+	}
+	for _, s := range o.settings {
+		words = append(words, s.values...)
+	}
+	names := results.FileNames(words)
+	return func(word string) string { return names[word] }
+}
+
 // at names figures after the values that some keys have in them.
 func (o *Overview) at(figures []chart.Figure, values []string, keys []int) []chart.Figure {
 	names, values := pick(o.Config.Sweep.Keys(), keys), pick(values, keys)
+	fileName := o.figureWords()
 	var pairs []string
 	for i, name := range names {
 		pairs = append(pairs, name+" = "+plotting.Brief(values[i]))
@@ -75,7 +91,7 @@ func (o *Overview) at(figures []chart.Figure, values []string, keys []int) []cha
 	for i := range figures {
 		f := &figures[i]
 		if len(keys) > 0 {
-			f.Name += "-at-" + nameOf(names, values)
+			f.Name += "-at-" + nameOf(names, values, fileName)
 			f.Subtitle = strings.TrimSuffix(strings.Join(pairs, ", ")+"; "+f.Subtitle, "; ")
 		}
 		f.Warning = strings.Trim(o.warning()+"; "+f.Warning, "; ")
@@ -85,11 +101,12 @@ func (o *Overview) at(figures []chart.Figure, values []string, keys []int) []cha
 
 // againstKeys draws the gain and the final values against each key, or against the seed if no other is swept.
 func (o *Overview) againstKeys(opts plotting.Options) (figures []chart.Figure) {
+	fileName := o.figureWords()
 	draw := func(axis []int, ticks []plotting.Tick) []chart.Figure {
 		keys := pick(o.Config.Sweep.Keys(), axis)
 		drawn := plotting.Across(keys, ticks, opts)
 		for i := range drawn {
-			drawn[i].Name, drawn[i].Title = drawn[i].Name+"-vs-"+keyName(keys[0]), o.Config.Title
+			drawn[i].Name, drawn[i].Title = drawn[i].Name+"-vs-"+safe(keyWord(keys[0]), fileName), o.Config.Title
 		}
 		return drawn
 	}

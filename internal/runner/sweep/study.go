@@ -76,7 +76,7 @@ func (s Study) Name(i int) string {
 	if s.Config.Sweep == nil {
 		return filepath.Base(s.Dir)
 	}
-	return nameOf(s.Config.Sweep.Keys(), s.Config.Sweep.Values(i))
+	return nameOf(s.Config.Sweep.Keys(), s.Config.Sweep.Values(i), results.FileName)
 }
 
 // plainWord matches what is safe in a name everywhere, even where case is ignored.
@@ -85,22 +85,23 @@ var plainWord = regexp.MustCompile(`^[a-z0-9_.+-]*[a-z0-9]$`)
 // relativeStep matches 0.5/L and 1/R2.
 var relativeStep = regexp.MustCompile(`^[0-9.e+-]+/(L|R2)$`)
 
-func safe(word string) string {
+// safe leaves to fileName the words that cannot stand in a name as they are.
+func safe(word string, fileName func(string) string) string {
 	if relativeStep.MatchString(word) {
 		return strings.Replace(word, "/", "-over-", 1)
 	}
 	if plainWord.MatchString(word) {
 		return word
 	}
-	return results.FileName(word)
+	return fileName(word)
 }
 
-func keyName(key string) string { return safe(strings.Replace(key, ".*.", ".all.", 1)) }
+func keyWord(key string) string { return strings.Replace(key, ".*.", ".all.", 1) }
 
-func nameOf(keys, values []string) string {
+func nameOf(keys, values []string, fileName func(string) string) string {
 	pairs := make([]string, len(keys))
 	for i, key := range keys {
-		pairs[i] = keyName(key) + "=" + safe(values[i])
+		pairs[i] = safe(keyWord(key), fileName) + "=" + safe(values[i], fileName)
 	}
 	slices.Sort(pairs)
 	name := strings.Join(pairs, ",")

@@ -50,10 +50,10 @@ func equal[T any](t testing.TB, got, want T) {
 }
 
 func TestNames(t *testing.T) {
-	equal(t, nameOf([]string{"seed", "problem.l1", "runs.*.step"}, []string{"3", "1e-05", "0.5/L"}), "problem.l1=1e-05,runs.all.step=0.5-over-L,seed=3")
+	equal(t, nameOf([]string{"seed", "problem.l1", "runs.*.step"}, []string{"3", "1e-05", "0.5/L"}, results.FileName), "problem.l1=1e-05,runs.all.step=0.5-over-L,seed=3")
 	seen := map[string]bool{}
 	for _, value := range []string{"a", "A", "a.", "../a", "..", "", "a/b", `a\b`, "a b", "a,b", "=1+1", "数据", "%a", strings.Repeat("a", 300), strings.Repeat("a", 301)} {
-		name := nameOf([]string{"title"}, []string{value})
+		name := nameOf([]string{"title"}, []string{value}, results.FileName)
 		if seen[strings.ToLower(name)] || len(name) > 150 || !filepath.IsLocal(name) || strings.ContainsAny(name, `/\ %`) || strings.HasSuffix(name, ".") {
 			t.Errorf("%q is named %q", value, name)
 		}
