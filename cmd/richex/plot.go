@@ -264,7 +264,8 @@ func printTables(
 	var tables []tabulate.Table
 	err := saved.Each(ctx, folders, func(folder saved.Folder) error {
 		table, err := tableOf(folder)
-		if table.Folder = folder.Dir; len(table.Rows) > 0 {
+		table.Folder = folder.Dir
+		if len(table.Rows) > 0 {
 			tables = append(tables, table)
 		}
 		return err

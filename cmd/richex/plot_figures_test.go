@@ -80,7 +80,8 @@ func TestTwoPanelsGoIntoLaTeXAsTheyAre(t *testing.T) {
 	w.write("article.tex", `\documentclass{article}\usepackage{graphicx}\textwidth=17cm\parindent=0pt\begin{document}
 \setbox0=\hbox{\includegraphics{results/small/paper.pdf}}\typeout{width \the\wd0}\box0\end{document}`)
 	log := w.execute("pdflatex", "-halt-on-error", "-interaction=nonstopmode", "article.tex")
-	if mentions(t, log, "width 483.69"); strings.Contains(log, "Overfull") || strings.Contains(log, "arning") {
+	mentions(t, log, "width 483.69")
+	if strings.Contains(log, "Overfull") || strings.Contains(log, "arning") {
 		t.Error(log)
 	}
 	mentions(t, w.execute("pdftotext", "article.pdf", "-"), "(a) Iterations", "(b) Smoothing", "mine, x", "λ")
@@ -99,10 +100,12 @@ func TestEditingFiguresComputesNothing(t *testing.T) {
 		t.Error("the runs were computed again")
 	}
 	drawn := w.read("results/small/paper.pdf")
-	if os.Remove(w.path("results/small/paper.pdf")); w.read("results/small/custom/paper.pdf") != drawn {
+	os.Remove(w.path("results/small/paper.pdf"))
+	if w.read("results/small/custom/paper.pdf") != drawn {
 		t.Error("plot --figures draws another figure than run")
 	}
-	if w.run(0, "plot", "results/small"); w.read("results/small/paper.pdf") != drawn {
+	w.run(0, "plot", "results/small")
+	if w.read("results/small/paper.pdf") != drawn {
 		t.Error("the saved config gives another figure")
 	}
 }
@@ -195,7 +198,8 @@ func TestThePageOfTheTalk(t *testing.T) {
 		t.Fatalf("%d sections", len(sections))
 	}
 	for i, name := range listed {
-		if mentions(t, sections[i], `id="`+name+`"`, `data-name="verdict"`); strings.Contains(sections[i], "badge") {
+		mentions(t, sections[i], `id="`+name+`"`, `data-name="verdict"`)
+		if strings.Contains(sections[i], "badge") {
 			t.Errorf("%s is marked as ours", name)
 		}
 	}

@@ -45,7 +45,8 @@ func (f rangeFlag) Set(text string) error {
 	}
 	var ends [2]*float64
 	for i, text := range texts {
-		if text = strings.TrimSpace(text); text == "" {
+		text = strings.TrimSpace(text)
+		if text == "" {
 			continue
 		}
 		end, err := strconv.ParseFloat(text, 64)

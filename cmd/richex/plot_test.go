@@ -42,7 +42,8 @@ func TestPlotRedrawsWithoutTheData(t *testing.T) {
 	}
 	listed := w.run(0, "plot").stdout
 	for path, want := range before {
-		if mentions(t, listed, path); w.read(path) != want {
+		mentions(t, listed, path)
+		if w.read(path) != want {
 			t.Errorf("%s differs from what run drew", path)
 		}
 	}
@@ -62,7 +63,8 @@ func TestPlotOptionsLeaveTheUsualFigures(t *testing.T) {
 		t.Error(size, err)
 	}
 	svg := w.read("results/small/custom/gap-vs-k.svg")
-	if mentions(t, svg, "order 1"); strings.Contains(svg, "order 2") || strings.Contains(svg, "=1+1") {
+	mentions(t, svg, "order 1")
+	if strings.Contains(svg, "order 2") || strings.Contains(svg, "=1+1") {
 		t.Error("a curve that was not chosen is drawn")
 	}
 	mentions(t, w.read("results/small/custom/gap-vs-k.pdf"), "%PDF", "/MediaBox [0 0 288.00 216.00]")

@@ -208,7 +208,8 @@ func (v view) groups(runs []run, opts Options) (groups []group) {
 		case suits && (r.extrapolates() || v.x == analysis.Parameter || v.schedule):
 			subjects = append(subjects, r)
 		case !r.extrapolates() && v.holds(r):
-			if baselines = append(baselines, r); suits {
+			baselines = append(baselines, r)
+			if suits {
 				plain = append(plain, r)
 			}
 		}
@@ -252,7 +253,8 @@ func (v view) split(runs []run, together bool) (groups [][]run) {
 			}
 			alike, curves, smooths = append(alike, r), curves+len(r.curves()), smooths || r.schedules()
 		}
-		if runs = rest; together || curves <= limit && !smooths {
+		runs = rest
+		if together || curves <= limit && !smooths {
 			groups = append(groups, alike)
 		} else {
 			groups = slices.AppendSeq(groups, slices.Chunk(alike, 1))
@@ -289,7 +291,8 @@ func (g group) design(opts Options) design {
 		panels = append(panels, p)
 	}
 	d := assemble(panels, "both")
-	if d.Name = g.fileName(); len(d.Panels) == 1 {
+	d.Name = g.fileName()
+	if len(d.Panels) == 1 {
 		d.flatten()
 	}
 	if repeats := d.repeats(); repeats != "" {

@@ -194,7 +194,8 @@ func render(t *testing.T, res *results.Results, pool *parallel.Pool) []results.F
 		if seen[strings.ToLower(file.Name)] || filepath.Base(file.Name) != file.Name || len(file.Name) > 200 {
 			t.Errorf("bad name %q", file.Name)
 		}
-		if seen[strings.ToLower(file.Name)] = true; filepath.Ext(file.Name) == ".svg" {
+		seen[strings.ToLower(file.Name)] = true
+		if filepath.Ext(file.Name) == ".svg" {
 			wellFormed(t, file.Data)
 		}
 	}

@@ -63,7 +63,8 @@ func choose(sources []Source, opts Options) (runs []run, err error) {
 			}
 			kept := run{Run: r, res: source.Results, label: source.labelOf(r.Name), seeds: source.Seeds}
 			for _, e := range r.Estimates {
-				if orders = append(orders, e.Order); r.Over == "" || chosen(opts.Orders, e.Order) {
+				orders = append(orders, e.Order)
+				if r.Over == "" || chosen(opts.Orders, e.Order) {
 					kept.estimates = append(kept.estimates, e)
 				}
 			}

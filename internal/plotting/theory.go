@@ -74,7 +74,8 @@ func stretches(line analysis.Line, factor float64) (parts []analysis.Line) {
 		return nil
 	}
 	for end := line.Last().X; len(parts) < most; end /= math.Pow(factor, 1.0/overlaps) {
-		if parts = append(parts, line.Within(end/factor, end)); end/factor <= line[0].X {
+		parts = append(parts, line.Within(end/factor, end))
+		if end/factor <= line[0].X {
 			break
 		}
 	}

@@ -59,7 +59,8 @@ func encodeAll(figures []Figure, formats []string, pool *parallel.Pool, visit fu
 		}
 		for _, format := range wanted {
 			data, err := d.encode(format)
-			if errs[i] = errors.Join(errs[i], err); err == nil {
+			errs[i] = errors.Join(errs[i], err)
+			if err == nil {
 				files[i] = append(files[i], File{Name: d.Name + "." + format, Data: data})
 			}
 		}

@@ -120,7 +120,8 @@ func (g grid) gutters(frameHeight vg.Length) []vg.Length {
 	for _, row := range g.rows {
 		for j, c := range row {
 			c.yTicks = c.y.ticks(max(float64(frameHeight/(1.9*g.fontSize)), 3))
-			if widths[j] = max(widths[j], g.fontSize); c.borrowsY {
+			widths[j] = max(widths[j], g.fontSize)
+			if c.borrowsY {
 				continue
 			}
 			turned := g.style(1, Black, draw.XCenter)

@@ -39,7 +39,8 @@ func newLegend(panels []*panel, notes []string) (l legend) {
 				continue
 			}
 			place := l.enter(s)
-			if s.class = fmt.Sprint("s", place); s.Note != "" {
+			s.class = fmt.Sprint("s", place)
+			if s.Note != "" {
 				footnotes = appendNew(footnotes, s.Note)
 				l.keys[place].signs = appendNew(l.keys[place].signs, footnoteSign(slices.Index(footnotes, s.Note)))
 			}
@@ -166,7 +167,8 @@ func (l legend) arrange(d *sheet, room vg.Length) strip {
 		entries = append(entries, d.entry(k, room))
 	}
 	for rows := 1; rows <= len(entries); rows++ {
-		if s.columns = slices.Collect(slices.Chunk(entries, rows)); s.width() <= room {
+		s.columns = slices.Collect(slices.Chunk(entries, rows))
+		if s.width() <= room {
 			break
 		}
 	}

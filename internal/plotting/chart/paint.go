@@ -72,7 +72,8 @@ func (d *panel) paintTicks(xTicks, yTicks []tick) {
 	}
 	for _, t := range xTicks {
 		x := c.X(d.x.share(t.position))
-		if c.StrokeLine2(frameLine, x, c.Min.Y, x, c.Min.Y-length(t)); t.label == "" {
+		c.StrokeLine2(frameLine, x, c.Min.Y, x, c.Min.Y-length(t))
+		if t.label == "" {
 			continue
 		}
 		c.StrokeLine2(gridLine, x, c.Min.Y, x, c.Max.Y)
@@ -82,10 +83,12 @@ func (d *panel) paintTicks(xTicks, yTicks []tick) {
 	}
 	for _, t := range yTicks {
 		y := c.Y(d.y.share(t.position))
-		if c.StrokeLine2(frameLine, c.Min.X, y, c.Min.X-length(t), y); t.label == "" {
+		c.StrokeLine2(frameLine, c.Min.X, y, c.Min.X-length(t), y)
+		if t.label == "" {
 			continue
 		}
-		if c.StrokeLine2(gridLine, c.Min.X, y, c.Max.X, y); !d.borrowsY {
+		c.StrokeLine2(gridLine, c.Min.X, y, c.Max.X, y)
+		if !d.borrowsY {
 			c.FillText(d.tickStyle(draw.XRight), vg.Point{X: c.Min.X - tickLength - 2, Y: y - 0.3*d.fontSize}, t.label)
 		}
 	}

@@ -23,7 +23,8 @@ type panel struct {
 func newPanels(f *Figure) (panels []*panel) {
 	for _, part := range f.Axes() {
 		p := &panel{Figure: *part, x: newScale(part.X), y: newScale(part.Y)}
-		if p.Series = slices.Clone(p.Series); len(f.Panels) == 0 {
+		p.Series = slices.Clone(p.Series)
+		if len(f.Panels) == 0 {
 			p.Subtitle = "" // which heads the whole figure
 		}
 		p.frame.Max = vg.Point{X: 400, Y: 300}
@@ -75,7 +76,8 @@ func (d *panel) extent(s Series) (xs, ys scale) {
 		if outOfRange || s.mark(i) == Diverged || s.Runaway && s.Y[i] > runawayRise*s.Y[0] {
 			continue
 		}
-		if ys.include(y); s.Low != nil {
+		ys.include(y)
+		if s.Low != nil {
 			ys.include(d.Y.position(s.Low[i]))
 			ys.include(d.Y.position(s.High[i]))
 		}
