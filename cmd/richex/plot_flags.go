@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"errors"
-	"math"
 	"os"
 	"regexp"
 	"strconv"
@@ -13,6 +12,7 @@ import (
 
 	"richex/internal/config"
 	"richex/internal/experiment"
+	"richex/internal/numeric/kernel"
 	"richex/internal/plotting"
 	"richex/internal/plotting/chart"
 )
@@ -50,7 +50,7 @@ func (f rangeFlag) Set(text string) error {
 			continue
 		}
 		end, err := strconv.ParseFloat(text, 64)
-		if err != nil || math.IsNaN(end) || math.IsInf(end, 0) {
+		if err != nil || !kernel.Finite(end) {
 			return errors.New(strconv.Quote(text) + " is not a finite number")
 		}
 		ends[i] = &end

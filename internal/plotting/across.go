@@ -8,8 +8,10 @@ import (
 	"strings"
 
 	"richex/internal/analysis"
+	"richex/internal/numeric/kernel"
 	"richex/internal/plotting/chart"
 	"richex/internal/results"
+	"richex/internal/system/lists"
 )
 
 // A Tick is one value of a swept key, with the experiment that was done there.
@@ -54,7 +56,7 @@ func Across(keys []string, ticks []Tick, opts Options) (figures []chart.Figure) 
 		a.ticks, a.xs = append(a.ticks, ticks[i]), append(a.xs, xs[i])
 		for _, c := range ticks[i].Summary.Curves {
 			if opts.Chooses(c.Run, c.Order) && !slices.Contains(a.curves, idOf(c)) {
-				a.curves, ys = append(a.curves, idOf(c)), appendNew(ys, c.By)
+				a.curves, ys = append(a.curves, idOf(c)), lists.AppendNew(ys, c.By)
 			}
 		}
 	}
@@ -81,7 +83,7 @@ func (a across) figure(y string) chart.Figure {
 	}
 	var runs []string
 	for _, id := range a.curves {
-		runs = appendNew(runs, id.run)
+		runs = lists.AppendNew(runs, id.run)
 	}
 	pens := chart.Pens{}
 	for _, id := range a.curves {
@@ -95,7 +97,7 @@ func (a across) figure(y string) chart.Figure {
 		if len(runs) > 1 {
 			s.Label = id.run + ", " + s.Label
 		}
-		colour, dash := Pen(id.estimator, id.order, slices.Index(runs, id.run))
+		colour, dash := usualPen(id.estimator, id.order, slices.Index(runs, id.run))
 		s.Colour, s.Dash = pens.Take(s.Label, colour, dash)
 		s.Dots, s.NoLine = len(s.X) <= mostDottedTicks, !a.joined && s.Dash == chart.Solid && len(runs) == 1 // only lines show a dash
 		if s.Low != nil {
@@ -181,7 +183,7 @@ func Brief(value string) string {
 func asNumber(value string) (x float64, unit string, ok bool) {
 	factor, _, _ := strings.Cut(value, "/")
 	x, err := strconv.ParseFloat(factor, 64)
-	return x, value[len(factor):], err == nil && !math.IsNaN(x) && !math.IsInf(x, 0)
+	return x, value[len(factor):], err == nil && kernel.Finite(x)
 }
 
 // place lays out the values of an axis: by its first key if those are distinct numbers, and else as categories.

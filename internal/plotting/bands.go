@@ -8,6 +8,7 @@ import (
 
 	"richex/internal/analysis"
 	"richex/internal/config"
+	"richex/internal/system/lists"
 )
 
 // bandOf is the band around a run's curves.
@@ -56,7 +57,7 @@ func (d design) repeats() string {
 			if r.Repeats < 2 || p.wish.Draw == config.DrawPath || p.wish.Draw == config.DrawFilter {
 				continue
 			}
-			statistics = appendNew(statistics, p.statistic(r))
+			statistics = lists.AppendNew(statistics, p.statistic(r))
 			runs[p.statistic(r)] = append(runs[p.statistic(r)], r)
 		}
 	}
@@ -76,7 +77,7 @@ func countRepeats(runs []run) string {
 		if r.seeds {
 			count = fmt.Sprint(r.Repeats, " seeds")
 		}
-		counts, labels[count] = appendNew(counts, count), appendNew(labels[count], r.label)
+		counts, labels[count] = lists.AppendNew(counts, count), lists.AppendNew(labels[count], r.label)
 	}
 	if len(counts) > 1 {
 		for i, count := range counts {
@@ -84,11 +85,4 @@ func countRepeats(runs []run) string {
 		}
 	}
 	return strings.Join(counts, " and ")
-}
-
-func appendNew(list []string, item string) []string {
-	if slices.Contains(list, item) {
-		return list
-	}
-	return append(list, item)
 }

@@ -12,9 +12,9 @@ import (
 	"richex/internal/results"
 )
 
-// Pen is the line style of an estimate on any figure: a colour for each order, grey for an average's last iterate,
+// usualPen is the line style of an estimate on any figure: a colour for each order, grey for an average's last iterate,
 // and a dash for each family of curves, such as a run.
-func Pen(estimator string, order, family int) (color.NRGBA, chart.Dash) {
+func usualPen(estimator string, order, family int) (color.NRGBA, chart.Dash) {
 	if estimator == results.Last {
 		return chart.Grey, chart.Dash(family)
 	}
@@ -41,7 +41,7 @@ func (p panel) pen(t trace) (color.NRGBA, chart.Dash) {
 		const usualOrders = 3
 		return chart.Colour(usualOrders + slices.Index(extrap.EstimatorNames(), e.Estimator)), chart.Dash(place)
 	}
-	return Pen(t.estimate.Estimator, t.estimate.Order, place)
+	return usualPen(t.estimate.Estimator, t.estimate.Order, place)
 }
 
 var namedDashes = map[string]chart.Dash{

@@ -10,6 +10,7 @@ import (
 	"richex/internal/analysis"
 	"richex/internal/config"
 	"richex/internal/plotting/chart"
+	"richex/internal/system/lists"
 )
 
 // A design is a figure with the traces of each of its panels.
@@ -22,7 +23,7 @@ type design struct {
 // note adds sentences under the legend, each once.
 func (d *design) note(sentences ...string) {
 	for _, sentence := range sentences {
-		d.Notes = appendNew(d.Notes, sentence)
+		d.Notes = lists.AppendNew(d.Notes, sentence)
 	}
 }
 

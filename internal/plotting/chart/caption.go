@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"richex/internal/system/lists"
 )
 
 // caption is the figure's, and if it is Explained a sentence for each kind of thing that the panels show.
@@ -18,7 +20,7 @@ func (d *drawing) caption() string {
 	for _, p := range d.panels {
 		for _, s := range p.Series {
 			if s.Remark != "" && p.shows(s) {
-				sentences = appendNew(sentences, s.Remark)
+				sentences = lists.AppendNew(sentences, s.Remark)
 			}
 		}
 		guided = guided || len(p.placedGuides) > 0

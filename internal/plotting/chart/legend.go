@@ -8,6 +8,8 @@ import (
 
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
+
+	"richex/internal/system/lists"
 )
 
 // A legend explains what the panels show, and names in its notes what they cannot.
@@ -35,18 +37,18 @@ func newLegend(panels []*panel, notes []string) (l legend) {
 				continue
 			}
 			if !p.shows(*s) {
-				absent = appendNew(absent, s.Label+" ("+cmp.Or(s.Absence, p.whereabouts(*s))+")")
+				absent = lists.AppendNew(absent, s.Label+" ("+cmp.Or(s.Absence, p.whereabouts(*s))+")")
 				continue
 			}
 			place := l.enter(s)
 			s.class = fmt.Sprint("s", place)
 			if s.Note != "" {
-				footnotes = appendNew(footnotes, s.Note)
-				l.keys[place].signs = appendNew(l.keys[place].signs, footnoteSign(slices.Index(footnotes, s.Note)))
+				footnotes = lists.AppendNew(footnotes, s.Note)
+				l.keys[place].signs = lists.AppendNew(l.keys[place].signs, footnoteSign(slices.Index(footnotes, s.Note)))
 			}
 			for j, mark := range s.Marks {
 				if markers[mark].meaning != "" && p.frame.Contains(p.spot(*s, j)) {
-					marks = appendNew(marks, mark)
+					marks = lists.AppendNew(marks, mark)
 				}
 			}
 		}
@@ -73,13 +75,6 @@ func (l *legend) enter(s *Series) int {
 	}
 	l.keys = append(l.keys, key{label: s.Label, series: s})
 	return len(l.keys) - 1
-}
-
-func appendNew[T comparable](list []T, item T) []T {
-	if slices.Contains(list, item) {
-		return list
-	}
-	return append(list, item)
 }
 
 func footnoteSign(i int) string {
