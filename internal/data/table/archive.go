@@ -88,13 +88,14 @@ func (s *Source) openArchive(ctx context.Context) error {
 		err = s.openScipy(&arrays)
 	} else {
 		x := arrays.take(featureArrays...)
-		if x == nil && (len(arrays) == 1 || len(arrays) == 2 && y == nil) {
+		if x == nil && (len(arrays) == 1 || len(arrays) == 2 && y == nil) { // under any other name, the features come first
 			x = arrays.take(arrays[0].Name)
 		}
 		if y == nil && len(arrays) == 1 && s.options.Targets == "" { // as numpy.savez(file, X, y) leaves them
 			y = arrays.take(arrays[0].Name)
 		}
-		if x == nil || y == nil && len(arrays) > 0 && s.options.Purpose == Training {
+		targetsUnclear := y == nil && len(arrays) > 0 && s.options.Purpose == Training
+		if x == nil || targetsUnclear {
 			return unclear
 		}
 		err = s.openDense(x)
@@ -124,11 +125,12 @@ func (r *request) readTargets() error {
 	if err != nil {
 		return err
 	}
-	if len(a.Shape) == 0 || len(matrixShape) == 0 || a.Len() != matrixShape[0] || slices.Max(a.Shape) != a.Len() {
+	isVector := len(a.Shape) > 0 && slices.Max(a.Shape) == a.Len() // of the shape (n), (n, 1) or (1, n)
+	if !isVector || len(matrixShape) == 0 || a.Len() != matrixShape[0] {
 		return fmt.Errorf("they have the shape %v, and the features %v; save one number for each row", a.Shape, matrixShape)
 	}
 	r.table.Target, err = a.Values()
-	r.unsettled = !kernel.AllFinite(r.table.Target)
+	r.mayHaveGaps = !kernel.AllFinite(r.table.Target)
 	r.table.Notes = slices.Insert(r.table.Notes, 0, fmt.Sprintf("The target is the array %s.", Quote(y.Name)))
 	return err
 }

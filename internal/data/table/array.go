@@ -85,7 +85,8 @@ func (s *Source) stack(arrays ...*npy.Array) error {
 
 // RowReader reads the rows of a NumPy file that was opened for Terms. A row is valid until the next call.
 func (s *Source) RowReader() (func(i int) ([]float64, error), error) {
-	first, height := s.arrays[0], 1
+	first := s.arrays[0]
+	height := 1 // the rows that are read at once
 	if len(s.arrays) == 1 {
 		blockBytes := 1 << 16
 		if first.Fortran { // every block costs a read for each column
@@ -96,13 +97,15 @@ func (s *Source) RowReader() (func(i int) ([]float64, error), error) {
 	if err := machine.Fits("reading it", 8*float64(s.Width)*float64(height+1)); err != nil {
 		return nil, err
 	}
-	block, held := make([]float64, height*s.Width), -1
+	block := make([]float64, height*s.Width)
+	held := -1 // the block's first row
 	return func(i int) (row []float64, err error) {
 		top := i - i%height
 		if len(s.arrays) > 1 {
 			err = s.arrays[i].ReadRows(block, 0)
 		} else if top != held {
-			held, err = top, first.ReadRows(block[:min(height, s.Shape[0]-top)*s.Width], top)
+			held = top
+			err = first.ReadRows(block[:min(height, s.Shape[0]-top)*s.Width], top)
 		}
 		return block[(i-top)*s.Width:][:s.Width], err
 	}, nil
@@ -169,7 +172,7 @@ func (r *request) readArray(ctx context.Context, a *npy.Array, top int) error {
 		}
 		return nil
 	})
-	r.unsettled = r.unsettled || gaps.Load()
+	r.mayHaveGaps = r.mayHaveGaps || gaps.Load()
 	if err == nil && r.hasCategories {
 		r.codeCategories(element, top, top+a.Len()/r.source.Width)
 	}
@@ -179,10 +182,11 @@ func (r *request) readArray(ctx context.Context, a *npy.Array, top int) error {
 // placeRows stores a block that starts at a position among all the rows' elements.
 func (r *request) placeRows(block []float64, position int) {
 	t, width := r.table, r.source.Width
-	data, stops := t.Dense().Data, append(slices.Clip(t.omitted), width)
+	data := t.Dense().Data
+	stops := append(slices.Clip(t.omitted), width) // where each stretch of features ends
 	for i, j := position/width, position%width; len(block) > 0; i, j = i+1, 0 {
-		from, end := j, min(width, j+len(block))
-		for before := 0; from < end; before++ { // the features up to each omitted column
+		from, end := j, min(width, j+len(block)) // the block has the columns j:end of row i
+		for before := 0; from < end; before++ {  // a stretch moves left by the omitted columns before it
 			if to := min(stops[before], end); from < to {
 				copy(data[i*r.width+from-before:], block[from-j:to-j])
 			}

@@ -27,7 +27,7 @@ type Column struct {
 	Verbatim    bool   // the file declares its cells as text, so that NA and 01 are words like any other
 	Opaque      string // the type of a column that is neither numbers nor words, and cannot be read
 
-	anyWords, mostlyWords bool // in its first rows
+	anyWords, mostlyWords bool // what its first rows hold
 }
 
 // String names the column in a message.
@@ -92,7 +92,8 @@ func (h Heading) FindAll(keys []string) (found []int, err error) {
 	byName, byLabel := map[string][]int{}, map[string][]int{}
 	for i, c := range h.Listed {
 		label := strings.ToLower(c.Label())
-		byName[c.Name], byLabel[label] = append(byName[c.Name], i), append(byLabel[label], i)
+		byName[c.Name] = append(byName[c.Name], i)
+		byLabel[label] = append(byLabel[label], i)
 	}
 	for _, key := range keys {
 		key = Text([]byte(key))

@@ -21,6 +21,11 @@ const (
 	mixed // a number, or else a word
 )
 
+// The tests below compare in the order of the constants, since they run for every cell.
+
+func (r role) isRead() bool       { return r > skipped }
+func (r role) takesNumbers() bool { return r >= number }
+
 // A converter turns the cells of a source that lists its columns into a table's values.
 type converter struct {
 	*request
@@ -43,7 +48,7 @@ type newWord struct {
 	cell       []byte
 }
 
-// A signedColumn is a place with a currency or percent sign that some of its nonzero cells have.
+// A signedColumn is a column together with a currency or percent sign that some of its nonzero cells have.
 type signedColumn struct {
 	place int
 	sign  string // "" for true and false
@@ -73,7 +78,7 @@ func roleOf(column Column, use Use, mode Mode) role {
 		return category
 	case use == AsClass, use == AsLabel && column.anyWords:
 		return label
-	case mode >= Mixed:
+	case mode.keepsWords():
 		return mixed
 	}
 	return number
@@ -90,7 +95,8 @@ func (r *request) dictionary(j int) *Dictionary {
 	return &r.table.Words[j]
 }
 
-// convert reads a cell that is not a plain number in a column of numbers.
+// convert reads any cell but a plain number in a column of numbers, which callers read themselves.
+// A new word gets the value 0, until addWords gives it its own.
 // Where a number is asked for, text of any format is read as in a delimited file.
 func (c *converter) convert(found *findings, cell []byte, row, place int) (float64, error) {
 	role, j := c.roles[place], int(c.columns[place])
@@ -101,7 +107,7 @@ func (c *converter) convert(found *findings, cell []byte, row, place int) (float
 	}
 	var value float64
 	kind := textual
-	if role >= number {
+	if role.takesNumbers() {
 		value, kind = c.source.dialect.interpret(cell)
 	} else if role == label && CategoryOf(string(bytes.TrimSpace(cell)), c.table.Labels.Verbatim) == "" {
 		kind = missing
@@ -115,7 +121,7 @@ func (c *converter) convert(found *findings, cell []byte, row, place int) (float
 	case role == mixed || role != number && kind == textual:
 		found.newWords = append(found.newWords, newWord{row, place, cell})
 		return 0, nil
-	case kind <= missing && c.Mode != Strict:
+	case (kind == empty || kind == missing) && c.Mode != Strict:
 		found.gaps = true
 		return math.NaN(), nil
 	case j == Apart:
@@ -133,8 +139,8 @@ func (c *converter) addWords(found *findings, rows *Table) error {
 	for _, w := range found.newWords {
 		j := int(c.columns[w.place])
 		values, stride := rows.values(j)
-		values[w.row*stride] = c.dictionary(j).add(w.cell, c.Mode >= Mixed)
-		if c.Mode < Mixed && j != Apart && len(c.dictionary(j).Words) > MaxCategories {
+		values[w.row*stride] = c.dictionary(j).add(w.cell, c.Mode.keepsWords())
+		if !c.Mode.keepsWords() && j != Apart && len(c.dictionary(j).Words) > MaxCategories {
 			return fmt.Errorf("%v is past the limit of %d categories, and so %w",
 				c.table.Column(j), MaxCategories, ErrUnusable)
 		}
@@ -159,9 +165,8 @@ func (c *converter) noteSigns() error {
 	}
 	var booleans, amounts []Column
 	signOf := map[int]string{}
-	for _, key := range slices.SortedFunc(maps.Keys(c.signs), func(a, b signedColumn) int {
-		return cmp.Or(cmp.Compare(a.place, b.place), cmp.Compare(a.sign, b.sign))
-	}) {
+	byPlace := func(a, b signedColumn) int { return cmp.Or(cmp.Compare(a.place, b.place), cmp.Compare(a.sign, b.sign)) }
+	for _, key := range slices.SortedFunc(maps.Keys(c.signs), byPlace) {
 		j := int(c.columns[key.place])
 		switch column := c.table.Column(j); {
 		case key.sign == "":
@@ -173,7 +178,8 @@ func (c *converter) noteSigns() error {
 			return fmt.Errorf("%v holds numbers with and without %%, which are %w together; write them all one way",
 				column, ErrUnusable)
 		default:
-			signOf[j], amounts = key.sign, append(amounts, column)
+			signOf[j] = key.sign
+			amounts = append(amounts, column)
 		}
 	}
 	if booleans != nil {

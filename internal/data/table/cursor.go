@@ -16,6 +16,7 @@ type dialect struct {
 }
 
 // A cursor walks through the rows and cells of whole lines. Cells are quoted as in RFC 4180.
+// The text ends in "\n", which stops every loop here, and lets a method look one byte past any other.
 // Unlike encoding/csv it splits aligned columns, and reads numbers without making strings.
 type cursor struct {
 	dialect
@@ -60,6 +61,7 @@ func (c *cursor) atHashRow(width int) bool {
 	return len(cells) == width && (c.separator != aligned || slices.ContainsFunc(cells, isNumber))
 }
 
+// atEmptyRow tells whether the line holds only separators, blanks and empty quotes.
 func (c *cursor) atEmptyRow() bool {
 	for i := c.at; ; i++ {
 		switch b := c.text[i]; {
@@ -80,7 +82,8 @@ func (c *cursor) skipBlanks() {
 	}
 }
 
-// endCell moves to the next cell if the current one ends at end, but for blanks.
+// endCell moves to the next cell, if only blanks lie between end and the next separator or line end.
+// Otherwise it stays, and returns false.
 func (c *cursor) endCell(end int) bool {
 	start := c.at
 	c.at = end
@@ -104,9 +107,9 @@ func (c *cursor) number(mark byte) (value float64, ok bool) {
 	value, n := Number(c.text[c.at:], mark)
 	end := c.at + n
 	switch {
-	case n == 0 || c.text[end-1] == ',':
+	case n == 0 || c.text[end-1] == ',': // "1," is not a number with a decimal comma
 		return 0, false
-	case c.text[end] == c.separator && c.text[end+1] > ' ':
+	case c.text[end] == c.separator && c.text[end+1] > ' ': // the usual case, with no blanks to skip
 		c.at = end + 1
 	case !c.endCell(end):
 		return 0, false

@@ -37,21 +37,23 @@ func (s *Source) openDelimited() error {
 		return errors.New("it holds row names and no data")
 	}
 	hasCommas := bytes.IndexByte(s.head[sample.rows[first].start:], ',') >= 0
-	if sample.mark == ',' || sample.mark == 0 && sample.separator == ';' && hasCommas {
+	likelyCommas := sample.mark == 0 && sample.separator == ';' && hasCommas // see interpret
+	if sample.mark == ',' || likelyCommas {
 		s.Notes.Addf("Commas are read as decimal marks.")
 	}
-	if names != nil && first > 0 && sample.rows[first-1].numbers() < sample.width { // numbers could also be data
+	if names != nil && first > 0 && sample.rows[first-1].numbers() < sample.width { // a header of numbers only is not looked for again, as data may equal it
 		line, _, _ := bytes.Cut(s.head[sample.rows[first-1].start:], newline)
 		l.headerLine = bytes.Clone(bytes.TrimRight(line, "\r"))
 	}
 	l.cells, l.fullWidth = s.Listed[s.Width-1].Place+1, sample.width
-	start := 0 // of the rows, with those before the first that the sample passed over
+	start := 0 // where reading begins: right after the header, so that comments above the first row are still remarked on
 	if first > 0 {
 		start = sample.rows[first-1].end
 	} else if names != nil { // they are in a comment
 		start = sample.rows[0].start
 	}
-	s.line, s.pending, s.read = sample.line(start), s.pending[start:], l.read
+	s.line, s.pending = sample.line(start), s.pending[start:]
+	s.read = l.read
 	return nil
 }
 
@@ -63,7 +65,9 @@ func (s *sample) columns(first int, names []string) []Column {
 		if j < len(names) {
 			c.Name = names[j]
 		}
-		if c.Name != "" || slices.Max(count[empty+1:]) > 0 {
+		anyFilled := slices.Max(count[empty+1:]) > 0
+		if c.Name != "" || anyFilled {
+			// pandas writes its index first and without a name, and calls it "Unnamed: 0" when it reads that back.
 			c.RowNames = len(columns) == 0 && names != nil && (c.Name == "" || c.Name == "Unnamed: 0")
 			columns = append(columns, c)
 		}
@@ -74,7 +78,7 @@ func (s *sample) columns(first int, names []string) []Column {
 // vectorRow matches a row as OpenFOAM writes vectors: 0.1 (1 0 0).
 var vectorRow = regexp.MustCompile(`\A(?:\s*#.*\n)*\s*[-+.\de]+[ \t]+\(+[-+.\de]+ [-+.\d]`)
 
-// withoutParentheses makes each component of a vector a cell.
+// withoutParentheses makes each component of a vector a cell. It is a layout's rewrite.
 func withoutParentheses(dst, line []byte) ([]byte, error) {
 	for _, b := range line {
 		if b == '(' || b == ')' || b == '\t' {

@@ -7,9 +7,10 @@ import (
 	"slices"
 )
 
-// Among the rows of delimited text there may be comments, the header again, and totals.
+// An aside is a line among the rows of delimited text that is not data: a comment, the header again, or totals.
 
-// passAside moves past the row at the cursor, if it is no data. totals are the starts of those that were added up.
+// passAside moves past the row at the cursor if it is an aside. totals comes from totalRows.
+// The remark, which may be "", is for the user. A row of data can have one too.
 func (p *parser) passAside(c *cursor, totals map[int]bool) (r remark, isAside bool) {
 	switch first := c.text[c.at]; {
 	case totals != nil && totals[c.at]:
@@ -34,14 +35,14 @@ func (p *parser) oddLine(c *cursor) (r remark, isAside bool) {
 		return repeatedHeader, true
 	case !c.atHash():
 		return "", false
-	case !c.atHashRow(p.fullWidth):
+	case !c.atHashRow(p.fullWidth): // a comment. The user is told only if it looks like a row, as "# 1, 2" does
 		if cells := c.cellsAt(c.at); len(cells) == p.fullWidth && slices.ContainsFunc(cells[1:], isNumber) {
 			return commentedRow, true
 		}
 		return "", true
 	case !p.hashRows:
 		return commentedRow, true
-	case p.source.Listed[0].mostlyWords:
+	case p.source.Listed[0].mostlyWords: // such as the colour #ff0000
 		return "", false
 	}
 	return hashRow, false
@@ -57,6 +58,7 @@ var (
 // totalRows returns the starts of a piece's rows that a spreadsheet added up, as their first filled cells say:
 // subtotals anywhere, and totals and averages at the end of the file.
 func (p *parser) totalRows(piece Piece) (starts map[int]bool) {
+	// Most pieces are spared the walk over their rows.
 	mayHave := piece.last || bytes.Contains(piece.Text, []byte("otal")) || bytes.Contains(piece.Text, []byte("OTAL"))
 	if p.source.Format != Delimited || !mayHave {
 		return nil
@@ -72,7 +74,25 @@ func (p *parser) totalRows(piece Piece) (starts map[int]bool) {
 		labels = append(labels, label)
 	}
 	footer := len(labels)
-	for i := footer - 1; piece.last && i > 0; i-- {
+	if piece.last {
+		footer = footerStart(labels)
+	}
+	starts = map[int]bool{}
+	for i, label := range labels {
+		group, ofGroup := bytes.CutSuffix(label, []byte(" Total")) // Excel's "North Total" follows the rows of "North"
+		endsGroup := ofGroup && i > 0 && bytes.Equal(group, labels[i-1])
+		if i >= footer || subtotalLabel.Match(label) || endsGroup {
+			starts[all[i]] = true
+		}
+	}
+	return starts
+}
+
+// footerStart returns the first of the rows of totals and statistics that end a file, or len(labels) if there are none.
+// A label that also comes earlier is a category, and ends the search.
+func footerStart(labels [][]byte) int {
+	footer := len(labels)
+	for i := footer - 1; i > 0; i-- {
 		isCategory := slices.ContainsFunc(labels[:i], func(other []byte) bool { return bytes.Equal(other, labels[i]) })
 		if totalLabel.Match(labels[i]) && !isCategory {
 			footer = i
@@ -80,14 +100,7 @@ func (p *parser) totalRows(piece Piece) (starts map[int]bool) {
 			break
 		}
 	}
-	starts = map[int]bool{}
-	for i, label := range labels {
-		group, ofGroup := bytes.CutSuffix(label, []byte(" Total")) // Excel's "North Total" follows the rows of "North"
-		if i >= footer || subtotalLabel.Match(label) || ofGroup && i > 0 && bytes.Equal(group, labels[i-1]) {
-			starts[all[i]] = true
-		}
-	}
-	return starts
+	return footer
 }
 
 // dropSums leaves out a last row of totals under any label or none:
@@ -115,7 +128,7 @@ func (t *Table) dropSums() {
 	}
 }
 
-// endsInSum looks at every stride-th value. Missing ones add nothing.
+// endsInSum reports whether the last of every stride-th value is the sum of those before it. Missing ones add nothing.
 func endsInSum(values []float64, stride int) bool {
 	const (
 		fewestTerms = 3    // fewer add up by chance

@@ -5,10 +5,7 @@ import (
 	"fmt"
 	"math"
 	"regexp"
-	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 )
 
 // A kind is what a cell holds.
@@ -21,7 +18,7 @@ const (
 	infinite
 	ambiguous // 1,234 where nothing tells a decimal comma from a thousands separator
 	textual
-	kinds
+	kinds // how many there are
 )
 
 var (
@@ -31,7 +28,8 @@ var (
 	}
 	infinity     = regexp.MustCompile(`^[-+]?(inf|infinity|∞|[\d.]+e\+?\d{3,})$`)
 	wholeAsFloat = regexp.MustCompile(`^(-?\d+)\.0*$`) // pandas writes 3 as 3.0 in a column with gaps
-	grouped      = map[byte]*regexp.Regexp{
+	// grouped matches a number with thousands separators, by its decimal mark.
+	grouped = map[byte]*regexp.Regexp{
 		'.': regexp.MustCompile(`^[-+]?[1-9]\d{0,2}([, '’\x{a0}\x{202f}]\d{3})+(\.\d+)?$`),
 		',': regexp.MustCompile(`^[-+]?[1-9]\d{0,2}([. '’\x{a0}\x{202f}]\d{3})+(,\d+)?$`),
 	}
@@ -43,6 +41,7 @@ type reading struct {
 	ok    bool
 }
 
+// readWith reads a whole cell as a number with a decimal mark, and perhaps with thousands separators.
 func readWith(cell []byte, mark byte) reading {
 	value, n := Number(cell, mark)
 	if n == 0 || n == len(cell) {
@@ -51,12 +50,13 @@ func readWith(cell []byte, mark byte) reading {
 	if !grouped[mark].Match(cell) {
 		return reading{}
 	}
-	value, n = Number(bytes.Map(func(r rune) rune {
+	ungrouped := bytes.Map(func(r rune) rune {
 		if r == rune(mark) || r == '-' || '0' <= r && r <= '9' {
 			return r
 		}
 		return -1
-	}, cell), mark)
+	}, cell)
+	value, n = Number(ungrouped, mark)
 	return reading{value, n > 0}
 }
 
@@ -84,19 +84,22 @@ func (d dialect) interpret(cell []byte) (float64, kind) {
 		return point.value, numeric
 	case d.mark == ',':
 		return comma.value, numeric
+	// From here on the cell has two readings, and no other cell has shown the decimal mark.
 	case isCurrency(sign) && (d.separator == ';' || bytes.IndexByte(cell, ',') >= 0):
 		// $1,650 and 1.650 € are thousands.
 		return math.Copysign(max(math.Abs(point.value), math.Abs(comma.value)), point.value), numeric
 	case bytes.IndexByte(cell, '.') >= 0:
 		return point.value, numeric
-	case d.separator == ';':
+	case d.separator == ';': // spreadsheets write semicolons where the comma marks decimals
 		return comma.value, numeric
 	}
 	return 0, ambiguous
 }
 
+// wordKind tells what a cell that is not a finite number stands for.
 func wordKind(cell []byte) kind {
-	if len(cell) > 32 {
+	const longestSpecial = 32 // bytes. Longer cells are text, and are spared the matching
+	if len(cell) > longestSpecial {
 		return textual
 	}
 	switch word := strings.ToLower(string(cell)); {
@@ -159,51 +162,4 @@ func CategoryOf(word string, verbatim bool) string {
 		return ""
 	}
 	return wholeAsFloat.ReplaceAllString(word, "$1")
-}
-
-// lettered are the signs of money that have letters. Any other is one character, such as $ or €.
-var lettered = []string{
-	"US$", "AU$", "CA$", "HK$", "NZ$", "A$", "C$", "R$", "USD", "EUR", "GBP", "CHF", "JPY", "CNY", "INR",
-}
-
-func isSign(text []byte) bool {
-	r, size := utf8.DecodeRune(text)
-	if size == len(text) {
-		return r == '%' || unicode.Is(unicode.Sc, r)
-	}
-	return slices.Contains(lettered, string(text))
-}
-
-func isCurrency(sign []byte) bool { return sign != nil && sign[0] != '%' }
-
-// splitAmount takes a currency or percent sign off a cell, such as -$5, $-5, ($5), 5 € or 2.5%.
-// Any other cell comes back as it is, with no sign.
-func splitAmount(cell []byte) (sign, number []byte) {
-	if len(cell) < 2 || cell[0]-'0' <= 9 && cell[len(cell)-1]-'0' <= 9 {
-		return nil, cell
-	}
-	var rest []byte // all but the digits and what lies between them
-	from := bytes.IndexAny(cell, "0123456789.")
-	to := bytes.LastIndexAny(cell, "0123456789") + 1
-	digits := []byte{'0'} // accountants write zero as a dash
-	switch {
-	case from >= 0 && from < to:
-		digits, rest = cell[from:to], slices.Concat(cell[:from], cell[to:])
-	case bytes.IndexByte(cell, '-') >= 0:
-		rest = bytes.Replace(cell, []byte{'-'}, nil, 1)
-	default:
-		return nil, cell
-	}
-	negative := false
-	sign = bytes.TrimFunc(rest, func(r rune) bool {
-		negative = negative || r == '-' || r == '−' || r == '(' && bytes.IndexByte(rest, ')') >= 0
-		return unicode.IsSpace(r) || r == '-' || r == '−' || r == '+' || r == '(' || r == ')'
-	})
-	if len(sign) == 0 || !isSign(sign) {
-		return nil, cell
-	}
-	if negative {
-		digits = append([]byte{'-'}, digits...)
-	}
-	return sign, digits
 }

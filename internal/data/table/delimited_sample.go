@@ -23,7 +23,7 @@ type sample struct {
 	wordy  bool        // most rows hold no number, and then they count too
 }
 
-// A row is what a sample remembers of one.
+// A row is the place of one of a sample's rows in its text, and the kinds of its cells.
 type row struct {
 	start, end int
 	cells      []kind
@@ -41,7 +41,7 @@ func bestSample(text []byte) *sample {
 			continue
 		}
 		s := newSample(text, separator)
-		lastResort := best == nil && separator == aligned // it may give one column
+		lastResort := best == nil && separator == aligned // only then may the table have one column
 		if lastResort || s.width > 1 && s.merit() > best.merit() {
 			best = s
 		}
@@ -94,12 +94,14 @@ func (s *sample) findWidth() {
 			withWordsOnly++
 		}
 	}
-	last := len(s.rows) - 1
-	s.wordy = last > 0 && 2*withWordsOnly > len(s.rows) && (s.rows[last].numbers() == 0 || withWordsOnly > mostTitles)
+	if len(s.rows) > 1 && 2*withWordsOnly > len(s.rows) {
+		mayBeTitles := s.rows[len(s.rows)-1].numbers() > 0 && withWordsOnly <= mostTitles
+		s.wordy = !mayBeTitles
+	}
 	for _, r := range s.rows {
 		if n := len(r.cells); r.numbers() > 0 || s.wordy {
 			s.widths[n]++
-			if cmp.Or(cmp.Compare(s.widths[n], s.widths[s.width]), cmp.Compare(n, s.width)) > 0 {
+			if cmp.Or(cmp.Compare(s.widths[n], s.widths[s.width]), cmp.Compare(n, s.width)) > 0 { // the wider wins a tie
 				s.width = n
 			}
 		}
@@ -111,24 +113,25 @@ func (s *sample) cells(at int) []string {
 	return (&cursor{dialect: s.dialect, text: s.text}).cellsAt(at)
 }
 
-// regular tells whether a row is like most.
+// regular tells whether a row has the commonest width, and a number unless most rows have none.
 func (s *sample) regular(r row) bool { return len(r.cells) == s.width && (r.numbers() > 0 || s.wordy) }
 
 // looksLikeData tells whether a row has numbers and the usual width, or is a faulty row and no title.
 func (s *sample) looksLikeData(r row) bool {
-	return s.regular(r) && r.numbers() > 0 || r.numbers() > r.count[textual] ||
-		r.count[missing] > 0 && r.count[textual] == 0
+	mostlyNumbers := r.numbers() > r.count[textual]
+	gapsWithoutWords := r.count[missing] > 0 && r.count[textual] == 0
+	return s.regular(r) && r.numbers() > 0 || mostlyNumbers || gapsWithoutWords
 }
 
-// merit is the share of the table, below any titles, that is numbers in regular rows.
-// A regular row of words has some merit too, but little if it is only spaces that split it.
+// merit scores a separator from 0 to 1. It is the mean score of the rows below any titles:
+// 0 for an irregular row, and for a regular one the share of numbers among its numbers and words.
 func (s *sample) merit() float64 {
 	if s == nil || len(s.rows) == 0 {
 		return 0
 	}
-	least := 0.5 // the merit of a row of words; any sentence splits at spaces
+	least := 0.5 // a regular row of words is some evidence too
 	if s.separator == aligned {
-		least = 0.1
+		least = 0.1 // but little here, since any sentence splits at spaces
 	}
 	rows := s.rows[max(0, slices.IndexFunc(s.rows, s.looksLikeData)):]
 	total := 0.0

@@ -29,14 +29,14 @@ type File struct {
 	size    int64         // 0 for a pipe
 	raw     io.Seeker     // tells how many bytes have been read
 	ahead   *bufio.Reader // holds those of them that are not yet used
-	packed  bool
+	packed  bool          // by gzip, bzip2 or xz
 	content *bufio.Reader
 
 	head      []byte // the first lines of text, until they are read
 	pending   []byte // text that has been read and not yet handed out
 	line      int    // the number of pending's first line
 	textBytes int64  // read so far
-	ended     bool
+	ended     bool   // all of the text is in pending, or has been handed out
 }
 
 // OpenFile opens path, or standard input for "-", and tells its format. It may be compressed by gzip, bzip2 or xz.
@@ -121,6 +121,7 @@ func (f *File) Close() {
 // peekBytes is how far a File can look ahead.
 const peekBytes = 4096
 
+// isRandom reports whether the content can be read at any offset.
 func (f *File) isRandom() bool { return f.size > 0 && !f.packed }
 
 // Random gives random access to a binary file, before any reading. A pipe or a compressed file is first copied.
@@ -169,7 +170,7 @@ func (f *File) unreadable(err error) error {
 	return err
 }
 
-// share is how much of the file has been read, not counting the last bytes of text, or 0 if its size is unknown.
+// share is how much of the file has been read, not counting so many last bytes of the text, or 0 if its size is unknown.
 func (f *File) share(last int) float64 {
 	if f.size == 0 {
 		return 0

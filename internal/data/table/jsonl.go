@@ -55,7 +55,8 @@ type jsonLines struct {
 // openJSONLines reads the whole file, since any line may bring a new column.
 func (s *Source) openJSONLines(ctx context.Context) error {
 	j := jsonLines{places: map[string]int{}}
-	rows, size, faultyLine := 0, 0, 0
+	rows, size := 0, 0
+	faultyLine := 0 // it starts like JSON and is not valid. That is allowed of the last line, which may still be written
 	for {
 		line, err := s.takeLine()
 		if err = errors.Join(err, ctx.Err()); err != nil {
@@ -97,7 +98,7 @@ func (s *Source) openJSONLines(ctx context.Context) error {
 	return nil
 }
 
-// addRow appends a line's cells. It is given the rows and the bytes so far.
+// addRow appends a line's cells. rows and size are the file's rows and bytes so far.
 func (j *jsonLines) addRow(line []byte, rows, size int) error {
 	j.cells = j.cells[:0]
 	if err := j.addValue(gjson.ParseBytes(line), 0); err != nil {
@@ -118,7 +119,7 @@ func (j *jsonLines) addRow(line []byte, rows, size int) error {
 	return machine.Fits("the table", float64(2*len(j.csv)))
 }
 
-// addCell appends a value. A column is text if it has no numbers, and a string that is more than a number in quotes.
+// addCell appends a value. It makes a column Verbatim if that has no JSON number, and has a string that is not a number in quotes.
 func (j *jsonLines) addCell(place int, cell gjson.Result) {
 	column := &j.columns[place]
 	switch {
@@ -127,15 +128,18 @@ func (j *jsonLines) addCell(place int, cell gjson.Result) {
 		if !column.Verbatim && !j.numeric[place] && cell.Str != "" {
 			column.Verbatim = !gjson.Valid(cell.Str) || !isNumber(cell.Str)
 		}
-		j.csv, column.anyWords = appendQuoted(j.csv, cell.Str), true
-	case cell.Type != gjson.Number:
-		j.csv, column.anyWords = append(j.csv, cell.Raw...), true
+		j.csv = appendQuoted(j.csv, cell.Str)
+		column.anyWords = true
+	case cell.Type != gjson.Number: // true or false
+		j.csv = append(j.csv, cell.Raw...)
+		column.anyWords = true
 	case cell.Raw == "0NaN" && !j.numeric[place]: // among strings, NaN is pandas' null
 	default:
-		if cell.Raw[len(cell.Raw)-1] > '9' { // NaN or Infinity
+		if !isDigit(cell.Raw[len(cell.Raw)-1]) { // NaN or Infinity, with the 0 that asJSON put in front
 			cell.Raw = cell.Raw[1:]
 		}
-		j.csv, j.numeric[place], column.Verbatim = append(j.csv, cell.Raw...), true, false
+		j.csv = append(j.csv, cell.Raw...)
+		j.numeric[place], column.Verbatim = true, false
 	}
 }
 

@@ -20,7 +20,10 @@ var (
 
 // isLIBSVM tells whether at least half of what follows the first lines' labels looks like index:value.
 func isLIBSVM(head []byte) bool {
-	const enough = 1000
+	const (
+		enough       = 1000 // words to judge by
+		longestLabel = 100  // bytes. A longer one would be matched again for each word of its line
+	)
 	pairs, others := 0, 0
 	for line := range bytes.Lines(head) {
 		line, _, _ = bytes.Cut(line, []byte("#"))
@@ -32,7 +35,7 @@ func isLIBSVM(head []byte) bool {
 				if _, n := Number(word, '.'); n < len(word) && len(word) == len(bytes.TrimSpace(line)) {
 					others++ // a table's row, without spaces
 				}
-			case len(label) < 100 && pairShape.Match(word) && labelShape.Match(label):
+			case len(label) < longestLabel && pairShape.Match(word) && labelShape.Match(label):
 				pairs++
 			default:
 				others++
@@ -47,7 +50,7 @@ func isLIBSVM(head []byte) bool {
 
 // sparseRows is some rows of a LIBSVM file, with its indices as written.
 type sparseRows struct {
-	ends    []int
+	ends    []int // of each row, in columns and values
 	columns []int32
 	values  []float64
 	target  []float64
@@ -64,13 +67,15 @@ type libsvmParser struct {
 
 // readLIBSVM gives each index the column of that number. The caller settles whether they count from 0 or from 1.
 func readLIBSVM(ctx context.Context, r *request) error {
-	parser := libsvmParser{r, r.use >= AsLabel && labelsAreWords(r.source.head)}
+	parser := libsvmParser{r, (r.use == AsLabel || r.use == AsClass) && labelsAreWords(r.source.head)}
 	t, a := r.table, &matrix.Sparse{Starts: []int{0}}
 	t.Matrix = a
 	return Scan(ctx, r.source.File, r.pool, parser.parse, func(p *sparseRows, b Budget) error {
-		a.Rows, a.Cols, r.unsettled = a.Rows+len(p.ends), max(a.Cols, p.width), r.unsettled || p.gaps
+		a.Rows += len(p.ends)
+		a.Cols = max(a.Cols, p.width)
+		r.mayHaveGaps = r.mayHaveGaps || p.gaps
 		entries := len(a.Values) + len(p.values)
-		if err := b.Fits(12*entries + 16*a.Rows); err != nil {
+		if err := b.Fits(12*entries + 16*a.Rows); err != nil { // an index and a value; a start and a target
 			return err
 		}
 		for i := range p.ends {
@@ -127,6 +132,7 @@ func skipBlanks(line []byte) []byte {
 
 func firstWord(line []byte) []byte { return line[:slices.IndexFunc(line, endsWord)] }
 
+// row appends a line's label and entries. It is one function because it runs for every entry of the file.
 func (p libsvmParser) row(out *sparseRows, line []byte) error {
 	if endsRow(line[0]) {
 		return nil
@@ -153,7 +159,7 @@ func (p libsvmParser) row(out *sparseRows, line []byte) error {
 	sorted, previous := true, -1
 	for line = skipBlanks(line[len(word):]); !endsRow(line[0]); line = skipBlanks(line) {
 		index, i := 0, 0
-		for ; line[i]-'0' <= 9 && index <= MaxFeatures; i++ {
+		for ; isDigit(line[i]) && index <= MaxFeatures; i++ {
 			index = 10*index + int(line[i]-'0')
 		}
 		if i == 0 || line[i] != ':' || index > MaxFeatures {

@@ -8,6 +8,7 @@ import (
 )
 
 const (
+	// pieceBytes is the text that a worker parses at once.
 	pieceBytes = 128 << 10
 	// MaxLineBytes limits a line, so that a file without line breaks cannot fill the memory.
 	MaxLineBytes = 32 << 20
@@ -28,9 +29,11 @@ func (f *File) readHead() error {
 	if err := f.decode(); err != nil {
 		return err
 	}
+	// The head is a piece or more. It has enoughLines if it can, and fewestLines if they take more than longHead bytes.
+	const enoughLines, fewestLines, longHead = 16, 3, 4 << 20
 	for !f.ended && len(f.pending) < MaxLineBytes {
 		lines := bytes.Count(f.pending, newline)
-		if lines >= 16 || lines >= 3 && len(f.pending) >= 4<<20 {
+		if lines >= enoughLines || lines >= fewestLines && len(f.pending) >= longHead {
 			break
 		}
 		if err := f.fill(); err != nil {
@@ -61,6 +64,7 @@ func (f *File) next(p *Piece) error {
 	if !f.ended {
 		end = outsideQuotes(f.pending[:end])
 	}
+	// The two swap buffers, so that only the unfinished line is copied.
 	p.Text, f.pending = f.pending[:end], append(p.Text[:0], f.pending[end:]...)
 	p.Line, p.last, p.share = f.line, f.ended, f.share(len(f.pending))
 	f.line += bytes.Count(p.Text, newline)
@@ -117,11 +121,13 @@ func outsideQuotes(text []byte) int {
 func (f *File) fill() error {
 	old := len(f.pending)
 	if cap(f.pending) < old+pieceBytes {
+		// Growing fourfold, up to the limit, keeps the copies of a very long line few.
 		f.pending = append(make([]byte, 0, min(4*old, max(old, MaxLineBytes))+2*pieceBytes), f.pending...)
 	}
 	for end := old + pieceBytes; len(f.pending) < end && !f.ended; {
 		n, err := f.content.Read(f.pending[len(f.pending):end])
-		f.pending, f.textBytes = f.pending[:len(f.pending)+n], f.textBytes+int64(n)
+		f.pending = f.pending[:len(f.pending)+n]
+		f.textBytes += int64(n)
 		f.ended = errors.Is(err, io.EOF)
 		if err != nil && !f.ended {
 			return f.unreadable(err)
@@ -129,20 +135,28 @@ func (f *File) fill() error {
 	}
 	// A short rest is taken too, so that the last piece holds all of a table's footer.
 	if rest, err := f.content.Peek(peekBytes); !f.ended && errors.Is(err, io.EOF) {
-		f.pending, f.textBytes, f.ended = append(f.pending, rest...), f.textBytes+int64(len(rest)), true
+		f.pending = append(f.pending, rest...)
+		f.textBytes += int64(len(rest))
+		f.ended = true
 	}
 	if f.ended && len(f.pending) > 0 && !bytes.HasSuffix(f.pending, newline) {
 		f.pending = append(f.pending, '\n')
 	}
-	for rest := f.pending[max(old-1, 0):]; ; {
-		i := bytes.IndexByte(rest, '\r')
-		if i < 0 || i == len(rest)-1 {
-			return nil
+	replaceLoneReturns(f.pending[max(old-1, 0):])
+	return nil
+}
+
+// replaceLoneReturns turns the "\r" that ends a line on old Macs into "\n". A last byte waits for the next call.
+func replaceLoneReturns(text []byte) {
+	for {
+		i := bytes.IndexByte(text, '\r')
+		if i < 0 || i == len(text)-1 {
+			return
 		}
-		if rest[i+1] != '\n' && rest[i+1] != '\r' {
-			rest[i] = '\n'
+		if text[i+1] != '\n' && text[i+1] != '\r' {
+			text[i] = '\n'
 		}
-		rest = rest[i+1:]
+		text = text[i+1:]
 	}
 }
 

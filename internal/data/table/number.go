@@ -16,8 +16,14 @@ var exactPowers = [...]float64{
 	1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22,
 }
 
+// maxDigits is how many decimal digits always fit in a uint64.
+const maxDigits = 19
+
 // Number reads the finite decimal number that text starts with, correctly rounded,
 // and returns its length in bytes: 0 if there is none. mark is the decimal mark.
+//
+// It gives the value of strconv.ParseFloat faster, and without being told where the number ends. It reads the text as
+// mantissa·10^exponent, and takes the first of three ways that rounds correctly: one exact operation, scaled, and hardNumber.
 func Number(text []byte, mark byte) (value float64, length int) {
 	i, sign := 0, uint64(0)
 	if len(text) > 0 {
@@ -36,30 +42,32 @@ func Number(text []byte, mark byte) (value float64, length int) {
 	if digits == 0 {
 		return 0, 0
 	}
-	if i < len(text) && text[i]|0x20 == 'e' {
+	if i < len(text) && text[i]|0x20 == 'e' { // or E
 		power, n := exponentPart(text[i:])
 		exponent, i = exponent+power, i+n
 	}
 	// With both operands exact, one operation rounds correctly (Clinger, 1990).
-	switch exact := digits <= 19 && mantissa <= 1<<53; {
+	switch exact := digits <= maxDigits && mantissa <= 1<<53; {
 	case exact && -len(exactPowers) < exponent && exponent <= 0:
 		value = float64(int64(mantissa)) / exactPowers[-exponent]
 	case exact && 0 < exponent && exponent < len(exactPowers):
 		value = float64(int64(mantissa)) * exactPowers[exponent]
 	default:
-		for j := start; digits > 19 && (text[j] == '0' || text[j] == mark); j++ { // leading zeros do not wrap
+		for j := start; digits > maxDigits && (text[j] == '0' || text[j] == mark); j++ { // leading zeros do not count
 			digits -= int(oneIf(text[j] == '0'))
 		}
 		var sure bool
 		value, sure = scaled(mantissa, exponent)
-		if !sure || digits > 19 {
+		if !sure || digits > maxDigits {
 			return hardNumber(text[:i], mark)
 		}
 	}
 	return math.Float64frombits(math.Float64bits(value) | sign<<63), i
 }
 
-// oneIf compiles to no branch, and signs are too random to predict.
+func isDigit(b byte) bool { return b-'0' <= 9 } // bytes below '0' wrap round
+
+// oneIf is 1 or 0. It compiles to no branch, which matters because the processor cannot predict the signs of data.
 func oneIf(condition bool) uint64 {
 	if condition {
 		return 1
@@ -67,9 +75,9 @@ func oneIf(condition bool) uint64 {
 	return 0
 }
 
-// digitRun appends the digits from text[i] on to n, and returns where they end. n wraps past 19 digits.
+// digitRun appends the digits from text[i] on to n, and returns where they end. n wraps past maxDigits.
 func digitRun(text []byte, i int, n uint64) (uint64, int) {
-	for ; i < len(text) && text[i]-'0' <= 9; i++ {
+	for ; i < len(text) && isDigit(text[i]); i++ {
 		n = 10*n + uint64(text[i]-'0')
 	}
 	return n, i
@@ -77,12 +85,13 @@ func digitRun(text []byte, i int, n uint64) (uint64, int) {
 
 // longDigitRun is digitRun, eight digits at a time in one word.
 func longDigitRun(text []byte, i int, n uint64) (uint64, int) {
-	const each = 0x0101010101010101
+	const each = 0x0101010101010101 // 1 in each byte
 	for ; i+8 <= len(text); i += 8 {
 		word := binary.LittleEndian.Uint64(text[i:]) - '0'*each
-		if (word|(word+(0x7f-9)*each))&(0x80*each) != 0 {
+		if (word|(word+(0x7f-9)*each))&(0x80*each) != 0 { // some byte is not from 0 to 9
 			break
 		}
+		// Neighbours join into numbers of two, four and then eight digits.
 		word = (10*word + word>>8) & 0x00ff00ff00ff00ff
 		word = (100*word + word>>16) & 0x0000ffff0000ffff
 		n = 1e8*n + (1e4*word+word>>32)&0xffffffff
@@ -123,6 +132,7 @@ var widePowers = func() (powers [2*maxWidePower + 1]struct {
 	return powers
 }()
 
+// maxWidePower covers the exponents of ordinary data. Numbers beyond it take hardNumber.
 const maxWidePower = 48
 
 // scaled rounds mantissa·10^exponent by the first step of Eisel and Lemire's method. The product's
@@ -140,6 +150,7 @@ func scaled(mantissa uint64, exponent int) (value float64, sure bool) {
 	return math.Float64frombits(uint64(power.exponent-zeros+spare+1074)<<52 + rounded), rest != half && rest != half-1
 }
 
+// hardNumber leaves the rare cases to strconv. text is the whole number.
 func hardNumber(text []byte, mark byte) (value float64, length int) {
 	if mark != '.' {
 		text = bytes.Replace(text, []byte{mark}, []byte{'.'}, 1)

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"richex/internal/numeric/kernel"
+
 	"github.com/parquet-go/parquet-go"
 )
 
@@ -31,7 +33,8 @@ func (s *Source) openParquet(ctx context.Context) error {
 	}
 	var columns []parquetColumn
 	add := func(c Column, values parquetColumn) {
-		c.Place, c.Opaque, c.anyWords, c.Verbatim = len(columns), values.opaque, values.number == nil, values.isString
+		c.Place, c.Opaque = len(columns), values.opaque
+		c.anyWords, c.Verbatim = values.number == nil, values.isString
 		s.Listed, columns = append(s.Listed, c), append(columns, values)
 	}
 	declared, namedRange := readPandas(file.File)
@@ -42,7 +45,8 @@ func (s *Source) openParquet(ctx context.Context) error {
 			values.open = func(group, _ int) parquet.ValueReader { return file.values(group, leaf.Index()) }
 		}
 		c := declared[leaf.Name()]
-		c.Name, c.RowNames = Text([]byte(leaf.Name())), c.RowNames || strings.HasPrefix(leaf.Name(), "__index_level_")
+		c.Name = Text([]byte(leaf.Name()))
+		c.RowNames = c.RowNames || strings.HasPrefix(leaf.Name(), "__index_level_")
 		add(c, values)
 	}
 	if r := namedRange; r != nil {
@@ -118,7 +122,7 @@ func readParquet(ctx context.Context, r *request, groups []parquet.RowGroup, col
 	if err != nil {
 		return err
 	}
-	rows := 0.0 // a float cannot wrap round
+	rows := 0.0 // a float, so that the counts of a damaged file cannot overflow
 	for _, group := range groups {
 		rows += math.Abs(float64(group.NumRows()))
 	}
@@ -171,7 +175,7 @@ func (p parquetReader) readColumns(ctx context.Context, places []int, found *fin
 // readBatch puts as many values as the batch holds into the table, from a row on.
 func (p parquetReader) readBatch(reader parquet.ValueReader, batch []parquet.Value, row, place int, found *findings) error {
 	dst, stride := p.table.values(int(p.columns[place]))
-	column, wantsNumbers := p.stored[place], p.roles[place] >= number
+	column, wantsNumbers := p.stored[place], p.roles[place].takesNumbers()
 	for end := row + len(batch); row < end; {
 		n, err := reader.ReadValues(batch[:end-row])
 		if n == 0 || err != nil && !errors.Is(err, io.EOF) {
@@ -181,7 +185,7 @@ func (p parquetReader) readBatch(reader parquet.ValueReader, batch []parquet.Val
 			if wantsNumbers && column.number != nil && !v.IsNull() {
 				x := column.number(v)
 				dst[(row+i)*stride] = x
-				if isFinite := x-x == 0; isFinite {
+				if kernel.Finite(x) {
 					continue
 				}
 			}

@@ -40,10 +40,10 @@ type part struct {
 	lines        []int
 	rows         int
 	remarks      map[remark][]int // the lines of each
-	rewritten    []byte
+	rewritten    []byte           // the piece, after layout.rewrite
 }
 
-// A remark tells the user of some kind of lines. It takes their number and their place.
+// A remark tells the user of some kind of lines. It is a format, which takes their number and their place.
 type remark string
 
 const (
@@ -71,7 +71,7 @@ func newParser(l layout, r *request) (*parser, error) {
 	if d := r.source.dialect; d.mark == ',' && d.separator != ',' {
 		p.mark = ','
 	} else if d.mark == ',' {
-		p.mark = 0 // only whole numbers can be unquoted
+		p.mark = 0 // the comma also separates cells, so only whole numbers can be unquoted
 	}
 	if r.Mode == Log {
 		p.hashRows = r.source.Listed[0].mostlyWords
@@ -82,6 +82,7 @@ func newParser(l layout, r *request) (*parser, error) {
 // wordBytes is about the memory that a word takes in a dictionary, beside its text.
 const wordBytes = 80
 
+// read fills the request's table with the rest of the file.
 func (l layout) read(ctx context.Context, r *request) error {
 	p, err := newParser(l, r)
 	if err != nil {
@@ -102,7 +103,8 @@ func (l layout) read(ctx context.Context, r *request) error {
 			return err
 		}
 		a.Data, t.Target = Append(b, a.Data, part.data), Append(b, t.Target, part.target)
-		t.lines, a.Rows = Append(b, t.lines, part.lines), a.Rows+part.rows
+		t.lines = Append(b, t.lines, part.lines)
+		a.Rows += part.rows
 		for r, lines := range part.remarks {
 			remarks[r] = append(remarks[r], lines...)
 		}
@@ -121,6 +123,7 @@ func (l layout) read(ctx context.Context, r *request) error {
 	return p.noteSigns()
 }
 
+// keepWords adds a part's new words to the dictionaries, while other parts are being parsed.
 func (p *parser) keepWords(part *part) error {
 	if len(part.newWords) == 0 {
 		return nil
@@ -131,6 +134,7 @@ func (p *parser) keepWords(part *part) error {
 	return p.addWords(&part.findings, rows)
 }
 
+// parse reads the rows of a piece into out, whose memory it reuses.
 func (p *parser) parse(out *part, piece Piece) error {
 	*out = part{
 		findings: findings{newWords: out.newWords[:0], signs: map[signedColumn]int{}}, remarks: map[remark][]int{},
@@ -172,7 +176,7 @@ func (p *parser) parse(out *part, piece Piece) error {
 		if r != "" {
 			out.remarks[r] = append(out.remarks[r], lineAt(start))
 		}
-		if out.rows > rows && p.Mode >= Mixed {
+		if out.rows > rows && p.Mode.keepsWords() {
 			out.lines = append(out.lines, lineAt(start))
 		}
 	}
@@ -186,10 +190,11 @@ var errCutOff = errors.New("the row is cut off")
 func (p *parser) row(out *part, c *cursor, lastPiece bool) (err error) {
 	start, words := c.at, len(out.newWords)
 	cells := 0
-	if c.text[start]-'0' > 9 && c.atEmptyRow() {
+	if !isDigit(c.text[start]) && c.atEmptyRow() {
 		hasCells := c.text[c.at] != '\n' // pandas writes a missing term as "" or as commas
 		c.skipLine()
-		if !hasCells || p.Mode != Log && p.source.Format == Delimited {
+		isRow := hasCells && (p.Mode == Log || p.source.Format != Delimited)
+		if !isRow {
 			return nil
 		}
 	} else if cells, err = p.convertCells(out, c); err != nil {
@@ -205,8 +210,8 @@ func (p *parser) row(out *part, c *cursor, lastPiece bool) (err error) {
 			return fmt.Errorf("the row has only %d of the table's %d cells; complete it or remove it", cells, p.cells)
 		}
 	}
-	for place := cells; place < p.cells; place++ {
-		if p.roles[place] <= skipped {
+	for place := cells; place < p.cells; place++ { // the cells that the row lacks are empty
+		if !p.roles[place].isRead() {
 			continue
 		}
 		value, err := p.convert(&out.findings, nil, out.rows, place)
@@ -232,7 +237,7 @@ func (p *parser) convertCells(out *part, c *cursor) (place int, err error) {
 			role = p.roles[place]
 		}
 		value, plain := 0.0, false
-		if role >= number {
+		if role.takesNumbers() {
 			value, plain = c.number(p.mark)
 		}
 		if !plain {
@@ -241,7 +246,7 @@ func (p *parser) convertCells(out *part, c *cursor) (place int, err error) {
 				return 0, fmt.Errorf("cell %d holds %.40q, outside the table's columns; "+
 					"remove it, or quote the cell that holds a separator", place+1, cell)
 			}
-			if role <= skipped {
+			if !role.isRead() {
 				continue
 			}
 			if value, err = p.convert(&out.findings, cell, out.rows, place); err != nil {

@@ -21,7 +21,7 @@ func Scan[Part any](
 	// One batch is read while the one before is parsed and the one before that is kept.
 	reading, parsing, keeping := new(batch[Part]), new(batch[Part]), new(batch[Part])
 	parsing.read(f, pool.Workers())
-	for ; parsing.used+keeping.used > 0; reading, parsing, keeping = keeping, reading, parsing {
+	for parsing.used+keeping.used > 0 {
 		err := ctx.Err()
 		if err != nil {
 			return err
@@ -41,10 +41,12 @@ func Scan[Part any](
 		if err != nil {
 			return err
 		}
+		reading, parsing, keeping = keeping, reading, parsing
 	}
 	return nil
 }
 
+// A batch is the pieces that are parsed side by side, with the part or the error that each gave.
 type batch[Part any] struct {
 	slots [batchBytes / pieceBytes]struct {
 		piece Piece
@@ -57,7 +59,10 @@ type batch[Part any] struct {
 // read fills the batch. Where lines are long, it goes past batchBytes to give each worker one.
 func (b *batch[Part]) read(f *File, workers int) {
 	b.used = 0
-	for size := 0; b.used < len(b.slots) && (size < batchBytes || b.used < workers && size < 2*batchBytes); b.used++ {
+	for size := 0; b.used < len(b.slots); b.used++ {
+		if size >= 2*batchBytes || size >= batchBytes && b.used >= workers {
+			return
+		}
 		s := &b.slots[b.used]
 		s.err = f.next(&s.piece)
 		if s.err != nil {
@@ -103,10 +108,16 @@ func Reserve[T any](b Budget, s []T, n int) []T {
 	if n <= cap(s) {
 		return s
 	}
+	const (
+		margin      = 1.1  // the rest of the file may be denser than its start
+		leastGrowth = 1.25 // so that forecasts which keep falling short still copy O(n) in all
+	)
 	size, room := float64(unsafe.Sizeof(s[0])), 2*float64(n)
-	whole := float64(n) * (1 + 1.1*(1/float64(b)-1))
-	if whole*size < trustedBytes || room*size > trustedBytes/4 && whole*size < machine.Memory()/2 {
-		room = max(whole, 1.25*float64(cap(s)))
+	whole := float64(n) * (1 + margin*(1/float64(b)-1)) // the forecast for the file; +Inf if its size is unknown
+	fileIsSmall := whole*size < trustedBytes
+	copyIsLarge := room*size > trustedBytes/4
+	if fileIsSmall || copyIsLarge && whole*size < machine.Memory()/2 {
+		room = max(whole, leastGrowth*float64(cap(s)))
 	}
 	return append(pages.Make[T](0, int(room)), s...)
 }

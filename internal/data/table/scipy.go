@@ -70,7 +70,8 @@ func (s *Source) openScipy(arrays *archive) error {
 		if err != nil {
 			return err
 		}
-		parts, need = append(parts, a), need+3*float64(m.Size) // as float64, and once more as the matrix
+		parts = append(parts, a)
+		need += 3 * float64(m.Size) // bytes: as float64, and once more as the matrix
 	}
 	shape, err := parts[0].Values()
 	switch {
@@ -119,8 +120,8 @@ func (r *request) readScipy(format string, parts []*npy.Array) error {
 // compressed makes a matrix from where its rows start, and its entries' columns and values.
 func compressed(rows, cols int, starts, columns, values []float64) (*matrix.Sparse, error) {
 	n := len(values)
-	if !areIndices(starts, rows+1, n+1) || starts[0] != 0 || starts[rows] != float64(n) || !slices.IsSorted(starts) ||
-		!areIndices(columns, n, cols) {
+	startsFit := areIndices(starts, rows+1, n+1) && starts[0] == 0 && starts[rows] == float64(n) && slices.IsSorted(starts)
+	if !startsFit || !areIndices(columns, n, cols) {
 		return nil, errScipy
 	}
 	return &matrix.Sparse{
@@ -144,6 +145,7 @@ func fromTriplets(rows, cols int, row, column, values []float64) (*matrix.Sparse
 	return a, nil
 }
 
+// areIndices reports whether there are count values, each a whole number in [0, limit).
 func areIndices(values []float64, count, limit int) bool {
 	outside := func(v float64) bool { return v < 0 || v >= float64(limit) || v != math.Trunc(v) }
 	return len(values) == count && !slices.ContainsFunc(values, outside)
@@ -188,5 +190,6 @@ func (r *request) selectEntries(a *matrix.Sparse, boolean bool) {
 		}
 		kept.Starts[i+1] = len(kept.Values)
 	}
-	t.Matrix, r.unsettled = kept, !kernel.AllFinite(kept.Values) || !kernel.AllFinite(t.Target)
+	t.Matrix = kept
+	r.mayHaveGaps = !kernel.AllFinite(kept.Values) || !kernel.AllFinite(t.Target)
 }

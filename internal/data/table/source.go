@@ -2,6 +2,13 @@
 //
 // Parquet, ARFF, JSON Lines and NumPy files say themselves what is missing, a category or an index.
 // Only delimited text needs guesses, and the files named delimited*.go hold them all.
+//
+// Text is read in three stages. A File (file.go) unpacks and decodes it, and cuts it into pieces of whole lines (lines.go).
+// Scan (scan.go) has the pieces parsed side by side (rows.go, libsvm.go), and joins their rows in the file's order.
+// A converter (convert.go) takes each cell that is not a plain number. ARFF and JSON Lines are first rewritten as CSV.
+//
+// A column has three indices. Its place counts all the cells of a row. Its position, often i, counts the columns
+// of the source's Heading, which leaves out empty ones. Its index j counts the features of the Table that is read.
 package table
 
 import (
@@ -106,7 +113,7 @@ type Selection struct {
 	Mode Mode
 }
 
-// Apart is the position of targets that lie apart from the columns. In a Table, they always do.
+// Apart stands for the target where that is not one of the columns: in a Table, and in a source with TargetsApart.
 const Apart = -1
 
 // A Use is what a column is read as. At most one may be a target.
@@ -121,6 +128,8 @@ const (
 	AsLabel    // the target: numbers, or words if the column starts with some
 	AsClass    // the target: words, whatever they look like
 )
+
+func (u Use) isTarget() bool { return u == AsQuantity || u == AsLabel || u == AsClass }
 
 // Skipping returns the uses that skip some columns, and read the others as numbers.
 func (h Heading) Skipping(unwanted func(i int, c Column) bool) map[int]Use {
@@ -149,6 +158,8 @@ const (
 	Log
 )
 
+func (m Mode) keepsWords() bool { return m == Mixed || m == Log }
+
 // A request is one reading of a source. The format's reader fills the table.
 type request struct {
 	Selection
@@ -160,7 +171,7 @@ type request struct {
 	use    Use // of the target; Skip if it is not read
 
 	hasCategories bool
-	unsettled     bool // the table may hold NaN or an infinity
+	mayHaveGaps   bool // the table may hold NaN or an infinity, which settleGaps then deals with
 }
 
 // Read reads the selected columns, in the file's order.
@@ -169,10 +180,10 @@ func (s *Source) Read(ctx context.Context, selection Selection, pool *parallel.P
 	r := &request{Selection: selection, source: s, pool: pool, table: t, target: Apart, use: Skip}
 	for i, use := range selection.Uses {
 		r.hasCategories = r.hasCategories || use == AsCategory
-		if use >= AsQuantity {
+		if use.isTarget() {
 			r.target, r.use, t.target = i, use, s.Column(i)
 		}
-		if use >= Skip && i != Apart {
+		if (use == Skip || use.isTarget()) && i != Apart {
 			t.omitted = append(t.omitted, i)
 		}
 	}
@@ -193,7 +204,7 @@ func (s *Source) Read(ctx context.Context, selection Selection, pool *parallel.P
 		return nil, errors.New("it holds no rows of data")
 	}
 	t.noteEncoding(s.options)
-	if r.unsettled || t.Gaps {
+	if r.mayHaveGaps || t.Gaps {
 		return t, t.settleGaps(selection.Mode)
 	}
 	return t, nil

@@ -35,7 +35,7 @@ type Table struct {
 	lines   []int // of each row, for text that is read as Mixed or as a Log
 }
 
-// position finds the source's i-th column in the table. Any that is no feature is Apart.
+// position returns the index j in the table of the source's i-th column, or Apart if that is not a feature.
 func (t *Table) position(i int) int {
 	before, isOmitted := slices.BinarySearch(t.omitted, i)
 	if isOmitted {

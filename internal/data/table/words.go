@@ -68,10 +68,12 @@ func (d *Dictionary) add(cell []byte, mixed bool) float64 {
 	if d.values == nil {
 		d.values = map[string]float64{}
 	}
-	d.values[string(cell)], d.Words = value, append(d.Words, Text(cell))
+	d.values[string(cell)] = value
+	d.Words = append(d.Words, Text(cell))
 	return value
 }
 
+// quietNaN is the bits of a NaN. Its low bits are free to hold a word's number, which WordCode reads back.
 const quietNaN = 0x7ff8 << 48
 
 // WordCode tells whether a value of a table read as Mixed or as a Log is a word, and which of its column's.
