@@ -56,7 +56,8 @@ func TestLargeSparseDataGivesTheOptimumOfItsDenseCopy(t *testing.T) {
 	for _, seed := range []uint64{0, 1, 2, 4, 8, 16, 28, 5, 6, 20, 29} {
 		p, name := kinkedText(seed, minAscentSide, minAscentSide)
 		if loss := smooth[seed]; loss != nil { // with a term strong enough that the working set stays small
-			if p.Loss = loss; p.Set() == nil {
+			p.Loss = loss
+			if p.Set() == nil {
 				with(p, 20*p.L1(), p.L2, nil)
 			} else {
 				with(p, 0, p.L2, problems.L1Ball{Radius: 5})

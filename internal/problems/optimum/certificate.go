@@ -14,6 +14,7 @@ const (
 	maxExcess    = 4
 	nearRounding = 1e3  // times its rounding or noise, within which a number is not clear of it
 	faintShare   = 1e-6 // of a gradient, that may still matter where f is nearly flat
+	usefulGap    = 5e-4 // the share of f* below which the floor leaves a figure readable
 )
 
 // A candidate is a feasible point with its certificate.

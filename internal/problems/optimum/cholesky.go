@@ -105,29 +105,45 @@ func (c *cholesky) addBlock(sign float64, block *cholesky, rows, columns []int) 
 	}
 }
 
-// decompose replaces the matrix by L, one column of blocks at a time.
+// decompose replaces the matrix by L, a few columns of blocks at a time.
+// Each panel below them then comes from memory once for all of those columns.
 func (c *cholesky) decompose(ctx context.Context, pool *parallel.Pool) {
-	for q := 0; q < c.panels() && ctx.Err() == nil; q++ {
-		var original kernel.Lanes
-		for t := range width {
-			original[t] = *c.at(q*width+t, q*width+t)
+	const together = 8 // twice as fast as one at a time on 5000 rows; more gain under a tenth
+	for first := 0; first < c.panels() && ctx.Err() == nil; first += together {
+		end := min(first+together, c.panels())
+		for p := first; p < end; p++ {
+			c.finishBlocks(p, first, p)
+			c.finishCorner(p)
 		}
-		corner := c.reduced(q, q)
+		below := c.panels() - end
+		workers(pool, below*together*end).Do(below, func(i int) { c.finishBlocks(end+i, first, end) })
+	}
+}
+
+// finishBlocks sets Lₚq = (Aₚq − Σₖ Lₚₖ·Lqₖᵀ)·Lqq⁻ᵀ for q in [first, end). Those panels q must be finished.
+func (c *cholesky) finishBlocks(p, first, end int) {
+	for q := first; q < end; q++ {
+		block, corner := c.reduced(p, q), c.panel(q)[q*width*width:]
 		for j := range width {
-			column := eliminate(corner, corner, j)
-			if !(column[j] > eps*original[j]) { // rounding has taken the pivot: leave the direction out
-				*column = kernel.Lanes{}
-				column[j] = original[j]
-			}
-			scale(column, 1/math.Sqrt(column[j]))
+			scale(eliminate(block, corner, j), 1/corner[j*width+j])
 		}
-		below := c.panels() - q - 1
-		workers(pool, below*(q+8)).Do(below, func(i int) {
-			block := c.reduced(q+1+i, q)
-			for j := range width {
-				scale(eliminate(block, corner, j), 1/corner[j*width+j])
-			}
-		})
+	}
+}
+
+// finishCorner factors the block on the diagonal of panel q, whose other blocks must be finished.
+func (c *cholesky) finishCorner(q int) {
+	var original kernel.Lanes
+	for t := range width {
+		original[t] = *c.at(q*width+t, q*width+t)
+	}
+	corner := c.reduced(q, q)
+	for j := range width {
+		column := eliminate(corner, corner, j)
+		if !(column[j] > eps*original[j]) { // rounding has taken the pivot: leave the direction out
+			*column = kernel.Lanes{}
+			column[j] = original[j]
+		}
+		scale(column, 1/math.Sqrt(column[j]))
 	}
 }
 

@@ -141,7 +141,8 @@ func (r review) solveOn(axes *matrix.Dense, cancellation float64) *Optimum {
 	rotated, a := *r.p, r.p.Op.MulRows(r.ctx, r.pool, axes)
 	rotated.A, rotated.Op = a, matrix.NewOperator(r.pool, a)
 	inner := r.newSolver(&rotated)
-	best := inner.solveByMultipliers(inner.assess(rotated.Start()))
+	start := inner.assess(rotated.Start())
+	best := inner.finish(start, start)
 	pressure := 0.0 // on the ball: by how much f* falls as log ‖x‖ grows
 	if inner.envelope != nil {
 		pressure = math.Abs(kernel.Dot(inner.envelope.dual, best.x))

@@ -18,6 +18,9 @@ const (
 // decompositionWork is that of Cholesky's method: size³/6 multiply-adds on blocks, and scalar work on size² entries.
 func decompositionWork(size float64) float64 { return size * size * (size/(6*blockSpeed) + rowWork) }
 
+// substitutionWork is that of solving with a factor. Its triangle is read twice, by one worker, at half the speed of a pass.
+func substitutionWork(size int) float64 { return 2 * float64(size*size) }
+
 // denseGramWork is that of summing the outer products of some vectors of one length.
 // Each entry is copied once, and then takes part in length/2 multiply-adds on blocks.
 func denseGramWork(vectors, length float64) float64 {

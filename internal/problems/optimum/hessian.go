@@ -25,10 +25,12 @@ type hessian struct {
 }
 
 func newHessian(lg *lagrangian) *hessian {
-	return &hessian{
+	h := &hessian{
 		lagrangian: lg, diagonal: kernel.Make(lg.d), rows: make([]int, 0, lg.n),
 		residual: kernel.Make(lg.d), direction: kernel.Make(lg.d), image: kernel.Make(lg.d),
 	}
+	h.forget()
+	return h
 }
 
 // update takes the rows' weights, the penalties' curvature, and a damping in units of each column's mean square.
@@ -151,13 +153,19 @@ func (h *hessian) solve(x, b []float64, target float64) bool {
 	return h.iterate(x, target, maxIterations)
 }
 
-// iterationsWorth is how many iterations to try before a renewal that takes so much work.
+// iterationsWorth is how many iterations to try before a renewal that takes so much work: those that take half as much.
+// On sparse data most of an iteration's work may be in applying the old factor.
 func (h *hessian) iterationsWorth(work float64) int {
-	return int(min(work/h.productWork()/2, maxIterations))
+	iteration := h.productWork()
+	for _, f := range h.factors {
+		iteration += substitutionWork(f.size)
+	}
+	return int(min(work/iteration/2, maxIterations))
 }
 
 // iterate continues from x and its residual, by preconditioned conjugate gradients.
 func (h *hessian) iterate(x []float64, target float64, iterations int) bool {
+	h.prepareDiagonal()
 	previous := 0.0
 	for k := 0; k < iterations && h.ctx.Err() == nil; k++ {
 		h.precondition(h.image, h.residual)

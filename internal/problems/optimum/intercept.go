@@ -116,10 +116,7 @@ func stationaryWeights(flows *matrix.Dense) []float64 {
 // centredFeatures returns the columns before the intercept's less their means, and those means.
 func (m *model) centredFeatures() (centred *matrix.Dense, means []float64) {
 	features, row := m.columns-1, kernel.Make(m.columns)
-	centred, means = matrix.NewDense(m.n, features), kernel.Make(m.columns)
-	for i := range m.n {
-		m.p.A.AddRow(means, 1/float64(m.n), i)
-	}
+	centred, means = matrix.NewDense(m.n, features), m.columnMeans
 	for i := range m.n {
 		floats.ScaleTo(row, -1, means)
 		m.p.A.AddRow(row, 1, i)

@@ -72,7 +72,8 @@ func planted(rng *rand.Rand, a matrix.Matrix, loss problems.Loss, noise float64)
 	p.Op.Mul(nil, p.B, gaussian(rng, 1, d, 0).Data)
 	scale := 2 * math.Sqrt(float64(n)) / (floats.Norm(p.B, 2) + 1e-300)
 	for i, u := range p.B {
-		if p.B[i] = scale*u + noise*rng.NormFloat64(); loss.Classifies() {
+		p.B[i] = scale*u + noise*rng.NormFloat64()
+		if loss.Classifies() {
 			p.B[i] = math.Copysign(1, p.B[i])
 		}
 	}

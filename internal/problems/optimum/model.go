@@ -40,7 +40,8 @@ type model struct {
 	intercepts  []int     // the coordinates that the penalties leave out
 	l2          []float64 // the l2 term's weight on each coordinate
 	meanSquares []float64 // of each coordinate's column: they make every step independent of the columns' units
-	underflows  bool      // whether some column is too small to square
+	columnMeans []float64
+	underflows  bool // whether some column is too small to square
 }
 
 func newModel(shared job, p *problems.Linear) *model {
@@ -48,11 +49,13 @@ func newModel(shared job, p *problems.Linear) *model {
 	classes, d := p.Scores(), p.Dim()
 	m := &model{
 		job: shared, account: newAccount(p), p: p, n: n, columns: columns, classes: classes, d: d,
-		intercepts: interceptsOf(p, shared.penalty), l2: slices.Repeat([]float64{p.L2}, d), meanSquares: kernel.Make(d),
+		intercepts: interceptsOf(p, shared.penalty), l2: slices.Repeat([]float64{p.L2}, d),
+		meanSquares: kernel.Make(d), columnMeans: kernel.Make(columns),
 	}
 	for _, j := range m.intercepts {
 		m.l2[j] = 0
 	}
+	p.Op.MulTransposed(m.pool, m.columnMeans, slices.Repeat([]float64{1 / float64(n)}, n))
 	m.columnSquares(m.meanSquares[:columns], func(int) float64 { return 1 })
 	for c := 1; c < classes; c++ {
 		copy(m.meanSquares[c*columns:], m.meanSquares[:columns])

@@ -100,7 +100,8 @@ func ellipsoid(t *testing.T, p *problems.Linear, radius float64) (least float64)
 		if p.Set() != nil {
 			p.Set().Project(nearest)
 		}
-		if floats.SubTo(g, x, nearest); floats.Norm(g, 2) == 0 {
+		floats.SubTo(g, x, nearest)
+		if floats.Norm(g, 2) == 0 {
 			least = min(least, p.Value(nil, x)+4*eps*(1+termSize(x)))
 			oracle.Gradient(nil, g, x, move)
 		}
@@ -137,7 +138,8 @@ func TestModelsAgreeWithTheEllipsoidMethod(t *testing.T) {
 		if least < o.Value-o.Floor {
 			t.Errorf("%s: got %v within %v, but %v is feasible", name, o.Value, o.Floor, least)
 		}
-		if tried++; least < o.Value+near {
+		tried++
+		if least < o.Value+near {
 			met++
 		}
 	}
@@ -151,7 +153,8 @@ func TestRandomModels(t *testing.T) {
 	for seed := range uint64(600) {
 		p, name := randomModel(seed, 16, 6)
 		o := mustSolve(t, p)
-		if checkOptimal(t, name, p, o); o.Floor > 1e-11*(1+o.Value) {
+		checkOptimal(t, name, p, o)
+		if o.Floor > 1e-11*(1+o.Value) {
 			short = append(short, fmt.Sprintf("%s: floor %.1e\n", name, o.Floor))
 		}
 	}
@@ -248,7 +251,8 @@ func TestShapesOfModels(t *testing.T) {
 			posed = append(posed, addIntercept(with(p, 0.003, 0, nil)), addIntercept(with(p, 0, 1e-3, nil)))
 			for _, p := range posed {
 				o, name := mustSolve(t, p), fmt.Sprintf("shape %d, %s, %#v, l2 %v", k, loss.Name(), p.Penalty, p.L2)
-				if checkOptimal(t, name, p, o); o.Floor > 1e-12*(1+o.Value) {
+				checkOptimal(t, name, p, o)
+				if o.Floor > 1e-12*(1+o.Value) {
 					t.Errorf("%s: floor %v", name, o.Floor)
 				}
 			}

@@ -46,9 +46,9 @@ func newNewton(h *hessian) *newton {
 	}
 }
 
-// minimise takes Newton steps until the multipliers are worth updating, or until
+// minimise takes Newton steps until one gains less than a share of the multipliers' drift, or until
 // rounding stops all progress, which it reports as settled.
-func (nt *newton) minimise() (settled bool) {
+func (nt *newton) minimise(share float64) (settled bool) {
 	l, leastExcess, stall := nt.loss, math.Inf(1), 0
 	for steps := 0; steps < maxSteps && !nt.spent(); steps++ {
 		excess := nt.differentiate(l.slopeError)
@@ -64,7 +64,7 @@ func (nt *newton) minimise() (settled bool) {
 		}
 		length := nt.searchLine(decrement)
 		nt.adaptDamping(length)
-		if max(length, 1)*decrement <= driftShare*nt.drift() {
+		if max(length, 1)*decrement <= share*nt.drift() {
 			return false
 		}
 		if excess < leastExcess/2 {

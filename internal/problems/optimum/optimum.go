@@ -4,8 +4,9 @@
 //   - The method of multipliers (solver.go) rounds off the kinks of the loss (loss.go) and of the penalty (envelope.go).
 //     Their sum is the augmented Lagrangian (lagrangian.go).
 //   - Newton's method (newton.go) minimises what results, by conjugate gradients (hessian.go) that turn to a
-//     Cholesky factor when it pays (precondition.go).
+//     Cholesky factor when it pays (precondition.go, cost.go).
 //   - The certificate (certificate.go) judges the result without trusting the method.
+//   - A linear program that stops short gets its certificate from repaired multipliers (repair.go).
 //   - Several classes (classes.go) and an intercept (intercept.go) fit the same method.
 //   - Coordinate ascent (ascent.go) and a working set of columns (sift.go) give it a head start on large data.
 //     Where ascent crawls on a linear program, a primal-dual method (primaldual.go) takes its place.
@@ -63,7 +64,7 @@ func Bytes(f problems.Objective) float64 {
 		bytes += 2 * float64(p.A.Bytes()) // the working set may have most entries, and its operator copies them
 	}
 	size := float64(min((n+n/2)*p.Scores(), d*p.Scores(), maxFactorSize(p.A)) + 2*width)
-	const rowVectors, columnVectors = 14, 33                                           // that the solver holds at once, for each class
+	const rowVectors, columnVectors = 16, 37                                           // that the solver holds at once, for each class
 	solver := 8*(rowVectors*float64(n)+columnVectors*float64(d))*classes + 4*size*size // and half a square, for the factor
 	if p.Classes > 0 {                                                                 // a block of the factor, its sides, and the vectors as panels
 		solver += 4*size*size + 24*size*classes + 16*float64(d)*(classes+width)

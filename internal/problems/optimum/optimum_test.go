@@ -175,7 +175,8 @@ func TestRandomProblems(t *testing.T) {
 	for seed := range uint64(1000) {
 		p, name := randomProblem(seed, 30)
 		o := mustSolve(t, p)
-		if checkOptimal(t, name, p, o); o.Floor > 1e-11*(1+o.Value) {
+		checkOptimal(t, name, p, o)
+		if o.Floor > 1e-11*(1+o.Value) {
 			short = append(short, name)
 		}
 	}
@@ -242,7 +243,8 @@ func offset(n, d int, c float64, loss problems.Loss) (raw, tame *problems.Linear
 	a, differences := gaussian(rng, n, d, 0), matrix.NewDense(n, d)
 	floats.AddConst(c, a.Data)
 	for k, v := range a.Data {
-		if differences.Data[k] = v - a.Data[k-k%d]; k%d == 0 {
+		differences.Data[k] = v - a.Data[k-k%d]
+		if k%d == 0 {
 			differences.Data[k] = v / c
 		}
 	}

@@ -9,7 +9,6 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"richex/internal/extrap/vector"
 	"richex/internal/numeric/kernel"
 	"richex/internal/problems"
 	"richex/internal/system/parallel"
@@ -155,7 +154,7 @@ func (s *search) near(x []float64) []float64 {
 	for length := nudge; length > unitRoundoff; length /= 10 {
 		floats.AddScaledTo(moved, x, length, move)
 		value := s.f(g, moved)
-		if !vector.NotFinite(value + kernel.Dot(g, g)) {
+		if kernel.Finite(value + kernel.Dot(g, g)) {
 			return moved
 		}
 	}

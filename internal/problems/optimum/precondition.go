@@ -8,10 +8,12 @@ import (
 )
 
 // A preconditioner is the Hessian itself on the soft coordinates, if a factor fits, and its diagonal on the rest.
+// diagonal.go has the form without a factor, gather.go forms the factors, and cost.go chooses among them.
 type preconditioner struct {
 	squares []float64 // the diagonal of Aᵀ·W·A/n; nil until the first renewal
 	soft    [][]int   // for each class, the columns in a factor
 	form    form
+	centred centredDiagonal
 	factors []cholesky // one, unless the form is byClass
 	block   cholesky   // with several classes, a part of a factor that is being formed
 	packed  []float64  // a value for each row of a factor
@@ -22,6 +24,11 @@ type preconditioner struct {
 	rowsByClass []scaledRows // B
 	inverse     []float64    // D⁻¹, and 0 outside the soft coordinates
 	spread      []float64
+}
+
+// forget returns to the guess that serves before the first renewal.
+func (h *hessian) forget() {
+	h.preconditioner = preconditioner{centred: centredDiagonal{pivots: kernel.Make(h.d), correction: kernel.Make(h.d)}}
 }
 
 // A form is what the preconditioner factors.
@@ -41,8 +48,8 @@ const (
 	columnGuard, rowGuard = 1e-13, 1e-10
 )
 
-// maxFactorSize keeps a factor within 28 MB and a quarter of the data's size. A triangle takes 4·size² bytes.
-func maxFactorSize(a matrix.Matrix) int { return int(math.Sqrt((28e6 + float64(a.Bytes())/4) / 4)) }
+// maxFactorSize keeps a factor within 28 MB plus the data's size. A triangle takes 4·size² bytes.
+func maxFactorSize(a matrix.Matrix) int { return int(math.Sqrt((28e6 + float64(a.Bytes())) / 4)) }
 
 // square is entry j of the diagonal of Aᵀ·W·A/n, or a guess at it.
 func (h *hessian) square(j int) float64 {
@@ -81,6 +88,7 @@ func (h *hessian) renew() {
 	}
 	switch form {
 	case byDiagonal:
+		h.fitMeans(diagonal)
 		return
 	case byColumns:
 		h.gatherColumns()
@@ -100,9 +108,7 @@ func (h *hessian) renew() {
 
 // precondition sets dst to about H⁻¹·r.
 func (h *hessian) precondition(dst, r []float64) {
-	for j, v := range r {
-		dst[j] = v / (h.diagonal[j] + h.square(j))
-	}
+	h.solveDiagonal(dst, r)
 	switch h.form {
 	case byDiagonal:
 	case byColumns:
@@ -164,5 +170,5 @@ func (h *hessian) solveRows(f *cholesky, dst, r []float64) {
 func (h *hessian) solvePacked(f *cholesky) {
 	clear(h.packed[f.size:kernel.Padded(f.size)])
 	f.solve(h.packed)
-	h.work += float64(f.size * f.size * 2)
+	h.work += substitutionWork(f.size)
 }

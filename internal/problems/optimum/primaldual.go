@@ -24,9 +24,7 @@ const (
 	sufficientFall, necessaryFall, longestCycle = 0.2, 0.8, 0.36
 	checkEvery                                  = 64 // iterations, so that certifying takes a few percent of the time
 
-	// usefulGap is the share of f* below which the floor leaves a figure readable. To reach it, the method may
-	// overrun the solver's budget by this factor.
-	usefulGap, overrun = 5e-4, 4
+	overrun = 4 // times the solver's budget, that the method may take to reach usefulGap
 )
 
 // A saddlePoint is x and the loss's slopes y, with the products that a step needs.
@@ -64,11 +62,10 @@ func newPrimalDual(lg *lagrangian) *primalDual {
 	for i := range lg.n {
 		_, values := lg.p.A.Row(i)
 		pd.entries[i] = float64(max(len(values), 1))
-		if lg.intercepts != nil {
-			lg.p.A.AddRow(pd.means, 1/float64(lg.n), i)
-		}
 	}
-	pd.means[lg.columns-1] = 0 // the intercept's own column is not centred
+	if lg.intercepts != nil {
+		copy(pd.means, lg.columnMeans[:lg.columns-1]) // the intercept's own column is not centred
+	}
 	pd.norm = pd.operatorNorm()
 	lg.loss.sigma = 1 // its derivatives then only clip
 	pd.setWeight(1 / lg.loss.targetSize)

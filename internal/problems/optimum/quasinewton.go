@@ -10,7 +10,6 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"richex/internal/extrap/vector"
 	"richex/internal/numeric/kernel"
 	"richex/internal/problems"
 )
@@ -138,7 +137,7 @@ func (s *search) lineSearch(at iterate, direction []float64, trial *iterate) (fo
 		switch {
 		case trial.value < -boundless || fell && kernel.Norm(trial.x) > boundless:
 			return true
-		case !fell || vector.NotFinite(slope):
+		case !fell || !kernel.Finite(slope):
 			high = step
 		case slope < enoughRise*first:
 			low = step
@@ -192,7 +191,7 @@ func (b *denseInverse) times(dst, g []float64) {
 // update is H += (1 + yᵀHy/sᵀy)·ssᵀ/sᵀy − (Hy·sᵀ + s·(Hy)ᵀ)/sᵀy. The first H is I·sᵀy/yᵀy.
 func (b *denseInverse) update(s, y []float64) {
 	d, sy := len(s), kernel.Dot(s, y)
-	if sy <= 0 || vector.NotFinite(1/sy) {
+	if sy <= 0 || !kernel.Finite(1/sy) {
 		return
 	}
 	if b.h == nil {
@@ -243,7 +242,7 @@ func (b *limitedInverse) times(dst, g []float64) {
 
 func (b *limitedInverse) update(s, y []float64) {
 	sy := kernel.Dot(s, y)
-	if sy <= 0 || vector.NotFinite(1/sy) {
+	if sy <= 0 || !kernel.Finite(1/sy) {
 		return
 	}
 	var oldest secantPair

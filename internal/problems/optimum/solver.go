@@ -39,9 +39,22 @@ func (s *solver) search(start candidate) candidate {
 	if sifts(s.p, s.penalty) && !s.spent() {
 		last = s.sift(last)
 	}
+	return s.finish(last, best)
+}
+
+// finish goes on from the candidate just assessed. If that does not converge, it counts the best one known so far.
+func (s *solver) finish(last, best candidate) candidate {
+	repairs, budget := s.needsRepair(), s.budget
+	if repairs {
+		s.budget *= 1 - repairShare
+	}
 	last = s.solveByMultipliers(last)
-	if last.converged {
+	s.budget = budget
+	switch {
+	case last.converged:
 		return last
+	case repairs:
+		return s.newton.repair(last.with(best))
 	}
 	return last.with(best)
 }
@@ -95,7 +108,7 @@ func (s *solver) solveByMultipliers(start candidate) candidate {
 // round minimises the lagrangian from x. It reports whether only rounding is left of the gradient.
 func (s *solver) round(x []float64) (next candidate, stationary bool) {
 	s.recentre(x)
-	settled := s.newton.minimise()
+	settled := s.newton.minimise(driftShare)
 	next = s.assess(s.feasible())
 	stationary = next.excess <= maxExcess
 	if s.isSmooth() {
