@@ -1,11 +1,15 @@
 """Times richex's certified optimum beside the fastest solver of scikit-learn, which includes LIBLINEAR.
 
-    python optimum.py PATH/TO/richex [WORKLOAD ...] [--seed S] [--scale X] [--need RATIO]
+    python optimum.py PATH/TO/richex [WORKLOAD ...] [--seed S] [--scale X] [--need RATIO] [--tol TOL] [--highs]
 
 A workload is DATA/LOSS/PENALTY, with /intercept if it has one. Without any, those in WORKLOADS run.
+The loss "ordinal" is max-margin with ordinal costs.
 richex's time is times.optimum in summary.json. A peer's is that of `fit`, on data in its preferred layout.
 A peer counts only if it ends within 1e-10 of f*, relative, and none may end below f* by more than the floor.
-LIBLINEAR's dual solvers run at tol 1e-11, Newton's methods at 1e-10, and the others at the loosest tol that will do.
+Newton's methods run at tol 1e-10, and the others at the loosest tol that will do.
+With --tol, every peer runs at that tol and counts wherever it ends. Use it for table/max-margin/l2 and
+large/max-margin/l2, on which LIBLINEAR would otherwise take very long.
+--highs checks the optimum of each linear program against HiGHS, which takes minutes on a few thousand rows.
 --scale multiplies both sides of the data matrix. Needs numpy, scipy and scikit-learn.
 """
 
@@ -22,7 +26,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from scipy import sparse
+from scipy import optimize, sparse
 from scipy.special import huber, logsumexp
 from sklearn import linear_model, svm
 from sklearn.base import BaseEstimator, clone
@@ -35,7 +39,12 @@ SHAPES = {
     "text": (22_000, 45_000, 70, 5),
     "counts": (22_000, 45_000, 70, 5),
     "news": (20_000, 1_300_000, 450, 5),
+    "short": (2_000, 6_000, 70, 5),
+    "medium": (10_000, 30_000, 70, 5),
+    "tags": (3_000, 200, 8, 9),
+    "common": (20_000, 4_000, 30, 3),
     "table": (10_000, 200, 0, 10),
+    "large": (50_000, 500, 0, 10),
     "raw": (10_000, 60, 0, 8),
     "tall": (200_000, 20, 0, 4),
     "many": (5_000, 100, 0, 40),
@@ -46,9 +55,12 @@ WORKLOADS = [
     "text/logistic/l2", "text/logistic/l1", "text/squared/l2", "text/squared/l1",
     "table/softmax/l2/intercept", "raw/softmax/l2/intercept", "tall/softmax/l2/intercept",
     "many/softmax/l2/intercept", "text/softmax/l2/intercept", "square/squared/l2", "square/squared/none",
+    "short/hinge/l1/intercept", "short/max-margin/l1/intercept", "medium/hinge/l1/intercept",
+    "medium/max-margin/l1/intercept", "tags/ordinal/none/intercept", "common/hinge/none/intercept",
 ]  # fmt: skip
 PENALTIES = {"l2": {"l2": 1e-4}, "l1": {"l1": 1e-4}, "both": {"l1": 1e-4, "l2": 1e-4}, "none": {}}
 AGREEMENT = 1e-10
+HIGHS_ERROR = 1e-9  # its crossover ends at a vertex, so its value is good to far below its tolerances of 1e-7
 
 
 @dataclass
@@ -83,7 +95,7 @@ class Workload:
         c = 1 / (n * weight) if weight else np.inf
         # LIBLINEAR would penalise an intercept.
         liblinear = weight > 0 and not self.intercept and not (self.l1 and self.l2)
-        dual = {"C": c, "tol": 1e-11, **common}
+        dual = {"C": c, **common}
         if self.loss == "squared" and self.l1:
             return ladder("ElasticNet", linear_model.ElasticNet(weight, l1_ratio=self.l1 / weight, **common))
         if self.loss == "squared":
@@ -98,16 +110,43 @@ class Workload:
             if liblinear and self.loss == "logistic":
                 peers |= ladder("liblinear", logistic(solver="liblinear"))
             return peers
-        if self.l1 or not liblinear or self.loss == "huber":
+        if self.l1 or not liblinear or self.loss in ("huber", "ordinal"):
             return {}
         if self.loss == "absolute":
-            return {"liblinear": [svm.LinearSVR(**dual | {"tol": tol, "max_iter": 2000}) for tol in (1e-11, 1e-12)]}
+            return ladder("liblinear", svm.LinearSVR(**dual | {"max_iter": 2000}))
         classes = "crammer_singer" if self.loss == "max-margin" else "ovr"
-        return {"liblinear": [svm.LinearSVC(loss="hinge", multi_class=classes, **dual)]}
+        return ladder("liblinear", svm.LinearSVC(loss="hinge", multi_class=classes, **dual))
+
+    def is_linear_program(self) -> bool:
+        return self.loss in ("hinge", "absolute", "max-margin", "ordinal") and not self.l2
+
+    def pieces(self) -> tuple[sparse.csr_array, Array]:
+        """M and c such that row i's loss is the largest of M·x + c over the rows i, i + n, i + 2n, ..."""
+        n, b = len(self.b), self.b
+        a = sparse.csr_array(sparse.hstack([sparse.csr_array(self.a), np.ones((n, int(self.intercept)))]))
+        if self.loss == "absolute":
+            return sparse.vstack([a, -a]), np.r_[-b, b]
+        if self.loss == "hinge":
+            return sparse.vstack([0 * a, sparse.diags_array(-b) @ a]), np.r_[np.zeros(n), np.ones(n)]
+        classes = range(b.max() + 1)
+        blocks = [[sparse.diags_array(float(j == k) - (b == j)) @ a for j in classes] for k in classes]
+        distances = np.concatenate([abs(b - k) for k in classes])
+        return sparse.block_array(blocks), distances if self.loss == "ordinal" else np.sign(distances)
+
+    def highs(self) -> float:
+        """f*, from the dual: the most c·p/n with |Mᵀp/n| ≤ l1, over probabilities p on each row's pieces."""
+        (m, c), n, columns = self.pieces(), len(self.b), self.a.shape[1] + self.intercept
+        reach = np.where(np.arange(m.shape[1]) % columns < self.a.shape[1], n * self.l1, 0)
+        sums = sparse.hstack([sparse.eye_array(n)] * (len(c) // n))
+        equations = sparse.block_array([[m.T, sparse.eye_array(len(reach))], [sums, None]])
+        bounds = [(0, None)] * len(c) + [(-r, r) for r in reach]
+        zeros = np.zeros(len(reach))
+        result = optimize.linprog(np.r_[-c, zeros], None, None, equations, np.r_[zeros, np.ones(n)], bounds, "highs-ipm")
+        return -result.fun / n
 
 
 def ladder(name: str, peer: BaseEstimator) -> dict[str, list[BaseEstimator]]:
-    return {name: [clone(peer).set_params(tol=10.0**-digits) for digits in range(3, 11)]}
+    return {name: [clone(peer).set_params(tol=10.0**-digits) for digits in range(3, 13)]}
 
 
 def draw(shape: str, rng: np.random.Generator, n: int, d: int, words: int) -> Matrix:
@@ -135,7 +174,7 @@ def build(name: str, rng: np.random.Generator, scale: float) -> Workload:
     a = draw(shape, rng, n, d, words)
     score = a @ rng.standard_normal((a.shape[1], classes))
     score = 2 * (score - score.mean(0)) / score.std(0)
-    if loss in ("softmax", "max-margin"):
+    if loss in ("softmax", "max-margin", "ordinal"):
         b = (score + rng.gumbel(size=score.shape)).argmax(1)
     elif loss in ("logistic", "hinge"):
         b = np.sign(score[:, 0] + rng.logistic(size=n))
@@ -151,6 +190,8 @@ def write_config(work: Workload, folder: Path) -> Path:
     else:
         np.save(data, np.c_[work.a, work.b])
     problem = {"loss": work.loss, "l1": work.l1, "l2": work.l2} | ({"intercept": True} if work.intercept else {})
+    if work.loss == "ordinal":
+        problem |= {"loss": "max-margin", "costs": "ordinal"}
     run = {"name": "run", "method": "sgd", "step": "0.1/R2"}  # a config needs one
     config = {"data": {"file": data.name}, "problem": problem, "iterations": 1, "runs": [run]}
     path = folder / "bench.yaml"
@@ -166,8 +207,8 @@ def solve(richex: str, config: Path) -> tuple[float, dict]:
     return summary["times"]["optimum"], summary["optimum"]
 
 
-def fit(work: Workload, peer: BaseEstimator, optimum: dict) -> float:
-    """The peer's seconds, or infinity if it stops short."""
+def fit(work: Workload, peer: BaseEstimator, optimum: dict) -> tuple[float, float]:
+    """The peer's seconds, and its gap as a share of f*."""
     by_columns = isinstance(peer, linear_model.ElasticNet)
     a = (work.a.tocsc() if sparse.issparse(work.a) else np.asfortranarray(work.a)) if by_columns else work.a
     start = time.perf_counter()
@@ -176,17 +217,26 @@ def fit(work: Workload, peer: BaseEstimator, optimum: dict) -> float:
     gap = work.objective(peer) - optimum["value"]
     if gap < -optimum["floor"] - 1e-14:  # the file's digits, and NumPy's own rounding
         sys.exit(f"{peer} ends {-gap:.1e} below richex's optimum {optimum}")
-    return seconds if gap <= AGREEMENT * optimum["value"] else np.inf
+    return seconds, gap / optimum["value"]
 
 
-def fastest(work: Workload, optimum: dict) -> tuple[str, BaseEstimator | None, float]:
+def fastest(work: Workload, optimum: dict, tol: float | None) -> tuple[str, BaseEstimator | None, float]:
     best = ("", None, np.inf)
     for name, settings in work.peers().items():
         for peer in settings:
-            if (seconds := fit(work, peer, optimum)) < np.inf:
-                best = min(best, (name, peer, seconds), key=lambda trial: trial[2])
+            seconds, gap = fit(work, peer.set_params(tol=tol or peer.tol), optimum)
+            if tol or gap <= AGREEMENT:
+                label = f"{name} (tol {peer.tol:.0e}, gap {gap:.0e} of f*)"
+                best = min(best, (label, peer, seconds), key=lambda trial: trial[2])
                 break
     return best
+
+
+def check_with_highs(name: str, work: Workload, optimum: dict) -> None:
+    gap = optimum["value"] - work.highs()
+    print(f"{name}: richex ends {gap:.1e} above HiGHS")
+    if not -HIGHS_ERROR <= gap <= optimum["floor"] + HIGHS_ERROR:
+        sys.exit(f"that is outside the floor of richex's optimum {optimum}")
 
 
 def compare(name: str, args: argparse.Namespace) -> float:
@@ -194,17 +244,20 @@ def compare(name: str, args: argparse.Namespace) -> float:
     with tempfile.TemporaryDirectory() as folder:
         config = write_config(work, Path(folder))
         seconds, optimum = solve(args.richex, config)
-        peer, estimator, best = fastest(work, optimum)
+        floor = f"floor {optimum['floor'] / optimum['value']:.0e} of f*"
+        if args.highs and work.is_linear_program():
+            check_with_highs(name, work, optimum)
+        peer, estimator, best = fastest(work, optimum, args.tol)
         if estimator is None:
-            print(f"{name}: richex {seconds:.3f} s, floor {optimum['floor']:.0e}; no peer reaches f*")
+            print(f"{name}: richex {seconds:.3f} s, {floor}; no peer reaches f*", flush=True)
             return np.inf
         ours, theirs = [seconds], [best]
         for _ in range(args.pairs - 1):
             ours.append(solve(args.richex, config)[0])
-            theirs.append(fit(work, estimator, optimum))
+            theirs.append(fit(work, estimator, optimum)[0])
     ratio = statistics.median(t / o for t, o in zip(theirs, ours))
     print(f"{name}: {peer} {min(theirs):.3f} s, richex {min(ours):.3f} s,", end=" ")
-    print(f"floor {optimum['floor']:.0e}, ratio {ratio:.2f}", flush=True)
+    print(f"{floor}, ratio {ratio:.2f}", flush=True)
     return ratio
 
 
@@ -216,6 +269,8 @@ def main() -> int:
     parser.add_argument("--scale", type=float, default=1)
     parser.add_argument("--pairs", type=int, default=3)
     parser.add_argument("--need", type=float, default=0, help="exit 1 below this ratio")
+    parser.add_argument("--tol", type=float)
+    parser.add_argument("--highs", action="store_true")
     args = parser.parse_args()
     warnings.simplefilter("ignore")  # whether a peer has converged is judged by its objective
     return int(min(compare(name, args) for name in args.workloads or WORKLOADS) < args.need)
