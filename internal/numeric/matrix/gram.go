@@ -31,14 +31,14 @@ func Gram(ctx context.Context, pool *parallel.Pool, a Matrix) *Dense {
 // addDenseGram fills the lower triangle, kernel.Width rows of it at a time, from blocks of A that stay in cache.
 func addDenseGram(ctx context.Context, pool *parallel.Pool, gram, a *Dense) {
 	const w, depth = kernel.Width, 256
-	const fewestTasks, mostPanels = 16, 6 // the panels of a task share each reading of a block
+	const tasksPerWorker, mostPanels = 4, 12 // the panels of a task share each reading of a block
 	d := a.Cols
 	panels := make([][]float64, kernel.Padded(d)/w)
 	space := kernel.Make(len(panels) * (len(panels) + 1) / 2 * w * w) // in one piece, for huge pages
 	for p := range panels {
 		panels[p], space = space[:min((p+1)*w, d)*w], space[(p+1)*w*w:]
 	}
-	together := min(max(len(panels)/fewestTasks, 1), mostPanels)
+	together := min(max(len(panels)/(tasksPerWorker*pool.Workers()), 1), mostPanels)
 	packed := kernel.Panels(len(panels), depth)
 	blockRows := max(65536/d/depth, 1) * depth
 	for start := 0; start < a.Rows && ctx.Err() == nil; start += blockRows {

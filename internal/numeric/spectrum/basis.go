@@ -58,9 +58,8 @@ func decompose(ctx context.Context, pool *parallel.Pool, g *matrix.Dense, n int)
 }
 
 func (e eigenvectors) analyse(panel []float64) {
-	panels := [][]float64{panel}
-	e.q.apply(panels, true)
-	e.tree.analyse(panels, 0, e.tree.space(1))
+	e.q.applyTransposed(panel)
+	e.tree.analyse([][]float64{panel}, 0)
 }
 
 // Factor decomposes a. If ctx ends first, the result means nothing.

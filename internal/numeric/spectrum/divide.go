@@ -5,6 +5,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"sync"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -16,7 +17,7 @@ const (
 	width     = kernel.Width
 	minScale  = 1e-50 // of a block, below which all of it deflates
 	minShared = 64    // rows of a block that is worth sharing among workers
-	maxLeaf   = 60    // rows of a block whose factors are faster multiplied out
+	maxLeaf   = 200   // rows of a block whose factors are faster multiplied out
 )
 
 // A tree is the eigenvectors of a tridiagonal matrix, by Cuppen's divide and conquer (1981). Only its smallest
@@ -73,7 +74,7 @@ func divide(ctx context.Context, pool *parallel.Pool, diagonal, off, ends []floa
 	for k, i := range t.mixed {
 		diagonal[i] = roots[k]
 	}
-	t.join([][]float64{ends}, 0, t.space(1))
+	t.join([][]float64{ends}, 0)
 	if t.size > maxLeaf {
 		for _, half := range t.halves {
 			if half.size <= maxLeaf {
@@ -91,7 +92,7 @@ func (t *tree) multiplyOut() {
 		leaf.mixed = append(leaf.mixed, i)
 	}
 	panels := unitPanels(t.size, leaf.mixed)
-	t.synthesise(panels, 0, t.space(len(panels)))
+	t.synthesise(panels, 0)
 	unpack(leaf.vectors, 0, t.size, panels...)
 	*t = leaf
 }
@@ -127,44 +128,50 @@ func ascending(values []float64) []int {
 	return order
 }
 
-// space returns the scratch that applying the tree to so many panels needs.
-func (t *tree) space(panels int) []float64 { return kernel.Make(2 * panels * t.size * width) }
-
 // analyse takes the panels' rows from first on to their coordinates along the eigenvectors.
-func (t *tree) analyse(panels [][]float64, first int, space []float64) {
+func (t *tree) analyse(panels [][]float64, first int) {
 	for h, half := range t.halves {
-		half.analyse(panels, first+h*(t.size/2), space)
+		half.analyse(panels, first+h*(t.size/2))
 	}
-	t.join(panels, first, space)
+	t.join(panels, first)
 }
 
 // join takes panels from the halves' eigenvectors to those of the whole.
-func (t *tree) join(panels [][]float64, first int, space []float64) {
+func (t *tree) join(panels [][]float64, first int) {
 	for _, panel := range panels {
 		for _, r := range t.rotations {
 			rotate(panel, first+r.i, first+r.j, r.c, r.s)
 		}
 	}
-	t.mix(panels, first, space, len(t.mixed), 1)
+	t.mix(panels, first, len(t.mixed), 1)
 }
 
 // synthesise undoes analyse.
-func (t *tree) synthesise(panels [][]float64, first int, space []float64) {
-	t.mix(panels, first, space, 1, len(t.mixed))
+func (t *tree) synthesise(panels [][]float64, first int) {
+	t.mix(panels, first, 1, len(t.mixed))
 	for _, panel := range panels {
 		for _, r := range slices.Backward(t.rotations) {
 			rotate(panel, first+r.i, first+r.j, r.c, -r.s)
 		}
 	}
 	for h, half := range t.halves {
-		half.synthesise(panels, first+h*(t.size/2), space)
+		half.synthesise(panels, first+h*(t.size/2))
 	}
 }
 
+// mixSpaces holds the scratch of mix, as *[]float64.
+var mixSpaces = sync.Pool{New: func() any { return new([]float64) }}
+
 // mix multiplies the mixed coordinates by t.vectors or, with the strides swapped, by its transpose.
-func (t *tree) mix(panels [][]float64, first int, space []float64, rowStride, colStride int) {
+func (t *tree) mix(panels [][]float64, first int, rowStride, colStride int) {
 	const fewRows = 4 * width // that are not 0, as in a panel of unit vectors. They are taken one by one
 	size := len(t.mixed) * width
+	spare := mixSpaces.Get().(*[]float64)
+	defer mixSpaces.Put(spare)
+	if len(*spare) < 2*len(panels)*size {
+		*spare = kernel.Make(2 * len(panels) * size)
+	}
+	space := *spare
 	results := space[len(panels)*size:][:len(panels)*size]
 	clear(results)
 	var sources, targets [][]float64

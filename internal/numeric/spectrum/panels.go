@@ -97,8 +97,8 @@ func (r *Ridge) synthesise(panels ...[]float64) [][]float64 {
 			*row(small[p], k), *row(panel, i) = *row(panel, i), *kernel.Zero
 		}
 	}
-	r.first.tree.synthesise(panels, 0, r.first.tree.space(len(panels)))
-	r.first.q.apply(panels, false)
+	r.first.tree.synthesise(panels, 0)
+	r.first.q.apply(panels)
 	kernel.AddProducts(panels, r.vectors, 1, len(r.values), small)
 	return panels
 }

@@ -10,71 +10,59 @@ import (
 
 // reflectors is Q in G = Q·T·Qᵀ. Row i of v has i entries and then zeros, and gives the reflection I − v·vᵀ.
 //
-// They are applied in blocks, so that a panel is read twice for a block and not for each of them. The products of
-// a block's vectors with each other then correct each reflection for those before it (Bischof and Van Loan, 1987).
+// They are applied in blocks, so that a panel is read twice for a block and not for each of them. With a block's
+// vectors as the rows of V, its reflections multiply to I + Vᵀ·C·V for a triangular C (Schreiber and Van Loan, 1989).
 type reflectors struct {
-	v        *matrix.Dense
-	block    int
-	overlaps []float64 // for each row, its products with the rows of its block
+	v         *matrix.Dense
+	couplings []float64 // the rows of each block's C
 }
 
-const (
-	reflectorBlock = 20  // a whole block of kernel.AddProduct
-	minBlocked     = 512 // rows, below which a panel stays in the first-level cache anyway
-)
+const reflectorBlock = 20 // a whole block of kernel.AddProduct
 
 func newReflectors(pool *parallel.Pool, v *matrix.Dense) reflectors {
-	q := reflectors{v: v, block: 1}
-	if v.Rows >= minBlocked {
-		q.block = reflectorBlock
-	}
-	q.overlaps = make([]float64, v.Rows*q.block)
+	q := reflectors{v, make([]float64, v.Rows*reflectorBlock)}
+	coupling := func(i int) []float64 { return q.couplings[i*reflectorBlock:][:reflectorBlock] }
 	pool.Do(q.blocks(), func(b int) {
 		first, end := q.rows(b)
 		for i := first; i < end; i++ {
+			coupling(i)[i-first] = -1
 			for j := first; j < i; j++ {
 				overlap := kernel.Dot(v.Data[j*v.Cols:][:j], v.Data[i*v.Cols:])
-				q.overlaps[i*q.block+j-first], q.overlaps[j*q.block+i-first] = overlap, overlap
+				floats.AddScaled(coupling(i), -overlap, coupling(j))
 			}
 		}
 	})
 	return q
 }
 
-func (q reflectors) blocks() int { return (q.v.Rows + q.block - 1) / q.block }
+func (q reflectors) blocks() int { return (q.v.Rows + reflectorBlock - 1) / reflectorBlock }
 
 func (q reflectors) rows(block int) (first, end int) {
-	return block * q.block, min((block+1)*q.block, q.v.Rows)
+	return block * reflectorBlock, min((block+1)*reflectorBlock, q.v.Rows)
 }
 
-// apply multiplies panels by Q, or by its transpose, which has the reflections from the last to the first.
-func (q reflectors) apply(panels [][]float64, transposed bool) {
+// apply multiplies panels by Q.
+func (q reflectors) apply(panels [][]float64) {
 	for b := range q.blocks() {
 		for _, panel := range panels {
-			q.applyBlock(panel, nth(b, q.blocks(), transposed), transposed)
+			q.applyBlock(panel, b, reflectorBlock, 1)
 		}
 	}
 }
 
-func (q reflectors) applyBlock(panel []float64, block int, transposed bool) {
-	var space [reflectorBlock * width]float64
-	first, end := q.rows(block)
-	vectors, touched, along := q.v.Data[first*q.v.Cols:], panel[:(end-1)*width], space[:(end-first)*width]
-	kernel.Product(along, vectors, q.v.Cols, 1, touched)
-	for done := range end - first {
-		i := nth(done, end-first, transposed)
-		earlier := min(nth(0, end-first, transposed), i+1)
-		own := along[i*width:][:width]
-		kernel.AddProduct(own, q.overlaps[(first+i)*q.block+earlier:], 0, 1, along[earlier*width:][:done*width])
-		floats.Scale(-1, own)
+// applyTransposed multiplies a panel by Qᵀ.
+func (q reflectors) applyTransposed(panel []float64) {
+	for b := q.blocks() - 1; b >= 0; b-- {
+		q.applyBlock(panel, b, 1, reflectorBlock)
 	}
-	kernel.AddProduct(touched, vectors, 1, q.v.Cols, along)
 }
 
-// nth is the place of the ith of so many things, counted from the end if backwards.
-func nth(i, count int, backwards bool) int {
-	if backwards {
-		return count - 1 - i
-	}
-	return i
+// applyBlock reads C at the given strides.
+func (q reflectors) applyBlock(panel []float64, block, rowStride, colStride int) {
+	var along, coupled [reflectorBlock * width]float64
+	first, end := q.rows(block)
+	vectors, touched, size := q.v.Data[first*q.v.Cols:], panel[:(end-1)*width], (end-first)*width
+	kernel.Product(along[:size], vectors, q.v.Cols, 1, touched)
+	kernel.Product(coupled[:size], q.couplings[first*reflectorBlock:], rowStride, colStride, along[:size])
+	kernel.AddProduct(touched, vectors, 1, q.v.Cols, coupled[:size])
 }

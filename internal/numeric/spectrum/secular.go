@@ -3,6 +3,7 @@ package spectrum
 import (
 	"context"
 	"math"
+	"slices"
 
 	"richex/internal/numeric/kernel"
 	"richex/internal/system/parallel"
@@ -24,33 +25,31 @@ func rankOneUpdate(
 		})
 	}
 	inBands(func(first, end int) {
+		ratios := make([]float64, k)
 		for j := first; j < end; j++ {
-			roots[j] = secularRoot(vectors[j*k:][:k], poles, z, rho, j)
+			roots[j] = secularRoot(vectors[j*k:][:k], ratios, poles, z, rho, j)
 		}
 	})
 	// The z for which the rounded roots are exact makes the vectors orthogonal (Gu and Eisenstat, 1995).
 	exact := make([]float64, k)
 	inBands(func(first, end int) {
-		for i := first; i < end; i++ {
-			exact[i] = vectors[i*k+i] / rho
-		}
+		products, factors := slices.Repeat([]float64{1}, end-first), make([]float64, end-first)
 		for j, pole := range poles {
-			for i := first; i < end; i++ {
-				if i != j {
-					exact[i] *= vectors[j*k+i] / (poles[i] - pole)
-				}
+			kernel.Affine(factors, kernel.One, poles[first:], kernel.Splat(-pole))
+			if first <= j && j < end {
+				factors[j-first] = rho
 			}
+			kernel.Divide(factors, vectors[j*k+first:], factors)
+			kernel.Multiply(products, kernel.One, products, factors)
 		}
 		for i := first; i < end; i++ {
-			exact[i] = math.Copysign(math.Sqrt(math.Abs(exact[i])), z[i])
+			exact[i] = math.Copysign(math.Sqrt(math.Abs(products[i-first])), z[i])
 		}
 	})
 	inBands(func(first, end int) {
 		for j := first; j < end; j++ {
 			v := vectors[j*k:][:k]
-			for i := range v {
-				v[i] = exact[i] / v[i]
-			}
+			kernel.Divide(v, exact, v)
 			kernel.Combine(v, kernel.Splat(1/kernel.Norm(v)), v, kernel.Zero, v)
 		}
 	})
@@ -59,8 +58,8 @@ func rankOneUpdate(
 
 // secularRoot returns the root λ of 1/ρ + Σ zᵢ²/(poleᵢ − λ) above pole j, and sets gaps to poles − λ.
 // It measures λ from the nearer pole, so that the gaps keep their digits, and steps to the
-// root of a model with the two neighbouring poles (Li's middle way, 1993).
-func secularRoot(gaps, poles, z []float64, rho float64, j int) float64 {
+// root of a model with the two neighbouring poles (Li's middle way, 1993). ratios is scratch.
+func secularRoot(gaps, ratios, poles, z []float64, rho float64, j int) float64 {
 	last := j == len(poles)-1
 	origin, low, high, shift := poles[j], 0.0, 2*rho, rho
 	if !last {
@@ -68,8 +67,11 @@ func secularRoot(gaps, poles, z []float64, rho float64, j int) float64 {
 		shift = high / 2
 	}
 	for iteration := range 200 {
-		left, leftSlope := poleSum(gaps[:j+1], poles, z, origin, shift)
-		right, rightSlope := poleSum(gaps[j+1:], poles[j+1:], z[j+1:], origin, shift)
+		kernel.Affine(gaps, kernel.One, poles, kernel.Splat(-origin))
+		kernel.Affine(gaps, kernel.One, gaps, kernel.Splat(-shift))
+		kernel.Divide(ratios, z, gaps)
+		left, leftSlope := poleSum(ratios[:j+1], z)
+		right, rightSlope := poleSum(ratios[j+1:], z[j+1:])
 		value := 1/rho + left + right
 		if math.Abs(value) <= 4*eps*(1/rho+right-left) {
 			break
@@ -102,13 +104,7 @@ func secularRoot(gaps, poles, z []float64, rho float64, j int) float64 {
 	return origin + shift
 }
 
-// poleSum sets gaps to poles − origin − shift, and returns Σ z²/gap and its derivative in shift.
-func poleSum(gaps, poles, z []float64, origin, shift float64) (sum, slope float64) {
-	poles, z = poles[:len(gaps)], z[:len(gaps)]
-	for i := range gaps {
-		gaps[i] = poles[i] - origin - shift
-		ratio := z[i] / gaps[i]
-		sum, slope = sum+z[i]*ratio, slope+ratio*ratio
-	}
-	return sum, slope
+// poleSum returns Σ z²/gap and its derivative in λ, from the ratios z/gap.
+func poleSum(ratios, z []float64) (sum, slope float64) {
+	return kernel.Dot(ratios, z), kernel.Dot(ratios, ratios)
 }
