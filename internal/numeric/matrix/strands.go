@@ -21,7 +21,9 @@ func (s Stack) passStrands(b Block, g, x []float64, visit func(Block)) {
 	for i := range rows {
 		rows[i] = b.Row(i) - b.First
 	}
-	const longRow = 512 // entries. With longer rows, the next block would push this one out of the first-level cache
+	// With long rows, the next block pushes this one out of the first-level cache. In a cache of 48 KB, prefetching it
+	// gains a fifth at 520 entries and still pays at 800, but loses at 1500. This limit allows for a cache of 32 KB.
+	const longRow = 640
 	ahead := 0
 	if a.Cols <= longRow {
 		ahead = b.Rows / strands * a.Cols
