@@ -205,7 +205,8 @@ func (l layout) slices(runs []run, all []piece, valued bool) (m kernel.Ellpack) 
 			}
 			r.from += p.length
 		}
-		if index = index[2+length:]; valued {
+		index = index[2+length:]
+		if valued {
 			values = values[length:]
 		}
 	}

@@ -102,7 +102,8 @@ func TestPassIsRightAndTheSameOnAnyWorkers(t *testing.T) {
 				op.Pass(nil, width, alone, x, weigh)
 				requireClose(t, "AᵀWAx", alone, want)
 				for range 2 {
-					if op.Pass(pool, width, shared, x, weigh); !slices.Equal(alone, shared) {
+					op.Pass(pool, width, shared, x, weigh)
+					if !slices.Equal(alone, shared) {
 						t.Errorf("%d × %d: the bytes depend on the workers", rows, cols)
 					}
 				}

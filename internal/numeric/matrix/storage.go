@@ -1,7 +1,5 @@
 package matrix
 
-import "math"
-
 // DenseIsSmaller compares the bytes of a dense matrix with those of a sparse one.
 func DenseIsSmaller(rows, cols, entries int) bool {
 	return 8*float64(rows)*float64(cols) <= 12*float64(entries)+8*float64(rows)
@@ -22,13 +20,4 @@ func Take(a Matrix, targets []float64, rows []int, room Matrix) (Matrix, []float
 		taken[k] = targets[rows[k]]
 	}
 	return a.Pick(rows, room), taken
-}
-
-// AllFinite tells whether no value is NaN or infinite.
-func AllFinite(values []float64) bool {
-	var overflow uint64 // only an exponent of all ones carries into the sign bit
-	for _, v := range values {
-		overflow |= math.Float64bits(v)&(0x7ff<<52) + 1<<52
-	}
-	return overflow>>63 == 0
 }

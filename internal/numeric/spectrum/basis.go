@@ -73,7 +73,8 @@ func Factor(ctx context.Context, pool *parallel.Pool, a matrix.Matrix, op *matri
 	size := gram.Rows
 	units, least := make([]float64, size), math.Inf(1)
 	for j := range units {
-		if units[j] = gram.Data[j*size+j] / float64(r.n); units[j] > 0 {
+		units[j] = gram.Data[j*size+j] / float64(r.n)
+		if units[j] > 0 {
 			least = min(least, units[j])
 		}
 	}

@@ -163,7 +163,7 @@ func (t *tree) synthesise(panels [][]float64, first int) {
 var mixSpaces = sync.Pool{New: func() any { return new([]float64) }}
 
 // mix multiplies the mixed coordinates by t.vectors or, with the strides swapped, by its transpose.
-func (t *tree) mix(panels [][]float64, first int, rowStride, colStride int) {
+func (t *tree) mix(panels [][]float64, first, rowStride, colStride int) {
 	const fewRows = 4 * width // that are not 0, as in a panel of unit vectors. They are taken one by one
 	size := len(t.mixed) * width
 	spare := mixSpaces.Get().(*[]float64)
@@ -179,7 +179,8 @@ func (t *tree) mix(panels [][]float64, first int, rowStride, colStride int) {
 		from, to := space[p*size:][:size], results[p*size:][:size]
 		filled := make([]int, 0, fewRows+1)
 		for m, i := range t.mixed {
-			if *row(from, m) = *row(panel, first+i); len(filled) <= fewRows && *row(from, m) != *kernel.Zero {
+			*row(from, m) = *row(panel, first+i)
+			if len(filled) <= fewRows && *row(from, m) != *kernel.Zero {
 				filled = append(filled, m)
 			}
 		}

@@ -96,7 +96,8 @@ func newValidation(ctx context.Context, p *Path, intercept Intercept, penalties 
 		}
 		r.synthesise(v.axes[first/width : kernel.Padded(end)/width]...)
 	})
-	if v.projection = v.project(p); intercept == OnOnes {
+	v.projection = v.project(p)
+	if intercept == OnOnes {
 		v.findInterceptTerms()
 	}
 	return v
@@ -149,7 +150,8 @@ func (v *validation) newRoom() *room {
 // addSquares adds to w.squares the squared errors on a block of rows.
 func (v *validation) addSquares(w *room, first, end int) {
 	for p := range w.block {
-		if w.block[p] = w.block[p][:(end-first)*width]; v.r.byRows {
+		w.block[p] = w.block[p][:(end-first)*width]
+		if v.r.byRows {
 			copy(w.block[p], v.axes[p][first*width:])
 		} else {
 			clear(w.block[p])

@@ -83,6 +83,15 @@ func TestLeaveOneOutOfAHighOrderEqualsRefitting(t *testing.T) {
 	}
 }
 
+func TestLeaveOneOutOnDataOfZerosIsTheMeanSquare(t *testing.T) {
+	for _, a := range []*matrix.Dense{matrix.NewDense(2, 1), matrix.NewDense(2, 5)} {
+		path := Factor(t.Context(), nil, a, matrix.NewOperator(nil, a)).Path([]float64{1, 3})
+		if got := path.LeaveOneOut(t.Context(), NoIntercept, []float64{1}, []Mixture{{[]int{0}, []float64{1}}})[0]; got != 5 {
+			t.Errorf("%d columns: got %v, want 5", a.Cols, got)
+		}
+	}
+}
+
 func TestWorkersDoNotChangeLeaveOneOut(t *testing.T) {
 	pool := parallel.New(3)
 	defer pool.Close()

@@ -39,7 +39,7 @@ func (p *Path) refine(lambda float64) *refinement {
 	return f
 }
 
-// corrected returns Path.along as it should be for each lane's λ.
+// corrected returns Path.along, plus the residual times each lane's solution's part along the direction.
 func (p *Path) corrected(f *refinement, lambdas *kernel.Lanes) []float64 {
 	if f == nil {
 		return p.along

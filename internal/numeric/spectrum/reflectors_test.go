@@ -10,7 +10,7 @@ import (
 )
 
 func TestRidgeSolvesItsEquationsWithBlockedReflectors(t *testing.T) {
-	const n, d, lambda = 542, 519, 0.01
+	const n, d, lambda = 6 * reflectorBlock, 5*reflectorBlock + 7, 0.01
 	rng := rand.New(rand.NewPCG(3, 4))
 	a, b := &matrix.Dense{Rows: n, Cols: d, Data: normals(rng, n*d)}, normals(rng, n)
 	op := matrix.NewOperator(nil, a)

@@ -146,7 +146,8 @@ func (r *Ridge) Axes(ctx context.Context) *matrix.Dense {
 	r.inPanels(ctx, len(places), func(first, end int) {
 		p := Path{r: r, along: kernel.Make(len(r.values) * width)} // for the targets A·v
 		for t, i := range places[first:end] {
-			if p.along[i*width+t] = r.values[i]; r.byRows {
+			p.along[i*width+t] = r.values[i]
+			if r.byRows {
 				p.along[i*width+t] = math.Sqrt(r.values[i] / float64(r.n))
 			}
 		}

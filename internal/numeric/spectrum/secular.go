@@ -76,10 +76,13 @@ func secularRoot(gaps, ratios, poles, z []float64, rho float64, j int) float64 {
 		if math.Abs(value) <= 4*eps*(1/rho+right-left) {
 			break
 		}
-		if value > 0 {
+		switch {
+		case value > 0:
 			high = shift
-		} else if low = shift; iteration == 0 && !last {
+		case iteration == 0 && !last: // the root is nearer to the pole above
 			origin, low, high, shift = poles[j+1], -shift, 0, -shift
+		default:
+			low = shift
 		}
 		below := gaps[j]
 		step := below * value / (value - below*leftSlope)
@@ -97,7 +100,8 @@ func secularRoot(gaps, ratios, poles, z []float64, rho float64, j int) float64 {
 		if math.Abs(step) <= eps*math.Abs(shift) {
 			break
 		}
-		if shift += step; !(low < shift && shift < high) {
+		shift += step
+		if !(low < shift && shift < high) {
 			shift = (low + high) / 2
 		}
 	}
