@@ -206,7 +206,8 @@ func TestSamplesAreUniform(t *testing.T) {
 	counts, coincidences := make([]float64, rows), 0
 	for k := 1; k <= draws; k++ {
 		picked, _ := s.draw(k)
-		if counts[picked[0]]++; picked[0] == picked[1] {
+		counts[picked[0]]++
+		if picked[0] == picked[1] {
 			coincidences++
 		}
 	}
@@ -330,7 +331,8 @@ func TestReshufflingTakesEachRowOnceAPassInAnyOrderAlike(t *testing.T) {
 	s := newSampler(nil, make([]float64, 3), &config.Run{Batch: 1, Sampling: "reshuffle"}, []Trajectory{{Stream: 5}})
 	drawn, again := make([]int, 3*passes), make([]int, 7)
 	s.pick(drawn, 0)
-	if s.pick(again, 100); !slices.Equal(again, drawn[100:107]) {
+	s.pick(again, 100)
+	if !slices.Equal(again, drawn[100:107]) {
 		t.Error("a draw must depend on its position alone")
 	}
 	counts := map[[3]int]float64{}
@@ -338,7 +340,8 @@ func TestReshufflingTakesEachRowOnceAPassInAnyOrderAlike(t *testing.T) {
 		counts[[3]int(pass)]++
 	}
 	for order, count := range counts {
-		if slices.Sort(order[:]); order != [3]int{0, 1, 2} || math.Abs(count-passes/6) > 4*math.Sqrt(passes/6) {
+		slices.Sort(order[:])
+		if order != [3]int{0, 1, 2} || math.Abs(count-passes/6) > 4*math.Sqrt(passes/6) {
 			t.Errorf("the orders are not the six permutations, equally often: %v", counts)
 		}
 	}

@@ -34,7 +34,8 @@ func templates() (all []problems.Linear) {
 				p.Classes = []int{10, 2, 4}[i%3]
 			}
 			all = append(all, p)
-			if p.Intercept = true; p.Set() == nil {
+			p.Intercept = true
+			if p.Set() == nil {
 				all = append(all, p)
 			}
 		}
@@ -57,7 +58,8 @@ func runsOf(m *Method, p problems.Linear) (runs []config.Run) {
 		}
 	}
 	for _, run := range runs {
-		if run.Batch = 3; slices.Contains(m.Keys, "batch") {
+		run.Batch = 3
+		if slices.Contains(m.Keys, "batch") {
 			runs = append(runs, run)
 		}
 	}
@@ -109,7 +111,8 @@ func TestEveryMethodFollowsItsPlainLoop(t *testing.T) {
 				for _, run := range runsOf(m, template) {
 					for shape, p := range shapes(template) {
 						var err error
-						if tried++; m.Start != nil {
+						tried++
+						if m.Start != nil {
 							err = conform(t, m, plainLoops[m.Name], p, run)
 						} else {
 							err = solvesNormalEquations(t, m, p)

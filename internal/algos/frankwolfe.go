@@ -130,7 +130,8 @@ func (s *frankWolfeStepper) lineSearch() float64 {
 		if at*lastSign > 0 { // the same end moves again: draw the other one in
 			atLow, atHigh = atLow/2, atHigh/2
 		}
-		if lastSign = at; at < 0 {
+		lastSign = at
+		if at < 0 {
 			low, atLow = rho, at
 		} else {
 			high, atHigh = rho, at

@@ -187,7 +187,8 @@ func (it iteration) start(env *Env, job Job) (batches []Batch, err error) {
 		if programs[key] == nil {
 			programs[key], fault = it.Compile(setting)
 		}
-		if s.program = programs[key]; fault == nil {
+		s.program = programs[key]
+		if fault == nil {
 			fault = s.launch()
 		}
 		if fault != nil {

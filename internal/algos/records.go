@@ -96,7 +96,8 @@ func (r *recordFile) check(record []float64) (rest int64, err error) {
 	}
 	for {
 		i := len(r.seconds) // only this goroutine changes it
-		if rest = info.Size() - int64(i)*r.recordBytes(); rest < r.recordBytes() {
+		rest = info.Size() - int64(i)*r.recordBytes()
+		if rest < r.recordBytes() {
 			return rest, nil
 		}
 		if i == len(r.at) {

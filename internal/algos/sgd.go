@@ -223,7 +223,8 @@ func (b *sgdBatch) step(k int, decay float64, begun, beginNext bool) {
 	for c := range b.classes {
 		w, scores := b.turnTo(c), b.slopes[c*len(targets):]
 		for i := range batch {
-			if w.Out = scores[i*lanes:][:lanes]; i > 0 || !begun {
+			w.Out = scores[i*lanes:][:lanes]
+			if i > 0 || !begun {
 				p.A.Walk(w, nil, rows[i*streams:])
 			}
 			if p.L2 > 0 {
@@ -256,8 +257,11 @@ func (b *sgdBatch) shrink(decay float64) {
 	for t, gamma := range b.gamma[:b.size] {
 		if spares {
 			b.shrinkWeights(t, 1-l2*gamma)
-		} else if b.scale[t] *= 1 - l2*gamma; math.Abs(b.scale[t]) < smallestScale {
-			b.settle(t)
+		} else {
+			b.scale[t] *= 1 - l2*gamma
+			if math.Abs(b.scale[t]) < smallestScale {
+				b.settle(t)
+			}
 		}
 		b.walkers.Rate[t] = down * gamma / b.scale[t]
 	}

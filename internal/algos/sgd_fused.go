@@ -84,7 +84,8 @@ func (b *sgdBatch) planSteps(k, steps int) {
 // stepFused is stepSingly for a batch that is fused. Between calls, slopes holds the next row's products with v.
 func (b *sgdBatch) stepFused(from, to int) {
 	w := b.turnTo(0)
-	if w.Out = b.slopes; from%b.carryEvery == 0 { // v has just been settled
+	w.Out = b.slopes
+	if from%b.carryEvery == 0 { // v has just been settled
 		b.sampler.pick(b.fused.Rows[:1], uint64(from))
 		b.problem.A.Walk(w, nil, b.fused.Rows[:1])
 	}

@@ -83,7 +83,8 @@ func weightedIndex(generator *rand.Rand, weights []float64, stride int) (index i
 	}
 	share, partial := generator.Float64()*sum, 0.0
 	for i := 0; i+stride < len(weights); i += stride {
-		if partial += weights[i]; partial <= share {
+		partial += weights[i]
+		if partial <= share {
 			index++
 		}
 	}

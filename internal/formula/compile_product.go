@@ -1,8 +1,6 @@
 package formula
 
 import (
-	"slices"
-
 	"gonum.org/v1/gonum/mat"
 
 	"richex/internal/numeric/kernel"
@@ -98,7 +96,8 @@ func (c *compiler) dataTimes(n *node, op *matrix.Operator, transposed bool) *reg
 	dst, v := c.result(n), c.compile(n.args[1])
 	return c.emit(instruction{dst: dst, args: []*register{v}, run: func(m *Machine) {
 		pass := m.dataPass()
-		if pass.width = dst.width; transposed {
+		pass.width = dst.width
+		if transposed {
 			pass.byRow = m.at(v)
 			op.Pass(m.pool, dst.width, m.at(dst), nil, pass.fill)
 		} else {
@@ -174,7 +173,7 @@ func (c *compiler) linearSystem(n *node) *register {
 	dst, a, b, side := c.result(n), c.compile(n.args[0]), c.compile(n.args[1]), n.args[0].shape.Rows
 	return c.emit(instruction{dst: dst, args: []*register{a, b}, run: func(m *Machine) {
 		var lu mat.LU
-		finite := !slices.ContainsFunc(m.at(a), notFinite)
+		finite := kernel.AllFinite(m.at(a))
 		if finite {
 			lu.Factorize(mat.NewDense(side, side, m.at(a)))
 		}

@@ -35,7 +35,8 @@ func (c *compiler) reduction(n *node) *register {
 			for p := range m.at(dst) {
 				column := m.at(src)[p/width*w.colStride*width+p%width:]
 				i := largest(column, w.rows, w.rowStride*width, sign)
-				if m.at(dst)[p] = column[i*w.rowStride*width]; wantsIndex {
+				m.at(dst)[p] = column[i*w.rowStride*width]
+				if wantsIndex {
 					m.at(dst)[p] = float64(i)
 				}
 			}
@@ -59,7 +60,8 @@ func total(sums, terms []float64) {
 		sum.Add(short)
 		plain += short
 	}
-	if sums[0] = sum.Value(); math.IsNaN(sums[0]) { // compensation turns an infinity into NaN
+	sums[0] = sum.Value()
+	if math.IsNaN(sums[0]) { // compensation turns an infinity into NaN
 		sums[0] = plain
 	}
 }

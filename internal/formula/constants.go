@@ -4,6 +4,8 @@ import (
 	"maps"
 	"math"
 	"slices"
+
+	"richex/internal/numeric/kernel"
 )
 
 // ParseDefinitions reads lines that assign constants. It returns the names that they assign too.
@@ -53,8 +55,11 @@ func (s *Script) Vector(scope Scope, from Sources, dim int) ([]float64, *Error) 
 		last = b.fill(last, ShapeOf(dim), "x")
 	}
 	numbers := b.numbers(last)
-	if i := slices.IndexFunc(numbers, notFinite); i >= 0 {
-		b.fail("%s must be finite, and its element %d is %v", s.part, i, numbers[i])
+	for i, v := range numbers {
+		if !kernel.Finite(v) {
+			b.fail("%s must be finite, and its element %d is %v", s.part, i, v)
+			break
+		}
 	}
 	return slices.Clone(numbers), b.fault
 }

@@ -77,7 +77,8 @@ func (p *Program) newMachine() *Machine {
 func (m *Machine) Begin(pool *parallel.Pool) {
 	p := m.program
 	m.pool = pool
-	if m.workspace, _ = p.workspaces.Get().(*[][]float64); m.workspace == nil {
+	m.workspace, _ = p.workspaces.Get().(*[][]float64)
+	if m.workspace == nil {
 		m.workspace = new(make([][]float64, len(m.slots)))
 		for slot, length := range p.lengths {
 			if p.borrowed(slot) {

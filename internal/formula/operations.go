@@ -151,7 +151,8 @@ func (g *graph) matmul(a, b *node) *node {
 // value in the same way. The matrix is nil if n is nothing of the kind.
 func (g *graph) unscale(n *node) (rescale func(*node) *node, unscaled *node) {
 	if n.op == opTranspose {
-		if rescale, unscaled = g.unscale(n.args[0]); unscaled != nil {
+		rescale, unscaled = g.unscale(n.args[0])
+		if unscaled != nil {
 			unscaled = g.transpose(unscaled)
 		}
 		return rescale, unscaled

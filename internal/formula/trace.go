@@ -32,8 +32,6 @@ func (m *Machine) trace() *Tracer {
 // OfX returns the origin of what is not finite in trajectory t's x, or nil.
 func (tr *Tracer) OfX(t int) *Origin { return tr.origins[tr.m.program.variables[0].slot][t] }
 
-func notFinite(v float64) bool { return math.IsNaN(v - v) }
-
 func (tr *Tracer) run(b *block) {
 	m := tr.m
 	for m.next = 0; m.next < len(b.code); {
@@ -62,12 +60,12 @@ func (tr *Tracer) originsOf(in *instruction) (origins [kernel.Width]*Origin) {
 		in, result = &instruction{dst: in.args[2], args: in.args, of: in.of}, tr.m.at(in.args[2])
 		origins = tr.origins[in.args[0].slot]
 	}
-	if !notFinite(kernel.Dot(result, result)) {
+	if kernel.AllFinite(result) {
 		return origins
 	}
 	for t := range tr.m.width {
 		at := min(t, in.dst.width-1)
-		for at < len(result) && !notFinite(result[at]) {
+		for at < len(result) && kernel.Finite(result[at]) {
 			at += in.dst.width
 		}
 		if at >= len(result) || origins[t] != nil {
@@ -99,7 +97,8 @@ func (tr *Tracer) describe(in *instruction, at int) *Origin {
 	if slices.ContainsFunc(in.args, func(arg *register) bool { return arg.stage == constant && slices.ContainsFunc(arg.numbers, math.IsNaN) }) {
 		cause = "a constant that is NaN"
 	}
-	if o.Overflow = cause == ""; o.Overflow {
+	o.Overflow = cause == ""
+	if o.Overflow {
 		cause = "an overflow"
 	}
 	o.Error = n.fault("%s", cause)

@@ -127,7 +127,8 @@ func (c *chunk) waterLevels(level []float64) {
 		}
 		kernel.Affine(sum, kernel.One, sum, kernel.MinusOne)
 		kernel.Divide(sum, sum, count)
-		if kernel.Max(sum, sum, level); slices.Equal(sum, level) {
+		kernel.Max(sum, sum, level)
+		if slices.Equal(sum, level) {
 			return
 		}
 		copy(level, sum)

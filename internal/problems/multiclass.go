@@ -124,7 +124,8 @@ func Correct(dst, u, b []float64) {
 		if len(u) > len(b) {
 			right = Winner(u[i:], len(b)) == int(truth)
 		}
-		if dst[i] = 0; right {
+		dst[i] = 0
+		if right {
 			dst[i] = 1
 		}
 	}

@@ -72,7 +72,8 @@ func wander(t *testing.T, rng *rand.Rand, p *Linear, opts OracleOptions) {
 		if !floats.Same(got, again) {
 			t.Fatalf("step %d: a restored screen gives other bytes", k)
 		}
-		if read += len(first.Screen.live); first.Screen.counts[pause] > 0 {
+		read += len(first.Screen.live)
+		if first.Screen.counts[pause] > 0 {
 			read += len(p.B)
 		}
 	}

@@ -52,7 +52,8 @@ func TestElementwisePathsAgree(t *testing.T) {
 			x, y, labels := normal(rng, n), normal(rng, n), make([]float64, n)
 			a, b := Lanes(normal(rng, Width)), Lanes(normal(rng, Width))
 			for i := range x {
-				if x[i] *= scale; rng.IntN(4) == 0 {
+				x[i] *= scale
+				if rng.IntN(4) == 0 {
 					x[i] = extremes[rng.IntN(len(extremes))]
 				}
 				labels[i] = math.Copysign(1, y[i])
@@ -89,12 +90,14 @@ func TestExpAndLogHoldOverTheirWholeRange(t *testing.T) {
 	onEachPath(t, "Exp", 0, exponents, func(dst []float64) { Exp(dst, One, dst) })
 	onEachPath(t, "Log", 0, positive, func(dst []float64) { Log(dst, dst) })
 	onEachPath(t, "Log of subnormal numbers", 0, []float64{0x1p-1074, 0x1.8p-1030}, func(dst []float64) {
-		if Log(dst, dst); math.Abs(dst[0]+1074*math.Ln2) > 1e-12 {
+		Log(dst, dst)
+		if math.Abs(dst[0]+1074*math.Ln2) > 1e-12 {
 			t.Errorf("%s: the log of 2^-1074 is %v", Path(), dst[0])
 		}
 	})
 	onEachPath(t, "Exp far below zero", 0, []float64{-720, math.Inf(-1)}, func(dst []float64) {
-		if Exp(dst, One, dst); dst[0] != dst[1] || dst[0] > 1e-130 || dst[0]*dst[0] < 0x1p-1022 {
+		Exp(dst, One, dst)
+		if dst[0] != dst[1] || dst[0] > 1e-130 || dst[0]*dst[0] < 0x1p-1022 {
 			t.Errorf("%s: got %v", Path(), dst)
 		}
 	})
@@ -145,11 +148,13 @@ func TestTiledProductsGiveTheBytesOfPlainOnes(t *testing.T) {
 			want = append(want, slices.Clone(got[p]))
 			addProduct(want[p], a, strides[0], strides[1], x[p], nil, 1)
 		}
-		if AddProducts(got, a, strides[0], strides[1], x); !slices.EqualFunc(got, want, slices.Equal) {
+		AddProducts(got, a, strides[0], strides[1], x)
+		if !slices.EqualFunc(got, want, slices.Equal) {
 			t.Errorf("strides %v: AddProducts differs", strides)
 		}
 		Product(got[50], a, strides[0], strides[1], x[0])
-		if addProduct(want[50], a, strides[0], strides[1], x[0], nil, 0); !slices.Equal(got[50], want[50]) {
+		addProduct(want[50], a, strides[0], strides[1], x[0], nil, 0)
+		if !slices.Equal(got[50], want[50]) {
 			t.Errorf("strides %v: Product differs", strides)
 		}
 	}

@@ -170,7 +170,7 @@ func gap(s *Setting, e *Estimate) float64 {
 	if e.Objective < s.Optimum.Value && violation(s, e) == 0 {
 		e.Objective = s.Optimum.FeasibleValue(s.Pool, s.Problem, e.X, e.Objective)
 	}
-	if squares := kernel.Dot(e.X, e.X); math.IsNaN(squares) || math.IsInf(squares, 0) {
+	if !kernel.Finite(kernel.Dot(e.X, e.X)) {
 		return math.NaN()
 	}
 	return e.Objective - s.Optimum.Value
