@@ -7,7 +7,7 @@ import (
 	"richex/internal/results"
 )
 
-// What a row can be among those that judge the same problems by the same quantity.
+// The ranks of a row among its rivals: the rows that measure the same problem by the same quantity.
 const (
 	best        = "best"                   // lowest, in a table of one problem
 	lowestOfOne = "lowest for its problem" // in a table of several
@@ -19,11 +19,12 @@ const rankingNote = "best, lowest: in final value, of the rows in which no cell 
 
 // ranks gives the rank of each row that has one, by its index.
 func ranks(rows []row) map[int]string {
-	type contest struct{ problems, by string }
+	type contest struct{ problem, by string }
 	contests, problems := map[contest][]int{}, map[string]bool{}
 	for i, r := range rows {
 		c := contest{r.problem, r.By}
-		contests[c], problems[c.problems] = append(contests[c], i), true
+		contests[c] = append(contests[c], i)
+		problems[r.problem] = true
 	}
 	ranks := map[int]string{}
 	for _, rivals := range contests {
@@ -43,14 +44,16 @@ func ranks(rows []row) map[int]string {
 }
 
 // lowest lists the rivals that may have the lowest final value: those within rounding of it, and those that are only
-// known to lie below a floor. A row in which a cell diverged is out.
+// known to lie below a floor. Rows that are infeasible, or in which a cell diverged, are left out.
 func lowest(rows []row, rivals []int) (found []int) {
 	var sound []int
 	least, rounding := math.Inf(1), 0.0
 	for _, i := range rivals {
 		r := rows[i]
-		if r.Final != nil && r.Status != results.Infeasible && r.statuses[keyOf(r.Curve)][results.Diverged] == 0 {
-			sound, least = append(sound, i), min(least, *r.Final)
+		diverged := r.statuses[keyOf(r.Curve)][results.Diverged] > 0
+		if r.Final != nil && r.Status != results.Infeasible && !diverged {
+			sound = append(sound, i)
+			least = min(least, *r.Final)
 		}
 		rounding = max(rounding, r.summary.Optimum.Floor)
 	}

@@ -16,12 +16,12 @@ type Score struct {
 	Holds        int      `json:"holds"`
 	Fails        int      `json:"fails"`
 	Inconclusive int      `json:"inconclusive"`
-	Least        *float64 `json:"least"` // of what was measured
+	Least        *float64 `json:"least"` // of the values measured in the cells
 	Greatest     *float64 `json:"greatest"`
-	Unmet        []string `json:"unmet"` // cells
+	Unmet        []string `json:"unmet"` // the names of the cells in which it does not hold
 }
 
-// score holds a cell against its claims.
+// score checks a cell's claims, and adds the verdicts to the Scores.
 func (o *Overview) score(i int, cell Cell) error {
 	if cell.config == nil || len(cell.config.Expect) == 0 {
 		return nil
@@ -57,7 +57,8 @@ func (s *Score) add(cell string, v analysis.Verdict) {
 		s.Unmet = append(s.Unmet, cell)
 	}
 	if x := v.Measured; x != nil {
-		s.Least, s.Greatest = new(min(*x, *cmp.Or(s.Least, x))), new(max(*x, *cmp.Or(s.Greatest, x)))
+		s.Least = new(min(*x, *cmp.Or(s.Least, x)))
+		s.Greatest = new(max(*x, *cmp.Or(s.Greatest, x)))
 	}
 }
 

@@ -47,9 +47,10 @@ func (o *Overview) figures(ctx context.Context, opts plotting.Options, pool *par
 			return nil, nil, err
 		}
 		keys := slices.Concat(o.axes...)
-		own, curves = append(own, o.at(composed, s.values, keys)...), append(curves, o.at(others, s.values, keys)...)
+		own = append(own, o.nameAt(composed, s.values, keys)...)
+		curves = append(curves, o.nameAt(others, s.values, keys)...)
 	}
-	if len(o.axes) == 0 {
+	if len(o.axes) == 0 { // with only the seed swept, the pooled curves matter most
 		return own, append(curves, usual...), nil
 	}
 	return own, append(usual, curves...), nil
@@ -80,8 +81,8 @@ func (o *Overview) figureWords() func(string) string {
 	return func(word string) string { return names[word] }
 }
 
-// at names figures after the values that some keys have in them.
-func (o *Overview) at(figures []chart.Figure, values []string, keys []int) []chart.Figure {
+// nameAt names figures after the values that some keys have in them, and adds the sweep's warning.
+func (o *Overview) nameAt(figures []chart.Figure, values []string, keys []int) []chart.Figure {
 	names, values := pick(o.Config.Sweep.Keys(), keys), pick(values, keys)
 	fileName := o.figureWords()
 	var pairs []string
@@ -111,7 +112,7 @@ func (o *Overview) againstKeys(opts plotting.Options) (figures []chart.Figure) {
 		return drawn
 	}
 	if len(o.axes) == 0 && len(o.bySeed) > 0 {
-		return o.at(draw(o.seeds, o.bySeed), nil, nil)
+		return o.nameAt(draw(o.seeds, o.bySeed), nil, nil)
 	}
 	for i, axis := range o.axes {
 		others := slices.Concat(slices.Delete(slices.Clone(o.axes), i, i+1)...)
@@ -120,19 +121,20 @@ func (o *Overview) againstKeys(opts plotting.Options) (figures []chart.Figure) {
 			for _, s := range facet {
 				ticks = append(ticks, plotting.Tick{Values: pick(s.values, axis), Summary: s.summary, Finals: s.finals})
 			}
-			figures = append(figures, o.at(draw(axis, ticks), facet[0].values, others)...)
+			figures = append(figures, o.nameAt(draw(axis, ticks), facet[0].values, others)...)
 		}
 	}
 	return figures
 }
 
-// facets sorts the settings by the values of some keys, in order of appearance.
+// facets groups the settings by the values of some keys, in order of appearance.
 func (o *Overview) facets(keys []int) (facets [][]*setting) {
 	places := map[string]int{}
 	for _, s := range o.settings {
-		name := id(s.values, keys)
+		name := joinedValues(s.values, keys)
 		if _, known := places[name]; !known {
-			places[name], facets = len(facets), append(facets, nil)
+			places[name] = len(facets)
+			facets = append(facets, nil)
 		}
 		facets[places[name]] = append(facets[places[name]], s)
 	}

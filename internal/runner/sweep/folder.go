@@ -11,8 +11,9 @@ import (
 	"richex/internal/system/exit"
 )
 
-// Join makes the folder that of this sweep, and returns the store of all its cells. Leave that when done.
-// What described an earlier sweep moves to history; its cells stay. Only processes of the same sweep may work there at once.
+// Join prepares the folder for this sweep, and returns the store that all its cells share. Call its Leave when done.
+// The config, tables and figures of an earlier sweep move to history, and its cells stay.
+// Only processes of the same sweep may work in the folder at once.
 func (s Study) Join(ctx context.Context, note func(string)) (*results.Store, error) {
 	text, err := s.Config.YAML(s.Dir)
 	if err != nil {
@@ -24,7 +25,10 @@ func (s Study) Join(ctx context.Context, note func(string)) (*results.Store, err
 	}
 	defer folder.Close()
 	config := results.File{Name: results.ConfigFile, Data: text}
-	prepared := s.Config.Sweep == nil || results.IsSweep(s.Dir) && folder.Repeats([]results.File{config}) && folder.Wrote(config.Name)
+	prepared := s.Config.Sweep == nil // a single experiment prepares its folder as it runs
+	if !prepared && results.IsSweep(s.Dir) {
+		prepared = folder.Repeats([]results.File{config}) && folder.Wrote(config.Name) // it holds this very sweep
+	}
 	store, err := folder.Join(prepared)
 	if err != nil || prepared {
 		return store, err
@@ -78,6 +82,7 @@ func (p *Plan) outdate(cells []int) (err error) {
 	return err
 }
 
+// busy reports whether another process holds the lock of a results folder.
 func busy(dir string) bool {
 	folder, err := results.Open(dir)
 	if err == nil {

@@ -26,7 +26,7 @@ type Overview struct {
 	Counts Counts
 	Scores []*Score // of the claims
 
-	csv      bytes.Buffer
+	csv      bytes.Buffer    // the TableFile
 	settings []*setting      // in order of appearance
 	bySeed   []plotting.Tick // each finished cell, if only the seed is swept
 	sketches []chart.Sketch  // by cell, in a sweep that is not small
@@ -46,7 +46,7 @@ func (s Study) HasSeeds() bool {
 	return seeds != nil
 }
 
-// splitAxes parts the sweep's axes into the seed's, which may be nil, and the others. Each lists the keys that vary together.
+// splitAxes divides the sweep's axes into the seed's, which may be nil, and the others. Each lists the keys that vary together.
 func (s Study) splitAxes() (seeds []int, others [][]int) {
 	keys := s.Config.Sweep.Keys()
 	for _, axis := range s.Config.Sweep.Axes() {
@@ -68,14 +68,16 @@ func (s Study) Gather(ctx context.Context, pool *parallel.Pool) (*Overview, erro
 	o.seeds, o.axes = s.splitAxes()
 	table := csv.NewWriter(&o.csv) // which cannot fail on a buffer
 	_ = table.Write(slices.Concat([]string{"cell"}, asCells(s.Config.Sweep.Keys()), curveColumns))
-	settings, contents := map[string]*setting{}, map[string]string{}
+	settings := map[string]*setting{}
+	dataHashes := map[string]string{} // by how a data file is read, what the first such cell got from it
 	err := s.Survey(ctx, pool, func(i int, cell Cell) {
 		if err := o.score(i, cell); err != nil {
 			cell = Cell{State: Failed, Detail: err.Error(), config: cell.config}
-			_ = o.score(i, cell) // which reads nothing now
+			_ = o.score(i, cell) // it now reads no results, and counts as inconclusive
 		}
 		o.count(i, cell)
 		values := s.Config.Sweep.Values(i)
+		// Each row starts with the cell's name and values. An unfinished cell has one row, with its state.
 		start := asCells(append([]string{s.Name(i)}, values...))
 		if !cell.Finished() {
 			_ = table.Write(slices.Concat(start, []string{cell.State}, make([]string, len(curveColumns)-1)))
@@ -86,12 +88,12 @@ func (s Study) Gather(ctx context.Context, pool *parallel.Pool) (*Overview, erro
 		}
 		if cfg, hash := cell.config, cell.summary.Data.Hash; cfg.Data.File != "" {
 			read := fmt.Sprint(dataOf(cfg), cfg.Problem.Loss)
-			contents[read] = cmp.Or(contents[read], hash)
-			if contents[read] != hash {
+			dataHashes[read] = cmp.Or(dataHashes[read], hash)
+			if dataHashes[read] != hash {
 				o.mixed = cfg.Data.File
 			}
 		}
-		name := id(values, slices.Concat(o.axes...))
+		name := joinedValues(values, slices.Concat(o.axes...))
 		if settings[name] == nil {
 			settings[name] = &setting{values: values, statuses: map[curveKey]map[string]int{}}
 			o.settings = append(o.settings, settings[name])

@@ -14,6 +14,7 @@ import (
 
 	"richex/internal/config"
 	"richex/internal/experiment"
+	"richex/internal/results"
 	"richex/internal/system/digest"
 	"richex/internal/system/machine"
 	"richex/internal/system/parallel"
@@ -35,16 +36,17 @@ func ParseShard(text string) (Shard, error) {
 
 func (s Shard) has(cell int) bool { return s.Count == 0 || cell%s.Count == s.Index }
 
-// A Plan is checked cells, in an order in which those that share data or an optimum are neighbours.
+// A Plan is the cells of a shard, with their configs checked. Those that share data or an optimum are neighbours.
 type Plan struct {
 	Study
 	Cells      []int
 	unreusable []int   // those with a program that has no depends
-	timed      bool    // some cell is, and needs the cores to itself
+	timed      bool    // some cell measures its time, and so needs the cores to itself
 	dataBytes  float64 // a generous guess at the largest data set, made before any is read
 }
 
-const smallData = 10e6 // bytes
+// smallData is the size in bytes below which a cell may well spend as long on its files as on its arithmetic.
+const smallData = 10e6
 
 const faultsShown = 5 // so that a fault of many cells does not flood the screen
 
@@ -74,33 +76,49 @@ func (s Study) Plan(ctx context.Context, shard Shard, pool *parallel.Pool) (*Pla
 			cells[i] = s.factsOf(i, shard)
 		}
 	})
-	plan, first := &Plan{Study: s}, map[string]int{} // the first cell with each data set or problem
-	for i, cell := range slices.Backward(cells) {
-		first[cell.data], first[cell.problem] = i, i
+	if err := faultsOf(cells); err != nil {
+		return nil, err
 	}
-	var faults []error
-	faulty, causes := 0, map[string]bool{}
+	plan := &Plan{Study: s}
 	for i, cell := range cells {
-		if cell.fault != nil {
-			faulty++
-			if cause := cmp.Or(errors.Unwrap(cell.fault), cell.fault).Error(); len(faults) < faultsShown && !causes[cause] {
-				faults, causes[cause] = append(faults, cell.fault), true
-			}
-		} else if shard.has(i) {
-			plan.Cells, plan.dataBytes = append(plan.Cells, i), max(plan.dataBytes, cell.bytes)
+		if shard.has(i) {
+			plan.Cells = append(plan.Cells, i)
+			plan.dataBytes = max(plan.dataBytes, cell.bytes)
 			plan.timed = plan.timed || cell.timed
 		}
 		if cell.unreusable {
 			plan.unreusable = append(plan.unreusable, i)
 		}
 	}
-	if faulty > 0 {
-		return nil, fmt.Errorf("%d of %d cells cannot run, so none was started:\n%w", faulty, len(cells), errors.Join(faults...))
+	first := map[string]int{} // by the hash of a data set or a problem, the first cell that has it
+	for i, cell := range slices.Backward(cells) {
+		first[cell.data], first[cell.problem] = i, i
 	}
 	slices.SortStableFunc(plan.Cells, func(a, b int) int {
 		return cmp.Or(first[cells[a].data]-first[cells[b].data], first[cells[a].problem]-first[cells[b].problem])
 	})
 	return plan, ctx.Err()
+}
+
+// faultsOf counts the faulty cells, and gives one example of each of the first few causes. It is nil if there is none.
+func faultsOf(cells []cellFacts) error {
+	var examples []error
+	faulty, seen := 0, map[string]bool{}
+	for _, cell := range cells {
+		if cell.fault == nil {
+			continue
+		}
+		faulty++
+		cause := cmp.Or(errors.Unwrap(cell.fault), cell.fault).Error() // without the cell's name
+		if len(examples) < faultsShown && !seen[cause] {
+			seen[cause] = true
+			examples = append(examples, cell.fault)
+		}
+	}
+	if faulty == 0 {
+		return nil
+	}
+	return fmt.Errorf("%d of %d cells cannot run, so none was started:\n%w", faulty, len(cells), errors.Join(examples...))
 }
 
 // dataOf is equal for cells that load the same data.
@@ -111,6 +129,7 @@ func dataOf(cfg *config.Config) any {
 	return cfg.Data
 }
 
+// dataBytes bounds the memory of the data, from the sizes of its files.
 func dataBytes(data config.Data) (bytes float64, err error) {
 	if s := data.Synthetic; s != nil {
 		bytes = 8 * float64(s.Samples) * float64(s.Features)
@@ -123,7 +142,7 @@ func dataBytes(data config.Data) (bytes float64, err error) {
 		}
 		growth := 4.0 // "1," becomes eight bytes
 		if slices.Contains([]string{".gz", ".bz2", ".xz"}, strings.ToLower(filepath.Ext(name))) {
-			growth = 40
+			growth *= 10 // a generous ratio of compression
 		}
 		bytes += growth * float64(info.Size())
 	}
@@ -137,9 +156,10 @@ func (p *Plan) Workers(cores int) int {
 		return 1
 	}
 	if cores > 1 && cores == runtime.GOMAXPROCS(0) && p.dataBytes < smallData {
-		cores *= 2 // Go keeps them to the cores: one computes while another waits for the disk, and odd cells share the end
+		cores *= 2 // one worker computes while another waits for the disk. Go still uses only GOMAXPROCS cores
 	}
-	return max(int(min(float64(min(cores, len(p.Cells))), machine.Memory()/4/max(p.dataBytes, 1))), 1)
+	fitInMemory := machine.Memory() / 2 / (2 * max(p.dataBytes, 1))
+	return max(int(min(float64(cores), float64(len(p.Cells)), fitInMemory)), 1)
 }
 
 // DescribeFirst loads the first cell's data, and says in a sentence what that cell would take.
@@ -158,4 +178,23 @@ func (p *Plan) DescribeFirst(ctx context.Context, pool *parallel.Pool) string {
 		text += " It would start " + command + "."
 	}
 	return text
+}
+
+// Split divides the plan into the cells that were run and whose runs are all in the store, and the others.
+// Running the first computes nothing: it only writes their folders again, with the names, title and figures of the present config.
+func (p *Plan) Split(ctx context.Context, pool *parallel.Pool) (stored *Plan, unfinished []int, err error) {
+	cache, store := &experiment.Cache{Size: 1}, results.PeekStore(p.Dir)
+	stored = new(*p)
+	stored.Cells = nil
+	for _, cell := range p.Cells {
+		if _, err := results.ReadSummary(p.CellDir(cell)); err == nil && ctx.Err() == nil {
+			cfg, _ := p.cell(cell) // which has been checked
+			if e, err := experiment.Load(ctx, cfg, pool, cache); err == nil && e.HasRuns(store) {
+				stored.Cells = append(stored.Cells, cell)
+				continue
+			}
+		}
+		unfinished = append(unfinished, cell)
+	}
+	return stored, unfinished, ctx.Err()
 }

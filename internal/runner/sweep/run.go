@@ -38,25 +38,25 @@ type Options struct {
 	Quote    func(lines string) // what a program that went wrong printed
 }
 
-// A Tally counts what became of the cells. Those that it lacks were stopped, or never started.
+// A Tally counts what became of the cells. Cells that were interrupted or never started are not counted.
 type Tally struct {
 	Computed, Reused, Failed int
 	BadInput                 int // of those that failed
 }
 
-// A crew is the workers that run a plan, and what they share.
-type crew struct {
+// An execution is one call of Plan.Run: what its workers share.
+type execution struct {
 	*Plan
 	Options
 	cache  *experiment.Cache
-	memory *semaphore.Weighted
+	memory *semaphore.Weighted // the bytes of memoryBudget, which each running cell takes from
 	stop   context.CancelFunc
 
-	mutex      sync.Mutex
-	underway   []float64 // the share that each worker has done of its cell
-	told       map[string]bool
-	toldOfKind map[string]int
-	tally      Tally
+	mutex       sync.Mutex // guards the rest, and the functions of the Options
+	progress    []float64  // the share that each worker has done of its cell
+	shown       map[string]bool
+	shownOfKind map[string]int
+	tally       Tally
 }
 
 func memoryBudget() int64 { return int64(machine.Memory() / 2) }
@@ -66,27 +66,27 @@ func (p *Plan) Run(ctx context.Context, opts Options) Tally {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	workers := p.Workers(opts.Cores)
-	c := &crew{
+	x := &execution{
 		Plan: p, Options: opts, stop: stop, cache: &experiment.Cache{Size: workers + 1}, memory: semaphore.NewWeighted(memoryBudget()),
-		underway: make([]float64, workers), told: map[string]bool{}, toldOfKind: map[string]int{},
+		progress: make([]float64, workers), shown: map[string]bool{}, shownOfKind: map[string]int{},
 	}
 	queue := interleaved(p.Cells, workers)
 	var running sync.WaitGroup
 	for w := range workers {
 		running.Go(func() {
-			pool := parallel.New((opts.Cores + w) / workers)
+			pool := parallel.New((opts.Cores + w) / workers) // these add up to the cores
 			defer pool.Close()
 			for cell := range queue {
 				if ctx.Err() != nil {
 					return
 				}
-				reused, err := c.runCell(ctx, w, cell, pool)
-				c.count(w, cell, reused, err)
+				reused, err := x.runCell(ctx, w, cell, pool)
+				x.count(w, cell, reused, err)
 			}
 		})
 	}
 	running.Wait()
-	return c.tally
+	return x.tally
 }
 
 // interleaved cuts the cells into parts, and queues one of each in turn.
@@ -102,102 +102,104 @@ func interleaved(cells []int, parts int) <-chan int {
 	return queue
 }
 
-func (c *crew) runCell(ctx context.Context, worker, cell int, pool *parallel.Pool) (reused bool, err error) {
-	cfg, err := c.cell(cell)
+// runCell brings a cell's folder up to date. reused says that the store had all its runs.
+func (x *execution) runCell(ctx context.Context, worker, cell int, pool *parallel.Pool) (reused bool, err error) {
+	cfg, err := x.cell(cell)
 	if err != nil {
 		return false, err
 	}
 	job := runner.Job{
-		Config: cfg, Dir: c.CellDir(cell), Figures: c.CellFigures || c.Len() <= SmallSweep, SaveEvery: c.SaveEvery,
+		Config: cfg, Dir: x.CellDir(cell), Figures: x.CellFigures || x.Len() <= SmallSweep, SaveEvery: x.SaveEvery,
 		Pool: pool, Note: func(string) {}, Progress: func(phase string, done float64) {
 			if phase == experiment.PhaseRuns {
-				c.advance(worker, done)
+				x.setProgress(worker, done)
 			}
 		},
 	}
-	attempt := attempt{Log: c.Log}
+	attempt := attempt{Log: x.Log}
 	attempt.Host, _ = os.Hostname() // only shown
 	defer func() { attempt.end(job.Dir, err) }()
 
-	e, err := experiment.Load(ctx, cfg, pool, c.cache)
+	e, err := experiment.Load(ctx, cfg, pool, x.cache)
 	if err != nil {
 		return false, err
 	}
-	c.tell(c.Note, "data", mostTold, strings.Join(e.Notes(), " "))
-	reused = e.HasRuns(c.Store)
+	x.showOnce(x.Note, "data", mostShown, strings.Join(e.Notes(), " "))
+	reused = e.HasRuns(x.Store)
 	if !reused {
-		job.Note = func(text string) { c.tell(c.Note, "work", math.MaxInt, text) }
+		job.Note = func(text string) { x.showOnce(x.Note, "work", math.MaxInt, text) }
 		if err := attempt.save(job.Dir); err != nil {
 			return false, err
 		}
 	}
 	bytes := min(int64(e.Plan().Bytes), memoryBudget()) // a cell that needs more runs alone
-	if err := c.memory.Acquire(ctx, bytes); err != nil {
+	if err := x.memory.Acquire(ctx, bytes); err != nil {
 		return false, err
 	}
-	defer c.memory.Release(bytes)
-	folder, err := results.OpenWhenFree(ctx, job.Dir, func() { c.tell(c.Warn, "waiting", mostTold, waitingFor+job.Dir+".") })
+	defer x.memory.Release(bytes)
+	folder, err := results.OpenWhenFree(ctx, job.Dir, func() { x.showOnce(x.Warn, "waiting", mostShown, waitingFor+job.Dir+".") })
 	if err != nil {
 		return false, err
 	}
 	defer folder.Close()
-	res, err := job.RunIn(ctx, e, folder, c.Store)
+	res, err := job.RunIn(ctx, e, folder, x.Store)
 	if err != nil {
 		return false, err
 	}
 	for _, warning := range analysis.Warnings(&res.Summary) {
-		c.tell(c.Warn, "warning", mostTold, "Warning, in some cells: "+warning)
+		x.showOnce(x.Warn, "warning", mostShown, "Warning, in some cells: "+warning)
 	}
 	for _, output := range res.Summary.Outputs(job.Dir) {
-		c.tell(c.Quote, "output", mostTold, output)
+		x.showOnce(x.Quote, "output", mostShown, output)
 	}
 	attempt.Ended = true
 	return reused, exit.Failure(res.Summary.Trouble())
 }
 
-func (c *crew) count(worker, cell int, reused bool, err error) {
-	c.mutex.Lock()
+// count adds a cell's outcome to the tally, and reports a failure.
+func (x *execution) count(worker, cell int, reused bool, err error) {
+	x.mutex.Lock()
 	switch status := exit.Status(err); {
 	case status == exit.Interrupted:
 	case err != nil:
-		c.tally.Failed++
+		x.tally.Failed++
 		if status == exit.BadInput {
-			c.tally.BadInput++
+			x.tally.BadInput++
 		}
-		c.Warn(fmt.Sprintf("The cell %s failed: %v", c.Name(cell), err))
-		if c.FailFast {
-			c.stop()
+		x.Warn(fmt.Sprintf("The cell %s failed: %v", x.Name(cell), err))
+		if x.FailFast {
+			x.stop()
 		}
 	case reused:
-		c.tally.Reused++
+		x.tally.Reused++
 	default:
-		c.tally.Computed++
+		x.tally.Computed++
 	}
-	c.mutex.Unlock()
-	c.advance(worker, 0)
+	x.mutex.Unlock()
+	x.setProgress(worker, 0)
 }
 
-func (c *crew) advance(worker int, share float64) {
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	c.underway[worker] = share
-	done := float64(c.tally.Computed + c.tally.Failed)
-	for _, share := range c.underway {
+func (x *execution) setProgress(worker int, share float64) {
+	x.mutex.Lock()
+	defer x.mutex.Unlock()
+	x.progress[worker] = share
+	done := float64(x.tally.Computed + x.tally.Failed)
+	for _, share := range x.progress {
 		done += share
 	}
-	c.Progress(done / float64(max(len(c.Cells)-c.tally.Reused, 1))) // reused cells take no time, and would spoil the estimate
+	x.Progress(done / float64(max(len(x.Cells)-x.tally.Reused, 1))) // reused cells take no time, and would spoil the estimate
 }
 
-// mostTold keeps remarks that differ from cell to cell from flooding the screen.
-const mostTold = 20
+// mostShown keeps remarks that differ from cell to cell from flooding the screen.
+const mostShown = 20
 
-// tell says what many cells have in common only once, and at most so many things of a kind.
-func (c *crew) tell(to func(string), kind string, most int, text string) {
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	if text != "" && !c.told[text] && c.toldOfKind[kind] < most {
-		c.told[text] = true
-		c.toldOfKind[kind]++
+// showOnce shows a text unless another cell has shown it, or so many texts of its kind have been shown.
+func (x *execution) showOnce(to func(string), kind string, most int, text string) {
+	x.mutex.Lock()
+	defer x.mutex.Unlock()
+	if text != "" && !x.shown[text] && x.shownOfKind[kind] < most {
+		x.shown[text] = true
+		x.shownOfKind[kind]++
 		to(text)
 	}
 }

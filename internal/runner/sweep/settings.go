@@ -22,7 +22,7 @@ type setting struct {
 
 	summary  *results.Summary
 	finals   [][]float64                 // as analysis.Finals gives them
-	statuses map[curveKey]map[string]int // how many cells end with each
+	statuses map[curveKey]map[string]int // for each curve, how many cells end with each status
 	pooled   *results.Results            // kept only if there are few settings
 }
 
@@ -35,7 +35,8 @@ type curveKey struct {
 func keyOf(c results.Curve) curveKey { return curveKey{c.Run, c.Estimator, c.Order} }
 
 func (s *setting) add(i int, cell Cell) {
-	s.cells, s.problem = append(s.cells, i), digest.Of(s.problem, cell.summary.Data.Hash, cell.config.Problem)
+	s.cells = append(s.cells, i)
+	s.problem = digest.Of(s.problem, cell.summary.Data.Hash, cell.config.Problem)
 	for _, c := range cell.summary.Curves {
 		if s.statuses[keyOf(c)] == nil {
 			s.statuses[keyOf(c)] = map[string]int{}
@@ -47,7 +48,7 @@ func (s *setting) add(i int, cell Cell) {
 // mostPooledRows bounds the memory of a setting to about 100 MB. Many seeds give fewer checkpoints each.
 const mostPooledRows = 200_000
 
-// poolSettings reads every finished cell once. Those that cannot be read count as failed.
+// poolSettings reads every finished cell once, to summarise its setting and to sketch it. Those that cannot be read count as failed.
 func (o *Overview) poolSettings(ctx context.Context, pool *parallel.Pool) error {
 	faults := make([]error, o.Len())
 	o.sketches = make([]chart.Sketch, o.Len())
@@ -63,7 +64,7 @@ func (o *Overview) poolSettings(ctx context.Context, pool *parallel.Pool) error 
 			return
 		}
 		s.summary, s.finals = new(res.Summary), analysis.Finals(res)
-		s.summary.Landscape = nil
+		s.summary.Landscape = nil // it is large, and no comparison needs it
 		if len(o.settings) <= mostFacets {
 			s.pooled = res
 		}
@@ -134,8 +135,10 @@ func (o *Overview) Sources() []plotting.Source {
 	return []plotting.Source{{Config: cfg}}
 }
 
-// id is equal for settings that agree on the keys with these indices.
-func id(values []string, keys []int) string { return strings.Join(pick(values, keys), "\x00") }
+// joinedValues is a map key that is equal for cells whose values agree at some of the sweep's keys.
+func joinedValues(values []string, keys []int) string {
+	return strings.Join(pick(values, keys), "\x00")
+}
 
 func pick(texts []string, indices []int) (picked []string) {
 	for _, i := range indices {

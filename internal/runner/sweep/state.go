@@ -3,19 +3,15 @@ package sweep
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
 
 	"richex/internal/config"
 	"richex/internal/experiment"
 	"richex/internal/results"
 	"richex/internal/system/digest"
-	"richex/internal/system/exit"
 	"richex/internal/system/parallel"
 )
 
@@ -26,46 +22,6 @@ const (
 	Failed  = "failed"
 	Missing = "missing"
 )
-
-const attemptFile = ".attempt.json"
-
-// An attempt lies in a cell's folder from the start of its computation until that has ended with sound results.
-// The folder's lock tells whether its process is still at work.
-type attempt struct {
-	Host  string `json:"host"`
-	Log   string `json:"log,omitempty"`
-	Cause string `json:"cause,omitempty"` // of a failure
-	Ended bool   `json:"ended,omitempty"` // with results, though they diverged or failed
-}
-
-// save need not be atomic: a file that cannot be parsed counts as no attempt.
-func (a attempt) save(dir string) error {
-	text, _ := json.Marshal(a)
-	return exit.Failure(cmp.Or(os.MkdirAll(dir, 0o777), os.WriteFile(filepath.Join(dir, attemptFile), text, 0o666)))
-}
-
-// end records the outcome. If it cannot, the cell shows as missing, and err is reported all the same.
-func (a attempt) end(dir string, err error) {
-	if err == nil {
-		_ = os.Remove(filepath.Join(dir, attemptFile))
-	} else if exit.Status(err) != exit.Interrupted {
-		a.Cause = err.Error()
-		_ = a.save(dir)
-	}
-}
-
-// lastAttempt reads the attempt in a cell's folder. One that is older than the study's config was of another config.
-func (s Study) lastAttempt(dir string) (last attempt, found bool) {
-	path := filepath.Join(dir, attemptFile)
-	info, err := os.Stat(path)
-	study, noStudy := os.Stat(filepath.Join(s.Dir, results.ConfigFile))
-	if err != nil || noStudy == nil && info.ModTime().Before(study.ModTime()) {
-		return attempt{}, false
-	}
-	text, _ := os.ReadFile(path)
-	found = json.Unmarshal(text, &last) == nil
-	return last, found
-}
 
 // A Cell is what the folder says of one cell.
 type Cell struct {
@@ -119,7 +75,7 @@ func (s Study) currentSummary(dir string, cfg *config.Config) (*results.Summary,
 		return nil, err
 	}
 	if summary.Format == 1 {
-		summary.Data.Files, _ = digest.Files(saved.ProblemFiles()) // it has no hash, so only another file shows
+		summary.Data.Files, _ = digest.Files(saved.ProblemFiles()) // format 1 saved no hash, so only a change of the file's path can be noticed
 	}
 	sameRun := func(now, then config.Run) bool {
 		if summary.Format == 1 && now.HasDefaultStep() { // its cells were filled in with other defaults than today's
@@ -153,7 +109,8 @@ func (c Cell) Finished() bool { return c.summary != nil }
 
 // Survey inspects the cells, several at once, and visits them in order.
 func (s Study) Survey(ctx context.Context, pool *parallel.Pool, visit func(i int, cell Cell)) error {
-	batch := make([]Cell, 64)
+	const atOnce = 64 // enough to keep the workers busy, and few enough that their summaries take little memory
+	batch := make([]Cell, atOnce)
 	for first := 0; first < s.Len() && ctx.Err() == nil; first += len(batch) {
 		batch = batch[:min(len(batch), s.Len()-first)]
 		pool.Do(len(batch), func(j int) { batch[j] = s.Inspect(first + j) })
@@ -169,23 +126,4 @@ type Counts map[string]int
 
 func (c Counts) String() string {
 	return fmt.Sprintf("%d done, %d running, %d failed, %d missing", c[Done], c[Running], c[Failed], c[Missing])
-}
-
-// Split parts the plan into the cells that were run and whose runs are all in the store, and the others.
-// Running the first computes nothing: it puts them together with the names, title and figures of the present config.
-func (p *Plan) Split(ctx context.Context, pool *parallel.Pool) (stored *Plan, unfinished []int, err error) {
-	cache, store := &experiment.Cache{Size: 1}, results.PeekStore(p.Dir)
-	stored = new(*p)
-	stored.Cells = nil
-	for _, cell := range p.Cells {
-		if _, err := results.ReadSummary(p.CellDir(cell)); err == nil && ctx.Err() == nil {
-			cfg, _ := p.cell(cell) // which has been checked
-			if e, err := experiment.Load(ctx, cfg, pool, cache); err == nil && e.HasRuns(store) {
-				stored.Cells = append(stored.Cells, cell)
-				continue
-			}
-		}
-		unfinished = append(unfinished, cell)
-	}
-	return stored, unfinished, ctx.Err()
 }
