@@ -254,6 +254,30 @@ sweep: {problem.params.size: [3, 12]}
 	}
 }
 
+func TestAProblemsParamThatNothingReadsIsRefused(t *testing.T) {
+	const unread = "problem:\n  params: {c: 2}\n  start: 1\n  solution: 0\n"
+	w := newWorkspace(t)
+	for _, config := range []string{
+		unread + "runs: [{update: x = x/2}]",
+		unread + "runs: [{update: x = x/c, params: {c: 3}}]",
+		someRows + "problem: {loss: squared, params: {c: 2}}\nruns: [gradient]",
+		"problem: {params: {cc: 2}, start: 1, solution: 0}\nruns: [{update: x = x/cc}]\nsweep: {problem.params.c: [2, 3]}",
+	} {
+		w.write("c.yaml", config)
+		mentions(t, w.run(2, "run", "c.yaml").stderr, "c.yaml:", "problem.params.c: no line reads c")
+	}
+	for _, config := range []string{
+		unread + "runs: [{update: x = x/2}, {update: x = x/c}]",
+		unread + "runs: [{start: y = c, update: x = x/y}]",
+		unread + "runs: [{command: [sh, solve]}]",
+		"problem: {params: {p: 1, q: 2, r: 3, s: 4}, define: u = p, start: q, solution: r, objective: (x - s)^2}\n" +
+			"runs: [{method: gradient, step: 0.1}]",
+	} {
+		w.write("c.yaml", config)
+		w.run(0, "run", "c.yaml", "--dry-run")
+	}
+}
+
 func TestAProgramAndAFileTakeAnOwnProblem(t *testing.T) {
 	python := cmp.Or(os.Getenv("PYTHON"), "python3")
 	if _, err := exec.LookPath(python); err != nil {

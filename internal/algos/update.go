@@ -64,7 +64,7 @@ func ownFormula(cfg *config.Config, run *config.Run) (*Method, *config.Flaw) {
 	m := iteration{Method: f, inRowSpace: linear}.method()
 	// A formula may keep to the set by itself. The violation shows it if it does not.
 	m.Name, m.Kinks, m.Set, m.KeepsZeros, m.Draws = "the formula", true, true, linear, f.Draws()
-	m.Keys = append(m.Keys, "start", "params")
+	m.Keys, m.ReadsName = append(m.Keys, "start", "params"), f.Reads
 	if f.Calls("grad") {
 		m.Keys = append(m.Keys, samplingKeys...)
 	} else if f.Draws() {

@@ -46,6 +46,8 @@ type Method struct {
 	Keys []string
 	// Params are its own constants, with their defaults.
 	Params map[string]float64
+	// ReadsName reports whether its formula reads a name. It is nil unless the run wrote the formula.
+	ReadsName func(name string) bool
 	// DefaultStep is the step of a run that gives none. The run's other keys are complete.
 	DefaultStep func(*Run, Problem) Step
 	Batch       int      // the default; 0 for all rows

@@ -30,6 +30,7 @@ func (r *reader) complete(c *Config, isCell bool) {
 	for i := range c.Runs {
 		r.completeRun(&c.Runs[i], c, fmt.Sprint("runs.", i))
 	}
+	r.refuseUnreadParams(c)
 	r.dropUnreadKeys(c, isCell)
 	for i := range c.Expect {
 		r.completeClaim(&c.Expect[i], c, fmt.Sprint("expect.", i))

@@ -9,6 +9,7 @@ import (
 // Formulas is what validation knows of a problem's formulas.
 type Formulas struct {
 	Names     []string // those of params and define, which runs can read
+	Unread    []string // the params that no formula of the problem reads. Each run then takes out those that it reads
 	Files     []string // that they load, as written
 	Draws     bool     // the problem depends on the seed
 	ReadsRows bool     // the objective reads A or b
@@ -94,6 +95,25 @@ func (r *reader) readFormulas(c *Config) {
 	if c.formulas, flaw = r.catalogue.Formulas(c); flaw != nil {
 		r.report(flaw, "problem")
 		r.spoil("problem.define")
+	}
+}
+
+// noteReads takes out of Unread the params that a run reads. A program is handed them all.
+// A run's own param hides the problem's of the same name.
+func (f *Formulas) noteReads(run *Run, method Method) {
+	f.Unread = slices.DeleteFunc(f.Unread, func(name string) bool {
+		reads := run.Kind() == KindCommand || method.ReadsName != nil && method.ReadsName(name)
+		return reads && run.Params[name] == nil
+	})
+}
+
+// refuseUnreadParams catches a mistyped name in problem.params. It does so in a sweep too, whose cells would all be alike.
+func (r *reader) refuseUnreadParams(c *Config) {
+	if r.catalogue.saved || !r.sound("runs", "problem") {
+		return
+	}
+	for _, name := range c.formulas.Unread {
+		r.refuse("problem.params."+name, "no line reads %s; use it, or remove it", name)
 	}
 }
 

@@ -16,6 +16,7 @@ func (r *reader) completeRun(run *Run, c *Config, path string) {
 	}
 	r.refuseUnreadKeys(run, method, path)
 	r.completeParams(run, method, path+".params")
+	c.formulas.noteReads(run, method)
 	r.completeSampling(run, method, c, path)
 	r.checkAt(run, c, path)
 	r.checkOwnKeys(run, method, path)

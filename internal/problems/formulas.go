@@ -80,6 +80,12 @@ func ParseFormulas(cfg *config.Config) (*Formulas, *config.Flaw) {
 			f.Files, f.Draws = append(f.Files, s.Files()...), f.Draws || s.Draws()
 		}
 	}
+	f.Unread = params
+	for _, s := range []*formula.Script{f.define, f.start, f.solution, f.objective} {
+		if s != nil {
+			f.Unread = slices.DeleteFunc(f.Unread, s.Reads)
+		}
+	}
 	f.ReadsRows = cfg.HasData() && f.objective != nil && (f.objective.Reads("A") || f.objective.Reads("b"))
 	return f, nil
 }
