@@ -25,6 +25,8 @@ type Config struct {
 	// Sweep is nil for a single experiment. Otherwise the other fields describe its first cell.
 	Sweep *Sweep `yaml:"sweep,omitempty" json:"-" doc:"Keys such as problem.l1, each with its values: every combination is run. Keys joined by commas vary together."`
 
+	// remarks are the lines of the comment that opens the file. A sweep's cells have none.
+	remarks  []string
 	formulas Formulas
 	written  reader // knows the line of each key
 }

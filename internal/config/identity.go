@@ -14,6 +14,9 @@ func (c *Config) ProblemFiles() []string {
 // DataIsSeeded reports whether the data depends on the seed.
 func (c *Config) DataIsSeeded() bool { return c.Data.Synthetic != nil || c.Data.TestFraction > 0 }
 
+// Random reports whether the run's repeats would differ.
+func (r *Run) Random() bool { return r.random }
+
 // RepeatsOf is how many times a run is done: once, unless its repeats would differ.
 func (c *Config) RepeatsOf(run *Run) int {
 	if run.random {

@@ -51,14 +51,18 @@ func Parse(text []byte, path string, overrides []string, cat Catalogue) (*Config
 	}
 	root = with(root, "sweep", nil)
 	if sweep == nil {
-		return r.config(root, false)
+		c, err := r.config(root, false)
+		if err == nil {
+			c.remarks = openingComment(text)
+		}
+		return c, err
 	}
 	sweep.root = root
 	c, err := sweep.cell(r, 0)
 	if err != nil {
 		return nil, err
 	}
-	c.Sweep = sweep
+	c.Sweep, c.remarks = sweep, openingComment(text)
 	return c, nil
 }
 

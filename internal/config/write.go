@@ -18,7 +18,7 @@ func (c *Config) YAML(dir string) ([]byte, error) {
 		for _, keys := range c.Sweep.axes {
 			sweep.Content = append(sweep.Content, scalar(strings.Join(keys.names(), ", "), 0), keys.saved(dir))
 		}
-		return marshal(with(wholeConfig.saved(c.Sweep.root, dir), "sweep", sweep))
+		return marshal(with(wholeConfig.saved(c.Sweep.root, dir), "sweep", sweep), c.remarks...)
 	}
 	var root yaml.Node
 	if err := root.Encode(c); err != nil {
@@ -30,11 +30,15 @@ func (c *Config) YAML(dir string) ([]byte, error) {
 			runs[i] = with(runs[i], key, nil)
 		}
 	}
-	return marshal(wholeConfig.saved(&root, dir))
+	return marshal(wholeConfig.saved(&root, dir), c.remarks...)
 }
 
-func marshal(root *yaml.Node) ([]byte, error) {
+// marshal writes a tree below some lines of comment.
+func marshal(root *yaml.Node, remarks ...string) ([]byte, error) {
 	var text bytes.Buffer
+	for _, remark := range remarks {
+		text.WriteString("# " + remark + "\n")
+	}
 	encoder := yaml.NewEncoder(&text)
 	encoder.SetIndent(2)
 	err := errors.Join(encoder.Encode(root), encoder.Close())

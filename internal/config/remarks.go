@@ -1,0 +1,26 @@
+package config
+
+import "strings"
+
+// Remarks is the comment that opens the config, as one paragraph. A saved config keeps it.
+func (c *Config) Remarks() string { return strings.Join(c.remarks, " ") }
+
+// openingComment gives the lines of comment before the first key, without their #.
+// It leaves out the line that names the schema for an editor, whose path would be wrong in another folder.
+func openingComment(text []byte) (remarks []string) {
+	for line := range strings.Lines(strings.TrimPrefix(string(text), "\ufeff")) {
+		remark, isComment := strings.CutPrefix(strings.TrimSpace(line), "#")
+		if !isComment && remark != "" && remark != "---" {
+			break
+		}
+		// YAML takes some characters besides \n for the end of a line, and the comment would end there.
+		if end := strings.IndexAny(remark, "\r\u0085\u2028\u2029"); end >= 0 {
+			remark = remark[:end]
+		}
+		remark = strings.TrimSpace(remark)
+		if isComment && remark != "" && !strings.HasPrefix(remark, "yaml-language-server:") {
+			remarks = append(remarks, remark)
+		}
+	}
+	return remarks
+}
