@@ -177,8 +177,10 @@ func (r *Run) criterion() Quantity {
 func (r *Run) Multiples(order int) []float64 { return extrap.Multiples(order, r.Nodes == "doubling") }
 
 // Extrapolates reports whether the estimate holds an extrapolation.
-func (s *Estimate) Extrapolates() bool {
-	return s.Estimator != results.Plain && s.Estimator != results.Last
+func (s *Estimate) Extrapolates() bool { return extrapolated(s.Estimator) }
+
+func extrapolated(estimator string) bool {
+	return estimator != results.Plain && estimator != results.Last
 }
 
 // Name says what the estimate is.

@@ -20,14 +20,29 @@ func Summarise(res *results.Results) []results.Curve {
 			)
 		}
 		var plain Line
-		if s := run.Estimate(results.Plain, 0); s != nil {
-			plain = s.Line(run.cost(), by, Best)
+		base := run.Estimate(results.Plain, 0)
+		if base != nil {
+			plain = base.Line(run.cost(), by, Best)
 		}
 		for _, s := range run.Estimates {
-			curves = append(curves, s.summarise(by, plain))
+			line := s.Line(run.cost(), by, Best)
+			c := s.summarise(by, line, plain)
+			if s.Extrapolates() {
+				contest{estimate: s, base: base, line: line, plain: plain, by: by}.judge(&c)
+			}
+			curves = append(curves, c)
 		}
 	}
 	return curves
+}
+
+// WithEffects is the summary of saved results. If they were saved before effects were judged, its curves are made anew.
+func WithEffects(res *results.Results) *results.Summary {
+	summary := res.Summary
+	if !slices.ContainsFunc(summary.Curves, func(c results.Curve) bool { return c.Effect != "" }) {
+		summary.Curves = Summarise(res)
+	}
+	return &summary
 }
 
 // cost is the passes over the data where they are known.
@@ -38,9 +53,8 @@ func (r *Run) cost() string {
 	return K
 }
 
-func (s *Estimate) summarise(by Quantity, plain Line) results.Curve {
+func (s *Estimate) summarise(by Quantity, line, plain Line) results.Curve {
 	c := results.Curve{Run: s.Run.Name, Estimator: s.Estimator, Order: s.Order, By: string(by), Status: results.Diverged}
-	line := s.Line(s.Run.cost(), by, Best)
 	end := line.Last()
 	if end == nil {
 		return c

@@ -26,7 +26,9 @@ func SummaryTable(summary *results.Summary) tabulate.Table {
 			{Name: "slope", Numeric: true},
 			{Name: "slope over", Numeric: true, Optional: true},
 			{Name: "gain", Numeric: true, Optional: true},
+			{Name: "speed-up", Numeric: true, Optional: true},
 			{Name: "overtakes at", Numeric: true, Optional: true},
+			{Name: "effect", Optional: true},
 			{Name: "status", Optional: true},
 		},
 		Records: summary.Curves,
@@ -57,7 +59,8 @@ func SummaryTable(summary *results.Summary) tabulate.Table {
 			c.Run, NameIn(run, c.Estimator, c.Order), parameter,
 			finals[main], finals[Bias], finals[Variance], finals[Risk], finals[LeaveOneOut], finals[TestLoss],
 			tabulate.Number(c.Slope, tabulate.Hundredths), slopeRange(c), gain,
-			tabulate.Number(c.OvertakesAt, tabulate.Short), strings.Join(status, ", "),
+			tabulate.Number(c.Speedup, tabulate.Ratio), tabulate.Number(c.OvertakesAt, tabulate.Short),
+			c.Effect, strings.Join(status, ", "),
 		})
 	}
 	t.Notes = append(notes(summary), Diagnoses(summary)...)
@@ -141,6 +144,12 @@ func notes(summary *results.Summary) (notes []string) {
 			func(c results.Curve) bool { return c.Status == results.Rebounded }},
 		{"gain: how many times lower the " + string(MainQuantity(summary)) + " is than the run's plain estimate's, at the last k.",
 			func(c results.Curve) bool { return c.Gain != nil && c.K > 0 }},
+		{"speed-up: how many times sooner, in cost, it reaches the floor than the plain estimate. It then decides the effect.",
+			func(c results.Curve) bool { return c.Speedup != nil }},
+		{results.WithinNoise + ": the repeats, or without them the last checkpoints, disagree on which is lower.",
+			func(c results.Curve) bool { return c.Effect == results.WithinNoise }},
+		{results.HelpedAtEqualK + ": it costs more for each iteration, and at equal cost it is no lower.",
+			func(c results.Curve) bool { return c.Effect == results.HelpedAtEqualK }},
 		{"overtakes at: the passes over the data from which it stays ahead at equal cost.",
 			func(c results.Curve) bool { return c.OvertakesAt != nil }},
 		{"ridge: lambda is chosen by the risk or the leave-one-out loss, and never by held-out rows.",

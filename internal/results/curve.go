@@ -8,6 +8,15 @@ const (
 	AboveStart = "above the start"
 )
 
+// What an extrapolated estimate did, beside the plain one of its run.
+const (
+	Helped         = "helped"
+	Harmed         = "harmed"
+	Tied           = "tied"
+	WithinNoise    = "within noise"
+	HelpedAtEqualK = "helped at equal k only" // and not at equal cost
+)
+
 // Curve is one line of the closing table.
 type Curve struct {
 	Run       string   `json:"run"`
@@ -30,6 +39,11 @@ type Curve struct {
 	OvertakesAt *float64  `json:"overtakes_at"`         // in passes over the data
 	Status      string    `json:"status"`
 
+	// Effect is empty unless the curve is extrapolated, and can be compared with the plain one.
+	// It follows from Speedup if there is one, and else from Gain and EqualCostGain.
+	Effect        string   `json:"effect,omitempty"`
+	Speedup       *float64 `json:"speedup,omitempty"`         // the plain estimate's cost to reach the floor, over this one's
+	EqualCostGain *float64 `json:"equal_cost_gain,omitempty"` // Gain, had this one stopped at the plain one's cost
 	// These are of a repeated run, at K and Parameter. The first three need x*, and are as in a Moment.
 	Bias      *float64 `json:"bias,omitempty"`
 	BiasFloor *float64 `json:"bias_floor,omitempty"` // below which noise or rounding may be all there is to Bias

@@ -121,7 +121,7 @@ func (o *Overview) count(i int, cell Cell) {
 
 // curveColumns follow the cell's name and values in the TableFile.
 var curveColumns = strings.Fields(
-	"status run estimator order parameter k final_gap by final slope gain gain_bound overtakes_at optimum test_loss")
+	"status run estimator order parameter k final_gap by final slope gain gain_bound overtakes_at optimum test_loss effect speedup")
 
 func curveCells(c results.Curve, optimum results.Optimum) []string {
 	value := exact(&optimum.Value)
@@ -131,6 +131,7 @@ func curveCells(c results.Curve, optimum results.Optimum) []string {
 	return []string{
 		c.Status, escape.Cell(c.Run), c.Estimator, strconv.Itoa(c.Order), exact(c.Parameter), strconv.Itoa(c.K), exact(c.FinalGap),
 		c.By, exact(c.Final), exact(c.Slope), exact(c.Gain), c.GainBound, exact(c.OvertakesAt), value, exact(c.TestLoss),
+		c.Effect, exact(c.Speedup),
 	}
 }
 

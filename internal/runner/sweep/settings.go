@@ -63,7 +63,7 @@ func (o *Overview) poolSettings(ctx context.Context, pool *parallel.Pool) error 
 		if res == nil {
 			return
 		}
-		s.summary, s.finals = new(res.Summary), analysis.Finals(res)
+		s.summary, s.finals = analysis.WithEffects(res), analysis.Finals(res)
 		s.summary.Landscape = nil // it is large, and no comparison needs it
 		if len(o.settings) <= mostFacets {
 			s.pooled = res

@@ -131,6 +131,7 @@ func (r row) record() map[string]any {
 	record := map[string]any{
 		"run": r.Run, "estimator": r.Estimator, "order": r.Order, "cells": len(r.cells), "parameter": r.Parameter,
 		"by": r.By, "final": r.Final, "final_bound": analysis.FinalBound(r.Curve), "gain": r.Gain, "gain_bound": r.GainBound,
+		"effect": r.Effect, "speedup": r.Speedup, "equal_cost_gain": r.EqualCostGain,
 		"slope": r.Slope, "test_loss": r.TestLoss, "bias": r.Bias, "bias_floor": r.BiasFloor, "variance": r.Variance,
 		"standard_errors": r.StandardErrors, analysis.Oracle: analysis.UsesOracle(r.Curve),
 	}
