@@ -136,7 +136,7 @@ func (s *session) call(t *testing.T, method string, params object) object {
 	for {
 		m := s.receive(t)
 		if m.Type == "error" || m.Result["exceptionDetails"] != nil {
-			t.Fatalf("%s %v: %s %s %v", method, params, m.Error, m.Message, m.Result)
+			t.Fatalf("%s: %s %s %v\n%v", method, m.Error, m.Message, m.Result["exceptionDetails"], params)
 		}
 		if m.ID == s.calls {
 			return m.Result

@@ -6,9 +6,11 @@ package main
 // Only open and follow may navigate, and they run no script until the browser says that it has arrived.
 
 import (
+	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"net/url"
+	"os"
 	"path/filepath"
 	"testing"
 )
@@ -146,6 +148,39 @@ func (b *browser) follow(selector string) {
 	b.session.await(b.t, b.tab, loaded)
 }
 
+// keys are WebDriver's codes.
+var keys = map[string]string{
+	"Tab": "\ue004", "Escape": "\ue00c", "End": "\ue010", "Home": "\ue011",
+	"Left": "\ue012", "Up": "\ue013", "Right": "\ue014", "Down": "\ue015",
+}
+
+// readByKeys presses keys, and gives what is then read.
+func (b *browser) readByKeys(names ...string) string {
+	b.t.Helper()
+	for _, name := range names {
+		wait := b.expect("keyup")
+		b.perform(object{"type": "key", "id": "keyboard", "actions": []object{
+			{"type": "keyDown", "value": keys[name]}, {"type": "keyUp", "value": keys[name]},
+		}})
+		wait()
+	}
+	return b.reading()
+}
+
+func (b *browser) reading() string {
+	b.t.Helper()
+	return ask[string](b, `one("#tip").hidden ? "" : one("#tip").textContent`)
+}
+
+// screenshot saves the screen in the folder that RICHEX_SCREENSHOTS names, if it is set, for a person to look at.
+func (b *browser) screenshot(name string) {
+	b.t.Helper()
+	if dir := os.Getenv("RICHEX_SCREENSHOTS"); dir != "" {
+		picture, _ := base64.StdEncoding.DecodeString(b.call("browsingContext.captureScreenshot", object{})["data"].(string))
+		workspace{b.t, dir}.write(filepath.Join(b.t.Name(), name+".png"), string(picture))
+	}
+}
+
 // download presses a button, and gives the name and the contents of the file that it saves.
 func (b *browser) download(selector string) (name, contents string) {
 	b.t.Helper()
@@ -161,7 +196,7 @@ func (b *browser) readAt(selector string, share float64) string {
 		path.getPointAtLength(%g * path.getTotalLength()).matrixTransform(path.getScreenCTM()))
 		.then(p => ({X: p.x, Y: p.y}))`,
 		selector, share))
-	return ask[string](b, `one("#tip").hidden ? "" : one("#tip").textContent`)
+	return b.reading()
 }
 
 // curve selects the line of the curve that a figure's legend names.

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"richex/internal/plotting"
+	"richex/internal/plotting/chart"
 	"richex/internal/results"
 	"richex/internal/runner/saved"
 	"richex/internal/system/exit"
@@ -24,7 +25,8 @@ func init() {
 		Short: "Put several experiments' figures and claims on one page",
 		Long: `Put the figures of several experiments on one page, each with its claims and their verdicts.
 With no DIR, every folder under results/ is shown. A sweep is one experiment.
-The page is index.html, in the first DIR or, if that is itself an experiment, beside it.`,
+The page is index.html, in the first DIR or, if that is itself an experiment, beside it.
+Each experiment's report gets a link back to it.`,
 		Example: `  richex page
   richex page results --outline talk.yaml --out site`,
 		RunE: func(cmd *cobra.Command, args []string) error { return writePage(cmd.Context(), args, outline, out) },
@@ -72,6 +74,14 @@ func writePage(ctx context.Context, args []string, outlineFile, out string) erro
 	if err != nil {
 		return exit.Failure(err)
 	}
-	files := []results.File{{Name: "index.html", Data: text}}
-	return listWritten(out, files, results.WriteFiles(out, files))
+	files := []results.File{{Name: chart.IndexName, Data: text}}
+	if err := listWritten(out, files, results.WriteFiles(out, files)); err != nil {
+		return err
+	}
+	for _, folder := range folders {
+		if err := folder.LinkToIndex(out); err != nil { // the page is of use even if a folder is busy or read-only
+			fmt.Fprintf(os.Stderr, "Note: the report in %s does not link back: %v\n", folder.Dir, err)
+		}
+	}
+	return nil
 }

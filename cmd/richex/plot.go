@@ -232,13 +232,14 @@ func listWritten(dir string, files []results.File, failure error) error {
 }
 
 func (p *plotter) printSummaries(ctx context.Context, folders []saved.Folder) error {
-	return printTables(ctx, folders, p.table, func(folder saved.Folder) (tabulate.Table, error) {
+	tables, err := tablesOf(ctx, folders, func(folder saved.Folder) (tabulate.Table, error) {
 		table, err := p.summaryOf(ctx, folder)
 		if err == nil && len(table.Rows) == 0 {
 			err = fmt.Errorf("%s has no curve of the runs and orders asked for", folder.Dir)
 		}
 		return table, err
 	})
+	return errors.Join(err, tabulate.Write(os.Stdout, p.table, tables...))
 }
 
 func (p *plotter) summaryOf(ctx context.Context, folder saved.Folder) (tabulate.Table, error) {
@@ -257,10 +258,10 @@ func (p *plotter) summaryOf(ctx context.Context, folder saved.Folder) (tabulate.
 	return analysis.SummaryTable(summary), nil
 }
 
-// printTables prints each folder's table, if it has rows.
-func printTables(
-	ctx context.Context, folders []saved.Folder, format string, tableOf func(saved.Folder) (tabulate.Table, error),
-) error {
+// tablesOf gives each folder's table, if it has rows.
+func tablesOf(
+	ctx context.Context, folders []saved.Folder, tableOf func(saved.Folder) (tabulate.Table, error),
+) ([]tabulate.Table, error) {
 	var tables []tabulate.Table
 	err := saved.Each(ctx, folders, func(folder saved.Folder) error {
 		table, err := tableOf(folder)
@@ -270,5 +271,5 @@ func printTables(
 		}
 		return err
 	})
-	return errors.Join(err, tabulate.Write(os.Stdout, format, tables...))
+	return tables, err
 }

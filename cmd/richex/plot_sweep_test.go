@@ -25,7 +25,7 @@ func TestASweepKeepsEdgesAndBounds(t *testing.T) {
 		"a single run": single,
 		"the sweep":    w.run(0, "run", "many.yaml", "--out", "many").stdout,
 		"markdown":     w.run(0, "plot", "many", "--table", "markdown").stdout,
-		"the report":   strings.ReplaceAll(strings.Split(w.read("many/report.html"), "<svg")[0], "&#39;", "'"),
+		"the report":   strings.ReplaceAll(strings.Split(w.read("many/report.html"), "<table>")[1], "&#39;", "'"),
 	} {
 		t.Run(name, func(t *testing.T) { mentions(t, table, "at the grid's edge", "at the floor", "≤ ", "≥ ") })
 	}

@@ -122,7 +122,7 @@ func direction(ratio float64) string {
 func (t contest) effectOf(ratio float64, k int) string {
 	effect := direction(ratio)
 	low, high := t.leadAt(k)
-	if effect == results.Helped && low <= 0 || effect == results.Harmed && high >= 0 {
+	if effect == results.Helped && low < 0 || effect == results.Harmed && high > 0 {
 		return results.WithinNoise
 	}
 	return effect

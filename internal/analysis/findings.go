@@ -82,7 +82,7 @@ func finding(run results.Run, trials []trial, settings []*results.Summary) Findi
 	for _, group := range alike(trials, swept) {
 		f.Evidence = append(f.Evidence, sentence(group, trials, swept))
 	}
-	if !swept && endsLower(settings[0], run.Name, results.Last, trials) {
+	if !swept && standing(settings[0], run.Name, results.Last, trials) == ahead {
 		f.Evidence = append(f.Evidence, "The last iterate, with no averaging, ends lower than any of these.")
 	}
 	return f
@@ -110,6 +110,9 @@ func alike(trials []trial, swept bool) (groups [][]trial) {
 // wording is what the trial did, with # in place of its factor.
 func (t trial) wording() string {
 	quantity := strings.NewReplacer(string(LeaveOneOut), "leave-one-out loss", "_", " ").Replace(t.By)
+	if t.K > 0 {
+		quantity = "final " + quantity
+	}
 	switch {
 	case t.Status == results.Diverged && t.Effect == "":
 		return "diverged, and the plain estimate has no sound end either"
@@ -128,11 +131,11 @@ func (t trial) wording() string {
 	case t.Speedup != nil:
 		return "reached the floor # times later"
 	case t.Effect == results.Tied:
-		return "left the final " + quantity + " about the same"
+		return "left the " + quantity + " about the same"
 	case t.Effect == results.Harmed:
-		return "made the final " + quantity + " # times higher"
+		return "made the " + quantity + " # times higher"
 	}
-	return "made the final " + quantity + " # times lower"
+	return "made the " + quantity + " # times lower"
 }
 
 // A factor is a ratio that may be only a lower bound.
@@ -227,36 +230,58 @@ func baseline(run results.Run, settings []*results.Summary) Finding {
 	if run.Over != "" {
 		f.Verdict = "It ended before it could be extrapolated."
 	}
-	wins := 0
+	var wins, draws int
 	for _, summary := range settings {
-		if endsLower(summary, run.Name, results.Plain, trialsOf(summary)) {
+		switch standing(summary, run.Name, results.Plain, trialsOf(summary)) {
+		case ahead:
 			wins++
+		case level:
+			draws++
 		}
 	}
-	const winner = "It ends lower than every extrapolated estimate"
-	switch {
-	case wins > 0 && len(settings) > 1:
-		f.Evidence = []string{fmt.Sprintf("%s in %d of %d settings.", winner, wins, len(settings))}
-	case wins > 0:
-		f.Evidence = []string{winner + "."}
+	say := func(count int, text string) {
+		if len(settings) > 1 {
+			text += fmt.Sprintf(" in %d of %d settings", count, len(settings))
+		}
+		if count > 0 {
+			f.Evidence = append(f.Evidence, text+".")
+		}
 	}
+	say(wins, "It ends lower than every extrapolated estimate")
+	say(draws, "It ends about as low as the best extrapolated estimate")
 	return f
 }
 
-// endsLower reports whether an estimate of a run ends clearly below all the rivals that have a sound end, of which there are some.
-func endsLower(summary *results.Summary, run, estimator string, rivals []trial) bool {
+// How an estimate can end beside its rivals.
+const (
+	behind = iota // or it cannot be compared
+	level
+	ahead
+)
+
+// standing compares the final value of one estimate of a run with those of the rivals that have a sound one.
+func standing(summary *results.Summary, run, estimator string, rivals []trial) int {
 	sound := func(c results.Curve) bool { return c.Final != nil && c.Status != results.Infeasible }
 	i := slices.IndexFunc(summary.Curves, func(c results.Curve) bool { return c.Run == run && c.Estimator == estimator })
 	if i < 0 || !sound(summary.Curves[i]) {
-		return false
+		return behind
 	}
 	c := summary.Curves[i]
-	// Two standard errors are about the reach of a 95% interval.
-	reach := func(c results.Curve) float64 { return 2 * c.StandardErrors[c.By] }
-	rivals = slices.DeleteFunc(slices.Clone(rivals), func(t trial) bool { return !sound(t.Curve) })
-	return len(rivals) > 0 && !slices.ContainsFunc(rivals, func(t trial) bool {
-		return t.By != c.By || FinalBound(t.Curve) == UpperBound || *t.Final-reach(t.Curve) < leastEffect*(*c.Final+reach(c))
-	})
+	rivals = slices.DeleteFunc(slices.Clone(rivals), func(t trial) bool { return !sound(t.Curve) || t.By != c.By })
+	switch {
+	case len(rivals) == 0 || slices.ContainsFunc(rivals, func(t trial) bool { return clearlyBelow(t.Curve, c) }):
+		return behind
+	case slices.ContainsFunc(rivals, func(t trial) bool { return !clearlyBelow(c, t.Curve) }):
+		return level
+	}
+	return ahead
+}
+
+// clearlyBelow reports whether a ends below b by the leastEffect, and by more than their noise.
+func clearlyBelow(a, b results.Curve) bool {
+	const reach = 2 // standard errors, as in a 95% interval
+	high, low := *a.Final+reach*a.StandardErrors[a.By], *b.Final-reach*b.StandardErrors[b.By]
+	return FinalBound(b) != UpperBound && leastEffect*high <= low
 }
 
 // Caveats says how the Findings of these settings must be read.

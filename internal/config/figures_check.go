@@ -52,6 +52,34 @@ func (r *reader) completeFigures(figures []Figure, runs []Run) {
 	}
 }
 
+// checkFigureQuantities refuses a panel of a quantity that the experiment will not measure. Saved results must still open.
+func (c *Config) checkFigureQuantities() error {
+	r := c.written
+	if r.catalogue.saved {
+		return nil
+	}
+	sweepsRepeats := c.Sweep != nil && slices.Contains(c.Sweep.Keys(), "repeats")
+	for i, f := range c.Figures {
+		for j, p := range f.AllPanels() {
+			path := fmt.Sprint("figures.", i, ".y")
+			if len(f.Panels) > 0 && f.Panels[j].Y.Of != "" {
+				path = fmt.Sprint("figures.", i, ".panels.", j, ".y")
+			}
+			if !r.sound(path) { // an earlier panel shares it
+				continue
+			}
+			r.checkMeasured(p.Y.Of, c.Problem, path)
+			hasMoments := func(run Run) bool {
+				return (len(p.Runs) == 0 || slices.Contains(p.Runs, run.Name)) && (run.direct || c.RepeatsOf(&run) > 1)
+			}
+			if (p.Y.Of == "bias" || p.Y.Of == "variance") && !sweepsRepeats && !slices.ContainsFunc(c.Runs, hasMoments) {
+				r.refuse(path, "the %s needs a run that draws samples, and repeats of 2 or more, in a sweep over seeds too", p.Y.Of)
+			}
+		}
+	}
+	return r.err()
+}
+
 func (r *reader) checkLabel(label, path string) {
 	if _, err := mathtext.Parse(label); err != nil {
 		r.refuse(path, "%v", err)

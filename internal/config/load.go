@@ -50,19 +50,21 @@ func Parse(text []byte, path string, overrides []string, cat Catalogue) (*Config
 		return nil, r.err() // the sweep may hold keys that the rest lacks
 	}
 	root = with(root, "sweep", nil)
+	var c *Config
+	var err error
 	if sweep == nil {
-		c, err := r.config(root, false)
-		if err == nil {
-			c.remarks = openingComment(text)
-		}
-		return c, err
+		c, err = r.config(root, false)
+	} else {
+		sweep.root = root
+		c, err = sweep.cell(r, 0)
 	}
-	sweep.root = root
-	c, err := sweep.cell(r, 0)
 	if err != nil {
 		return nil, err
 	}
 	c.Sweep, c.remarks = sweep, openingComment(text)
+	if err := c.checkFigureQuantities(); err != nil {
+		return nil, err
+	}
 	return c, nil
 }
 

@@ -1,6 +1,11 @@
 package config
 
-import "strings"
+import (
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
 
 // Remarks is the comment that opens the config, as one paragraph. A saved config keeps it.
 func (c *Config) Remarks() string { return strings.Join(c.remarks, " ") }
@@ -8,7 +13,8 @@ func (c *Config) Remarks() string { return strings.Join(c.remarks, " ") }
 // openingComment gives the lines of comment before the first key, without their #.
 // It leaves out the line that names the schema for an editor, whose path would be wrong in another folder.
 func openingComment(text []byte) (remarks []string) {
-	for line := range strings.Lines(strings.TrimPrefix(string(text), "\ufeff")) {
+	text, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), text) // UTF-16 decodes without errors
+	for line := range strings.Lines(string(text)) {
 		remark, isComment := strings.CutPrefix(strings.TrimSpace(line), "#")
 		if !isComment && remark != "" && remark != "---" {
 			break

@@ -18,7 +18,9 @@ func TestJSONAndYAML12(t *testing.T) {
 		"%YAML 1.2\n---\n" + minimal + `title: "😀 a\/b"`,
 		"\ufeff%YAML 1.2 # new\r\n---\r\n" + asJSON + "\r\n...\r\n",
 	} {
-		equal(t, mustParse(t, text), want)
+		got := mustParse(t, text)
+		got.remarks = nil
+		equal(t, got, want)
 	}
 	refused(t, "%YAML 1.2\n---\n"+minimal+"sede: 1", "c.yaml:6|seed")
 }

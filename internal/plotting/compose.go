@@ -2,6 +2,7 @@ package plotting
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -11,7 +12,7 @@ import (
 	"richex/internal/results"
 )
 
-// compose draws a figure of the user's own. A panel whose runs lack the values is drawn empty, and says so.
+// compose draws a figure of the user's own. A panel whose runs lack the values is drawn empty, with a note of the cause.
 func compose(f config.Figure, runs []run, opts Options) design {
 	var panels []panel
 	for _, wish := range f.AllPanels() {
@@ -63,9 +64,38 @@ func composePanel(wish config.Panel, runs []run, opts Options) panel {
 	}
 	p.x, p.linear = cmp.Or(p.x, analysis.K), wish.X.Scale == "linear"
 	p.notes = p.missing(p.runs())
+	chosen := p.runs()
 	p.traces = slices.DeleteFunc(p.traces, func(t trace) bool { return !p.holds(t.run) })
+	if len(p.traces) == 0 && len(p.notes) == 0 {
+		p.notes = []string{"A panel is empty: " + p.whyEmpty(chosen) + "."}
+	}
 	p.findBaselines()
 	return p
+}
+
+// whyEmpty names what keeps all the runs out of the view.
+func (v view) whyEmpty(runs []run) string {
+	switch {
+	case len(runs) == 0:
+		return "its runs have no such curve"
+	case runs[0].Has(v.y):
+		return "its runs have no values against " + v.x
+	case v.y == analysis.Gap:
+		return "the problem has no objective, and so no gap; use distance"
+	case v.y == analysis.Bias || v.y == analysis.Variance:
+		return "the " + string(v.y) + " needs a unique x* and repeats of 2 or more, in a sweep over seeds too"
+	}
+	return "its runs did not measure " + string(v.y)
+}
+
+// emptiness is an error that names the cause, if the figure has an empty panel.
+func (d design) emptiness() error {
+	for _, p := range d.panels {
+		if len(p.traces) == 0 {
+			return fmt.Errorf("cannot draw the figure %q. %s", d.Name, strings.Join(p.notes, " "))
+		}
+	}
+	return nil
 }
 
 // XNamed also takes the parameter under the names that it has in the figures' files.

@@ -46,7 +46,8 @@ type exhibit struct {
 // An Experiment is one folder on the page. Its Dir is its path from there.
 type Experiment struct {
 	Source
-	Sweep *Sweep // if it is one; the Source then has only its Name and Dir
+	ConfigText string
+	Sweep      *Sweep // if it is one; the Source then has no Results
 }
 
 // A Sweep is what a sweep shows of itself.
@@ -78,7 +79,7 @@ func Gallery(experiments []Experiment, outline Outline) (chart.Page, error) {
 		}
 		verdicts = append(verdicts, cases[i].verdicts...)
 	}
-	page := chart.Page{Title: cmp.Or(outline.Title, "richex results"), Warning: unmet(verdicts)}
+	page := chart.Page{Title: cmp.Or(outline.Title, "richex results"), Warning: Unmet(verdicts)}
 	opening := Help
 	if len(verdicts) > 0 {
 		opening = fmt.Sprintf("%d of %d claims hold. %s", len(verdicts)-analysis.Unmet(verdicts), len(verdicts), Help)
@@ -227,6 +228,10 @@ func (c showcase) section(heading string, exhibits []*exhibit, claims []int) cha
 	for _, e := range exhibits {
 		section.Figures = append(section.Figures, e.Figure)
 	}
+	if remarks := c.Config.Remarks(); remarks != "" {
+		section.Notes = []string{remarks}
+	}
+	section.Code, section.CodeLabel = c.ConfigText, "The config of "+c.Name
 	section.Tables = c.tablesOf(claims)
 	section.Links = []chart.Link{{Text: "The report of " + c.Name, Path: path.Join(c.Dir, chart.ReportName)}}
 	return section

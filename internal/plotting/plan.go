@@ -53,7 +53,12 @@ func plan(sources []Source, opts Options) (designs []design, err error) {
 		own = sources[0].Config.Figures
 	}
 	for _, f := range own {
-		designs = append(designs, compose(f, runs, opts))
+		d := compose(f, runs, opts)
+		// The config's own figures were checked before the run. If one is still empty, the report must be drawn all the same.
+		if err := d.emptiness(); err != nil && opts.Figures != nil {
+			return nil, err
+		}
+		designs = append(designs, d)
 	}
 	if opts.Figures == nil {
 		designs = append(designs, defaults(runs, opts, sharedTitle(sources), designs)...)

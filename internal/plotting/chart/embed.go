@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
 
 	"richex/internal/plotting/chart/scene"
 )
@@ -24,6 +25,7 @@ const (
 type embeddedFigure struct {
 	Name           string
 	Title, Caption template.HTML
+	TitleSVG       template.HTML // for a copy that the reader saves
 	Panels         []template.HTML
 	Keys           []embeddedKey
 	Notes          []template.HTML
@@ -77,6 +79,13 @@ type pointData struct {
 func (d *drawing) embed() embeddedFigure {
 	f := embeddedFigure{Name: d.Name, Title: template.HTML(scene.HTML(d.Title))}
 	f.Caption = template.HTML(scene.HTML(d.Caption))
+	if d.Title != "" {
+		s := sheet{&scene.Scene{Title: d.Title}, pageFontSize}
+		title := wrap(s.style(1.12, Black, draw.XCenter), d.Title, pagePanelInches*vg.Inch, 3)
+		s.scene.Width, s.scene.Height = title.width()+2, title.height()
+		title.paint(vg.Point{X: s.scene.Width / 2, Y: s.scene.Height})
+		f.TitleSVG = inline(s.scene)
+	}
 	for _, original := range d.panels {
 		p := *original
 		alone := drawing{Figure: Figure{Size: Size{Width: pagePanelInches}}, panels: []*panel{&p}}

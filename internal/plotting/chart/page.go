@@ -4,7 +4,6 @@ import (
 	"bytes"
 	_ "embed"
 	"html/template"
-	"net/url"
 	"strings"
 	"sync"
 
@@ -16,7 +15,8 @@ import (
 type Page struct {
 	Title    string
 	Links    []Link // under the title
-	Warning  string
+	Index    string // the path to the page of several experiments, if it is on one
+	Warning  string // links to the rows that are Bad or Doubtful follow it
 	Sections []Section
 }
 
@@ -26,16 +26,21 @@ type Section struct {
 	Minor      bool   // it is a part of the section before it
 	Badge      string // beside the heading
 	Warning    string
+	Findings   []Finding
 	Paragraphs []string
+	Notes      []string // in small print
 	Figures    []Figure
 	Tables     []Table
 	Links      []Link
 	Code       string
+	CodeLabel  string // if there is one, the code is folded away under it
 }
 
-// A Link leads to a file, by its path from the page with forward slashes, or to the id Fragment in it.
-// Without a path it is only text.
-type Link struct{ Text, Path, Fragment string }
+// A Finding is a verdict on a subject, with its evidence.
+type Finding struct {
+	Subject, Verdict, Evidence string
+	Tone                       Tone
+}
 
 // A Table may single out rows, and end each with links. Its slices are nil, or have an item for each row.
 type Table struct {
@@ -45,7 +50,7 @@ type Table struct {
 	LinkColumn string
 }
 
-// A Tone says how a row stands out.
+// A Tone says how a row or a finding stands out.
 type Tone string
 
 // The tones, each a class of page.css.
@@ -87,33 +92,50 @@ func (p Page) HTML(pool *parallel.Pool) ([]byte, error) {
 	return p.html(embedded)
 }
 
+// A shownSection is a Section as page.html takes it.
+type shownSection struct {
+	Section
+	ID      string
+	Figures []embeddedFigure
+	Tables  []shownTable
+}
+
+type shownTable struct {
+	Table
+	IDs []string // of its rows
+}
+
+func (s Section) empty() bool {
+	return len(s.Warning)+len(s.Findings)+len(s.Paragraphs)+len(s.Tables)+len(s.Figures)+len(s.Links)+len(s.Code) == 0
+}
+
 func (p Page) html(embedded []embeddedFigure) ([]byte, error) {
-	type section struct {
-		Section
-		Figures []embeddedFigure
-	}
-	var sections []section
+	var sections []shownSection
 	for _, s := range p.Sections {
 		for i, f := range s.Figures {
 			if title := Plain(f.Title); strings.HasPrefix(p.Title, title) || strings.HasPrefix(s.Heading, title) {
 				embedded[i].Title = "" // which the reader has just seen
 			}
 		}
-		if len(s.Warning)+len(s.Paragraphs)+len(s.Tables)+len(s.Figures)+len(s.Links)+len(s.Code) > 0 {
-			sections = append(sections, section{s, embedded[:len(s.Figures)]})
+		shown := shownSection{Section: s, Figures: embedded[:len(s.Figures)]}
+		for _, table := range s.Tables {
+			shown.Tables = append(shown.Tables, shownTable{Table: table})
+		}
+		if !s.empty() {
+			sections = append(sections, shown)
 		}
 		embedded = embedded[len(s.Figures):]
 	}
 	var out bytes.Buffer
 	err := pageTemplate().Execute(&out, map[string]any{
-		"Page": p, "Sections": sections, "Styles": pageStyles(),
-		"Style": template.CSS(pageStyle), "Script": template.JS(rescaleScript + pageScript),
+		"Page": p, "Sections": sections, "Contents": contents(sections), "Alerts": alerts(sections), "Styles": pageStyles(),
+		"Style": template.CSS(pageStyle), "Script": template.JS(rescaleScript + saveScript + pageScript),
 	})
+	if p.Index != "" {
+		return WithIndex(out.Bytes(), p.Index), err
+	}
 	return out.Bytes(), err
 }
-
-// Href is the link's path as a relative URL.
-func (l Link) Href() string { return (&url.URL{Path: l.Path, Fragment: l.Fragment}).String() }
 
 var (
 	//go:embed page.html
@@ -124,6 +146,8 @@ var (
 	pageScript string
 	//go:embed rescale.js
 	rescaleScript string
+	//go:embed save.js
+	saveScript string
 
 	pageTemplate = sync.OnceValue(func() *template.Template { return template.Must(template.New("").Parse(pageHTML)) })
 )

@@ -1,4 +1,4 @@
-// Lets a reader point at curves, hide them and save a figure.
+// Lets a reader read curves by pointer or keyboard, and hide them.
 const tip = document.getElementById("tip");
 const reach = 16; // how near the pointer must come to a curve, in the SVG's units
 
@@ -9,6 +9,8 @@ function distanceToSegment([x, y], [x0, y0], [x1, y1]) {
   return Math.hypot(x - x0 - along * dx, y - y0 - along * dy);
 }
 
+const readable = (panel, hidden) => panel.series.filter(s => !s.backdrop && !hidden.has(s.class));
+
 // nearest finds the line that passes closest to the pointer, and on it the closer end of that segment.
 function nearest(panel, hidden, pointer) {
   const [left, top, right, bottom] = panel.frame;
@@ -16,14 +18,14 @@ function nearest(panel, hidden, pointer) {
   const away = at => distanceToSegment(pointer, at, at) + (inside(at, 0.1) ? 0 : 1e9);
   let best = null,
     least = inside(pointer, 4) ? reach : -1;
-  for (const series of panel.series.filter(s => !s.backdrop && !hidden.has(s.class))) {
+  for (const series of readable(panel, hidden)) {
     for (const line of series.lines) {
       const spots = line.map(point => spot(panel, point));
       spots.forEach((from, i) => {
         const next = series.width ? Math.min(i + 1, line.length - 1) : i;
         const distance = distanceToSegment(pointer, from, spots[next]);
         const end = away(from) <= away(spots[next]) ? i : next;
-        if (distance <= least) [best, least] = [{ series, point: line[end], at: spots[end] }, distance];
+        if (distance <= least) [best, least] = [{ series, point: line[end] }, distance];
       });
     }
   }
@@ -35,61 +37,63 @@ function clearReading() {
   document.getElementById("ring")?.remove();
 }
 
-function read(panel, hidden, event) {
+// show rings a point, and writes its values beside a place on the screen.
+function show(panel, { series, point }, { x, y }, above) {
   clearReading();
-  const pointer = new DOMPoint(event.clientX, event.clientY).matrixTransform(panel.svg.getScreenCTM().inverse());
-  const found = nearest(panel, hidden, [pointer.x, pointer.y]);
-  if (!found) return;
-  const [x, y, ...remarks] = found.point.reading;
-  add(panel.svg, "circle", {
-    id: "ring",
-    cx: found.at[0],
-    cy: found.at[1],
-    r: 3,
-    fill: "none",
-    stroke: "#000",
-    "pointer-events": "none",
-  });
-  tip.textContent = [found.series.label, `${panel.x.label}: ${x}`, `${panel.y.label}: ${y}`, ...remarks]
+  const [cx, cy] = spot(panel, point),
+    [xValue, yValue, ...remarks] = point.reading;
+  add(panel.svg, "circle", { id: "ring", cx, cy, r: 3, fill: "none", stroke: "#000", "pointer-events": "none" });
+  tip.hidden = false;
+  tip.textContent = [series.label, `${panel.x.label}: ${xValue}`, `${panel.y.label}: ${yValue}`, ...remarks]
     .join("\n")
     .trim();
-  tip.hidden = false;
-  // A finger would cover what lies below it.
-  const top = event.pointerType === "touch" ? event.clientY - tip.offsetHeight - 24 : event.clientY + 14;
-  tip.style.left =
-    Math.max(4, Math.min(event.clientX + 14, document.documentElement.clientWidth - tip.offsetWidth - 4)) + "px";
+  const top = above ? y - tip.offsetHeight - 24 : y + 14;
+  tip.style.left = Math.max(4, Math.min(x + 14, document.documentElement.clientWidth - tip.offsetWidth - 4)) + "px";
   tip.style.top = Math.max(4, Math.min(top, innerHeight - tip.offsetHeight - 4)) + "px";
 }
 
-// snapshot puts a figure's pictures, as they now stand, into one SVG.
-function snapshot(figure) {
-  const area = figure.querySelector(".picture").getBoundingClientRect();
-  const whole = add(new DocumentFragment(), "svg", { width: area.width, height: area.height });
-  add(whole, "rect", { width: "100%", height: "100%", fill: "#fff" });
-  for (const part of figure.querySelectorAll("svg:not(svg svg, [aria-checked=false] svg)")) {
-    const { left, top, width, height } = part.getBoundingClientRect(),
-      copy = whole.appendChild(part.cloneNode(true));
-    for (const unseen of copy.querySelectorAll("[display=none], #ring")) unseen.remove();
-    for (const [key, value] of Object.entries({ x: left - area.left, y: top - area.top, width, height }))
-      copy.setAttribute(key, value);
-  }
-  return "data:image/svg+xml," + encodeURIComponent(new XMLSerializer().serializeToString(whole));
+function readAtPointer(panel, hidden, event) {
+  const place = new DOMPoint(event.clientX, event.clientY),
+    pointer = place.matrixTransform(panel.svg.getScreenCTM().inverse()),
+    found = nearest(panel, hidden, [pointer.x, pointer.y]);
+  if (found) show(panel, found, place, event.pointerType === "touch"); // a finger would cover what lies below it
+  else clearReading();
 }
 
-async function save(figure, format) {
-  let href = snapshot(figure);
-  if (format === "png") {
-    const image = new Image(),
-      sharpness = 3;
-    await new Promise(loaded => Object.assign(image, { onload: loaded, src: href }));
-    const canvas = Object.assign(document.createElement("canvas"), {
-      width: sharpness * image.width,
-      height: sharpness * image.height,
-    });
-    canvas.getContext("2d").drawImage(image, 0, 0, canvas.width, canvas.height);
-    href = canvas.toDataURL();
+// The keys that read a panel, each with how many curves and how many points it moves on.
+const moves = {
+  ArrowLeft: [0, -1],
+  ArrowRight: [0, 1],
+  Home: [0, -Infinity],
+  End: [0, Infinity],
+  ArrowUp: [-1, 0],
+  ArrowDown: [1, 0],
+};
+
+// readByKey moves the panel's cursor. The first key reads the end of the first curve.
+function readByKey(panel, hidden, event) {
+  if (event.key === "Escape") clearReading();
+  const [low, high] = panel.view.x,
+    pointsOf = series => series.lines.flat().filter(point => point.at[0] >= low && point.at[0] <= high),
+    curves = readable(panel, hidden).filter(series => pointsOf(series).length > 0);
+  if (!moves[event.key] || event.altKey || event.ctrlKey || event.metaKey || curves.length === 0) return;
+  event.preventDefault();
+
+  let [byCurves, byPoints] = moves[event.key];
+  if (!curves.includes(panel.cursor?.series)) {
+    panel.cursor = { series: curves[0], point: pointsOf(curves[0]).at(-1) };
+    [byCurves, byPoints] = [0, event.key === "Home" ? byPoints : 0];
   }
-  Object.assign(document.createElement("a"), { href, download: `${figure.id.replaceAll("/", "-")}.${format}` }).click();
+  const series = curves.at((curves.indexOf(panel.cursor.series) + byCurves) % curves.length),
+    points = pointsOf(series),
+    distances = points.map(point => Math.abs(point.at[0] - panel.cursor.point.at[0])),
+    from = points.includes(panel.cursor.point) ? points.indexOf(panel.cursor.point) : distances.indexOf(Math.min(...distances));
+  panel.cursor = { series, point: points[Math.max(0, Math.min(from + byPoints, points.length - 1))] };
+
+  const [x, y] = spot(panel, panel.cursor.point),
+    [, top, , bottom] = panel.frame,
+    place = new DOMPoint(x, Math.max(top, Math.min(y, bottom)));
+  show(panel, panel.cursor, place.matrixTransform(panel.svg.getScreenCTM()), false);
 }
 
 for (const figure of document.querySelectorAll("figure")) {
@@ -106,7 +110,11 @@ for (const figure of document.querySelectorAll("figure")) {
 
   figure.querySelectorAll(".panels > svg").forEach((svg, i) => {
     const panel = Object.assign(panels[i], { svg, view: { x: panels[i].x.ends, y: panels[i].y.ends } });
-    for (const type of ["pointermove", "pointerdown"]) svg.addEventListener(type, event => read(panel, hidden, event));
+    for (const type of ["pointermove", "pointerdown"])
+      svg.addEventListener(type, event => readAtPointer(panel, hidden, event));
+    svg.tabIndex = 0;
+    svg.setAttribute("aria-description", "The arrow keys read the curves.");
+    svg.addEventListener("keydown", event => readByKey(panel, hidden, event));
     svg.addEventListener("pointerleave", event => event.pointerType === "touch" || clearReading());
   });
   for (const key of keys) {
@@ -122,3 +130,4 @@ for (const figure of document.querySelectorAll("figure")) {
 }
 addEventListener("pointerdown", clearReading, { capture: true });
 addEventListener("scroll", clearReading);
+addEventListener("keydown", event => event.key === "Tab" && clearReading());

@@ -169,12 +169,18 @@ func Gallery(ctx context.Context, folders []Folder, outline plotting.Outline, di
 }
 
 func (f Folder) experiment(ctx context.Context, pool *parallel.Pool) (experiment plotting.Experiment, err error) {
+	text, err := os.ReadFile(filepath.Join(f.Dir, results.ConfigFile))
+	if err != nil {
+		return experiment, err
+	}
+	experiment.ConfigText = string(text)
 	if !results.IsSweep(f.Dir) {
 		experiment.Source, err = f.Source()
 		return experiment, err
 	}
 	overview, err := f.Overview(ctx, pool)
 	if err == nil {
+		experiment.Config = overview.Config
 		experiment.Sweep, err = overview.Exhibit(ctx, pool)
 	}
 	return experiment, err

@@ -79,14 +79,38 @@ func (o *Overview) report(ctx context.Context, opts plotting.Options, pool *para
 	}
 	origin := fmt.Sprintf("Gathered by richex %s. Each of the %d folders under cells/ says how it was made. "+
 		"A cell without a report gets one from richex plot . --cells.", machine.Version(), o.Len())
-	return chart.Page{Title: cmp.Or(o.Config.Title, "richex sweep"), Sections: []chart.Section{
-		{Heading: "Summary", Warning: o.warning(), Paragraphs: o.troubles, Tables: []chart.Table{o.linkedTable(opts, links)}},
+	page = chart.Page{Title: cmp.Or(o.Config.Title, "richex sweep"), Index: plotting.Index(o.Dir, opts.Home)}
+	page.Warning = plotting.Unmet(o.verdicts())
+	page.Sections = []chart.Section{
+		o.result(),
+		{Heading: "Figures", Notes: help, Figures: figures},
+		{Heading: "Summary", Tables: []chart.Table{o.linkedTable(opts, links)}},
 		{Heading: "Claims", Tables: o.scoresTables()},
-		{Heading: "Figures", Paragraphs: help, Figures: figures},
 		{Heading: "Config", Code: string(text)},
 		{Heading: "Every cell's curves", Links: links},
 		plotting.Reproduction(origin),
-	}}, err
+	}
+	return page, err
+}
+
+// result says what extrapolation did over all the settings.
+func (o *Overview) result() chart.Section {
+	var summaries []*results.Summary
+	pooled := true
+	for _, s := range o.settings {
+		summaries, pooled = append(summaries, s.summary), pooled && len(s.cells) > 1
+	}
+	section := plotting.Result(o.Config, pooled, summaries...)
+	section.Warning, section.Paragraphs = o.warning(), o.troubles
+	return section
+}
+
+// verdicts gives each claim's worst in any cell.
+func (o *Overview) verdicts() (verdicts []analysis.Verdict) {
+	for _, score := range o.Scores {
+		verdicts = append(verdicts, analysis.Verdict{Claim: score.Claim, Outcome: score.outcome()})
+	}
+	return verdicts
 }
 
 // linkedTable is the Table with links to each row's cells, and the best rows marked.
@@ -150,11 +174,9 @@ func (o *Overview) sketchbooks(title string) (books []results.File, err error) {
 // Exhibit is the sweep as one experiment on a page of several.
 func (o *Overview) Exhibit(ctx context.Context, pool *parallel.Pool) (*plotting.Sweep, error) {
 	own, usual, err := o.figures(ctx, plotting.Options{}, pool)
-	exhibit := &plotting.Sweep{Title: o.Config.Title, Warning: o.warning(), Own: own, Usual: usual, Claims: o.scoresTables()}
-	for _, score := range o.Scores {
-		exhibit.Verdicts = append(exhibit.Verdicts, analysis.Verdict{Claim: score.Claim, Outcome: score.outcome()})
-	}
-	return exhibit, err
+	return &plotting.Sweep{
+		Title: o.Config.Title, Warning: o.warning(), Own: own, Usual: usual, Verdicts: o.verdicts(), Claims: o.scoresTables(),
+	}, err
 }
 
 // scoresTables has one table, or none if there is no claim.
