@@ -58,7 +58,7 @@ func TestReportInABrowser(t *testing.T) {
 
 		b.open(w.path("results/steps/report.html"))
 		checkLayout(t, b)
-		checkOpening(t, b, "in 2 of 3 settings", "diverged")
+		checkOpening(t, b, "In 2 of 3 settings", "diverged")
 		b.screenshot("sweep")
 		checkSweep(t, b)
 	})

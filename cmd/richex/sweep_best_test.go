@@ -57,5 +57,5 @@ sweep: {seed: [1, 2], problem.l2: [1e-2, 100]}`
 	}
 	mentions(t, lowest[1], " 0.693") // log 2, the loss of chance
 	mentions(t, w.run(0, "gather", "out").stdout, "test loss", "0.693")
-	mentions(t, w.read("out/sweep.csv"), "optimum,test_loss\n", ",0.693")
+	mentions(t, w.read("out/sweep.csv"), "optimum,test_loss,", ",0.693")
 }

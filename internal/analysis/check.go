@@ -9,6 +9,7 @@ import (
 	"strconv"
 
 	"richex/internal/config"
+	"richex/internal/numeric/kernel"
 	"richex/internal/results"
 )
 
@@ -47,7 +48,7 @@ func Check(res *results.Results, claims []config.Claim) []Verdict {
 func judge(runs []*Run, claim config.Claim) Verdict {
 	v := Verdict{Claim: claim.Claim, Theory: claim.Theory, AtLeast: claim.AtLeast, AtMost: claim.AtMost, Outcome: Inconclusive}
 	value, bound, err := evaluate(runs, claim)
-	if err == nil && !finite(value) {
+	if err == nil && !kernel.Finite(value) {
 		err = errors.New("the ratio divides by 0")
 	}
 	if err != nil {

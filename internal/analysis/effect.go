@@ -18,6 +18,29 @@ type contest struct {
 	by             Quantity
 }
 
+// WithEffects is the summary of saved results. If they were saved before effects were judged, its curves get them now.
+func WithEffects(res *results.Results) *results.Summary {
+	summary := res.Summary
+	if !slices.ContainsFunc(summary.Curves, func(c results.Curve) bool { return extrapolated(c.Estimator) }) ||
+		slices.ContainsFunc(summary.Curves, func(c results.Curve) bool { return c.Effect != "" }) {
+		return &summary
+	}
+	judged := Summarise(res)
+	summary.Curves = slices.Clone(summary.Curves)
+	for i := range summary.Curves {
+		c := &summary.Curves[i]
+		j := slices.IndexFunc(judged, func(other results.Curve) bool {
+			return other.Run == c.Run && other.Estimator == c.Estimator && other.Order == c.Order && other.By == c.By
+		})
+		if j >= 0 {
+			c.Effect, c.Speedup, c.EqualCostGain = judged[j].Effect, judged[j].Speedup, judged[j].EqualCostGain
+		} else if c.Gain != nil { // in format 1, ridge was judged by its held-out loss
+			c.Effect = direction(*c.Gain)
+		}
+	}
+	return &summary
+}
+
 // judge sets the curve's Effect, and the Speedup or the EqualCostGain behind it. The curve already has its Gain.
 // The Effect stays empty if the two cannot be compared.
 func (t contest) judge(c *results.Curve) {

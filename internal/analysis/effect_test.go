@@ -49,7 +49,11 @@ func repeated(factors ...float64) made.Run {
 	return run
 }
 
-func summaryOf(runs ...made.Run) *results.Summary { return WithEffects(made.Make(runs...)) }
+func summaryOf(runs ...made.Run) *results.Summary {
+	res := made.Make(runs...)
+	res.Summary.Curves = Summarise(res)
+	return &res.Summary
+}
 
 func words(settings ...*results.Summary) (text string) {
 	for _, f := range Findings(settings...) {
@@ -109,7 +113,7 @@ func TestFindingsCountASweepsSettings(t *testing.T) {
 	for _, scale := range []float64{0.5, 0.1, 0.25, 8} {
 		settings = append(settings, summaryOf(orders(law(1, -1), law(scale, -1))))
 	}
-	for _, part := range []string{"harmed in others", "2.00 to 10 times lower in 3 of 4 settings", "8.00 times higher in 1 of 4"} {
+	for _, part := range []string{"harmed in others", "In 3 of 4 settings, Richardson of order 1", "2.00 to 10 times lower. In 1 of 4", "8.00 times higher"} {
 		if text := words(settings...); !strings.Contains(text, part) {
 			t.Errorf("%q is missing from: %s", part, text)
 		}
@@ -142,5 +146,15 @@ func TestCompareSeesEveryCheckpointButNotRounding(t *testing.T) {
 	shorter.Rows = shorter.Rows[:700]
 	if Compare(original, shorter).Largest <= 1 || Compare(shorter, original).Largest <= 1 {
 		t.Error("missing checkpoints go unseen")
+	}
+}
+
+func TestResultsSavedWithoutEffectsGetThem(t *testing.T) {
+	res := made.Make(everyK(orders(geometric(0.1), geometric(0.05))))
+	res.Summary.Curves = Summarise(res)
+	want := words(&res.Summary)
+	res.Summary.Curves[1].Effect, res.Summary.Curves[1].Speedup = "", nil
+	if got := words(WithEffects(res)); got != want || words(&res.Summary) == want {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }

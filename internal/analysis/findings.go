@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"richex/internal/analysis/tabulate"
 	"richex/internal/extrap"
@@ -115,12 +116,12 @@ func (t trial) wording() string {
 	}
 	switch {
 	case t.Status == results.Diverged && t.Effect == "":
-		return "diverged, and the plain estimate has no sound end either"
+		return "diverged, and the plain estimate failed too"
 	case t.Status == results.Diverged:
 		return "diverged, where the plain estimate did not"
 	case t.Status == results.Infeasible:
 		return "ended outside the feasible set"
-	case t.Effect == "":
+	case t.Effect == "" || t.Gain == nil && t.Speedup == nil:
 		return "has no end that can be compared with the plain estimate's"
 	case t.Effect == results.WithinNoise:
 		return "differed by no more than the noise"
@@ -175,7 +176,7 @@ func sentence(group, all []trial, swept bool) string {
 	}
 	if swept {
 		others := slices.DeleteFunc(slices.Clone(all), func(t trial) bool { return t.Estimator != first.Estimator || t.Order != first.Order })
-		text += fmt.Sprintf(" in %d of %d settings", len(group), len(others))
+		text = fmt.Sprintf("In %d of %d settings, %s", len(group), len(others), text)
 	}
 	return text + "."
 }
@@ -183,7 +184,8 @@ func sentence(group, all []trial, swept bool) string {
 // subject names the estimator of a group, with its orders.
 func subject(group []trial) string {
 	estimator := group[0].Estimator
-	name := strings.ToUpper(estimator[:1]) + estimator[1:]
+	initial, size := utf8.DecodeRuneInString(estimator)
+	name := strings.ToUpper(string(initial)) + estimator[size:]
 	var orders []string
 	for _, t := range group {
 		orders = append(orders, strconv.Itoa(t.Order))

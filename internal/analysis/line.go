@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/stat"
+
+	"richex/internal/numeric/kernel"
 )
 
 // A Line is points by increasing X.
@@ -50,11 +52,12 @@ func (s *Estimate) Line(x string, q Quantity, choice Choice) Line {
 		}
 		p := s.point(cell, x, q)
 		p.AtEdge = atEdge && !p.AtFloor
-		if line = append(line, p); p.Diverged {
+		line = append(line, p)
+		if p.Diverged {
 			break
 		}
 	}
-	line = slices.DeleteFunc(line, func(p Point) bool { return !finite(p.X) || !finite(p.Y) })
+	line = slices.DeleteFunc(line, func(p Point) bool { return !kernel.Finite(p.X) || !kernel.Finite(p.Y) })
 	if last := line.Last(); last != nil && x != Parameter && last.K < s.Run.LastK {
 		// A trajectory that is no longer finite leaves no row.
 		_, diverges := s.divergesAt(last.Parameter)
@@ -144,7 +147,7 @@ func (s *Estimate) best(cells [][]int32, q Quantity) []int32 {
 		p := s.point(cell, K, q)
 		fault, loss := 0, p.Y
 		switch {
-		case p.Diverged || !finite(p.Y):
+		case p.Diverged || !kernel.Finite(p.Y):
 			fault = 2
 		case p.Infeasible:
 			fault, loss = 1, math.Abs(p.Y)

@@ -3,6 +3,7 @@ package analysis
 import (
 	"math"
 
+	"richex/internal/numeric/kernel"
 	"richex/internal/results"
 )
 
@@ -78,7 +79,7 @@ func (s *Estimate) Band(p Point, q Quantity, band Band) (low, high float64) {
 	switch {
 	case !s.Run.Pools(q):
 		return band.Of(s.appendValues(nil, p, q))
-	case band == NoBand || !finite(p.Y):
+	case band == NoBand || !kernel.Finite(p.Y):
 		return math.NaN(), math.NaN()
 	}
 	return s.momentAt(p).interval(q)

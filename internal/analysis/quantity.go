@@ -4,6 +4,7 @@ package analysis
 import (
 	"math"
 
+	"richex/internal/numeric/kernel"
 	"richex/internal/problems/measure"
 	"richex/internal/results"
 )
@@ -85,14 +86,12 @@ func floors(res *results.Results) map[Quantity]float64 {
 	// Ridge's bias is a squared norm of differences that are good to about 14 digits of the signal.
 	signal := 0.0
 	for i := range res.Rows {
-		if bias := res.Rows[i].Bias; bias > signal && finite(bias) {
+		if bias := res.Rows[i].Bias; bias > signal && kernel.Finite(bias) {
 			signal = bias
 		}
 	}
 	return map[Quantity]float64{Gap: gap, Distance: distance, Bias: 1e-28 * signal}
 }
-
-func finite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }
 
 // near reports whether a and b are the same number, as a person would type it.
 func near(a, b float64) bool { return math.Abs(a-b) <= 1e-9*math.Abs(b) }

@@ -3,6 +3,8 @@ package analysis
 import (
 	"math"
 	"slices"
+
+	"richex/internal/numeric/kernel"
 )
 
 // A Spread describes one quantity over the repeats of a run.
@@ -17,7 +19,7 @@ func SpreadOf(values []float64) Spread {
 	s := Spread{Low: math.Inf(1), High: math.Inf(-1)}
 	for _, value := range values {
 		s.Mean += value / float64(len(values))
-		if finite(value) {
+		if kernel.Finite(value) {
 			s.Low, s.High = min(s.Low, value), max(s.High, value)
 		}
 	}

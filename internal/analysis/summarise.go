@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"richex/internal/numeric/kernel"
 	"richex/internal/results"
 )
 
@@ -34,15 +35,6 @@ func Summarise(res *results.Results) []results.Curve {
 		}
 	}
 	return curves
-}
-
-// WithEffects is the summary of saved results. If they were saved before effects were judged, its curves are made anew.
-func WithEffects(res *results.Results) *results.Summary {
-	summary := res.Summary
-	if !slices.ContainsFunc(summary.Curves, func(c results.Curve) bool { return c.Effect != "" }) {
-		summary.Curves = Summarise(res)
-	}
-	return &summary
 }
 
 // cost is the passes over the data where they are known.
@@ -101,7 +93,7 @@ func (s *Estimate) addFinals(c *results.Curve, end Point) {
 	}
 	standardErrors := map[string]float64{}
 	for _, q := range shown {
-		if standardError := s.standardError(end, q); finite(standardError) {
+		if standardError := s.standardError(end, q); kernel.Finite(standardError) {
 			standardErrors[string(q)] = standardError
 		}
 	}
@@ -175,7 +167,8 @@ func overtakes(line, plain Line) (cost *float64) {
 		if !ok || !p.Sound() || !tied && p.Y >= base.Y {
 			break
 		}
-		if held++; !tied {
+		held++
+		if !tied {
 			cost = results.Known(p.X)
 		}
 	}

@@ -130,6 +130,10 @@ func fourDigits(v float64) string { return tabulate.Significant(v, 4) }
 
 // notes explains the columns that need it.
 func notes(summary *results.Summary) (notes []string) {
+	cost := "passes over the data"
+	if summary.Data.Samples == 0 {
+		cost = "number of gradients"
+	}
 	for _, note := range []struct {
 		text    string
 		applies func(results.Curve) bool
@@ -150,7 +154,7 @@ func notes(summary *results.Summary) (notes []string) {
 			func(c results.Curve) bool { return c.Effect == results.WithinNoise }},
 		{results.HelpedAtEqualK + ": it costs more for each iteration, and at equal cost it is no lower.",
 			func(c results.Curve) bool { return c.Effect == results.HelpedAtEqualK }},
-		{"overtakes at: the passes over the data from which it stays ahead at equal cost.",
+		{"overtakes at: the " + cost + " from which it stays ahead at equal cost.",
 			func(c results.Curve) bool { return c.OvertakesAt != nil }},
 		{"ridge: lambda is chosen by the risk or the leave-one-out loss, and never by held-out rows.",
 			func(c results.Curve) bool { return c.By == string(Risk) || c.By == string(LeaveOneOut) }},

@@ -61,7 +61,8 @@ func (run Run) appendOrders(rows []results.Row, k, repeat int, parameter float64
 		if run.Over != "iterations" {
 			row.Gradients *= float64(order + 1)
 		}
-		if row.Gap = run.Gap(&row); !math.IsNaN(row.Gap) {
+		row.Gap = run.Gap(&row)
+		if !math.IsNaN(row.Gap) {
 			row.Objective = row.Gap
 			rows = append(rows, row)
 		}

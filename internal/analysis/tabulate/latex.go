@@ -98,7 +98,8 @@ func (t Table) pages(wrap float64) []rowRange {
 				height = max(height, math.Ceil(raggedness*width/wrap))
 			}
 		}
-		if used += height; used > linesPerPage && i > 0 {
+		used += height
+		if used > linesPerPage && i > 0 {
 			pages, used = append(pages, rowRange{from: i}), height
 		}
 		pages[len(pages)-1].to = i + 1

@@ -129,7 +129,8 @@ func (set glyphs) wrapped(width float64) string {
 	var out strings.Builder
 	word := 0.0
 	for i, g := range set {
-		if word += g.width; g.latex == " " {
+		word += g.width
+		if g.latex == " " {
 			word = 0
 		} else if word > width || set.startsPart(i) {
 			out.WriteString(`\allowbreak{}`)

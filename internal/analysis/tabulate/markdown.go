@@ -25,7 +25,8 @@ func (t Table) markdown() (lines []string) {
 		}
 	}
 	for i, row := range t.aligned(escape) {
-		if lines = append(lines, "| "+strings.Join(row, " | ")+" |"); i == 0 {
+		lines = append(lines, "| "+strings.Join(row, " | ")+" |")
+		if i == 0 {
 			lines = append(lines, rule)
 		}
 	}
