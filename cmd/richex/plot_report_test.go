@@ -143,7 +143,8 @@ func checkKeyboard(t *testing.T, b *browser) {
 	mentions(t, end, "iteration k: 1000\n")
 	b.screenshot("keyboard")
 	below := b.readByKeys("Down")
-	if mentions(t, below, "iteration k: 1000\n"); curveOf(below) == curveOf(end) {
+	mentions(t, below, "iteration k: 1000\n")
+	if curveOf(below) == curveOf(end) {
 		t.Error("Down stays on the curve:", below)
 	}
 	if before := b.readByKeys("Up", "Left"); before == end || curveOf(before) != curveOf(end) {
@@ -193,7 +194,8 @@ func checkSaving(t *testing.T, b *browser) {
 		return contents
 	}
 	svg := saved("svg")
-	if mentions(t, svg, "subgradient", "oracle"); xml.Unmarshal([]byte(svg), new(struct{})) != nil ||
+	mentions(t, svg, "subgradient", "oracle")
+	if xml.Unmarshal([]byte(svg), new(struct{})) != nil ||
 		strings.Contains(svg, "Richardson") {
 		t.Error("the SVG is not the figure as it was shown")
 	}

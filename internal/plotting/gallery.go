@@ -181,7 +181,8 @@ func listedSection(cases []showcase, name string) (chart.Section, error) {
 	var names []string
 	for _, c := range cases {
 		for _, e := range c.exhibits {
-			if names = append(names, e.Name); e.Name == name {
+			names = append(names, e.Name)
+			if e.Name == name {
 				return c.section(cmp.Or(chart.Plain(e.Title), e.Name), []*exhibit{e}, e.claims), nil
 			}
 		}

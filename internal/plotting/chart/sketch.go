@@ -8,6 +8,8 @@ import (
 	"html/template"
 	"math"
 	"sync"
+
+	"richex/internal/numeric/kernel"
 )
 
 // A Sketch is the bare curves of some figures, which a browser draws when they are asked for.
@@ -71,7 +73,7 @@ func sketchSeries(s Series, floor float64) sketchCurve {
 	stride := 1 + last/mostSketchPoints
 	for i := last % stride; i <= last; i += stride {
 		x, y := math.Log10(s.X[i]), math.Log10(s.Y[i])
-		if !math.IsNaN(x+y) && !math.IsInf(x+y, 0) {
+		if kernel.Finite(x + y) {
 			c.Points = append(c.Points, int(math.Round(100*x)), int(math.Round(100*y)))
 		}
 	}
