@@ -36,20 +36,14 @@ func readSummary(files fs.FS, dir string) (*Summary, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s holds no results: %w", dir, err)
 	}
-	var version struct{ Format int }
-	if err := json.Unmarshal(text, &version); err != nil {
-		return nil, damaged(dir, SummaryFile, err)
-	}
-	if version.Format > Format {
-		return nil, fmt.Errorf(
-			"%s is in results format %d, newer than the format %d that this richex reads: upgrade richex",
-			dir,
-			version.Format,
-			Format,
-		)
-	}
+	// A newer format may give a field another type. Unmarshal then fills in the other fields, and returns an error.
 	var summary Summary
-	if err := json.Unmarshal(text, &summary); err != nil {
+	err = json.Unmarshal(text, &summary)
+	if summary.Format > Format {
+		return nil, fmt.Errorf("%s is in results format %d, newer than the format %d that this richex reads: upgrade richex",
+			dir, summary.Format, Format)
+	}
+	if err != nil {
 		return nil, damaged(dir, SummaryFile, err)
 	}
 	if summary.Format < 1 || summary.Dimension() < 1 {

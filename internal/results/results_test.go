@@ -102,9 +102,11 @@ func TestEveryCutIsNoticed(t *testing.T) {
 }
 
 func TestANewerFormatIsRefused(t *testing.T) {
-	_, err := read(fstest.MapFS{SummaryFile: {Data: []byte(`{"format": 3, "data": "changed"}`)}}, "dir")
-	if err == nil || !strings.Contains(err.Error(), "upgrade richex") {
-		t.Error(err)
+	for _, text := range []string{`{"format": 3, "data": "changed"}`, `{"runs": [{"name": 1}], "data": [], "format": 3}`} {
+		_, err := read(fstest.MapFS{SummaryFile: {Data: []byte(text)}}, "dir")
+		if err == nil || !strings.Contains(err.Error(), "upgrade richex") {
+			t.Error(text, err)
+		}
 	}
 }
 
