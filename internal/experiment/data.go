@@ -22,7 +22,7 @@ type preparedData struct {
 }
 
 func loadData(ctx context.Context, pool *parallel.Pool, cache *Cache, cfg *config.Config, repeat int) (preparedData, error) {
-	opts := dataset.Options{SignWords: true, Repeat: repeat}
+	opts := dataset.Options{OwnProblem: true, Repeat: repeat}
 	if loss := problems.LossNamed(cfg.Problem.Loss); loss != nil {
 		opts = dataset.Options{
 			Classify: loss.Classifies(), Multiclass: problems.IsMulticlass(loss), Repeat: repeat, DropEmpty: ignoresEmptyColumns(cfg),

@@ -75,6 +75,7 @@ func (d *driver) describeProblem() results.Summary {
 	}
 	if in.linear == nil {
 		summary.Problem.Dimension, summary.Optimum.NoValue = in.problem.Dim(), !cfg.Problem.HasObjective()
+		summary.Solution.Intercept = in.weighsColumns() && in.data.Units.Ones
 		if in.optimum.Unique {
 			summary.StartDistance = results.Known(kernel.Distance(in.problem.Start(), in.optimum.X))
 		}
@@ -99,9 +100,14 @@ func (in *instance) reported(x []float64) []float64 {
 	return in.data.Raw(x)
 }
 
-// coordinateNames are those of the data's features, or nil. An own problem takes them only if it has as many coordinates.
+// weighsColumns reports whether x has a weight for each column of the data. An own problem's x is taken to, if it is as long.
+func (in *instance) weighsColumns() bool {
+	return in.linear != nil || in.data.Dataset != nil && in.data.Width() == in.problem.Dim()
+}
+
+// coordinateNames are those of the data's features, or nil.
 func (in *instance) coordinateNames() []string {
-	if in.data.Dataset == nil || in.linear == nil && len(in.data.Features) != in.problem.Dim() {
+	if !in.weighsColumns() {
 		return nil
 	}
 	return in.data.Features

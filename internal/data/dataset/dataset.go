@@ -21,7 +21,7 @@ type Dataset struct {
 	Classes  []string        // the sorted labels, for a multiclass loss; else nil
 	Features []string        // of the unscaled columns, so without the column of ones; nil stands for x1, x2, …
 	Test     *Dataset        // held-out rows, or nil; only its A and B are set
-	Truth    *Truth          // of synthetic regression data, or nil
+	Truth    *Truth          // of synthetic data for a built-in regression loss, or nil
 	Schema   *Schema         // how a file's columns became the features; nil for synthetic data
 	Units    Units           // how scaling changed the rows
 	Used     *matrix.Columns // those that A has, if empty ones were left out; else nil
@@ -41,12 +41,17 @@ type Truth struct {
 type Options struct {
 	Classify   bool
 	Multiclass bool // with Classify: keep the classes apart
-	SignWords  bool // without Classify: a target of two labels that are words becomes ±1, and numbers stay
+	// OwnProblem says that the user's formulas read the target, so its numbers stay as the file has them.
+	// It becomes ±1 only if its labels are words, or data.positive names one.
+	OwnProblem bool
 	DropEmpty  bool // empty columns may be left out
 	Seed       int64
 	Repeat     int // each gives a fresh synthetic draw
 	Pool       *parallel.Pool
 }
+
+// regresses reports whether the target is for a built-in regression loss, which depends only on the residual a·x − b.
+func (o Options) regresses() bool { return !o.Classify && !o.OwnProblem }
 
 // Load reads or generates the data, holds out rows, scales, and adds the bias column.
 func Load(ctx context.Context, spec config.Data, opts Options) (*Dataset, error) {
@@ -54,8 +59,11 @@ func Load(ctx context.Context, spec config.Data, opts Options) (*Dataset, error)
 	if spec.Synthetic != nil {
 		source = generate
 	}
+	if opts.OwnProblem && spec.Positive != "" {
+		opts.Classify = true
+	}
 	d, err := source(ctx, spec, opts)
-	if err != nil && opts.SignWords {
+	if err != nil && opts.OwnProblem && !opts.Classify {
 		if survey, _ := Inspect(ctx, spec, opts.Pool); survey.Words { // if it fails too, the first error stands
 			opts.Classify = true
 			d, err = source(ctx, spec, opts)

@@ -36,7 +36,13 @@ func (d *Dataset) prepare(ctx context.Context, spec config.Data, opts Options) e
 	}
 	switch spec.Scale {
 	case "standard":
-		err = d.standardise(ctx, opts)
+		err = d.standardise(ctx, opts.Pool)
+		if opts.regresses() {
+			d.centreTarget()
+		}
+		if opts.OwnProblem && !spec.BiasColumn {
+			d.Notes.Addf("Scaling centred the columns of A, and not b; data.bias_column adds a column for a constant term.")
+		}
 	case "max-abs":
 		d.scaleToUnit()
 	}

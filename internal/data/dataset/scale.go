@@ -10,16 +10,16 @@ import (
 
 	"richex/internal/data/table"
 	"richex/internal/numeric/matrix"
+	"richex/internal/system/parallel"
 )
 
 // standardise gives each column mean 0 and population variance 1 over the training rows,
-// or makes it 0 if it is constant there but for rounding, and centres a regression target.
-func (d *Dataset) standardise(ctx context.Context, opts Options) error {
+// or makes it 0 if it is constant there but for rounding.
+func (d *Dataset) standardise(ctx context.Context, pool *parallel.Pool) error {
 	m := columnMoments(d.A.(*matrix.Dense))
-	level := columnMoments(&matrix.Dense{Rows: len(d.B), Cols: 1, Data: d.B})
 	for _, part := range d.parts() {
 		a := part.A.(*matrix.Dense)
-		err := opts.Pool.Blocks(ctx, a.Rows, a.Cols, func(from, to int) error {
+		err := pool.Blocks(ctx, a.Rows, a.Cols, func(from, to int) error {
 			for i := from; i < to; i++ {
 				_, row := a.Row(i)
 				for j, v := range row {
@@ -31,15 +31,9 @@ func (d *Dataset) standardise(ctx context.Context, opts Options) error {
 		if err != nil {
 			return err
 		}
-		if !opts.Classify {
-			floats.AddConst(-level.mean[0]/level.unit[0], part.B)
-		}
 	}
 	d.Units.Shift = floats.DivTo(make([]float64, len(m.mean)), m.mean, m.unit)
 	d.Units.Factor = floats.MulTo(make([]float64, len(m.mean)), m.inverse, m.unit)
-	if !opts.Classify {
-		d.Units.TargetShift = level.mean[0] / level.unit[0]
-	}
 	if d.Truth != nil {
 		for j, inverse := range m.inverse {
 			if inverse != 0 {
@@ -51,6 +45,17 @@ func (d *Dataset) standardise(ctx context.Context, opts Options) error {
 		d.Notes.Addf("Scaling turned %s into zeros.", table.Count(constant, "constant column"))
 	}
 	return nil
+}
+
+// centreTarget subtracts the training rows' mean from the target. Units.Raw puts it back into the intercept.
+func (d *Dataset) centreTarget() {
+	level := columnMoments(&matrix.Dense{Rows: len(d.B), Cols: 1, Data: d.B})
+	d.Units.TargetShift = level.mean[0] / level.unit[0]
+	for _, part := range d.parts() {
+		floats.AddConst(-d.Units.TargetShift, part.B)
+	}
+	d.Notes.Addf("For a built-in loss, scaling subtracts the target's mean, %.6g; the intercept in solution.csv adds it back.",
+		d.Units.TargetShift)
 }
 
 // moments describe each column after multiplying it by unit, a power of two that keeps its squares in range.

@@ -37,7 +37,7 @@ func generate(ctx context.Context, spec config.Data, opts Options) (*Dataset, er
 	a, b := matrix.NewDense(s.Samples, s.Features), make([]float64, s.Samples)
 	d := &Dataset{A: a, B: b}
 	d.Notes.Addf("Generated %s and %s.", table.Count(a.Rows, "row"), table.Count(a.Cols, "feature"))
-	if !opts.Classify {
+	if opts.regresses() {
 		d.Truth = &Truth{W: w, Noise: s.Noise}
 	}
 	var classWeights [][]float64

@@ -31,9 +31,9 @@ func TestReadArrayHasNumPysShapes(t *testing.T) {
 	}
 }
 
-func TestSignWordsLeavesNumbersAsTheyAre(t *testing.T) {
+func TestAnOwnProblemKeepsNumbersAndSignsWords(t *testing.T) {
 	for content, want := range map[string]string{"x,y\n1,0\n2,1\n": "[0 1]", "x,y\n1,no\n2,yes\n": "[-1 1]"} {
-		if d := load(t, config.Data{File: save(t, content)}, Options{SignWords: true}); fmt.Sprint(d.B) != want {
+		if d := load(t, config.Data{File: save(t, content)}, Options{OwnProblem: true}); fmt.Sprint(d.B) != want {
 			t.Errorf("%q gives %v, want %s", content, d.B, want)
 		}
 	}
