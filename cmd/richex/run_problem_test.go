@@ -97,15 +97,6 @@ func TestTheSearchKeepsToTheSet(t *testing.T) {
 	}
 }
 
-func TestASumOverABatchIsNoted(t *testing.T) {
-	for objective, noted := range map[string]bool{"sum((A@x - b)^2)/n": true, "mean((A@x - b)^2) + x@x/n": false} {
-		out, _ := runConfig(t, someRows+"problem: {objective: "+objective+"}\niterations: 1\nruns: [{method: sgd, step: 0.01}]")
-		if strings.Contains(out.stderr, "with mean") != noted {
-			t.Errorf("%s: %s", objective, out.stderr)
-		}
-	}
-}
-
 func TestTheSearchLeavesASaddleAndClaimsNoPointAmongMany(t *testing.T) {
 	_, res := runConfig(t, `problem: {objective: "(x[0]*x[1] - 1)^2 - 3", start: [0, 0]}`+"\niterations: 2\nruns: [{method: gradient, step: 0.1}]")
 	if o := res.Summary.Optimum; math.Abs(o.Value+3) > 1e-14 || o.Unique || !math.IsNaN(res.Rows[0].Distance) {

@@ -87,10 +87,10 @@ func Load(ctx context.Context, cfg *config.Config, pool *parallel.Pool, cache *C
 	if e.plan, err = e.makePlan(env); err != nil {
 		return nil, err
 	}
-	if own, ok := first.problem.(*problems.Own); ok {
-		e.noteUnderweightBatches(own)
+	if err := e.plan.fits(); err != nil {
+		return e, err
 	}
-	return e, e.plan.fits()
+	return e, e.checkBatches()
 }
 
 func (e *Experiment) addTask(env *algos.Env, run *config.Run) (err error) {
@@ -110,14 +110,16 @@ func (e *Experiment) addTask(env *algos.Env, run *config.Run) (err error) {
 	return nil
 }
 
-// noteUnderweightBatches warns of each run that samples the rows of an objective which sums over them.
-func (e *Experiment) noteUnderweightBatches(own *problems.Own) {
-	for _, run := range e.config.Runs {
-		if run.Batch > 0 && own.SumsOverRows() {
-			e.notes = append(e.notes, fmt.Sprintf("The objective grows with its number of rows, so the batches of run %q "+
-				"weigh the data less than it does. Average over the rows with mean, and not with sum.", run.Name))
-		}
+// checkBatches refuses a run that draws rows for an objective which is not a mean over them.
+func (e *Experiment) checkBatches() error {
+	own, isOwn := e.first.problem.(*problems.Own)
+	i := slices.IndexFunc(e.config.Runs, func(run config.Run) bool { return run.Batch > 0 })
+	if !isOwn || i < 0 || own.IsMeanOverRows() {
+		return nil
 	}
+	return e.config.Refuse("problem", &config.Flaw{Key: "objective", Text: fmt.Sprintf(
+		"is not a mean over the rows, so run %q, which draws batches of them, would minimise another function; "+
+			"write mean(…) of one term for each row, in place of sum(…)/n, or n*mean(…) in place of sum(…)", e.config.Runs[i].Name)})
 }
 
 // Plan says what running would take.

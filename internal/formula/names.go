@@ -114,6 +114,8 @@ func checkCall(e *expression, given Names, allowed privilege) *Error {
 	switch {
 	case e.text == "len":
 		return e.fault("there is no function len; the data has n rows and d columns, and another length can be one of params")
+	case insteadOfKeyword[e.text] != "": // as in not(c), which parses as a call
+		return keywordFault(e.place, e.text)
 	case !known:
 		return e.fault("there is no function %s; %s", e.text, typo.Advice(e.text, slices.Sorted(maps.Keys(functions))))
 	case f.needs&^allowed != 0:

@@ -89,7 +89,7 @@ func parse(part, text string, hasValue bool) (*Script, *Error) {
 		p := &parser{script: s, tokens: tokens}
 		s.statements = append(s.statements, p.statement(hasValue && i == len(statements)-1))
 		if p.fault != nil {
-			return nil, p.fault
+			return nil, blameKeyword(p.fault, tokens)
 		}
 	}
 	if hasValue && len(statements) == 0 {

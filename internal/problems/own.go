@@ -204,24 +204,6 @@ func (p *Own) Smooth(pool *parallel.Pool) func(g, x []float64) float64 {
 	}
 }
 
-// SumsOverRows reports whether the objective changes when a row is drawn twice. Its batches are then not the
-// unbiased estimates that a mean gives.
-func (p *Own) SumsOverRows() bool {
-	const tolerance = 1e-9 // far above rounding, and far below the doubling that a sum gives
-	var gradients [2][]float64
-	for i := range gradients {
-		program, fault := p.compile(formula.Request{Gradient: true, Width: 1, Batch: i + 1})
-		if fault != nil {
-			return false
-		}
-		f := program.NewFunction()
-		clear(f.Rows())
-		gradients[i] = make([]float64, p.Dim())
-		f.Call(nil, gradients[i], p.start)
-	}
-	return kernel.Distance(gradients[0], gradients[1]) > tolerance*kernel.Norm(gradients[0])
-}
-
 // Work is about how many numbers one gradient reads.
 func (p *Own) Work() float64 {
 	held, working, _ := p.OracleBytes(OracleOptions{Width: 1}) // check has compiled it
