@@ -20,6 +20,7 @@ type Operator struct {
 	a       Matrix
 	ellpack *ellpackPair // for single vectors, if a is sparse and the copies are affordable
 	scratch sync.Pool
+	blocks  sync.Pool // of room for a Block
 	copies  sync.Pool // of a Stack's vectors, as panels
 	picks   sync.Pool // of blocks of listed rows
 	norms   func() []float64
@@ -53,32 +54,38 @@ func (op *Operator) MulTransposed(pool *parallel.Pool, g, u []float64) {
 
 // pass cuts the rows into parts, and adds up their shares of g.
 func (s Stack) pass(pool *parallel.Pool, width int, g, x []float64, visit func(Block)) {
-	parts, stride := s.parts(width, g != nil), s.blockSpace()+kernel.Padded(len(g))
-	space := borrow(&s.op.scratch, parts*stride)
-	defer s.op.scratch.Put(space)
+	parts := s.parts(width, g != nil)
 	if parts == 1 { // a small product allocates nothing, not even a task
-		s.passPart(0, 1, *space, width, g, x, visit)
+		s.passPart(0, 1, width, g, x, visit)
 		return
 	}
-	pool.Do(parts, func(part int) { s.passPart(part, parts, (*space)[part*stride:], width, g, x, visit) })
+	const gap = 512 // between two shares: a page, so that one worker's prefetches stay out of another's share
+	stride := kernel.Padded(len(g)) + gap
+	shares := borrow(&s.op.scratch, (parts-1)*stride)
+	defer s.op.scratch.Put(shares)
+	pool.Do(parts, func(part int) {
+		sum := g
+		if part > 0 && g != nil {
+			sum = (*shares)[(part-1)*stride:][:len(g)]
+		}
+		s.passPart(part, parts, width, sum, x, visit)
+	})
 	const span = 8192
 	pool.Do((len(g)+span-1)/span, func(i int) {
-		others := (*space)[stride+s.blockSpace()+i*span:]
-		kernel.AddRows(g[i*span:min((i+1)*span, len(g))], others, stride, ones[:parts-1])
+		kernel.AddRows(g[i*span:min((i+1)*span, len(g))], (*shares)[i*span:], stride, ones[:parts-1])
 	})
 }
 
 // blockSpace is the room for a Block's Scratch and U, with a spare member.
 func (s Stack) blockSpace() int { return (2 + s.count) * maxBlock }
 
-// passPart is pass on one part of the rows. The first part sums into g, and the others into their own space.
-func (s Stack) passPart(part, parts int, space []float64, width int, g, x []float64, visit func(Block)) {
+// passPart is pass on one part of the rows. It sets g to that part's share.
+func (s Stack) passPart(part, parts, width int, g, x []float64, visit func(Block)) {
+	room := borrow(&s.op.blocks, s.blockSpace())
+	defer s.op.blocks.Put(room)
 	rows, _ := s.size()
-	blockRows, sum := s.blockRows(width), g
-	if part > 0 && g != nil {
-		sum = space[s.blockSpace():][:len(g)]
-	}
-	clear(sum)
+	blockRows, space := s.blockRows(width), *room
+	clear(g)
 	var picked Matrix
 	if s.only != nil {
 		picked, _ = s.op.picks.Get().(Matrix)
@@ -87,7 +94,7 @@ func (s Stack) passPart(part, parts int, space []float64, width int, g, x []floa
 	first, end := part*rows/parts, (part+1)*rows/parts
 	if s.inStrands {
 		gap := (end - first) / strands
-		s.passStrands(Block{part, first, blockRows, space[maxBlock:], space[:maxBlock], gap}, sum, x, visit)
+		s.passStrands(Block{part, first, blockRows, space[maxBlock:], space[:maxBlock], gap}, g, x, visit)
 		first += gap * strands
 	}
 	for ; first < end; first += blockRows {
@@ -107,9 +114,9 @@ func (s Stack) passPart(part, parts int, space []float64, width int, g, x []floa
 		}
 		visit(Block{part, first, size, u, scratch, 0})
 		if g != nil && s.count == 1 {
-			a.addTransposed(sum, at, u, width)
+			a.addTransposed(g, at, u, width)
 		} else if g != nil {
-			s.addTransposed(sum, Block{part, first, size, u, scratch, 0}, width)
+			s.addTransposed(g, Block{part, first, size, u, scratch, 0}, width)
 		}
 	}
 }
