@@ -110,7 +110,7 @@ func (cat Catalogue) loss(name string) Loss {
 	return Loss{}
 }
 
-// smooth reports whether a problem has no kinks in its loss. An objective of one's own is taken as it is.
+// smooth reports whether a problem has no kinks in its loss. An objective of one's own counts as smooth.
 func (cat Catalogue) smooth(p Problem) bool { return p.IsOwn() || cat.loss(p.Loss).Smooth }
 
 func (m Method) reads(key string) bool { return slices.Contains(m.Keys, key) }

@@ -5,7 +5,7 @@ import "cmp"
 // continuedMethod is the one method that can lower λ as it goes.
 const continuedMethod = "accelerated"
 
-// completeContinuation checks a run with `lambda: auto`. It needs no tuning, so it refuses the keys that would tune it.
+// completeContinuation checks a run with `lambda: auto`. Such a run sets its own λ and step, so the keys for them are refused.
 func (r *reader) completeContinuation(run *Run, path string) {
 	if run.Method != continuedMethod {
 		r.refuse(path+".lambda", "auto is for `method: %s`; give this run a number, a list or a grid", continuedMethod)

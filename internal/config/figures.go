@@ -65,7 +65,7 @@ type YAxis struct {
 	To    *float64 `yaml:"to,omitempty" doc:"The upper end. Default: as the curves need."`
 }
 
-// XAxis is a YAxis but for its tags.
+// XAxis has the fields of YAxis, with other tags.
 type XAxis struct {
 	Of    string   `yaml:"of,omitempty" is:"short" oneof:"k gradients seconds parameter lambda step" doc:"Default: k, or parameter for ridge. lambda and step mean parameter."`
 	Label string   `yaml:"label,omitempty" doc:"Default: what it is of."`

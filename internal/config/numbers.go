@@ -20,7 +20,7 @@ var (
 	)
 )
 
-// parseNumber reads a decimal, a power such as 2^-10, or a quotient of two of those. Leading zeros mean nothing.
+// parseNumber reads a decimal, a power such as 2^-10, or a quotient of two of those. A leading zero does not make it octal.
 func parseNumber(text string) (float64, error) {
 	top, bottom, divided := strings.Cut(spelling.Replace(text), "/")
 	x := parsePower(top)

@@ -21,8 +21,8 @@ type journal struct {
 	History string   `json:",omitempty"` // the folder that takes Archive
 	Archive []string `json:",omitempty"` // to be copied there, and then removed
 	Copies  string   `json:",omitempty"` // the folder with copies of Remove, which is of no use unless the journal is recorded
-	Remove  []string // summary.json is first to go …
-	Arrive  []string // … and last to arrive, so that no reader sees it beside files of other results
+	Remove  []string // summary.json is removed first …
+	Arrive  []string // … and put in place last, so that no reader sees it beside files of other results
 }
 
 // Add writes files beside those in the folder. It replaces only files that are as richex wrote them;

@@ -42,7 +42,7 @@ func (realDisk) Write(path string, contents io.Reader) error {
 	})
 }
 
-// missing reports whether the folder is known to have nothing of that name. A failure to look is no such knowledge.
+// missing reports whether the folder is known to have nothing of that name. It is false if the lookup fails for another reason.
 func (f *Folder) missing(name string) bool {
 	_, err := f.disk.Lstat(f.path(name))
 	return errors.Is(err, fs.ErrNotExist)

@@ -35,7 +35,7 @@ func (f *Folder) parseManifest(text []byte) manifest {
 		maps.DeleteFunc(written, func(name, _ string) bool { return !isPlainName(name) })
 		return written
 	}
-	// Results copied without hidden files are still results.
+	// A copy of results may lack the hidden manifest. Its files still count as richex's.
 	written = manifest{}
 	if IsSweep(f.dir) {
 		written[ConfigFile], written[SweepFile] = "", ""

@@ -104,9 +104,6 @@ type Problem struct {
 	Radius    float64 `json:"radius,omitempty"`
 }
 
-// HasObjective reports whether there are gaps. A problem that has only a solution has only distances.
-func (p Problem) HasObjective() bool { return p.Loss != "" || p.Objective != "" }
-
 // Optimum is f* and how well it is known.
 type Optimum struct {
 	Value         float64 `json:"value"`

@@ -53,13 +53,13 @@ func (g *grid) settleLog(t *table.Table, r Request) error {
 	cells := g.replaceWords(t)
 	for g.rows > 1 && !slices.ContainsFunc(g.row(g.rows-1), func(v float64) bool { return !math.IsNaN(v) }) &&
 		len(r.At) < g.rows {
-		g.rows-- // empty rows at the end hold no place
+		g.rows-- // empty rows at the end are not missing terms
 	}
 	width := g.heading.Width
 	if err := g.assignRoles(r); err != nil {
 		return err
 	}
-	if g.heading.Width < width { // the single row stood up
+	if g.heading.Width < width { // the single row has become a column
 		for _, c := range cells {
 			if c.fault != nil {
 				return c.fault

@@ -99,7 +99,7 @@ func (e entry) tensor(data *io.SectionReader) (tensor, error) {
 	if !ok {
 		return tensor{}, nil
 	}
-	size := 1.0 // a float cannot wrap round
+	size := 1.0 // a float, so that a damaged header cannot overflow it
 	for _, n := range e.Shape {
 		size *= float64(n)
 	}

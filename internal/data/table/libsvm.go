@@ -70,7 +70,7 @@ func readLIBSVM(ctx context.Context, r *request) error {
 	parser := libsvmParser{r, (r.use == AsLabel || r.use == AsClass) && labelsAreWords(r.source.head)}
 	t, a := r.table, &matrix.Sparse{Starts: []int{0}}
 	t.Matrix = a
-	return Scan(ctx, r.source.File, r.pool, parser.parse, func(p *sparseRows, b Budget) error {
+	return scan(ctx, r.source.File, r.pool, parser.parse, func(p *sparseRows, b Budget) error {
 		a.Rows += len(p.ends)
 		a.Cols = max(a.Cols, p.width)
 		r.mayHaveGaps = r.mayHaveGaps || p.gaps
@@ -85,12 +85,12 @@ func readLIBSVM(ctx context.Context, r *request) error {
 			p.target[i] = t.Labels.add(word, false)
 		}
 		if matrix.DenseIsSmaller(a.Rows, a.Cols, entries) { // leave room to spread the values in place
-			a.Values = Reserve(b, a.Values, a.Rows*a.Cols)
+			a.Values = reserve(b, a.Values, a.Rows*a.Cols)
 		}
-		a.Starts = Append(b, a.Starts, p.ends)
-		a.Columns = Append(b, a.Columns, p.columns)
-		a.Values = Append(b, a.Values, p.values)
-		t.Target = Append(b, t.Target, p.target)
+		a.Starts = appendReserving(b, a.Starts, p.ends)
+		a.Columns = appendReserving(b, a.Columns, p.columns)
+		a.Values = appendReserving(b, a.Values, p.values)
+		t.Target = appendReserving(b, t.Target, p.target)
 		return nil
 	})
 }

@@ -91,7 +91,7 @@ func (l layout) read(ctx context.Context, r *request) error {
 	t, a := r.table, &matrix.Dense{Cols: r.width}
 	t.Matrix = a
 	remarks := map[remark][]int{}
-	err = Scan(ctx, l.file, r.pool, p.parse, func(part *part, b Budget) error {
+	err = scan(ctx, l.file, r.pool, p.parse, func(part *part, b Budget) error {
 		if err := p.keepWords(part); err != nil {
 			return err
 		}
@@ -102,8 +102,8 @@ func (l layout) read(ctx context.Context, r *request) error {
 		if err := b.Fits(bytes); err != nil {
 			return err
 		}
-		a.Data, t.Target = Append(b, a.Data, part.data), Append(b, t.Target, part.target)
-		t.lines = Append(b, t.lines, part.lines)
+		a.Data, t.Target = appendReserving(b, a.Data, part.data), appendReserving(b, t.Target, part.target)
+		t.lines = appendReserving(b, t.lines, part.lines)
 		a.Rows += part.rows
 		for r, lines := range part.remarks {
 			remarks[r] = append(remarks[r], lines...)

@@ -12,10 +12,10 @@ import (
 // batchBytes is the text parsed between two looks at the context.
 const batchBytes = 2 << 20
 
-// Scan parses the rest of f on all workers. parse turns a piece into a part, which it may find
+// scan parses the rest of f on all workers. parse turns a piece into a part, which it may find
 // used before. keep is then given each part in the file's order, one at a time.
 // The error returned is that of the earliest piece, for any number of workers.
-func Scan[Part any](
+func scan[Part any](
 	ctx context.Context, f *File, pool *parallel.Pool, parse func(*Part, Piece) error, keep func(*Part, Budget) error,
 ) error {
 	// One batch is read while the one before is parsed and the one before that is kept.
@@ -102,9 +102,9 @@ func (b Budget) Fits(bytes int) error {
 	return machine.Fits("it", 2*float64(bytes)) // growing takes a copy
 }
 
-// Reserve returns s with room for n elements. If that takes a large copy, it makes room for
+// reserve returns s with room for n elements. If that takes a large copy, it makes room for
 // the rest of the file too, so as to be the last. Pages that stay unused cost no memory.
-func Reserve[T any](b Budget, s []T, n int) []T {
+func reserve[T any](b Budget, s []T, n int) []T {
 	if n <= cap(s) {
 		return s
 	}
@@ -122,7 +122,7 @@ func Reserve[T any](b Budget, s []T, n int) []T {
 	return append(pages.Make[T](0, int(room)), s...)
 }
 
-// Append is append, with the growth of Reserve.
-func Append[T any](b Budget, s, more []T) []T {
-	return append(Reserve(b, s, len(s)+len(more)), more...)
+// appendReserving is append, with the growth of reserve.
+func appendReserving[T any](b Budget, s, more []T) []T {
+	return append(reserve(b, s, len(s)+len(more)), more...)
 }

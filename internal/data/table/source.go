@@ -4,7 +4,7 @@
 // Only delimited text needs guesses, and the files named delimited*.go hold them all.
 //
 // Text is read in three stages. A File (file.go) unpacks and decodes it, and cuts it into pieces of whole lines (lines.go).
-// Scan (scan.go) has the pieces parsed side by side (rows.go, libsvm.go), and joins their rows in the file's order.
+// scan (scan.go) has the pieces parsed side by side (rows.go, libsvm.go), and joins their rows in the file's order.
 // A converter (convert.go) takes each cell that is not a plain number. ARFF and JSON Lines are first rewritten as CSV.
 //
 // A column has three indices. Its place counts all the cells of a row. Its position, often i, counts the columns

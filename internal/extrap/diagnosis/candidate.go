@@ -52,7 +52,7 @@ func (s *series) try(m method, order int, windows []*window, slowest float64) *c
 	drift := max(h.remainingDrift(c.noise, slowest), min(c.residue, 1)*jump)
 	drift *= fullTests / float64(min(tests, fullTests)) // fewer tests pass more often by chance
 	e := safety * max(drift, c.noise)
-	// Lower orders are a weaker test, and count only if they bear the estimate out well.
+	// Lower orders are a weaker test, so with them the estimate must gain at least usefulGain.
 	if !math.IsNaN(e) && (!h.lowerOrders || usefulGain*e < jump) {
 		c.error = e
 	}
@@ -74,7 +74,7 @@ func (c *candidate) truncation() float64 {
 	if c.noise == 0 || n < 2 && c.above <= 0 {
 		return math.Inf(1)
 	}
-	if n < 2 { // the move from the last term says nothing
+	if n < 2 { // the only move is that from the last term, which measures the term's error and not the estimate's
 		return max(c.above, c.noise/safety)
 	}
 	rate := func(i int) float64 { return clamp(c.moves[i]/c.moves[max(i-1, 0)], 0, 1) }

@@ -1,6 +1,6 @@
-// Package diagnosis says how a sequence converges, and finds the estimate of its limit that the terms bear out best.
+// Package diagnosis says how a sequence converges, and finds the estimate of its limit that the terms support best.
 //
-// An estimate earns a small error only by predicting terms that it was not fitted to. The search has five steps.
+// An estimate's error is judged on terms that it was not fitted to. The search has five steps.
 //
 //  1. Choose the terms. After an abrupt step, such as a restart, only the terms since count. If they are too few,
 //     the answer is the last term, with an error of four times the move. At step sizes, the rows that rounding
@@ -14,7 +14,7 @@
 //     is what a linear recurrence fails to predict.
 //  4. Choose. The simpler model wins unless another has half its error. It replaces the last term only if
 //     the two lie further apart than its error.
-//  5. Widen what was not earned. With no value to spare, the error is at least the grid convergence index.
+//  5. Widen errors that are poorly tested. With no value to spare, the error is at least the grid convergence index.
 //     With less than a digit gained, it is at least the terms' recent travel. It also allows for rivals that
 //     disagree, a kink, and a dead stop.
 //

@@ -7,7 +7,7 @@ import (
 	"richex/internal/extrap/vector"
 )
 
-// judgeAll judges the terms that tell most. The last ones may have lost too much to rounding.
+// judgeAll judges the series, but leaves out its last terms if rounding dominates them.
 func judgeAll(ctx context.Context, s *series, o Options) verdict {
 	kept := s.len()
 	if s.toZero {
@@ -43,7 +43,7 @@ func (s *series) beforeRounding() int {
 	}
 	for i := shortest + 1; i < n; i++ {
 		stuck := s.stride(i) == 0 && s.stride(shortest) > clearBeyond*s.roundingAt(shortest)
-		// Rounding grows like a power of k. A step far beyond that is a feature that has come into view.
+		// Rounding grows like a power of k. A step far longer than that is not rounding, but a detail that finer steps resolve.
 		if s.stride(i) > provenGain*s.stride(shortest-1)*math.Pow(s.k[i]/s.k[shortest-1], roundingGrowth) {
 			break
 		}
@@ -84,7 +84,7 @@ func (s *series) endsInOrder(first int) bool {
 	return true
 }
 
-// atEarlierEnd takes the estimate from fewer step sizes if it is sharper, and the estimate from all bears it out.
+// atEarlierEnd takes the estimate from fewer step sizes if its error is smaller, and the estimate from all agrees with it.
 // High orders amplify the rounding at the smallest step sizes most.
 func (v verdict) atEarlierEnd() verdict {
 	whole := v

@@ -25,7 +25,7 @@ func (v *verdict) judgeGrids() {
 	if v.meshes || v.observed {
 		least = max(least, v.convergenceIndex(nodes[n-FewestTerms:]))
 	}
-	if n > FewestTerms { // the spare value earns a smaller error if the three coarser meshes give the same limit
+	if n > FewestTerms { // the fourth value lowers the error if the three coarser meshes give the same limit
 		coarse, fine := v.threeGridLimit(nodes), v.threeGridLimit(nodes[1:])
 		disagreement := max(vector.Distance(coarse, fine), vector.Distance(coarse, v.choice.limit))
 		least = min(least, spareSafety*(disagreement+v.choice.noise))

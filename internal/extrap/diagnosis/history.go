@@ -43,8 +43,8 @@ func (h history) residue() float64 {
 	return slices.Max(h.moved) / slices.Max(h.termMoved)
 }
 
-// nearest is how far the estimate moved most recently or, lest that be small by chance, what the
-// next two predict of it.
+// nearest is how far the estimate moved most recently. That may be small by chance, so it is at least
+// what the next two movements predict: moved[1]·min(moved[1]/moved[2], 1).
 func (h history) nearest() float64 {
 	if len(h.moved) < fullTests {
 		return h.moved[0]
@@ -54,7 +54,7 @@ func (h history) nearest() float64 {
 
 // remainingDrift estimates how far the estimate has yet to go. If its error was g times larger at some age,
 // then what it moved since is g − 1 times its error now. g comes from comparing the movement over all ages with that
-// over the nearer half. At one order it is never taken to be larger than the terms' own.
+// over the nearer half. If all the earlier estimates have the same order, g is at most that of the terms themselves.
 func (h history) remainingDrift(noise, slowest float64) float64 {
 	oldest, near := h.ages[len(h.ages)-1], 1
 	for near < len(h.ages)-1 && h.ages[near] <= nearerHalf*oldest {
@@ -72,7 +72,8 @@ func (h history) remainingDrift(noise, slowest float64) float64 {
 		}
 		g = clamp(seen, g, math.Inf(1))
 	}
-	// The whole movement counts too, lest the nearer half be small by chance. Both ends of a movement have noise.
+	// The nearer half may be small by chance, so the movement over all ages is tried too.
+	// Each end of a movement has noise, so twice the noise is taken off.
 	drift := max(0, nearMoved-2*noise) / (g - 1)
 	drift = max(drift, max(0, slices.Max(h.moved)-2*noise)/(math.Pow(g, oldest/nearAge)-1))
 	return max(drift, h.nearest()/safety, min(1, 1/(g-1))*nearMoved/safety)

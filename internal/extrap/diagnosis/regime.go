@@ -7,7 +7,7 @@ import (
 )
 
 // judgeLastRegime judges the terms since the last abrupt change, such as a restart or a new step size:
-// those before it were bound for another limit.
+// those before it may have had another limit.
 func judgeLastRegime(ctx context.Context, s *series) verdict {
 	change := s.lastChange()
 	if change == 0 {
@@ -46,7 +46,7 @@ func (s *series) isSawtooth(i int, before, after verdict) bool {
 // lastChange is the last term that an abrupt step leads to, or 0.
 func (s *series) lastChange() int {
 	first := fewSteps
-	if s.meshes { // a feature may come into view on any of them
+	if s.meshes { // even an early mesh may resolve a new detail
 		first = FewestTerms
 	}
 	for i := s.len() - 1; i >= first; i-- {

@@ -72,7 +72,7 @@ func (o Options) Fewest() int {
 }
 
 // obey replaces the verdict's choice by the estimate that the options ask for, if they ask for one.
-// It does so whatever the behaviour.
+// It does so even if the terms diverge.
 func (v *verdict) obey(o Options) error {
 	name := o.estimator()
 	if name == "" && o.Order == 0 {

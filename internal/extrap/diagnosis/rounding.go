@@ -139,7 +139,7 @@ func (v verdict) roundingFloor() float64 {
 	return floor
 }
 
-// largestPassed is the size of the largest term that an iteration has passed through. A sum keeps its rounding.
+// largestPassed is the size of the largest term that an iteration has passed through. A running sum keeps the rounding error that it had there.
 func (s *series) largestPassed() float64 {
 	if s.meshes {
 		return 0

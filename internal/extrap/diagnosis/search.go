@@ -167,7 +167,7 @@ func (r *search) bestLinear() (best *candidate) {
 }
 
 // bestForSeries is the best of the methods whose models are exact for series and tables, and seldom hold for solvers.
-// They count only where they work. Levin and rho break down wherever a coordinate of a solver's iterates turns.
+// They count only if they gain clearly, since Levin and rho break down wherever a coordinate of a solver's iterates turns.
 func (r *search) bestForSeries(power *candidate) (best *candidate) {
 	consider := func(m method, suits func(view) bool) {
 		if c := r.best(m, suits); c != nil && r.gain(c) > usefulGain {

@@ -8,10 +8,11 @@ import (
 	"richex/internal/extrap/vector"
 )
 
-// allowForSurprises widens the error of terms that have shown that they can change their ways, as solvers do.
+// allowForSurprises widens the error of terms that have had a kink, or that may be on a plateau, as a solver's can.
 func (v *verdict) allowForSurprises() {
 	n, c := v.len(), v.choice
-	// Kinks come at some rate along the path, so the jump meets another with a chance that grows with its length.
+	// The jump from the last term to the estimate may cross another kink. With d the distance covered since the last kink,
+	// the chance of that is taken as jump/(jump + d), and the error is at least that share of the jump.
 	if jump := vector.Distance(c.limit, v.last()); c.order > 0 && jump > 0 && !v.noise.rough {
 		if kink := v.lastKink(); kink > 0 {
 			c.error = max(c.error, jump*jump/(jump+vector.Distance(v.term(kink), v.last())))
@@ -24,7 +25,7 @@ func (v *verdict) allowForSurprises() {
 	// Steps that nothing predicts, such as those of a line search, may pause on a plateau and then resume.
 	from := max(n-1-max(fewSteps, n/plateauPart), v.nearest(v.k[n-1]/2))
 	switch {
-	case n < shortSeries && !v.meshes && evenlySpaced(v.k): // all may be plateau, or the first swing of a longer path
+	case n < shortSeries && !v.meshes && evenlySpaced(v.k): // a short series may be one plateau, or the start of an oscillation
 		from = n / plateauPart
 	case v.noise.rough: // the error has the noise already
 		return

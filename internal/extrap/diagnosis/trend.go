@@ -43,7 +43,7 @@ func (s *series) trend() trend {
 	reach := s.logK(last) - s.logK(0)
 	v := view{ratio: min(2, math.Exp(reach/moves))}
 	t := trend{winding: s.winding(v.ratio), earlier: math.NaN(), earliest: math.NaN(), eventual: math.NaN()}
-	if t.straight() && !s.noise.rough { // a short, smooth series says most near its end
+	if t.straight() && !s.noise.rough { // a short, smooth series is closest to its asymptotic form at its end
 		v.ratio = min(2, math.Exp(reach/(2*moves)))
 	}
 	w := &window{series: s, view: v, end: last}

@@ -53,7 +53,7 @@ func (r *search) judge() verdict {
 func (r *search) weigh() verdict {
 	v := verdict{search: r, final: r.at(plain, consecutive, 0), power: r.bestRichardson(0, 0)}
 	v.rival = r.bestLinear()
-	// Without a steady direction there is no power law, unless cancelling one works.
+	// Richardson's estimate competes only if the terms move in a steady direction, or if it gains at least usefulGain.
 	if v.power != nil && (r.trend.steady() || r.gain(v.power) > usefulGain) {
 		v.rival = preferring(v.power, v.rival, safety)
 	}
@@ -73,7 +73,8 @@ func (r *search) weigh() verdict {
 		doubtful := v.choice != general || v.hasFewToSpare()
 		v.choice = r.polish(v.choice)
 		v.rival = v.choice
-		// Among so many models, one fits a few terms of a solver to two digits by chance.
+		// Hundreds of models are tried, so one may gain two digits on a few terms by chance.
+		// Below provenGain, the error is therefore at least the estimate's distance from the last term, over safety.
 		if doubtful && !r.meshes && gain < provenGain {
 			v.choice.error = max(v.choice.error, vector.Distance(v.choice.limit, v.last())/safety)
 		}

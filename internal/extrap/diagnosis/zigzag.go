@@ -10,7 +10,7 @@ import (
 )
 
 // zigzag recognises a vector that scatters about a power law, with a scatter that falls too, as Frank-Wolfe's does.
-// One move says little then, so the exponent is the whole number nearest the mean of all. It is 0 for other terms.
+// A single move is then too noisy to give the exponent, so the exponent is the whole number nearest the mean of all. It is 0 for other terms.
 func (s *series) zigzag(t trend) float64 {
 	if !s.noise.rough || s.width == 1 || t.winding <= tangled {
 		return 0

@@ -19,9 +19,6 @@ func Zeros(count, width int) [][]float64 {
 	return table
 }
 
-// NotFinite reports whether v is NaN or infinite.
-func NotFinite(v float64) bool { return math.IsNaN(v - v) }
-
 // Norm is ‖x‖. It pays for scaling only when the squares would overflow or underflow.
 func Norm(x []float64) float64 {
 	if squares := floats.Dot(x, x); squares > 1e-280 && squares < 1e280 {

@@ -109,7 +109,7 @@ func (s *session) doubtGiven(rungs []*rung, h float64, value []float64) float64 
 	case limit.Asymptotic && (slices.Equal(value, coarse) || slices.Equal(value, fine)):
 		return s.keepToTheLadder() // the program rounds its knob to the ladder
 	case !limit.Asymptotic || miss > predictedShare*vector.Distance(coarse, fine):
-		return max(2*miss, s.scatter(rungs, value)) // the limit may be off the other way
+		return max(2*miss, s.scatter(rungs, value)) // twice, as the limit's error may have the opposite sign
 	case limit.Estimator == extrap.Richardson:
 		return miss
 	}
@@ -123,7 +123,8 @@ func (s *session) keepToTheLadder() float64 {
 }
 
 // doubtOnTheLadder is the least error of a limit that no value off the ladder has tested.
-// A kink looks smooth for a few rungs at a time, so no curve is believed soon after the ratio of the steps has jumped.
+// Values with a kink can look smooth for a few rungs. So if the ratio of successive steps has jumped lately,
+// the error is that of values which no curve explains.
 func (s *session) doubtOnTheLadder() float64 {
 	rungs := s.rungsRead()
 	steps := stepsOf(rungs)
@@ -136,7 +137,7 @@ func (s *session) doubtOnTheLadder() float64 {
 	return 0
 }
 
-// rungsRead leaves out those at the end that the limit does not read, for their rounding.
+// rungsRead returns the rungs up to the last that the limit reads. Later ones were left out for their rounding.
 func (s *session) rungsRead() []*rung {
 	end := slices.IndexFunc(s.rungs, func(r *rung) bool { return r.h == s.last().To })
 	return s.rungs[:end+1]

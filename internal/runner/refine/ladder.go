@@ -22,7 +22,7 @@ func (r Request) knob(i int, before float64) float64 {
 }
 
 // between is a value off the ladder, between two on it, or 0 if there is none. It has a prime factor that the ladder
-// lacks, so that what lies on or near the nodes of every rung does not lie so on its own.
+// lacks, so that a jump which falls on a mesh point at every rung does not do so at this value.
 //
 // A step size is the first one over a prime, and so divides whatever end time that does. A count is a prime, or twice
 // one if it is to be even.

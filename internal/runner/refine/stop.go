@@ -20,11 +20,11 @@ const (
 )
 
 const (
-	// progress is the share of the least error so far below which a new value of the knob has helped.
+	// A new value of the knob has helped if its error is below progress times the least error so far.
 	progress = 0.8
 	// So many values in a row may fail to help. Coarse ones often do, before the error follows its series.
 	patienceOfFit, patience, patienceWhileCoarse = 2, 3, 6
-	// fineShare is that of the values' travel below which an error shows that they are no longer coarse.
+	// The values are no longer coarse once an error is below fineShare times the distance that they have moved.
 	fineShare = 1e-3
 )
 
@@ -81,14 +81,14 @@ func (s *session) hasSurvived(claim func(*rung) bool) bool {
 }
 
 // slowsDown is false while one of the last two steps is the longest, as when a peak comes into view.
-// However small those steps are, they say nothing of the next.
+// Steps that still grow do not bound the next one, however small they are.
 func (s *session) slowsDown() bool {
 	steps := stepsOf(s.rungs)
 	early, late := slices.Max(steps[:len(steps)-2]), slices.Max(steps[len(steps)-2:])
 	return late <= early || s.last().AtFloor || s.isMeasuredNoise()
 }
 
-// errors are those of the limits so far, in the light of the last.
+// errors lists the error of each rung's limit, raised to its distance from the last limit if that is larger.
 func (s *session) errors() (errors []float64) {
 	for _, r := range s.rungs {
 		e := r.error()
@@ -100,14 +100,14 @@ func (s *session) errors() (errors []float64) {
 	return errors
 }
 
-// stalled says whether so many values in a row have not helped. The count starts afresh after a surprise.
+// stalled says whether so many values in a row have not helped. The count starts again after a limit is refuted.
 func (s *session) stalled(values int) bool {
 	errors, first := s.errors(), max(s.Options.Fewest()-1, s.refuted)
 	before := len(errors) - values
 	return before > first && slices.Min(errors[before:]) >= progress*slices.Min(errors[first:before])
 }
 
-// isFine takes the median distance from the last value for the travel, since coarse values may be wild.
+// isFine applies fineShare. It takes the median distance from the last value, since coarse values may be outliers.
 func (s *session) isFine() bool {
 	var distances []float64
 	for _, r := range s.rungs {

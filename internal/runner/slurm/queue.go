@@ -110,7 +110,7 @@ type Queue struct{ Waiting, Running, Ending int }
 func (q Queue) Active() bool { return q.Waiting+q.Running > 0 }
 
 // Watch reports each change of a job's Queue until it is empty. It asks less often as time passes, to spare the controller,
-// and bears with one that is silent for a while.
+// and tolerates a few calls in a row that fail.
 func Watch(ctx context.Context, id ID, report func(Queue)) error {
 	const patience = 10
 	last, silences := Queue{Waiting: -1}, 0

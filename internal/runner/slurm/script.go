@@ -22,7 +22,7 @@ type Job struct {
 	// Command is shell text: pass every word from outside through Quote. It finds its log's path in $RICHEX_LOG,
 	// and in an array its index in $SLURM_ARRAY_TASK_ID.
 	Command string
-	LogDir  string // absolute; it must exist, or the job fails without a word
+	LogDir  string // absolute; it must exist, or the job fails and leaves no log
 	Options []string
 
 	Tasks    []int // the increasing indices of an array, or nil

@@ -17,7 +17,7 @@ import (
 func Of(values ...any) string {
 	text, err := json.Marshal(values)
 	if err != nil {
-		panic(err) // a hash of nothing would make all such values equal
+		panic(err) // going on would give all such values the same hash
 	}
 	return fmt.Sprintf("%.12x", sha256.Sum256(text))
 }
