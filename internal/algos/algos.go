@@ -67,8 +67,14 @@ type Method struct {
 // Memory is in bytes.
 type Memory struct {
 	Own       float64
-	Shared    float64 // with the other runs of the method
+	Shared    Shared
 	Workspace float64 // for each worker that is stepping
+}
+
+// Shared is memory that is made once for all the runs that name it, such as a Gram matrix.
+type Shared struct {
+	Name  string
+	Bytes float64
 }
 
 // A Job is the trajectories of one run.

@@ -27,7 +27,7 @@ var continuation = &Method{
 		p, run, trajectories := env.Linear, job.Run, repeats*len(job.Trajectories)
 		highest := slices.Max(append([]int{0}, run.Orders()...))
 		own := vectorBytes(p, trajectories*(6+highest)) + float64(trajectories)*p.RowScreenBytes(1)
-		return Memory{Own: own, Shared: gramBytes(p, false)}, nil
+		return Memory{Own: own, Shared: gramMemory(p, false)}, nil
 	},
 }
 

@@ -65,15 +65,15 @@ func (e *Env) useGram(opts *problems.OracleOptions, trajectories int, inRowSpace
 	}
 }
 
-// gramBytes bounds the memory of what useGram forms.
-func gramBytes(p *problems.Linear, inRowSpace bool) float64 {
+// gramMemory bounds the memory of what useGram forms.
+func gramMemory(p *problems.Linear, inRowSpace bool) Shared {
 	n, d := p.A.Dims()
 	if always := math.Inf(1); inRowSpace && p.RowGramPays(always) {
-		return 8 * float64(n*n+9*d)
+		return Shared{"AAᵀ", 8 * float64(n*n+9*d)}
 	} else if p.QuadraticPays(always) {
-		return 12 * float64(d*d)
+		return Shared{"AᵀA", 12 * float64(d*d)}
 	}
-	return 0
+	return Shared{}
 }
 
 // scores is how many a row of the data has in a sampled gradient: one for each class of a linear model, or else 1.

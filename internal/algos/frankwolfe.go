@@ -22,7 +22,7 @@ var frankWolfe = &Method{
 	Memory: func(env *Env, job Job, _ int) (Memory, error) {
 		p := env.Linear
 		scores := float64(p.Scores() * len(p.B))
-		return Memory{Own: vectorBytes(p, 10+sumVectors(job.Run)), Shared: float64(p.A.Bytes()) + 64*scores}, nil
+		return Memory{Own: vectorBytes(p, 10+sumVectors(job.Run)), Shared: Shared{"Aᵀ", float64(p.A.Bytes()) + 64*scores}}, nil
 	},
 	Rate: frankWolfeRate,
 	Formula: func(run *config.Run) string {

@@ -114,7 +114,7 @@ func (it iteration) memory(env *Env, job Job, repeats int) (Memory, error) {
 			break
 		}
 		memory.Own += float64(machines) * p.RowScreenBytes(width)
-		memory.Shared = gramBytes(p, it.inRowSpace)
+		memory.Shared = gramMemory(p, it.inRowSpace)
 		if always := math.Inf(1); it.inRowSpace && p.RowGramPays(always) && mayDrift(p, math.MaxInt) {
 			memory.Own += 16 * float64(len(p.B)*len(p.B)) // the factor and the relations of findDependence
 		}

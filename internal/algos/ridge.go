@@ -23,7 +23,7 @@ var ridge = &Method{
 		p, trajectories := env.Linear, len(job.Trajectories)
 		n, d := p.A.Dims()
 		filters := 8 * float64(min(n, d)) * float64(trajectories) // for leave-one-out, at most
-		return Memory{Own: vectorBytes(p, 2*trajectories) + filters, Shared: spectrum.FactorBytes(p.A)}, nil
+		return Memory{Own: vectorBytes(p, 2*trajectories) + filters, Shared: Shared{"decomposition", spectrum.FactorBytes(p.A)}}, nil
 	},
 	Rate: Regime.biasRate,
 }

@@ -51,15 +51,15 @@ func (e *Experiment) makePlan(env *algos.Env) (Plan, error) {
 	in := e.first
 	plan := Plan{Iterates: savesIterates(e.config, in), DiskBytes: weightDiskBytes * e.weights()}
 	var running, scratch, nextDraw float64
-	counted := map[float64]bool{} // runs share a Gram matrix or a decomposition, which its size tells from others
+	counted := map[string]bool{} // shared memory counts for the first run that names it
 	for i, t := range e.tasks {
 		share, lanes, memory, err := e.planRun(env, t)
 		if err != nil {
 			return plan, refusal(e.config, i, err)
 		}
-		if !counted[memory.Shared] {
-			counted[memory.Shared] = true
-			share.Bytes += memory.Shared
+		if !counted[memory.Shared.Name] {
+			counted[memory.Shared.Name] = true
+			share.Bytes += memory.Shared.Bytes
 		}
 		plan.DiskBytes += rowDiskBytes * float64(share.Rows)
 		if plan.Iterates {
