@@ -36,7 +36,7 @@ type assignment struct{ variable, value *register }
 func (c *compiler) ownValues(assignments []assignment) []assignment {
 	for i, a := range assignments {
 		taken := slices.ContainsFunc(assignments[:i], func(earlier assignment) bool { return earlier.value == a.value })
-		if taken || a.value.stage != stepwise || a.value == c.inputs["k"] {
+		if taken || a.value.view || a.value.stage != stepwise || a.value == c.inputs["k"] {
 			assignments[i].value = c.copyOf(a.value)
 		}
 	}
@@ -64,11 +64,16 @@ func (c *compiler) link(variables []*register, start, update []instruction, afte
 	for _, r := range c.inputs {
 		pin(r)
 	}
-	for _, in := range update {
+	for _, in := range slices.Concat(start, update) {
 		for _, arg := range in.args {
 			if arg.stage == invariant {
 				pin(arg)
 			}
+		}
+	}
+	for _, in := range slices.Concat(setUp, update) {
+		if in.dst != nil && in.dst.view {
+			pinned[in.dst], in.dst.slot = true, p.newSlot(0)
 		}
 	}
 	for _, r := range variables {

@@ -13,6 +13,7 @@ type register struct {
 	size, width int
 	stage       stage
 	numbers     []float64 // of a constant
+	view        bool      // it points into another register, and has no memory of its own
 	slot        int       // where a machine keeps it
 }
 
@@ -181,13 +182,20 @@ func (c *compiler) fold(in instruction) {
 	}
 }
 
+// smallTable is the size up to which an array is spread over the lanes once, and not a row at each step.
+// It then takes 16 kB, half of a small first-level cache.
+const smallTable = 256
+
 // lanes returns n with a number for each of kernel.Width lanes, which is how the kernels take a factor.
 func (c *compiler) lanes(n *node) *register {
-	r := c.compile(n)
-	if r.width == kernel.Width {
-		return r
+	if c.widthOf(n) == kernel.Width {
+		return c.compile(n)
 	}
 	return c.cached(registerKey{n, true}, func() *register {
+		if isView(n) && n.args[0].shape.Size() <= smallTable {
+			return c.view(n, c.lanes(n.args[0]))
+		}
+		r := c.compile(n)
 		dst := &register{size: r.size, width: kernel.Width, stage: max(r.stage, invariant)}
 		return c.emit(instruction{dst: dst, args: []*register{r}, run: func(m *Machine) { kernel.FillLanes(m.at(dst), m.at(r)) }})
 	})
@@ -218,14 +226,7 @@ func (c *compiler) choose(n *node) *register {
 	if n.args[0].shape.Rank > 0 || n.stage < stepwise || !c.lazy {
 		condition, a, b := c.like(n.args[0], n), c.like(n.args[1], n), c.like(n.args[2], n)
 		return c.emit(instruction{dst: dst, args: []*register{b, a, condition}, inPlace: 3, run: func(m *Machine) {
-			out, a, b := m.at(dst), m.at(a), m.at(b)
-			for i, holds := range m.at(condition) {
-				if holds != 0 {
-					out[i] = a[i]
-				} else {
-					out[i] = b[i]
-				}
-			}
+			kernel.Where(m.at(dst), m.at(condition), m.at(a), m.at(b))
 		}})
 	}
 	condition := c.compile(n.args[0])
@@ -244,7 +245,7 @@ func (c *compiler) branch(condition *register, wanted bool, side, n *node) *regi
 		if takers := m.takers(condition, wanted); takers != 0 {
 			m.enter(takers)
 		} else {
-			m.next += skip
+			m.skip = skip
 		}
 	}})
 	r := c.like(side, n)

@@ -57,7 +57,7 @@ func (c *compiler) randomIndex(n *node, dst, arg *register) *register {
 		for t := range dst.width {
 			i, ok := draw(m.generator(t, n.site), m.at(arg)[min(t, arg.width-1):], arg.width)
 			if !ok {
-				i = m.stop(n, dst, t, "%s", needs)
+				i = m.stop(n, t, "%s", needs)
 			}
 			m.at(dst)[t] = float64(i)
 		}

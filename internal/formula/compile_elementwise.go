@@ -1,6 +1,10 @@
 package formula
 
-import "richex/internal/numeric/kernel"
+import (
+	"math"
+
+	"richex/internal/numeric/kernel"
+)
 
 // A term is a scalar factor times an array. The kernels take factors for free, so the product is left to the
 // instruction that reads it: a·x + b·y is one pass. A nil factor is 1.
@@ -74,6 +78,7 @@ func (c *compiler) pair(operator string, a, b term) term {
 
 func (c *compiler) elementwise(n *node) *register {
 	first, last := n.args[0], n.args[len(n.args)-1]
+	onNumbers, onSlices := elementwise[n.name].onNumbers, elementwise[n.name].slices()
 	switch t := c.factorise(n); {
 	case t.factor != nil:
 		return c.affine(n, t, c.number(0))
@@ -84,9 +89,10 @@ func (c *compiler) elementwise(n *node) *register {
 		return c.sum(n, first, last)
 	case n.name == "sqrt":
 		return c.root(n, c.term(first))
+	case n.name == "^" && last.stage == constant && last.shape.Rank == 0 && math.Abs(c.numbers(last)[0]) <= fewFactors:
+		onSlices = powerOnSlices(c.numbers(last)[0])
 	}
-	dst, e, a, b := c.result(n), elementwise[n.name], c.like(first, n), c.like(last, n)
-	onNumbers, onSlices := e.onNumbers, e.slices()
+	dst, a, b := c.result(n), c.like(first, n), c.like(last, n)
 	in := instruction{dst: dst, args: []*register{a, b}, inPlace: 2, run: func(m *Machine) { onSlices(m.at(dst), m.at(a), m.at(b)) }}
 	if dst.length() == 1 {
 		in.run = func(m *Machine) { m.at(dst)[0] = onNumbers(m.at(a)[0], m.at(b)[0]) }

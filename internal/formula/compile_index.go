@@ -37,9 +37,12 @@ func (w window) gather(dst, src []float64, offset, width int) {
 
 // gatherLane is gather for one lane of a panel dst. The elements of src are stride apart.
 func (w window) gatherLane(dst, src []float64, offset, stride int) {
+	step, to := w.colStride*stride, 0
 	for i := range w.rows {
-		for j := range w.cols {
-			dst[(i*w.cols+j)*kernel.Width] = src[(offset+i*w.rowStride+j*w.colStride)*stride]
+		from := (offset + i*w.rowStride) * stride
+		for end := to + w.cols*kernel.Width; to < end; to += kernel.Width {
+			dst[to] = src[from]
+			from += step
 		}
 	}
 }
@@ -92,24 +95,53 @@ func (c *compiler) concatenate(n *node) *register {
 	}})
 }
 
-// checkIndex emits the offset of an index. A bad one stops the machine, and counts as 0 until then.
+// checkIndex emits the offset of an index.
 func (c *compiler) checkIndex(n *node) *register {
-	dst, index, length, stride := c.result(n), c.compile(n.args[0]), n.length, n.stride
+	dst, index := c.result(n), c.compile(n.args[0])
 	return c.emit(instruction{dst: dst, args: []*register{index}, inPlace: 1, run: func(m *Machine) {
 		offsets := m.at(dst)
 		for t, v := range m.at(index) {
-			i := int(v)
-			switch {
-			case float64(i) == v && i >= 0 && i < length:
-			case float64(i) == v && i < 0 && i >= -length:
-				i += length
-			case v != math.Trunc(v):
-				i = m.stop(n, dst, t, "the index %v is not a whole number", v)
-			default:
-				i = m.stop(n, dst, t, "the index %v is out of range for a length of %d", v, length)
-			}
-			offsets[t] = float64(i * stride)
+			offsets[t] = float64(m.position(n, t, v) * n.stride)
 		}
+	}})
+}
+
+// position turns lane t's index v along n's axis into a whole number.
+func (m *Machine) position(n *node, t int, v float64) int {
+	if i := int(v); float64(i) == v && uint(i) < uint(n.length) {
+		return i
+	}
+	return m.positionFromEnd(n, t, v)
+}
+
+// positionFromEnd takes a negative index. Any other is bad: it stops the machine, and counts as 0 until then.
+func (m *Machine) positionFromEnd(n *node, t int, v float64) int {
+	switch {
+	case v != math.Trunc(v):
+		return m.stop(n, t, "the index %v is not a whole number", v)
+	case v >= 0 || v < -float64(n.length):
+		return m.stop(n, t, "the index %v is out of range for a length of %d", v, n.length)
+	}
+	return int(v) + n.length
+}
+
+// isView reports whether n is one row or element of an array that no step changes, the same for all lanes.
+// Its register can then point into the array.
+func isView(n *node) bool {
+	if n.op != opGather || n.stage != stepwise {
+		return false
+	}
+	array, offset := n.args[0], n.args[1]
+	return array.stage < stepwise && !isSparse(array) && n.window.contiguous() && offset.op == opPosition && !offset.varies
+}
+
+// view emits such a gather from src, which holds the array. It copies nothing.
+func (c *compiler) view(n *node, src *register) *register {
+	position := n.args[1]
+	dst, index := &register{size: n.shape.Size(), width: src.width, stage: stepwise, view: true}, c.compile(position.args[0])
+	stride, length := position.stride*src.width, dst.length()
+	return c.emit(instruction{dst: dst, args: []*register{src, index}, run: func(m *Machine) {
+		m.slots[dst.slot] = m.at(src)[m.position(position, 0, m.at(index)[0])*stride:][:length]
 	}})
 }
 
@@ -117,6 +149,9 @@ func (c *compiler) checkIndex(n *node) *register {
 func (c *compiler) read(n *node) *register {
 	if isSparse(n.args[0]) {
 		return c.readSparse(n)
+	}
+	if isView(n) {
+		return c.view(n, c.compile(n.args[0]))
 	}
 	dst, src, offsets, w := c.result(n), c.compile(n.args[0]), c.compile(n.args[1]), n.window
 	each := w.size() * dst.width

@@ -54,14 +54,7 @@ func (c *compiler) rowsTimes(n *node, a, v *register) *register {
 			}
 		}
 	default:
-		products := &register{size: cols, width: kernel.Width}
-		in.scratch = products
-		in.run = func(m *Machine) {
-			for i := range dst.size {
-				kernel.Multiply(m.at(products), kernel.One, m.at(a)[i*cols*kernel.Width:], m.at(v))
-				total(m.at(dst)[i*kernel.Width:][:kernel.Width], m.at(products))
-			}
-		}
+		in.run = func(m *Machine) { kernel.LaneProduct(m.at(dst), m.at(a), cols*kernel.Width, kernel.Width, m.at(v)) }
 	}
 	return c.emit(in)
 }
@@ -76,12 +69,7 @@ func (c *compiler) combineRows(n *node, weights, b *register, shape Shape) *regi
 	if weights.width > 1 && b.width == 1 {
 		combine = func(out, weights, b []float64) { kernel.Product(out, b, 1, stride, weights) }
 	} else if weights.width > 1 {
-		combine = func(out, weights, b []float64) {
-			clear(out)
-			for k := range rows {
-				kernel.Add(out, (*kernel.Lanes)(weights[k*kernel.Width:]), b[k*stride:])
-			}
-		}
+		combine = func(out, weights, b []float64) { kernel.LaneProduct(out, b, kernel.Width, stride, weights) }
 	}
 	outLength, weightsLength := shape.Cols*dst.width, rows*weights.width
 	return c.emit(instruction{dst: dst, args: []*register{weights, b}, run: func(m *Machine) {
@@ -179,7 +167,7 @@ func (c *compiler) linearSystem(n *node) *register {
 		}
 		x, right := mat.NewDense(side, b.size/side, m.at(dst)), mat.NewDense(side, b.size/side, m.at(b))
 		if !finite || lu.SolveTo(x, false, right) != nil {
-			m.stop(n, dst, 0, "the matrix is singular to the precision of float64, or is not finite")
+			m.stop(n, 0, "the matrix is singular to the precision of float64, or is not finite")
 		}
 	}})
 }

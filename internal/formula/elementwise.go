@@ -10,6 +10,7 @@ import (
 // The operations that are not written by their names.
 const (
 	negate      = "unary -"
+	order       = "order" // −1, 0 or 1, as a is below b, equal to it or above it
 	finiteShift = "shift" // a, made finite. Its derivative counts as 0: logsumexp does not depend on its shift
 )
 
@@ -53,12 +54,13 @@ var elementwise = map[string]elementwiseOp{
 		derivatives: []string{"-1"},
 	},
 
-	"<":  {onNumbers: func(a, b float64) float64 { return truth(a < b) }},
-	"<=": {onNumbers: func(a, b float64) float64 { return truth(a <= b) }},
-	">":  {onNumbers: func(a, b float64) float64 { return truth(a > b) }},
-	">=": {onNumbers: func(a, b float64) float64 { return truth(a >= b) }},
-	"==": {onNumbers: func(a, b float64) float64 { return truth(a == b) }},
-	"!=": {onNumbers: func(a, b float64) float64 { return truth(a != b) }},
+	"<":   comparison(kernel.Comparison{1, 0, 0, 0}),
+	"<=":  comparison(kernel.Comparison{1, 1, 0, 0}),
+	">":   comparison(kernel.Comparison{0, 0, 1, 0}),
+	">=":  comparison(kernel.Comparison{0, 1, 1, 0}),
+	"==":  comparison(kernel.Comparison{0, 1, 0, 0}),
+	"!=":  comparison(kernel.Comparison{1, 0, 1, 1}),
+	order: comparison(kernel.Comparison{-1, 0, 1, math.NaN()}),
 
 	// At a tie each side gets the share `tie`: see derivative.go.
 	"max": {
@@ -66,13 +68,15 @@ var elementwise = map[string]elementwiseOp{
 		derivatives: []string{"(a > b) + tie*(a == b)", "(b > a) + tie*(a == b)"},
 	},
 	"min": {
-		onNumbers:   func(a, b float64) float64 { return min(a, b) },
+		onNumbers: func(a, b float64) float64 { return min(a, b) }, onSlices: kernel.Min,
 		derivatives: []string{"(a < b) + tie*(a == b)", "(b < a) + tie*(a == b)"},
 	},
 	finiteShift: {onNumbers: func(a, _ float64) float64 { return min(max(a, -math.MaxFloat64), math.MaxFloat64) }},
 
-	"abs":  {isFunction: true, onNumbers: unary(math.Abs), derivatives: []string{"sign(a)"}},
-	"sign": {isFunction: true, onNumbers: sign},
+	"abs": {
+		isFunction: true, onNumbers: unary(math.Abs), onSlices: func(dst, a, _ []float64) { kernel.Abs(dst, a) },
+		derivatives: []string{"sign(a)"},
+	},
 	// The derivative stays finite at 0, so that a norm has the subgradient 0 there. Below 1e-150, squares underflow.
 	"sqrt": {
 		isFunction: true, onNumbers: unary(math.Sqrt), onSlices: func(dst, a, _ []float64) { kernel.Root(dst, kernel.One, a) },
@@ -124,7 +128,7 @@ func (e elementwiseOp) slices() func(dst, a, b []float64) {
 // chunk is how many numbers withTails takes at a time. They stay in the first-level cache.
 const chunk = 256
 
-var minusOnes = slices.Repeat([]float64{-1}, chunk)
+var ones, minusOnes = slices.Repeat([]float64{1}, chunk), slices.Repeat([]float64{-1}, chunk)
 
 // withTails extends a kernel, which holds its exponentials within e^±300, to all numbers.
 func withTails(exact func(float64) float64, fast func(dst, a []float64)) func(dst, a, _ []float64) {
@@ -153,18 +157,8 @@ func unary(f func(float64) float64) func(a, _ float64) float64 {
 	return func(a, _ float64) float64 { return f(a) }
 }
 
-func truth(holds bool) float64 {
-	if holds {
-		return 1
-	}
-	return 0
-}
-
-func sign(a, _ float64) float64 {
-	if a == 0 || math.IsNaN(a) {
-		return a
-	}
-	return math.Copysign(1, a)
+func comparison(c kernel.Comparison) elementwiseOp {
+	return elementwiseOp{onNumbers: c.Of, onSlices: c.Apply}
 }
 
 func sigmoid(a float64) float64 {
@@ -183,9 +177,11 @@ func logarithm(a, _ float64) float64 {
 	return v[0]
 }
 
+// fewFactors is the exponent up to which a power is multiplied out. That is quick, and exact where it can be.
+const fewFactors = 64
+
 // power is math.Pow, with the two cases that a step meets most made fast.
 func power(a, b float64) float64 {
-	const fewFactors = 64 // which math.Pow multiplies out quickly, and exactly where it can
 	switch {
 	case b == 2:
 		return a * a
@@ -193,6 +189,47 @@ func power(a, b float64) float64 {
 		return math.Exp(b * math.Log(a))
 	}
 	return math.Pow(a, b)
+}
+
+// powerOnSlices returns a^exponent on the kernels. Like math.Pow, it squares and multiplies for the exponent's whole
+// part, and takes exp(fraction·log a) for the rest.
+func powerOnSlices(exponent float64) func(dst, a, _ []float64) {
+	// A result beyond these comes from math.Pow. That covers a ≤ 0, NaN, overflow, and the limit of kernel.Exp at 5e-131.
+	const smallest, largest = 1e-100, 1e100
+	whole, fraction := math.Modf(math.Abs(exponent))
+	fractions := kernel.Splat(fraction)
+	return func(dst, a, _ []float64) {
+		var kept, squares [chunk]float64
+		for from := 0; from < len(dst); from += chunk {
+			out := dst[from:min(from+chunk, len(dst))]
+			in, square := kept[:len(out)], squares[:len(out)]
+			copy(in, a[from:]) // dst may be a
+			copy(square, in)
+			if fraction > 0 {
+				kernel.Log(out, in)
+				kernel.Exp(out, fractions, out)
+			} else {
+				copy(out, ones)
+			}
+			for bits := int(whole); bits > 0; bits >>= 1 {
+				if bits&1 == 1 {
+					kernel.Multiply(out, kernel.One, out, square)
+				}
+				kernel.Multiply(square, kernel.One, square, square)
+			}
+			if exponent < 0 {
+				kernel.Divide(out, ones, out)
+			}
+			if fraction == 0 && exponent > 0 { // products alone are right for all numbers
+				continue
+			}
+			for i, v := range out {
+				if !(v > smallest && v < largest) {
+					out[i] = power(in[i], exponent)
+				}
+			}
+		}
+	}
 }
 
 // modulo has the sign of b, as in Python.

@@ -372,3 +372,25 @@ func FuzzFormula(f *testing.F) {
 		}
 	})
 }
+
+func TestPowersOfArraysAreThoseOfNumbers(t *testing.T) {
+	bases := []float64{0, math.Copysign(0, -1), 1, -1, -2.5, 1e-280, 1e200, math.Inf(1), math.Inf(-1), math.NaN()}
+	rng := rand.New(rand.NewPCG(1, 2))
+	for range 2 * chunk {
+		bases = append(bases, math.Exp(5*rng.NormFloat64()))
+	}
+	for _, exponent := range []float64{0, 3, 4, 7, 64, -1, -2, -3, 0.3, 1.5, 2.999, -0.5, -4.25} {
+		got := slices.Clone(bases)
+		powerOnSlices(exponent)(got, got, nil)
+		for i, base := range bases {
+			want := math.Pow(base, exponent)
+			slack := 0.0
+			if kernel.Finite(want) && want != 0 { // on both sides each product rounds, and exp magnifies the rounding of log
+				slack = 0x1p-51 * (1 + math.Abs(exponent) + math.Abs(math.Log(math.Abs(base)))) * math.Abs(want)
+			}
+			if got[i] != want && !(math.IsNaN(got[i]) && math.IsNaN(want)) && !(math.Abs(got[i]-want) <= slack) {
+				t.Errorf("%v^%v is %v, want %v", base, exponent, got[i], want)
+			}
+		}
+	}
+}

@@ -34,6 +34,7 @@ func init() {
 	functions = map[string]function{
 		"where": ofValues("c, a, b", func(b *builder, v []*node) *node { return b.where(v[0], v[1], v[2]) }),
 		"clip":  ofValues("a, low, high", func(b *builder, v []*node) *node { return b.apply("min", b.apply("max", v[0], v[1]), v[2]) }),
+		"sign":  ofValues("a", func(b *builder, v []*node) *node { return b.apply(order, v[0], b.number(0)) }),
 		"outer": ofValues("a, b", func(b *builder, v []*node) *node { return b.outer(v[0], v[1]) }),
 		"ravel": ofValues("a", func(b *builder, v []*node) *node { return b.ravel(v[0]) }),
 		"diag":  ofValues("a", (*builder).diag),

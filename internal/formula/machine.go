@@ -37,7 +37,7 @@ type Machine struct {
 	pool    *parallel.Pool
 	k       int
 	counter *register // of k, or nil if the program does not read it
-	next    int       // the instruction that runs next
+	skip    int       // how many instructions to pass over, for a branch that no trajectory takes
 	live    mask      // the trajectories that take the current branch
 	outer   []mask    // those that take the branches around it
 	fault   *Error
@@ -119,13 +119,20 @@ func (m *Machine) run(b *block) {
 		m.tracer.run(b)
 		return
 	}
-	for m.next = 0; m.next < len(b.code); {
-		m.next++
-		b.code[m.next-1].run(m)
+	for i, code := 0, b.code; i < len(code); i = m.after(i) {
+		code[i].run(m)
 	}
 	for _, pair := range b.swaps {
 		m.slots[pair[0]], m.slots[pair[1]] = m.slots[pair[1]], m.slots[pair[0]]
 	}
+}
+
+// after returns the instruction that follows the ith, which has just run.
+func (m *Machine) after(i int) int {
+	if m.skip > 0 {
+		i, m.skip = i+m.skip, 0
+	}
+	return i + 1
 }
 
 // X is the iterate.
@@ -157,10 +164,10 @@ func (m *Machine) startFrom(dst, src *register) []float64 {
 	return m.at(dst)
 }
 
-// stop records a fault in lane t of dst, unless that trajectory does not take this branch.
+// stop records a fault in lane t of n, unless that trajectory does not take this branch.
 // It returns 0, as an index with which the step can safely end.
-func (m *Machine) stop(n *node, dst *register, t int, format string, args ...any) int {
-	if m.fault == nil && (dst.width == 1 || m.live>>t&1 != 0) {
+func (m *Machine) stop(n *node, t int, format string, args ...any) int {
+	if m.fault == nil && (!n.varies || m.live>>t&1 != 0) {
 		m.fault = n.fault(format, args...)
 		m.fault.K = m.k
 	}

@@ -34,9 +34,8 @@ func (tr *Tracer) OfX(t int) *Origin { return tr.origins[tr.m.program.variables[
 
 func (tr *Tracer) run(b *block) {
 	m := tr.m
-	for m.next = 0; m.next < len(b.code); {
-		m.next++
-		in := &b.code[m.next-1]
+	for next := 0; next < len(b.code); next = m.after(next) {
+		in := &b.code[next]
 		if in.of.op == opElementwise {
 			for i, arg := range in.args[:min(len(in.args), len(tr.before))] {
 				tr.before[i] = append(tr.before[i][:0], m.at(arg)...)

@@ -92,6 +92,50 @@ func maximum(dst, x, y []float64) {
 	}
 }
 
+func minimum(dst, x, y []float64) {
+	switch path {
+	case avx512:
+		minimumAVX512(dst, x, y)
+	case avx2:
+		minimumAVX2(dst, x, y)
+	default:
+		minimumGo(dst, x, y)
+	}
+}
+
+func abs(dst, x []float64) {
+	switch path {
+	case avx512:
+		absAVX512(dst, x)
+	case avx2:
+		absAVX2(dst, x)
+	default:
+		absGo(dst, x)
+	}
+}
+
+func compare(dst, x, y []float64, outcomes *[4]float64) {
+	switch path {
+	case avx512:
+		compareAVX512(dst, x, y, outcomes)
+	case avx2:
+		compareAVX2(dst, x, y, outcomes)
+	default:
+		compareGo(dst, x, y, outcomes)
+	}
+}
+
+func where(dst, condition, x, y []float64) {
+	switch path {
+	case avx512:
+		whereAVX512(dst, condition, x, y)
+	case avx2:
+		whereAVX2(dst, condition, x, y)
+	default:
+		whereGo(dst, condition, x, y)
+	}
+}
+
 func exp(dst, x []float64, a *[8]float64) {
 	switch path {
 	case avx512:
@@ -285,6 +329,17 @@ func addProduct(dst, a []float64, rowStride, colStride int, x, next []float64, k
 		addProductAVX2(dst, a, rowStride, colStride, x, next, keep)
 	default:
 		addProductGo(dst, a, rowStride, colStride, x, next, keep)
+	}
+}
+
+func laneProduct(dst, a []float64, rowStride, colStride int, x []float64) {
+	switch path {
+	case avx512:
+		laneProductAVX512(dst, a, rowStride, colStride, x)
+	case avx2:
+		laneProductAVX2(dst, a, rowStride, colStride, x)
+	default:
+		laneProductGo(dst, a, rowStride, colStride, x)
 	}
 }
 

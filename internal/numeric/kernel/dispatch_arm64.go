@@ -68,6 +68,38 @@ func maximum(dst, x, y []float64) {
 	}
 }
 
+func minimum(dst, x, y []float64) {
+	if path == neon {
+		minimumNEON(dst, x, y)
+	} else {
+		minimumGo(dst, x, y)
+	}
+}
+
+func abs(dst, x []float64) {
+	if path == neon {
+		absNEON(dst, x)
+	} else {
+		absGo(dst, x)
+	}
+}
+
+func compare(dst, x, y []float64, outcomes *[4]float64) {
+	if path == neon {
+		compareNEON(dst, x, y, outcomes)
+	} else {
+		compareGo(dst, x, y, outcomes)
+	}
+}
+
+func where(dst, condition, x, y []float64) {
+	if path == neon {
+		whereNEON(dst, condition, x, y)
+	} else {
+		whereGo(dst, condition, x, y)
+	}
+}
+
 func exp(dst, x []float64, a *[8]float64) {
 	if path == neon {
 		expNEON(dst, x, a)
@@ -213,6 +245,14 @@ func addProduct(dst, a []float64, rowStride, colStride int, x, next []float64, k
 		addProductNEON(dst, a, rowStride, colStride, x, next, keep)
 	} else {
 		addProductGo(dst, a, rowStride, colStride, x, next, keep)
+	}
+}
+
+func laneProduct(dst, a []float64, rowStride, colStride int, x []float64) {
+	if path == neon {
+		laneProductNEON(dst, a, rowStride, colStride, x)
+	} else {
+		laneProductGo(dst, a, rowStride, colStride, x)
 	}
 }
 

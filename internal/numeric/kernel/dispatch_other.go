@@ -36,6 +36,22 @@ func maximum(dst, x, y []float64) {
 	maximumGo(dst, x, y)
 }
 
+func minimum(dst, x, y []float64) {
+	minimumGo(dst, x, y)
+}
+
+func abs(dst, x []float64) {
+	absGo(dst, x)
+}
+
+func compare(dst, x, y []float64, outcomes *[4]float64) {
+	compareGo(dst, x, y, outcomes)
+}
+
+func where(dst, condition, x, y []float64) {
+	whereGo(dst, condition, x, y)
+}
+
 func exp(dst, x []float64, a *[8]float64) {
 	expGo(dst, x, a)
 }
@@ -118,6 +134,10 @@ func fillLanes(dst, x []float64) {
 
 func addProduct(dst, a []float64, rowStride, colStride int, x, next []float64, keep int) {
 	addProductGo(dst, a, rowStride, colStride, x, next, keep)
+}
+
+func laneProduct(dst, a []float64, rowStride, colStride int, x []float64) {
+	laneProductGo(dst, a, rowStride, colStride, x)
 }
 
 func addEllpackProduct(dst []float64, index [][8]uint16, values [][8]float64, c float64, x []float64) {

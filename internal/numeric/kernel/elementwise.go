@@ -75,6 +75,66 @@ func maximumGo(dst, x, y []float64) {
 	}
 }
 
+// Min sets dst to the smaller of x and y, or to NaN if either is.
+func Min(dst, x, y []float64) { minimum(dst, x[:len(dst)], y[:len(dst)]) }
+
+func minimumGo(dst, x, y []float64) {
+	for i := range dst {
+		dst[i] = min(x[i], y[i])
+	}
+}
+
+// Abs sets dst = |x|.
+func Abs(dst, x []float64) { abs(dst, x[:len(dst)]) }
+
+func absGo(dst, x []float64) {
+	for i := range dst {
+		dst[i] = math.Abs(x[i])
+	}
+}
+
+// A Comparison gives a number for each outcome: x < y, x = y, x > y, and that one of them is NaN.
+type Comparison [4]float64
+
+// Of returns the number for x and y.
+func (c *Comparison) Of(x, y float64) float64 {
+	switch {
+	case x < y:
+		return c[0]
+	case x == y:
+		return c[1]
+	case x > y:
+		return c[2]
+	}
+	return c[3]
+}
+
+// Apply sets dst to that number, element by element.
+func (c *Comparison) Apply(dst, x, y []float64) {
+	compare(dst, x[:len(dst)], y[:len(dst)], (*[4]float64)(c))
+}
+
+func compareGo(dst, x, y []float64, outcomes *[4]float64) {
+	for i := range dst {
+		dst[i] = (*Comparison)(outcomes).Of(x[i], y[i])
+	}
+}
+
+// Where sets dst to y where the condition is 0, and to x elsewhere.
+func Where(dst, condition, x, y []float64) {
+	where(dst, condition[:len(dst)], x[:len(dst)], y[:len(dst)])
+}
+
+func whereGo(dst, condition, x, y []float64) {
+	for i := range dst {
+		if condition[i] == 0 {
+			dst[i] = y[i]
+		} else {
+			dst[i] = x[i]
+		}
+	}
+}
+
 // Tanh sets dst = tanh(a·x).
 func Tanh(dst []float64, a *Lanes, x []float64) { tanh(dst, x[:len(dst)], a) }
 

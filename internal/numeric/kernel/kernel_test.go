@@ -66,6 +66,13 @@ func TestElementwisePathsAgree(t *testing.T) {
 			onEachPath(t, "Clip", 0, x, func(dst []float64) { Clip(dst, &a, dst, MinusOne, Splat(0.5)) })
 			onEachPath(t, "Max", 0, x, func(dst []float64) { Max(dst, dst, y) })
 			onEachPath(t, "Max reversed", 0, x, func(dst []float64) { Max(dst, y, dst) })
+			onEachPath(t, "Min", 0, x, func(dst []float64) { Min(dst, dst, y) })
+			onEachPath(t, "Min reversed", 0, x, func(dst []float64) { Min(dst, y, dst) })
+			onEachPath(t, "Abs", 0, x, func(dst []float64) { Abs(dst, dst) })
+			onEachPath(t, "Where", 0, x, func(dst []float64) { Where(dst, dst, y, labels) })
+			for _, other := range [][]float64{x, y, make([]float64, n)} {
+				onEachPath(t, "Comparison", 0, x, func(dst []float64) { (&Comparison{1, 2, 3, 4}).Apply(dst, dst, other) })
+			}
 			onEachPath(t, "Exp", 0, x, func(dst []float64) { Exp(dst, &a, dst) })
 			onEachPath(t, "Log", 0, x, func(dst []float64) { Log(dst, dst) })
 			onEachPath(t, "Tanh", 0, x, func(dst []float64) { Tanh(dst, &a, dst) })
@@ -130,6 +137,9 @@ func TestDensePathsAgree(t *testing.T) {
 				AddSymmetricProduct(dst, symmetric, panel)
 			})
 			onEachPath(t, "Product", slack, tall, func(dst []float64) { Product(dst, a, cols, 1, panel) })
+			matrices := normal(rng, rows*cols*Width)
+			onEachPath(t, "LaneProduct", slack, tall, func(dst []float64) { LaneProduct(dst, matrices, cols*Width, Width, panel) })
+			onEachPath(t, "LaneProduct transposed", slack, panel, func(dst []float64) { LaneProduct(dst, matrices, Width, cols*Width, tall) })
 			onEachPath(t, "AddProduct", slack, tall, func(dst []float64) { AddProduct(dst, a, cols, 1, panel) })
 			onEachPath(t, "AddProduct transposed", slack, panel, func(dst []float64) { AddProduct(dst, a, 1, cols, tall) })
 		}

@@ -53,6 +53,30 @@ func maximumAVX2(dst []float64, x []float64, y []float64)
 func maximumAVX512(dst []float64, x []float64, y []float64)
 
 //go:noescape
+func minimumAVX2(dst []float64, x []float64, y []float64)
+
+//go:noescape
+func minimumAVX512(dst []float64, x []float64, y []float64)
+
+//go:noescape
+func absAVX2(dst []float64, x []float64)
+
+//go:noescape
+func absAVX512(dst []float64, x []float64)
+
+//go:noescape
+func compareAVX2(dst []float64, x []float64, y []float64, outcomes *[4]float64)
+
+//go:noescape
+func compareAVX512(dst []float64, x []float64, y []float64, outcomes *[4]float64)
+
+//go:noescape
+func whereAVX2(dst []float64, condition []float64, x []float64, y []float64)
+
+//go:noescape
+func whereAVX512(dst []float64, condition []float64, x []float64, y []float64)
+
+//go:noescape
 func expAVX2(dst []float64, x []float64, a *[8]float64)
 
 //go:noescape
@@ -219,6 +243,12 @@ func addProductAVX2(dst []float64, a []float64, rowStride int, colStride int, x 
 
 //go:noescape
 func addProductAVX512(dst []float64, a []float64, rowStride int, colStride int, x []float64, next []float64, keep int)
+
+//go:noescape
+func laneProductAVX2(dst []float64, a []float64, rowStride int, colStride int, x []float64)
+
+//go:noescape
+func laneProductAVX512(dst []float64, a []float64, rowStride int, colStride int, x []float64)
 
 //go:noescape
 func addEllpackProductAVX2(dst []float64, index [][8]uint16, values [][8]float64, c float64, x []float64)

@@ -1439,6 +1439,609 @@ l3:
 	VZEROUPPER
 	RET
 
+// func minimumAVX2(dst []float64, x []float64, y []float64)
+// Requires: AVX
+TEXT ·minimumAVX2(SB), NOSPLIT, $0-72
+	MOVQ dst_base+0(FP), AX
+	MOVQ dst_len+8(FP), CX
+	MOVQ $+0, DX
+	MOVQ x_base+24(FP), BX
+	MOVQ y_base+48(FP), SI
+	CMPQ CX, $0x00000008
+	JL   l1
+
+l2:
+	VMOVUPD (BX)(DX*1), Y0
+	VMOVUPD 32(BX)(DX*1), Y1
+	VMOVUPD (SI)(DX*1), Y2
+	VMOVUPD 32(SI)(DX*1), Y3
+	VMINPD  Y2, Y0, Y4
+	VMINPD  Y3, Y1, Y5
+	VMINPD  Y0, Y2, Y0
+	VMINPD  Y1, Y3, Y1
+	VORPD   Y0, Y4, Y0
+	VORPD   Y1, Y5, Y1
+	VMOVUPD Y0, (AX)(DX*1)
+	VMOVUPD Y1, 32(AX)(DX*1)
+	ADDQ    $0x00000040, DX
+	SUBQ    $0x00000008, CX
+	CMPQ    CX, $0x00000008
+	JGE     l2
+
+l1:
+	CMPQ         CX, $0x00000001
+	JNE          l3
+	VBROADCASTSD (BX)(DX*1), Y0
+	VBROADCASTSD (SI)(DX*1), Y1
+	VMINPD       Y1, Y0, Y2
+	VMINPD       Y0, Y1, Y0
+	VORPD        Y0, Y2, Y0
+	VMOVSD       X0, (AX)(DX*1)
+
+l3:
+	CMPQ    CX, $0x00000002
+	JL      l4
+	CMPQ    CX, $0x00000004
+	JL      l6
+	VMOVUPD (BX)(DX*1), Y0
+	VMOVUPD (SI)(DX*1), Y1
+	VMINPD  Y1, Y0, Y2
+	VMINPD  Y0, Y1, Y0
+	VORPD   Y0, Y2, Y0
+	VMOVUPD Y0, (AX)(DX*1)
+	JMP     l5
+
+l6:
+	MOVQ       CX, DI
+	NEGQ       DI
+	LEAQ       masks<>+0(SB), R8
+	VMOVUPD    64(R8)(DI*8), Y0
+	VMASKMOVPD (BX)(DX*1), Y0, Y1
+	VMASKMOVPD (SI)(DX*1), Y0, Y2
+	VMINPD     Y2, Y1, Y3
+	VMINPD     Y1, Y2, Y1
+	VORPD      Y1, Y3, Y1
+	VMASKMOVPD Y1, Y0, (AX)(DX*1)
+
+l5:
+	CMPQ       CX, $0x00000005
+	JL         l7
+	NEGQ       CX
+	LEAQ       masks<>+0(SB), DI
+	VMOVUPD    96(DI)(CX*8), Y0
+	VMASKMOVPD 32(BX)(DX*1), Y0, Y1
+	VMASKMOVPD 32(SI)(DX*1), Y0, Y2
+	VMINPD     Y2, Y1, Y3
+	VMINPD     Y1, Y2, Y1
+	VORPD      Y1, Y3, Y1
+	VMASKMOVPD Y1, Y0, 32(AX)(DX*1)
+
+l7:
+l4:
+	VZEROUPPER
+	RET
+
+// func minimumAVX512(dst []float64, x []float64, y []float64)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·minimumAVX512(SB), NOSPLIT, $0-72
+	MOVQ dst_base+0(FP), AX
+	MOVQ dst_len+8(FP), CX
+	MOVQ $+0, DX
+	MOVQ x_base+24(FP), BX
+	MOVQ y_base+48(FP), SI
+	JMP  l1
+
+l2:
+	CMPQ CX, $0x00000008
+	JL   l4
+
+l5:
+	VMOVUPD (BX)(DX*1), Z0
+	VMOVUPD (SI)(DX*1), Z1
+	VMINPD  Z1, Z0, Z2
+	VMINPD  Z0, Z1, Z0
+	VORPD   Z0, Z2, Z0
+	VMOVUPD Z0, (AX)(DX*1)
+	ADDQ    $0x00000040, DX
+	SUBQ    $0x00000008, CX
+	CMPQ    CX, $0x00000008
+	JGE     l5
+
+l4:
+	CMPQ         CX, $0x00000001
+	JNE          l6
+	VBROADCASTSD (BX)(DX*1), Z0
+	VBROADCASTSD (SI)(DX*1), Z1
+	VMINPD       Z1, Z0, Z2
+	VMINPD       Z0, Z1, Z0
+	VORPD        Z0, Z2, Z0
+	VMOVSD       X0, (AX)(DX*1)
+
+l6:
+	CMPQ      CX, $0x00000002
+	JL        l7
+	MOVQ      $-1, DI
+	BZHIQ     CX, DI, DI
+	KMOVW     DI, K1
+	VMOVUPD.Z (BX)(DX*1), K1, Z0
+	VMOVUPD.Z (SI)(DX*1), K1, Z1
+	VMINPD    Z1, Z0, Z2
+	VMINPD    Z0, Z1, Z0
+	VORPD     Z0, Z2, Z0
+	VMOVUPD   Z0, K1, (AX)(DX*1)
+
+l7:
+	JMP l3
+
+l1:
+	JMP l2
+
+l3:
+	VZEROUPPER
+	RET
+
+// func absAVX2(dst []float64, x []float64)
+// Requires: AVX
+TEXT ·absAVX2(SB), NOSPLIT, $0-48
+	MOVQ dst_base+0(FP), AX
+	MOVQ dst_len+8(FP), CX
+	MOVQ $+0, DX
+	MOVQ x_base+24(FP), BX
+	CMPQ CX, $0x00000008
+	JL   l1
+
+l2:
+	VMOVUPD      (BX)(DX*1), Y0
+	VMOVUPD      32(BX)(DX*1), Y1
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y2
+	VANDPD       Y2, Y0, Y0
+	VANDPD       Y2, Y1, Y1
+	VMOVUPD      Y0, (AX)(DX*1)
+	VMOVUPD      Y1, 32(AX)(DX*1)
+	ADDQ         $0x00000040, DX
+	SUBQ         $0x00000008, CX
+	CMPQ         CX, $0x00000008
+	JGE          l2
+
+l1:
+	CMPQ         CX, $0x00000001
+	JNE          l3
+	VBROADCASTSD (BX)(DX*1), Y0
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y1
+	VANDPD       Y1, Y0, Y0
+	VMOVSD       X0, (AX)(DX*1)
+
+l3:
+	CMPQ         CX, $0x00000002
+	JL           l4
+	CMPQ         CX, $0x00000004
+	JL           l6
+	VMOVUPD      (BX)(DX*1), Y0
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y1
+	VANDPD       Y1, Y0, Y0
+	VMOVUPD      Y0, (AX)(DX*1)
+	JMP          l5
+
+l6:
+	MOVQ         CX, SI
+	NEGQ         SI
+	LEAQ         masks<>+0(SB), DI
+	VMOVUPD      64(DI)(SI*8), Y0
+	VMASKMOVPD   (BX)(DX*1), Y0, Y1
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y2
+	VANDPD       Y2, Y1, Y1
+	VMASKMOVPD   Y1, Y0, (AX)(DX*1)
+
+l5:
+	CMPQ         CX, $0x00000005
+	JL           l7
+	NEGQ         CX
+	LEAQ         masks<>+0(SB), SI
+	VMOVUPD      96(SI)(CX*8), Y0
+	VMASKMOVPD   32(BX)(DX*1), Y0, Y1
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y2
+	VANDPD       Y2, Y1, Y1
+	VMASKMOVPD   Y1, Y0, 32(AX)(DX*1)
+
+l7:
+l4:
+	VZEROUPPER
+	RET
+
+DATA c7fffffffffffffff<>+0(SB)/8, $0x7fffffffffffffff
+GLOBL c7fffffffffffffff<>(SB), RODATA|NOPTR, $8
+
+// func absAVX512(dst []float64, x []float64)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·absAVX512(SB), NOSPLIT, $0-48
+	MOVQ dst_base+0(FP), AX
+	MOVQ dst_len+8(FP), CX
+	MOVQ $+0, DX
+	MOVQ x_base+24(FP), BX
+	JMP  l1
+
+l2:
+	CMPQ CX, $0x00000008
+	JL   l4
+
+l5:
+	VMOVUPD (BX)(DX*1), Z0
+	VANDPD  Z1, Z0, Z0
+	VMOVUPD Z0, (AX)(DX*1)
+	ADDQ    $0x00000040, DX
+	SUBQ    $0x00000008, CX
+	CMPQ    CX, $0x00000008
+	JGE     l5
+
+l4:
+	CMPQ         CX, $0x00000001
+	JNE          l6
+	VBROADCASTSD (BX)(DX*1), Z0
+	VANDPD       Z1, Z0, Z0
+	VMOVSD       X0, (AX)(DX*1)
+
+l6:
+	CMPQ      CX, $0x00000002
+	JL        l7
+	MOVQ      $-1, SI
+	BZHIQ     CX, SI, SI
+	KMOVW     SI, K1
+	VMOVUPD.Z (BX)(DX*1), K1, Z0
+	VANDPD    Z1, Z0, Z0
+	VMOVUPD   Z0, K1, (AX)(DX*1)
+
+l7:
+	JMP l3
+
+l1:
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Z1
+	JMP          l2
+
+l3:
+	VZEROUPPER
+	RET
+
+// func compareAVX2(dst []float64, x []float64, y []float64, outcomes *[4]float64)
+// Requires: AVX
+TEXT ·compareAVX2(SB), NOSPLIT, $0-80
+	MOVQ         outcomes+72(FP), AX
+	VBROADCASTSD (AX), Y0
+	VBROADCASTSD 8(AX), Y1
+	VBROADCASTSD 16(AX), Y2
+	VBROADCASTSD 24(AX), Y3
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         dst_len+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         x_base+24(FP), BX
+	MOVQ         y_base+48(FP), SI
+	CMPQ         CX, $0x00000008
+	JL           l1
+
+l2:
+	VMOVUPD   (BX)(DX*1), Y4
+	VMOVUPD   32(BX)(DX*1), Y5
+	VMOVUPD   (SI)(DX*1), Y6
+	VMOVUPD   32(SI)(DX*1), Y7
+	VCMPPD    $0x11, Y6, Y4, Y8
+	VBLENDVPD Y8, Y0, Y3, Y8
+	VCMPPD    $0x11, Y7, Y5, Y9
+	VBLENDVPD Y9, Y0, Y3, Y9
+	VCMPPD    $0x00, Y6, Y4, Y10
+	VBLENDVPD Y10, Y1, Y8, Y10
+	VCMPPD    $0x00, Y7, Y5, Y8
+	VBLENDVPD Y8, Y1, Y9, Y8
+	VCMPPD    $0x11, Y4, Y6, Y4
+	VBLENDVPD Y4, Y2, Y10, Y4
+	VCMPPD    $0x11, Y5, Y7, Y5
+	VBLENDVPD Y5, Y2, Y8, Y5
+	VMOVUPD   Y4, (AX)(DX*1)
+	VMOVUPD   Y5, 32(AX)(DX*1)
+	ADDQ      $0x00000040, DX
+	SUBQ      $0x00000008, CX
+	CMPQ      CX, $0x00000008
+	JGE       l2
+
+l1:
+	CMPQ         CX, $0x00000001
+	JNE          l3
+	VBROADCASTSD (BX)(DX*1), Y4
+	VBROADCASTSD (SI)(DX*1), Y5
+	VCMPPD       $0x11, Y5, Y4, Y6
+	VBLENDVPD    Y6, Y0, Y3, Y6
+	VCMPPD       $0x00, Y5, Y4, Y7
+	VBLENDVPD    Y7, Y1, Y6, Y7
+	VCMPPD       $0x11, Y4, Y5, Y4
+	VBLENDVPD    Y4, Y2, Y7, Y4
+	VMOVSD       X4, (AX)(DX*1)
+
+l3:
+	CMPQ      CX, $0x00000002
+	JL        l4
+	CMPQ      CX, $0x00000004
+	JL        l6
+	VMOVUPD   (BX)(DX*1), Y4
+	VMOVUPD   (SI)(DX*1), Y5
+	VCMPPD    $0x11, Y5, Y4, Y6
+	VBLENDVPD Y6, Y0, Y3, Y6
+	VCMPPD    $0x00, Y5, Y4, Y7
+	VBLENDVPD Y7, Y1, Y6, Y7
+	VCMPPD    $0x11, Y4, Y5, Y4
+	VBLENDVPD Y4, Y2, Y7, Y4
+	VMOVUPD   Y4, (AX)(DX*1)
+	JMP       l5
+
+l6:
+	MOVQ       CX, DI
+	NEGQ       DI
+	LEAQ       masks<>+0(SB), R8
+	VMOVUPD    64(R8)(DI*8), Y4
+	VMASKMOVPD (BX)(DX*1), Y4, Y5
+	VMASKMOVPD (SI)(DX*1), Y4, Y6
+	VCMPPD     $0x11, Y6, Y5, Y7
+	VBLENDVPD  Y7, Y0, Y3, Y7
+	VCMPPD     $0x00, Y6, Y5, Y8
+	VBLENDVPD  Y8, Y1, Y7, Y8
+	VCMPPD     $0x11, Y5, Y6, Y5
+	VBLENDVPD  Y5, Y2, Y8, Y5
+	VMASKMOVPD Y5, Y4, (AX)(DX*1)
+
+l5:
+	CMPQ       CX, $0x00000005
+	JL         l7
+	NEGQ       CX
+	LEAQ       masks<>+0(SB), DI
+	VMOVUPD    96(DI)(CX*8), Y4
+	VMASKMOVPD 32(BX)(DX*1), Y4, Y5
+	VMASKMOVPD 32(SI)(DX*1), Y4, Y6
+	VCMPPD     $0x11, Y6, Y5, Y7
+	VBLENDVPD  Y7, Y0, Y3, Y7
+	VCMPPD     $0x00, Y6, Y5, Y0
+	VBLENDVPD  Y0, Y1, Y7, Y0
+	VCMPPD     $0x11, Y5, Y6, Y1
+	VBLENDVPD  Y1, Y2, Y0, Y1
+	VMASKMOVPD Y1, Y4, 32(AX)(DX*1)
+
+l7:
+l4:
+	VZEROUPPER
+	RET
+
+// func compareAVX512(dst []float64, x []float64, y []float64, outcomes *[4]float64)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·compareAVX512(SB), NOSPLIT, $0-80
+	MOVQ         outcomes+72(FP), AX
+	VBROADCASTSD (AX), Z0
+	VBROADCASTSD 8(AX), Z1
+	VBROADCASTSD 16(AX), Z2
+	VBROADCASTSD 24(AX), Z3
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         dst_len+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         x_base+24(FP), BX
+	MOVQ         y_base+48(FP), SI
+	JMP          l1
+
+l2:
+	CMPQ CX, $0x00000008
+	JL   l4
+
+l5:
+	VMOVUPD   (BX)(DX*1), Z4
+	VMOVUPD   (SI)(DX*1), Z5
+	VXORPD    Z6, Z6, Z6
+	VCMPPD    $0x11, Z5, Z4, K1
+	VBLENDMPD Z0, Z3, K1, Z6
+	VXORPD    Z7, Z7, Z7
+	VCMPPD    $0x00, Z5, Z4, K1
+	VBLENDMPD Z1, Z6, K1, Z7
+	VXORPD    Z6, Z6, Z6
+	VCMPPD    $0x11, Z4, Z5, K1
+	VBLENDMPD Z2, Z7, K1, Z6
+	VMOVUPD   Z6, (AX)(DX*1)
+	ADDQ      $0x00000040, DX
+	SUBQ      $0x00000008, CX
+	CMPQ      CX, $0x00000008
+	JGE       l5
+
+l4:
+	CMPQ         CX, $0x00000001
+	JNE          l6
+	VBROADCASTSD (BX)(DX*1), Z4
+	VBROADCASTSD (SI)(DX*1), Z5
+	VXORPD       Z6, Z6, Z6
+	VCMPPD       $0x11, Z5, Z4, K1
+	VBLENDMPD    Z0, Z3, K1, Z6
+	VXORPD       Z7, Z7, Z7
+	VCMPPD       $0x00, Z5, Z4, K1
+	VBLENDMPD    Z1, Z6, K1, Z7
+	VXORPD       Z6, Z6, Z6
+	VCMPPD       $0x11, Z4, Z5, K1
+	VBLENDMPD    Z2, Z7, K1, Z6
+	VMOVSD       X6, (AX)(DX*1)
+
+l6:
+	CMPQ      CX, $0x00000002
+	JL        l7
+	MOVQ      $-1, DI
+	BZHIQ     CX, DI, DI
+	KMOVW     DI, K1
+	VMOVUPD.Z (BX)(DX*1), K1, Z4
+	VMOVUPD.Z (SI)(DX*1), K1, Z5
+	VXORPD    Z6, Z6, Z6
+	VCMPPD    $0x11, Z5, Z4, K2
+	VBLENDMPD Z0, Z3, K2, Z6
+	VXORPD    Z0, Z0, Z0
+	VCMPPD    $0x00, Z5, Z4, K2
+	VBLENDMPD Z1, Z6, K2, Z0
+	VXORPD    Z1, Z1, Z1
+	VCMPPD    $0x11, Z4, Z5, K2
+	VBLENDMPD Z2, Z0, K2, Z1
+	VMOVUPD   Z1, K1, (AX)(DX*1)
+
+l7:
+	JMP l3
+
+l1:
+	JMP l2
+
+l3:
+	VZEROUPPER
+	RET
+
+// func whereAVX2(dst []float64, condition []float64, x []float64, y []float64)
+// Requires: AVX
+TEXT ·whereAVX2(SB), NOSPLIT, $0-96
+	MOVQ dst_base+0(FP), AX
+	MOVQ dst_len+8(FP), CX
+	MOVQ $+0, DX
+	MOVQ condition_base+24(FP), BX
+	MOVQ x_base+48(FP), SI
+	MOVQ y_base+72(FP), DI
+	CMPQ CX, $0x00000008
+	JL   l1
+
+l2:
+	VMOVUPD   (BX)(DX*1), Y0
+	VMOVUPD   32(BX)(DX*1), Y1
+	VMOVUPD   (SI)(DX*1), Y2
+	VMOVUPD   32(SI)(DX*1), Y3
+	VMOVUPD   (DI)(DX*1), Y4
+	VMOVUPD   32(DI)(DX*1), Y5
+	VXORPD    Y6, Y6, Y6
+	VCMPPD    $0x00, Y6, Y0, Y0
+	VBLENDVPD Y0, Y4, Y2, Y0
+	VCMPPD    $0x00, Y6, Y1, Y1
+	VBLENDVPD Y1, Y5, Y3, Y1
+	VMOVUPD   Y0, (AX)(DX*1)
+	VMOVUPD   Y1, 32(AX)(DX*1)
+	ADDQ      $0x00000040, DX
+	SUBQ      $0x00000008, CX
+	CMPQ      CX, $0x00000008
+	JGE       l2
+
+l1:
+	CMPQ         CX, $0x00000001
+	JNE          l3
+	VBROADCASTSD (BX)(DX*1), Y0
+	VBROADCASTSD (SI)(DX*1), Y1
+	VBROADCASTSD (DI)(DX*1), Y2
+	VXORPD       Y3, Y3, Y3
+	VCMPPD       $0x00, Y3, Y0, Y0
+	VBLENDVPD    Y0, Y2, Y1, Y0
+	VMOVSD       X0, (AX)(DX*1)
+
+l3:
+	CMPQ      CX, $0x00000002
+	JL        l4
+	CMPQ      CX, $0x00000004
+	JL        l6
+	VMOVUPD   (BX)(DX*1), Y0
+	VMOVUPD   (SI)(DX*1), Y1
+	VMOVUPD   (DI)(DX*1), Y2
+	VXORPD    Y3, Y3, Y3
+	VCMPPD    $0x00, Y3, Y0, Y0
+	VBLENDVPD Y0, Y2, Y1, Y0
+	VMOVUPD   Y0, (AX)(DX*1)
+	JMP       l5
+
+l6:
+	MOVQ       CX, R8
+	NEGQ       R8
+	LEAQ       masks<>+0(SB), R9
+	VMOVUPD    64(R9)(R8*8), Y0
+	VMASKMOVPD (BX)(DX*1), Y0, Y1
+	VMASKMOVPD (SI)(DX*1), Y0, Y2
+	VMASKMOVPD (DI)(DX*1), Y0, Y3
+	VXORPD     Y4, Y4, Y4
+	VCMPPD     $0x00, Y4, Y1, Y1
+	VBLENDVPD  Y1, Y3, Y2, Y1
+	VMASKMOVPD Y1, Y0, (AX)(DX*1)
+
+l5:
+	CMPQ       CX, $0x00000005
+	JL         l7
+	NEGQ       CX
+	LEAQ       masks<>+0(SB), R8
+	VMOVUPD    96(R8)(CX*8), Y0
+	VMASKMOVPD 32(BX)(DX*1), Y0, Y1
+	VMASKMOVPD 32(SI)(DX*1), Y0, Y2
+	VMASKMOVPD 32(DI)(DX*1), Y0, Y3
+	VXORPD     Y4, Y4, Y4
+	VCMPPD     $0x00, Y4, Y1, Y1
+	VBLENDVPD  Y1, Y3, Y2, Y1
+	VMASKMOVPD Y1, Y0, 32(AX)(DX*1)
+
+l7:
+l4:
+	VZEROUPPER
+	RET
+
+// func whereAVX512(dst []float64, condition []float64, x []float64, y []float64)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·whereAVX512(SB), NOSPLIT, $0-96
+	MOVQ dst_base+0(FP), AX
+	MOVQ dst_len+8(FP), CX
+	MOVQ $+0, DX
+	MOVQ condition_base+24(FP), BX
+	MOVQ x_base+48(FP), SI
+	MOVQ y_base+72(FP), DI
+	JMP  l1
+
+l2:
+	CMPQ CX, $0x00000008
+	JL   l4
+
+l5:
+	VMOVUPD   (BX)(DX*1), Z0
+	VMOVUPD   (SI)(DX*1), Z1
+	VMOVUPD   (DI)(DX*1), Z2
+	VXORPD    Z3, Z3, Z3
+	VXORPD    Z4, Z4, Z4
+	VCMPPD    $0x00, Z3, Z0, K1
+	VBLENDMPD Z2, Z1, K1, Z4
+	VMOVUPD   Z4, (AX)(DX*1)
+	ADDQ      $0x00000040, DX
+	SUBQ      $0x00000008, CX
+	CMPQ      CX, $0x00000008
+	JGE       l5
+
+l4:
+	CMPQ         CX, $0x00000001
+	JNE          l6
+	VBROADCASTSD (BX)(DX*1), Z0
+	VBROADCASTSD (SI)(DX*1), Z1
+	VBROADCASTSD (DI)(DX*1), Z2
+	VXORPD       Z3, Z3, Z3
+	VXORPD       Z4, Z4, Z4
+	VCMPPD       $0x00, Z3, Z0, K1
+	VBLENDMPD    Z2, Z1, K1, Z4
+	VMOVSD       X4, (AX)(DX*1)
+
+l6:
+	CMPQ      CX, $0x00000002
+	JL        l7
+	MOVQ      $-1, R8
+	BZHIQ     CX, R8, R8
+	KMOVW     R8, K1
+	VMOVUPD.Z (BX)(DX*1), K1, Z0
+	VMOVUPD.Z (SI)(DX*1), K1, Z1
+	VMOVUPD.Z (DI)(DX*1), K1, Z2
+	VXORPD    Z3, Z3, Z3
+	VXORPD    Z4, Z4, Z4
+	VCMPPD    $0x00, Z3, Z0, K2
+	VBLENDMPD Z2, Z1, K2, Z4
+	VMOVUPD   Z4, K1, (AX)(DX*1)
+
+l7:
+	JMP l3
+
+l1:
+	JMP l2
+
+l3:
+	VZEROUPPER
+	RET
+
 // func expAVX2(dst []float64, x []float64, a *[8]float64)
 // Requires: AVX, AVX2, FMA3
 TEXT ·expAVX2(SB), NOSPLIT, $0-56
@@ -13302,6 +13905,195 @@ l99:
 	JGE     l97
 
 l96:
+	VZEROUPPER
+	RET
+
+// func laneProductAVX2(dst []float64, a []float64, rowStride int, colStride int, x []float64)
+// Requires: AVX, FMA3
+TEXT ·laneProductAVX2(SB), NOSPLIT, $0-88
+	MOVQ dst_base+0(FP), AX
+	MOVQ a_base+24(FP), CX
+	MOVQ rowStride+48(FP), DX
+	SHLQ $0x03, DX
+	MOVQ colStride+56(FP), BX
+	SHLQ $0x03, BX
+	MOVQ dst_len+8(FP), SI
+	SHRQ $0x03, SI
+	CMPQ SI, $0x00000004
+	JL   l1
+
+l2:
+	LEAQ   (DX)(DX*2), DI
+	MOVQ   CX, R8
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	MOVQ   x_base+64(FP), R9
+	MOVQ   x_len+72(FP), R10
+	CMPQ   R10, $0x00000008
+	JL     l3
+
+l4:
+	VMOVUPD     (R9), Y8
+	VMOVUPD     32(R9), Y9
+	VFMADD231PD (R8), Y8, Y0
+	VFMADD231PD (R8)(DX*1), Y8, Y2
+	VFMADD231PD (R8)(DX*2), Y8, Y4
+	VFMADD231PD (R8)(DI*1), Y8, Y6
+	VFMADD231PD 32(R8), Y9, Y1
+	VFMADD231PD 32(R8)(DX*1), Y9, Y3
+	VFMADD231PD 32(R8)(DX*2), Y9, Y5
+	VFMADD231PD 32(R8)(DI*1), Y9, Y7
+	ADDQ        $0x00000040, R9
+	ADDQ        BX, R8
+	SUBQ        $0x00000008, R10
+	CMPQ        R10, $0x00000008
+	JGE         l4
+
+l3:
+	VMOVUPD Y0, (AX)
+	VMOVUPD Y1, 32(AX)
+	VMOVUPD Y2, 64(AX)
+	VMOVUPD Y3, 96(AX)
+	VMOVUPD Y4, 128(AX)
+	VMOVUPD Y5, 160(AX)
+	VMOVUPD Y6, 192(AX)
+	VMOVUPD Y7, 224(AX)
+	ADDQ    $0x00000100, AX
+	MOVQ    DX, DI
+	IMUL3Q  $0x00000004, DI, DI
+	ADDQ    DI, CX
+	SUBQ    $0x00000004, SI
+	CMPQ    SI, $0x00000004
+	JGE     l2
+
+l1:
+	CMPQ SI, $0x00000001
+	JL   l5
+
+l6:
+	MOVQ   CX, DI
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	MOVQ   x_base+64(FP), R8
+	MOVQ   x_len+72(FP), R9
+	CMPQ   R9, $0x00000008
+	JL     l7
+
+l8:
+	VMOVUPD     (R8), Y2
+	VMOVUPD     32(R8), Y3
+	VFMADD231PD (DI), Y2, Y0
+	VFMADD231PD 32(DI), Y3, Y1
+	ADDQ        $0x00000040, R8
+	ADDQ        BX, DI
+	SUBQ        $0x00000008, R9
+	CMPQ        R9, $0x00000008
+	JGE         l8
+
+l7:
+	VMOVUPD Y0, (AX)
+	VMOVUPD Y1, 32(AX)
+	ADDQ    $0x00000040, AX
+	MOVQ    DX, DI
+	IMUL3Q  $0x00000001, DI, DI
+	ADDQ    DI, CX
+	SUBQ    $0x00000001, SI
+	CMPQ    SI, $0x00000001
+	JGE     l6
+
+l5:
+	VZEROUPPER
+	RET
+
+// func laneProductAVX512(dst []float64, a []float64, rowStride int, colStride int, x []float64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·laneProductAVX512(SB), NOSPLIT, $0-88
+	MOVQ dst_base+0(FP), AX
+	MOVQ a_base+24(FP), CX
+	MOVQ rowStride+48(FP), DX
+	SHLQ $0x03, DX
+	MOVQ colStride+56(FP), BX
+	SHLQ $0x03, BX
+	MOVQ dst_len+8(FP), SI
+	SHRQ $0x03, SI
+	CMPQ SI, $0x00000004
+	JL   l1
+
+l2:
+	LEAQ   (DX)(DX*2), DI
+	MOVQ   CX, R8
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	MOVQ   x_base+64(FP), R9
+	MOVQ   x_len+72(FP), R10
+	CMPQ   R10, $0x00000008
+	JL     l3
+
+l4:
+	VMOVUPD     (R9), Z4
+	VFMADD231PD (R8), Z4, Z0
+	VFMADD231PD (R8)(DX*1), Z4, Z1
+	VFMADD231PD (R8)(DX*2), Z4, Z2
+	VFMADD231PD (R8)(DI*1), Z4, Z3
+	ADDQ        $0x00000040, R9
+	ADDQ        BX, R8
+	SUBQ        $0x00000008, R10
+	CMPQ        R10, $0x00000008
+	JGE         l4
+
+l3:
+	VMOVUPD Z0, (AX)
+	VMOVUPD Z1, 64(AX)
+	VMOVUPD Z2, 128(AX)
+	VMOVUPD Z3, 192(AX)
+	ADDQ    $0x00000100, AX
+	MOVQ    DX, DI
+	IMUL3Q  $0x00000004, DI, DI
+	ADDQ    DI, CX
+	SUBQ    $0x00000004, SI
+	CMPQ    SI, $0x00000004
+	JGE     l2
+
+l1:
+	CMPQ SI, $0x00000001
+	JL   l5
+
+l6:
+	MOVQ   CX, DI
+	VXORPD Z0, Z0, Z0
+	MOVQ   x_base+64(FP), R8
+	MOVQ   x_len+72(FP), R9
+	CMPQ   R9, $0x00000008
+	JL     l7
+
+l8:
+	VMOVUPD     (R8), Z1
+	VFMADD231PD (DI), Z1, Z0
+	ADDQ        $0x00000040, R8
+	ADDQ        BX, DI
+	SUBQ        $0x00000008, R9
+	CMPQ        R9, $0x00000008
+	JGE         l8
+
+l7:
+	VMOVUPD Z0, (AX)
+	ADDQ    $0x00000040, AX
+	MOVQ    DX, DI
+	IMUL3Q  $0x00000001, DI, DI
+	ADDQ    DI, CX
+	SUBQ    $0x00000001, SI
+	CMPQ    SI, $0x00000001
+	JGE     l6
+
+l5:
 	VZEROUPPER
 	RET
 

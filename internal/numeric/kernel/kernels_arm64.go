@@ -29,6 +29,18 @@ func tanhNEON(dst, x []float64, a *[8]float64)
 func maximumNEON(dst, x, y []float64)
 
 //go:noescape
+func minimumNEON(dst, x, y []float64)
+
+//go:noescape
+func absNEON(dst, x []float64)
+
+//go:noescape
+func compareNEON(dst, x, y []float64, outcomes *[4]float64)
+
+//go:noescape
+func whereNEON(dst, condition, x, y []float64)
+
+//go:noescape
 func expNEON(dst, x []float64, a *[8]float64)
 
 //go:noescape
@@ -95,6 +107,9 @@ func fillLanesNEON(dst, x []float64)
 
 //go:noescape
 func addProductNEON(dst, a []float64, rowStride, colStride int, x, next []float64, keep int)
+
+//go:noescape
+func laneProductNEON(dst, a []float64, rowStride, colStride int, x []float64)
 
 //go:noescape
 func addEllpackProductNEON(dst []float64, index [][8]uint16, values [][8]float64, c float64, x []float64)

@@ -73,6 +73,25 @@ func addProductGo(dst, a []float64, rowStride, colStride int, x, _ []float64, ke
 	}
 }
 
+// LaneProduct is Product where each lane has a matrix of its own: M[i][k] is the line at a[i*rowStride + k*colStride].
+func LaneProduct(dst, a []float64, rowStride, colStride int, x []float64) {
+	lastLine := (len(dst)/Width-1)*rowStride + (len(x)/Width-1)*colStride
+	laneProduct(dst, a[:lastLine+Width], rowStride, colStride, x)
+}
+
+func laneProductGo(dst, a []float64, rowStride, colStride int, x []float64) {
+	clear(dst)
+	for i := range len(dst) / Width {
+		sums := (*Lanes)(dst[i*Width:])
+		for k := range len(x) / Width {
+			m, v := (*Lanes)(a[i*rowStride+k*colStride:]), (*Lanes)(x[k*Width:])
+			for t := range sums {
+				sums[t] += m[t] * v[t]
+			}
+		}
+	}
+}
+
 // AddProducts is AddProduct for several pairs of panels, with the same result, but M comes from memory only once
 // for many of them. The x have one length, and no dst is longer than the next.
 func AddProducts(dst [][]float64, a []float64, rowStride, colStride int, x [][]float64) {

@@ -195,6 +195,7 @@ var (
 	fmax       = instruction{word: 0x4e60f400, format: "fmax" + threeVectors}
 	faddp      = instruction{word: 0x6e60d400, format: "faddp" + threeVectors}
 	fcmgt      = instruction{word: 0x6ee0e400, format: "fcmgt" + threeVectors}
+	fcmeq      = instruction{word: 0x4e60e400, format: "fcmeq" + threeVectors}
 	fsqrt      = instruction{word: 0x6ee1f800, format: "fsqrt v%d.2d, v%d.2d"}
 	fmlaByLane = instruction{word: 0x4fc01000, format: "fmla v%d.2d, v%d.2d, v%d.d[0]"}
 )
@@ -241,8 +242,9 @@ func (s arm64) shift(x Register, bits int) Register {
 	return v
 }
 
-func (s arm64) ifLess(x, y, then, otherwise Register) Register {
-	return s.on(inGo("VBSL", "B16"), s.on(fcmgt, s.XMM(), y, x), then, otherwise)
+func (s arm64) choose(x Register, c comparison, y, then, otherwise Register) Register {
+	compare := map[comparison]instruction{below: fcmgt, equal: fcmeq}[c]
+	return s.on(inGo("VBSL", "B16"), s.on(compare, s.XMM(), y, x), then, otherwise)
 }
 
 func (s arm64) totals(a, b Register) Register { return s.on(faddp, s.XMM(), a, b) }

@@ -116,11 +116,35 @@ func (s isa) rampAt(u, b, sharpness, tilt, reach Register) Register {
 	return s.clamp(s.apply(mul, sharpness, s.apply(sub, u, b)), s.apply(sub, middle, reach), s.apply(add, middle, reach))
 }
 
-// maximum is NaN if either operand is.
-func (s isa) maximum() {
+// extreme is the lesser or the greater operand, and NaN if either is.
+func (s isa) extreme(op vectorOp) {
 	s.elementwise([]string{"x", "y"}, nil, func(v ...Register) Register {
 		// The two orders differ only in which NaN or which zero they keep, and or-ing keeps any NaN.
-		return s.apply(orBits, s.apply(greater, v[0], v[1]), s.apply(greater, v[1], v[0]))
+		return s.apply(orBits, s.apply(op, v[0], v[1]), s.apply(op, v[1], v[0]))
+	})
+}
+
+func (s isa) abs() {
+	allButSign := math.Float64frombits(1<<63 - 1)
+	s.elementwise([]string{"x"}, nil, func(v ...Register) Register { return s.apply(andBits, v[0], s.constant(allButSign)) })
+}
+
+func (s isa) compare() {
+	outcomes := s.value("outcomes")
+	outcome := func(i int) Register { return s.broadcast(Mem{Base: outcomes, Disp: 8 * i}) }
+	ifLess, ifEqual, ifGreater, ifUnordered := outcome(0), outcome(1), outcome(2), outcome(3)
+	s.elementwise([]string{"x", "y"}, nil, func(v ...Register) Register {
+		x, y := v[0], v[1]
+		result := s.choose(x, below, y, ifLess, ifUnordered)
+		result = s.choose(x, equal, y, ifEqual, result)
+		return s.choose(y, below, x, ifGreater, result)
+	})
+}
+
+func (s isa) where() {
+	s.elementwise([]string{"condition", "x", "y"}, nil, func(v ...Register) Register {
+		condition, x, y := v[0], v[1], v[2]
+		return s.choose(condition, equal, s.zero(), y, x)
 	})
 }
 
@@ -148,7 +172,7 @@ func (s isa) log() {
 	s.elementwise([]string{"x"}, nil, func(v ...Register) Register {
 		const smallestNormal, mantissa = 0x1p-1022, 1<<52 - 1
 		x, rootHalf := v[0], math.Float64bits(math.Sqrt2/2)
-		lift := s.ifLess(x, s.constant(smallestNormal), s.constant(0x1p52), s.constant(1))
+		lift := s.choose(x, below, s.constant(smallestNormal), s.constant(0x1p52), s.constant(1))
 		shifted := s.apply(addBits, s.apply(mul, x, lift), bits(math.Float64bits(1)-rootHalf))
 		m := s.apply(addBits, s.apply(andBits, shifted, bits(mantissa)), bits(rootHalf))
 		// exponent returns 2⁵² plus the exponent's field.
@@ -157,9 +181,9 @@ func (s isa) log() {
 		z := s.apply(div, s.apply(sub, m, s.constant(1)), s.apply(add, m, s.constant(1)))
 		log := s.fma(s.twiceAtanh(z, 11), k, s.constant(math.Ln2))
 
-		log = s.ifLess(x, bits(1), s.constant(math.Inf(-1)), log)
-		log = s.ifLess(x, s.zero(), s.constant(math.NaN()), log)
-		return s.ifLess(x, s.constant(math.Inf(1)), log, x)
+		log = s.choose(x, below, bits(1), s.constant(math.Inf(-1)), log)
+		log = s.choose(x, below, s.zero(), s.constant(math.NaN()), log)
+		return s.choose(x, below, s.constant(math.Inf(1)), log, x)
 	})
 }
 

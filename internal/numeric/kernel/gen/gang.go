@@ -70,8 +70,8 @@ func (s ganged) shift(x Register, bits int) Register {
 	return newGang(gangSize(x), func(i int) Register { return s.backend.shift(member(x, i), bits) })
 }
 
-func (s ganged) ifLess(x, y, then, otherwise Register) Register {
+func (s ganged) choose(x Register, c comparison, y, then, otherwise Register) Register {
 	return newGang(gangSize(x, y, then, otherwise), func(i int) Register {
-		return s.backend.ifLess(member(x, i), member(y, i), member(then, i), member(otherwise, i))
+		return s.backend.choose(member(x, i), c, member(y, i), member(then, i), member(otherwise, i))
 	})
 }

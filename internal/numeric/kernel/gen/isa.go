@@ -80,8 +80,8 @@ type vectors interface {
 	sqrt(x Register) Register
 	// shift moves the bits of each lane to the left, or to the right if bits is negative.
 	shift(x Register, bits int) Register
-	// ifLess returns then where x < y, and otherwise elsewhere.
-	ifLess(x, y, then, otherwise Register) Register
+	// choose returns then where x is below y, or equal to it, and otherwise elsewhere.
+	choose(x Register, c comparison, y, then, otherwise Register) Register
 	// totals returns a register of two lanes: the sums of a and of b. spread fills a register with one of such lanes.
 	totals(a, b Register) Register
 	spread(pair Register, lane int) Register

@@ -79,6 +79,30 @@ func (s isa) addProduct() {
 	})
 }
 
+// laneProduct takes a few rows at a time, so that an addition need not wait for the last one.
+func (s isa) laneProduct() {
+	dst, a := s.base("dst"), s.base("a")
+	rowStride, colStride := s.inBytes(s.value("rowStride")), s.inBytes(s.value("colStride"))
+	s.inBlocks(s.panelRows("dst"), []int{4, 1}, func(n int) {
+		rows, pointers := s.rows(a, rowStride, n)
+		sums, x := s.newChains(n, s.parts()), s.base("x")
+		s.consume(s.length("x"), width, func() {
+			for part, v := range s.loadLine(Mem{Base: x}) {
+				for i, sum := range sums {
+					s.fma(sum[part], v, s.operand(rows[i].Offset(part*s.bytes()), nil))
+				}
+			}
+			s.advance(lineBytes, x)
+			s.advance(colStride, pointers...)
+		})
+		for i, sum := range sums {
+			s.storeLine(sum, Mem{Base: dst, Disp: i * lineBytes})
+		}
+		s.advance(n*lineBytes, dst)
+		s.skip(n, rowStride, a)
+	})
+}
+
 func downFrom(n int) (sizes []int) {
 	for ; n > 0; n-- {
 		sizes = append(sizes, n)

@@ -345,16 +345,16 @@ func (s x86) shift(x Register, bits int) Register {
 	return v
 }
 
-func (s x86) ifLess(x, y, then, otherwise Register) Register {
-	const less = U8(0x11)
+func (s x86) choose(x Register, c comparison, y, then, otherwise Register) Register {
+	predicate := map[comparison]U8{below: 0x11, equal: 0x00}[c] // LT_OQ and EQ_OQ, which are false for NaN
 	v := s.vec()
 	if s == zmm {
 		k := K()
 		v = s.zero().(VecVirtual) // avo takes a masked blend to read its result, which would then live from the entry on
-		VCMPPD(less, y, x, k)
+		VCMPPD(predicate, y, x, k)
 		VBLENDMPD(then, otherwise, k, v)
 	} else {
-		VCMPPD(less, y, x, v)
+		VCMPPD(predicate, y, x, v)
 		VBLENDVPD(v, then, otherwise, v)
 	}
 	return v
