@@ -2,7 +2,6 @@ package analysis
 
 import (
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 
@@ -10,15 +9,15 @@ import (
 	"richex/internal/results"
 )
 
-// Tolerance is the relative difference up to which two computations of an error agree.
-// Rounding on another processor leaves far less, unless the method is chaotic. Another seed leaves far more.
+// Tolerance is the relative difference up to which two computations of an error agree. Another seed leaves far more.
+// The rounding of other kernels leaves far less, unless a trajectory amplifies it, as Adam's and some of the Lasso's do.
 const Tolerance = 1e-3
 
-// A Difference is the largest between two results.
+// A Difference says how far two results are apart.
 type Difference struct {
-	Values  int     // how many both have
-	Largest float64 // relative, and beyond what the floor explains; +∞ if only one has a value
-	Where   string
+	Values, Differing int     // how many either has, and how many of them are past the Tolerance
+	Largest           float64 // relative, and beyond what the floor explains; +∞ if only one has a value
+	Where             string  // the Largest is
 }
 
 // A place is where a curve has a value.
@@ -33,6 +32,10 @@ type measured struct{ value, floor float64 }
 func Compare(a, b *results.Results) (d Difference) {
 	places, ours := errorsOf(a)
 	others, theirs := errorsOf(b)
+	others = slices.DeleteFunc(others, func(at place) bool {
+		_, shared := ours[at]
+		return shared
+	})
 	for _, at := range slices.Concat(places, others) {
 		x, inOurs := ours[at]
 		y, inTheirs := theirs[at]
@@ -40,12 +43,14 @@ func Compare(a, b *results.Results) (d Difference) {
 		if inOurs && inTheirs {
 			size, remark = x.differenceFrom(y), ""
 		}
+		d.Values++
+		if size > Tolerance {
+			d.Differing++
+		}
 		if size > d.Largest {
 			d.Largest, d.Where = size, fmt.Sprintf("%s, %s, k = %d%s", at.run, at.estimate, at.k, remark)
 		}
 	}
-	maps.DeleteFunc(ours, func(at place, _ measured) bool { _, shared := theirs[at]; return !shared })
-	d.Values = len(ours)
 	return d
 }
 

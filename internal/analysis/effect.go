@@ -157,8 +157,8 @@ func (t contest) leadAt(k int) (low, high float64) {
 	var leads []float64
 	repeated := t.base.Run.Repeats > 1
 	for _, p := range slices.Backward(t.line) {
-		i := slices.IndexFunc(t.plain, func(base Point) bool { return base.K == p.K })
-		if p.K > k || i < 0 || !p.Sound() {
+		i, shared := slices.BinarySearchFunc(t.plain, p.K, func(base Point, k int) int { return base.K - k })
+		if p.K > k || !shared || !p.Sound() {
 			continue
 		}
 		leads = append(leads, t.leads(p, t.plain[i])...)

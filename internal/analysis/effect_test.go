@@ -93,7 +93,7 @@ func TestEffects(t *testing.T) {
 		"worth its cost":                {overStep(orders(law(1, -1), law(0.1, -1))), results.Helped, "10 times lower (at equal cost, a gain of 5.00)"},
 		"not worth its cost":            {overStep(orders(law(1, -2), law(0.5, -2))), results.HelpedAtEqualK, "did not repay its cost"},
 		"nor if gradients are not counted": {
-			uncounted(overStep(orders(law(1, -2), law(0.5, -2)))), results.HelpedAtEqualK, "a gain of 0.5)",
+			uncounted(overStep(orders(law(1, -2), law(0.5, -2)))), results.HelpedAtEqualK, "a gain of 0.5), which does not repay its cost.",
 		},
 		"a lucky last checkpoint": {orders(law(1, -1), at(4096, 1e-6, law(2, -1))), results.WithinNoise, "no more than the noise"},
 		"repeats that agree":      {repeated(0.5, 0.4, 0.5, 0.6), results.Helped, "times lower"},
@@ -139,7 +139,7 @@ func TestCompareSeesEveryCheckpointButNotRounding(t *testing.T) {
 	}
 	// Both end at the floor, so their closing tables are alike.
 	d := Compare(original, res(func(k float64) float64 { return map[float64]float64{10: 0.1}[k] }))
-	if got := fmt.Sprintf("%.3f at %s", d.Largest, d.Where); !strings.HasPrefix(got, "0.500") || !strings.HasSuffix(got, "k = 10") {
+	if got := fmt.Sprintf("%.3f at %s", d.Largest, d.Where); d.Differing != 1 || !strings.HasPrefix(got, "0.500") || !strings.HasSuffix(got, "k = 10") {
 		t.Error(got)
 	}
 	shorter := res(law(0, 0))

@@ -174,6 +174,9 @@ func sentence(group, all []trial, swept bool) string {
 	if len(atEqualCost) == len(group) {
 		text += " (at equal cost, a gain of " + amounts(atEqualCost, swept) + ")"
 	}
+	if first.Effect == results.HelpedAtEqualK {
+		text += ", which does not repay its cost"
+	}
 	if swept {
 		others := slices.DeleteFunc(slices.Clone(all), func(t trial) bool { return t.Estimator != first.Estimator || t.Order != first.Order })
 		text = fmt.Sprintf("In %d of %d settings, %s", len(group), len(others), text)

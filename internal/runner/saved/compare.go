@@ -3,7 +3,6 @@ package saved
 import (
 	"context"
 	"maps"
-	"math"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -15,11 +14,13 @@ import (
 
 // An agreement is a row of Compare's table.
 type agreement struct {
-	Folder  string   `json:"folder"`
-	Values  int      `json:"values"`
-	Largest *float64 `json:"largest_difference"`
-	Where   string   `json:"where"`
-	Agrees  bool     `json:"agrees"`
+	Folder       string   `json:"folder"`
+	Values       int      `json:"values"`
+	Differing    int      `json:"differing"`
+	Largest      *float64 `json:"largest_difference"`
+	Where        string   `json:"where"`
+	Agrees       bool     `json:"agrees"`
+	OtherKernels bool     `json:"other_kernels"`
 }
 
 // Compare holds each experiment or cell under root against the one at the same path under other.
@@ -36,38 +37,49 @@ func Compare(ctx context.Context, root, other string) (table tabulate.Table, dif
 		}
 	}
 	table = tabulate.Table{Title: "Compared with " + other, Columns: []tabulate.Column{
-		{Name: "folder"}, {Name: "values", Numeric: true}, {Name: "largest difference", Numeric: true},
+		{Name: "folder"}, {Name: "values", Numeric: true}, {Name: "differing", Numeric: true},
+		{Name: "largest difference", Numeric: true},
 		{Name: "at", Optional: true}, {Name: "verdict"},
 	}}
-	var records []agreement
+	table.Notes = []string{"values: each estimate's error at every checkpoint and parameter. Two differ if they are apart by over " +
+		tabulate.Short(100*analysis.Tolerance) + "%, beyond the floor."}
+	var rows []agreement
 	for _, name := range slices.Sorted(maps.Keys(pairs)) {
-		d, err := difference(ctx, pairs[name])
+		row, err := compare(ctx, pairs[name])
 		if err != nil {
 			return table, 0, err
 		}
-		row := agreement{filepath.Join(root, name), d.Values, results.Known(d.Largest), d.Where, d.Largest <= analysis.Tolerance}
+		row.Folder = filepath.Join(root, name)
 		verdict := "agrees"
 		if !row.Agrees {
 			verdict, differing = "differs", differing+1
 		}
-		records = append(records, row)
-		table.Rows = append(table.Rows,
-			[]string{row.Folder, strconv.Itoa(row.Values), tabulate.Number(row.Largest, tabulate.Short), row.Where, verdict})
+		rows = append(rows, row)
+		table.Rows = append(table.Rows, []string{
+			row.Folder, strconv.Itoa(row.Values), strconv.Itoa(row.Differing), tabulate.Number(row.Largest, tabulate.Short), row.Where, verdict,
+		})
 	}
-	table.Records = records
-	table.Notes = []string{"difference: relative, of any estimate's error at any checkpoint, beyond the floor. Up to " +
-		tabulate.Short(analysis.Tolerance) + " agrees."}
+	if slices.ContainsFunc(rows, func(row agreement) bool { return !row.Agrees && row.OtherKernels }) {
+		table.Notes = append(table.Notes, "The two were computed with different kernels, which round differently. "+
+			"Some trajectories amplify that, so the claims are the better test.")
+	}
+	table.Records = rows
 	return table, differing, nil
 }
 
-// difference is that between the results in two folders. It is infinite if there is only one.
-func difference(ctx context.Context, dirs []string) (analysis.Difference, error) {
+// compare holds the results in two folders against each other. One that is alone does not agree.
+func compare(ctx context.Context, dirs []string) (agreement, error) {
 	if len(dirs) == 1 {
-		return analysis.Difference{Largest: math.Inf(1), Where: "there is only " + dirs[0]}, nil
+		return agreement{Where: "there is only " + dirs[0]}, nil
 	}
 	sources, err := Sources(ctx, []Folder{{Dir: dirs[0]}, {Dir: dirs[1]}})
 	if err != nil {
-		return analysis.Difference{}, err
+		return agreement{}, err
 	}
-	return analysis.Compare(sources[0].Results, sources[1].Results), nil
+	a, b := sources[0].Results, sources[1].Results
+	d := analysis.Compare(a, b)
+	return agreement{
+		Values: d.Values, Differing: d.Differing, Largest: results.Known(d.Largest), Where: d.Where,
+		Agrees: d.Differing == 0, OtherKernels: a.Summary.Kernel != b.Summary.Kernel,
+	}, nil
 }
