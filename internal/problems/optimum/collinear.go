@@ -141,8 +141,7 @@ func (r review) solveOn(axes *matrix.Dense, cancellation float64) *Optimum {
 	rotated, a := *r.p, r.p.Op.MulRows(r.ctx, r.pool, axes)
 	rotated.A, rotated.Op = a, matrix.NewOperator(r.pool, a)
 	inner := r.newSolver(&rotated)
-	start := inner.assess(rotated.Start())
-	best := inner.finish(start, start)
+	best := inner.search(inner.assess(rotated.Start()))
 	pressure := 0.0 // on the ball: by how much f* falls as log ‖x‖ grows
 	if inner.envelope != nil {
 		pressure = math.Abs(kernel.Dot(inner.envelope.dual, best.x))

@@ -72,6 +72,7 @@ func (r review) hasNoEigenvalueBelow(least float64) bool {
 		r.hessian.multiplyData(product, v)
 		r.hessian.solve(seen, product, filterTolerance*r.excess(product))
 		floats.Sub(v, seen)
+		r.removeShift(v) // H does not see the rounding that is left there, but A does
 	}
 	return false
 }

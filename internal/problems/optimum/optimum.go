@@ -6,7 +6,8 @@
 //   - Newton's method (newton.go) minimises what results, by conjugate gradients (hessian.go) that turn to a
 //     Cholesky factor when it pays (precondition.go, cost.go).
 //   - The certificate (certificate.go) judges the result without trusting the method.
-//   - A linear program that stops short gets its certificate from repaired multipliers (repair.go).
+//   - A large kinked loss without a penalty starts with interior points (interior.go).
+//     If it stops short, its certificate comes from repaired multipliers (repair.go).
 //   - Several classes (classes.go) and an intercept (intercept.go) fit the same method.
 //   - Coordinate ascent (ascent.go) and a working set of columns (sift.go) give it a head start on large data.
 //     Where ascent crawls on a linear program, a primal-dual method (primaldual.go) takes its place.
@@ -75,6 +76,9 @@ func Bytes(f problems.Objective) float64 {
 	if ascends(p, g) && g.thresholds { // the primal-dual method's three points, with their products
 		solver += 48 * float64(n+d) * classes
 	}
+	if usesInteriorPoints(p, g) { // five numbers for each piece of the loss, and its steps
+		solver += 8 * (5*max(classes, 2)*float64(n) + float64(n+4*d)*classes)
+	}
 	if rotated := rotatedBytes(p, g); rotated > 0 {
 		bytes += rotated + solver
 	}
@@ -117,7 +121,7 @@ const maxSquare = 1e240
 
 func (shared job) solve(p *problems.Linear) (*Optimum, error) {
 	s := shared.newSolver(p)
-	s.meter.budget = s.budget
+	s.meter.budget, s.outermost = s.budget, true
 	start := candidate{x: p.Start()}
 	start.value = p.Value(s.pool, start.x)
 	start.gap, start.strict = start.value, start.value // no loss is negative

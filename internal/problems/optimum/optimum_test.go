@@ -322,6 +322,7 @@ func TestWorkersDoNotChangeTheBytes(t *testing.T) {
 		with(planted(rng, words(rng, 3000, 4000, 30), hinge, 1), 0, 1e-3, nil),
 		addIntercept(with(plantedClasses(rng, gaussian(rng, 2500, 30, 1), softmax, 11, 1), 0, 1e-3, nil)),
 		with(plantedClasses(rng, gaussian(rng, 1500, 20, 1), maxMargin, 4, 1), 1e-3, 0, nil),
+		planted(rng, words(rng, 5000, minInteriorSize, 8), hinge, 2),
 	} {
 		if shared, err := Solve(t.Context(), pool, p, nil); err != nil || !reflect.DeepEqual(shared, mustSolve(t, p)) {
 			t.Errorf("%s: one worker and three disagree (%v)", p.Loss.Name(), err)

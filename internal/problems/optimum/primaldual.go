@@ -23,8 +23,6 @@ const (
 	// or when it has taken longestCycle of all iterations. The values are those of PDLP (Applegate and others, 2021).
 	sufficientFall, necessaryFall, longestCycle = 0.2, 0.8, 0.36
 	checkEvery                                  = 64 // iterations, so that certifying takes a few percent of the time
-
-	overrun = 4 // times the solver's budget, that the method may take to reach usefulGap
 )
 
 // A saddlePoint is x and the loss's slopes y, with the products that a step needs.
@@ -199,7 +197,7 @@ func (pd *primalDual) certify() candidate {
 // pays reports whether to go on. Once the gap is useful, Newton's method takes over if its factor fits.
 func (pd *primalDual) pays(best candidate) bool {
 	if best.gap > usefulGap*best.value && best.gap > best.rounding {
-		return pd.work < overrun*pd.budget && pd.ctx.Err() == nil
+		return pd.mayOverrun()
 	}
 	weights := floats.Count(func(v float64) bool { return v != 0 }, pd.next.x)
 	return !pd.spent() && weights > maxFactorSize(pd.p.A) && best.gap > finalViolation*best.rounding

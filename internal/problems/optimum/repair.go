@@ -18,15 +18,12 @@ const repairShare = 0.25
 // The rounds go from the softest to the stiffest. Each costs up to four times as much, and cuts the gap about fivefold.
 var repairStiffnesses = []float64{0.001, 0.01, 0.1, 1}
 
-// needsRepair reports whether the multipliers give no bound until they have converged.
-func (lg *lagrangian) needsRepair() bool { return lg.loss.smooth == nil && lg.unpenalised() }
-
-// repair certifies the best candidate of a method of multipliers that has stopped short.
-// It leaves the multipliers that do so as the loss's slopes. Until the gap is useful, it may take the budget again.
+// repair certifies the best candidate of a search that has stopped short.
+// It leaves the multipliers that do so as the loss's slopes. Until the gap is useful, it may take a whole budget of its own.
 func (nt *newton) repair(best candidate) candidate {
 	multipliers := slices.Clone(nt.loss.lastDual) // those from which the last round started, as it may have been cut short
 	repaired, budget := multipliers, nt.budget
-	nt.budget += budget
+	nt.budget = nt.work + budget
 	for _, stiffness := range repairStiffnesses {
 		if best.gap <= usefulGap*best.value {
 			nt.budget = budget

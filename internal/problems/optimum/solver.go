@@ -23,7 +23,9 @@ func (shared job) newSolver(p *problems.Linear) *solver {
 
 // search goes from the start to the best candidate, by the methods that suit the problem.
 func (s *solver) search(start candidate) candidate {
-	s.outermost = true
+	if isUnpenalisedLP(s.p, s.penalty) {
+		return s.searchUnpenalisedLP(start)
+	}
 	last, best := start, start
 	if ascends(s.p, s.penalty) {
 		last, best = ascend(s.lagrangian, start)
@@ -39,24 +41,29 @@ func (s *solver) search(start candidate) candidate {
 	if sifts(s.p, s.penalty) && !s.spent() {
 		last = s.sift(last)
 	}
-	return s.finish(last, best)
+	last = s.solveByMultipliers(last)
+	if last.converged {
+		return last
+	}
+	return last.with(best)
 }
 
-// finish goes on from the candidate just assessed. If that does not converge, it counts the best one known so far.
-func (s *solver) finish(last, best candidate) candidate {
-	repairs, budget := s.needsRepair(), s.budget
-	if repairs {
-		s.budget *= 1 - repairShare
+// searchUnpenalisedLP is search for a kinked loss alone. It keeps a share of the budget to repair the multipliers.
+func (s *solver) searchUnpenalisedLP(start candidate) candidate {
+	budget := s.budget
+	s.budget *= 1 - repairShare
+	var last candidate
+	if usesInteriorPoints(s.p, s.penalty) {
+		last = solveByInteriorPoints(s.hessian)
+	} else {
+		last = s.assess(start.x)
 	}
 	last = s.solveByMultipliers(last)
 	s.budget = budget
-	switch {
-	case last.converged:
+	if last.converged {
 		return last
-	case repairs:
-		return s.newton.repair(last.with(best))
 	}
-	return last.with(best)
+	return s.newton.repair(last.with(start))
 }
 
 const (

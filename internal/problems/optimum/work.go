@@ -48,6 +48,11 @@ func isSparse(a matrix.Matrix) bool {
 	return sparse
 }
 
+// overrun is how many times its budget a method for linear programs may take to reach usefulGap.
+const overrun = 4
+
+func (m *model) mayOverrun() bool { return m.work < overrun*m.budget && m.ctx.Err() == nil }
+
 // spent reports whether the solver must stop.
 func (m *model) spent() bool { return m.work > m.budget || m.ctx.Err() != nil }
 
