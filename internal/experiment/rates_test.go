@@ -96,11 +96,12 @@ func TestStatedRatesAreMeasuredAndFalseOnesAreCaught(t *testing.T) {
 			}
 			// An exact rate is false if it is off by one. A bound is false only if it is too steep.
 			falsified, _ := w.contradictions(res, func(r algos.Rate) algos.Rate {
-				if r.Bound {
+				switch {
+				case r.Bound:
 					r.Numerator *= 4
-				} else if r.Numerator == 1 {
+				case r.Numerator == 1:
 					r.Numerator = 2
-				} else {
+				default:
 					r.Numerator--
 				}
 				return r

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"richex/internal/analysis/tabulate"
 	"richex/internal/extrap"
 	"richex/internal/extrap/diagnosis"
+	"richex/internal/numeric/kernel"
 )
 
 // A Report is what was found about a sequence, ready to be printed or drawn.
@@ -140,7 +140,7 @@ func (e Report) tableauTable() tabulate.Table {
 		cells := make([]string, len(t.Columns))
 		cells[0] = fmt.Sprintf("%.7g", tableau.Indices[i])
 		for order, v := range row {
-			if !math.IsNaN(v - v) {
+			if kernel.Finite(v) {
 				cells[order+1] = fmt.Sprintf("%#.*g", digits, v)
 			}
 		}
@@ -155,7 +155,7 @@ func (e Report) writeJSON(w io.Writer, withTableau bool) error {
 		Estimates []*float64 `json:"estimates"` // by order
 	}
 	known := func(v float64, applies bool) *float64 {
-		if !applies || math.IsNaN(v-v) {
+		if !applies || !kernel.Finite(v) {
 			return nil
 		}
 		return &v
