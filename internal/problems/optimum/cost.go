@@ -12,7 +12,7 @@ const (
 	blockSpeed = 5
 	// diagonalProducts is the work that is charged for a new diagonal, in products. That is more than it takes,
 	// since it gains little and each renewal restarts conjugate gradients.
-	diagonalProducts = 40
+	diagonalProducts = 80
 )
 
 // decompositionWork is that of Cholesky's method: size³/6 multiply-adds on blocks, and scalar work on size² entries.

@@ -122,9 +122,9 @@ func (h *hessian) multiplyData(dst, v []float64) {
 // multiply sets dst = H·v.
 func (h *hessian) multiply(dst, v []float64) {
 	h.multiplyData(dst, v)
-	for j, c := range h.diagonal {
-		dst[j] += c * v[j]
-	}
+	penalties := h.scratch(h.d)
+	kernel.Multiply(penalties, kernel.One, h.diagonal, v)
+	kernel.Add(dst, kernel.One, penalties)
 	if h.normalCurvature > 0 {
 		kernel.Add(dst, kernel.Splat(h.normalCurvature*kernel.Dot(h.normal, v)), h.normal)
 	}

@@ -19,12 +19,13 @@ type lagrangian struct {
 	envelope       *envelope // nil without an l1 term or a set
 	gradient       []float64
 	noise          []float64 // the rounding in gradient
+	ratios         []float64 // scratch for excess
 }
 
 func newLagrangian(m *model) *lagrangian {
 	lg := &lagrangian{
 		model: m, stiffness: 1, loss: newLossTerm(m),
-		offset: kernel.Make(m.d), gradient: kernel.Make(m.d), noise: kernel.Make(m.d),
+		offset: kernel.Make(m.d), gradient: kernel.Make(m.d), noise: kernel.Make(m.d), ratios: kernel.Make(m.d),
 	}
 	if m.penalty.prox != nil {
 		lg.envelope = newEnvelope(m.penalty, m.d, m.intercepts)
@@ -82,12 +83,8 @@ func (lg *lagrangian) differentiate(slopeError float64) (excess float64) {
 
 // excess is √mean((gⱼ/noiseⱼ)²): the size of g in units of the gradient's noise.
 func (lg *lagrangian) excess(g []float64) float64 {
-	sum := 0.0
-	for j, v := range g {
-		v /= lg.noise[j]
-		sum += v * v
-	}
-	return math.Sqrt(sum / float64(lg.d))
+	kernel.Divide(lg.ratios, g, lg.noise)
+	return kernel.Norm(lg.ratios) / math.Sqrt(float64(lg.d))
 }
 
 // drift is how far the multipliers have moved in this round, in units of f, beyond what the centre's rounding explains.

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"richex/internal/numeric/kernel"
+	"richex/internal/problems"
 )
 
 // The constants here are empirical, unless a source is named. They change the work, and not what a certificate proves.
@@ -96,6 +97,9 @@ func (nt *newton) findStep(excess float64) (decrement float64) {
 	forcing := kinkedForcing
 	if nt.isSmooth() { // this gives superlinear convergence (Nocedal and Wright, algorithm 7.1)
 		forcing = min(smoothForcing, math.Sqrt(steepness))
+	}
+	if nt.isSmooth() && nt.p.L2 > 0 && nt.p.Loss == (problems.Squared{}) { // Newton's model is f, so one exact step ends it
+		forcing, damping = 0, nt.leastDamping()
 	}
 	nt.soften()
 	nt.hessian.update(nt.loss.curvatures, damping)

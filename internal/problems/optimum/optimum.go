@@ -65,7 +65,7 @@ func Bytes(f problems.Objective) float64 {
 		bytes += 2 * float64(p.A.Bytes()) // the working set may have most entries, and its operator copies them
 	}
 	size := float64(min((n+n/2)*p.Scores(), d*p.Scores(), maxFactorSize(p.A)) + 2*width)
-	const rowVectors, columnVectors = 16, 37                                           // that the solver holds at once, for each class
+	const rowVectors, columnVectors = 16, 39                                           // that the solver holds at once, for each class
 	solver := 8*(rowVectors*float64(n)+columnVectors*float64(d))*classes + 4*size*size // and half a square, for the factor
 	if p.Classes > 0 {                                                                 // a block of the factor, its sides, and the vectors as panels
 		solver += 4*size*size + 24*size*classes + 16*float64(d)*(classes+width)
@@ -122,9 +122,7 @@ const maxSquare = 1e240
 func (shared job) solve(p *problems.Linear) (*Optimum, error) {
 	s := shared.newSolver(p)
 	s.meter.budget, s.outermost = s.budget, true
-	start := candidate{x: p.Start()}
-	start.value = p.Value(s.pool, start.x)
-	start.gap, start.strict = start.value, start.value // no loss is negative
+	start := s.assess(p.Start())
 	if !(start.value+floats.Max(s.meanSquares) < maxSquare) || s.underflows {
 		return nil, errors.New("the data is too extreme to find the optimum: " +
 			"a column or the targets are beyond 1e±120; rescale the data")

@@ -21,7 +21,7 @@ func (shared job) newSolver(p *problems.Linear) *solver {
 	return &solver{lagrangian: lg, hessian: h, newton: newNewton(h)}
 }
 
-// search goes from the start to the best candidate, by the methods that suit the problem.
+// search goes from the start, just assessed, to the best candidate, by the methods that suit the problem.
 func (s *solver) search(start candidate) candidate {
 	if isUnpenalisedLP(s.p, s.penalty) {
 		return s.searchUnpenalisedLP(start)
@@ -35,8 +35,6 @@ func (s *solver) search(start candidate) candidate {
 		if s.penalty.thresholds && best.gap > roughGap*best.value {
 			last, best = solveByPrimalDual(s.lagrangian, best)
 		}
-	} else {
-		last = s.assess(start.x)
 	}
 	if sifts(s.p, s.penalty) && !s.spent() {
 		last = s.sift(last)
@@ -52,11 +50,9 @@ func (s *solver) search(start candidate) candidate {
 func (s *solver) searchUnpenalisedLP(start candidate) candidate {
 	budget := s.budget
 	s.budget *= 1 - repairShare
-	var last candidate
+	last := start
 	if usesInteriorPoints(s.p, s.penalty) {
 		last = solveByInteriorPoints(s.hessian)
-	} else {
-		last = s.assess(start.x)
 	}
 	last = s.solveByMultipliers(last)
 	s.budget = budget
