@@ -26,7 +26,7 @@ func (v view) xLabel(r run) string {
 	case v.x == analysis.K:
 		return chart.Math("iteration $k$")
 	case v.x == analysis.Gradients:
-		return "passes over the data, for all runs of an estimate"
+		return r.costUnit() + ", for all runs of an estimate"
 	case v.x == analysis.Seconds:
 		return "seconds, for all of a run’s trajectories"
 	case r.ParameterName == "step":
@@ -37,6 +37,14 @@ func (v view) xLabel(r run) string {
 		return "smoothing " + r.letter()
 	}
 	return r.letter()
+}
+
+// costUnit is what the axis of gradients counts.
+func (r run) costUnit() string {
+	if r.res.Summary.Data.Samples == 0 {
+		return "gradient evaluations"
+	}
+	return "passes over the data"
 }
 
 // symbol is the letter of the run's parameter, or else its name.

@@ -134,7 +134,10 @@ func (o Options) checkNames(figures []chart.Figure) error {
 			}
 		}
 	}
-	if err := allAmong(o.Only, names, "none is named %q, of %q"); err != nil {
+	if err := allAmong(o.Only, names, "no figure is named %q: the figures are %q"); err != nil {
+		if !o.Together {
+			err = fmt.Errorf("%w; --together puts all runs on the same figures", err)
+		}
 		return fmt.Errorf("%w: %w", ErrNothingToDraw, err)
 	}
 	return allAmong(slices.Sorted(maps.Keys(o.Labels)), labels, "no curve is labelled %q: the labels are %q")

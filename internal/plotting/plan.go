@@ -145,7 +145,7 @@ func (v view) missing(runs []run) (notes []string) {
 		}
 		reason := "its times were not recorded"
 		if v.x == analysis.Gradients {
-			reason = "its passes over the data are not known"
+			reason = "its " + r.costUnit() + " are not known"
 		}
 		if v.x == analysis.Gradients && r.Method == config.KindCommand {
 			reason += "; gradients_per_step gives them"

@@ -26,7 +26,19 @@ func Render(source Source, opts Options, pool *parallel.Pool) ([]results.File, e
 }
 
 // ErrNothingToDraw says that the results lack what the options ask for.
-var ErrNothingToDraw = errors.New("no run has values for the figure asked for (bias and variance need repeats of 2 or more, in a sweep over seeds too)")
+var ErrNothingToDraw = errors.New("nothing to draw")
+
+// NoValues is the ErrNothingToDraw of options that give no figure. It says how to get the values, where that is known.
+func (o Options) NoValues() error {
+	remedy := ""
+	switch y := analysis.Quantity(o.Y); {
+	case o.X == analysis.Seconds:
+		remedy = "; times are recorded with `timed: true`"
+	case y == analysis.Bias || y == analysis.Variance:
+		remedy = "; bias and variance need repeats of 2 or more, in a sweep over seeds too"
+	}
+	return fmt.Errorf("%w: no run has values for the figure asked for%s", ErrNothingToDraw, remedy)
+}
 
 // Compare draws the figures of one or several experiments, without a report.
 func Compare(sources []Source, opts Options, pool *parallel.Pool) ([]results.File, error) {
@@ -35,10 +47,7 @@ func Compare(sources []Source, opts Options, pool *parallel.Pool) ([]results.Fil
 		return nil, err
 	}
 	if len(figures) == 0 {
-		if opts.X == analysis.Seconds {
-			return nil, fmt.Errorf("%w: times are recorded with `timed: true`", ErrNothingToDraw)
-		}
-		return nil, ErrNothingToDraw
+		return nil, opts.NoValues()
 	}
 	return outputs(chart.Files(figures, opts.formats(), pool))
 }

@@ -51,7 +51,7 @@ func (o *Overview) Files(ctx context.Context, opts plotting.Options, pool *paral
 	}
 	if !slices.ContainsFunc(files, func(file results.File) bool { return file.Name == chart.ReportName }) {
 		if len(files) == 0 {
-			return nil, fmt.Errorf("%s: %w", o.Dir, plotting.ErrNothingToDraw)
+			return nil, fmt.Errorf("%s: %w", o.Dir, opts.NoValues())
 		}
 		return files, nil
 	}
