@@ -43,6 +43,11 @@ const (
 	largestDense = 1000
 	// A search may read workBudget numbers, which takes some ten seconds, within these numbers of evaluations.
 	workBudget, fewestEvaluations, mostEvaluations = 2e10, 2000, 200_000
+	// A search has converged when its steps are a hundredth of the least distance that figures show, and its gradient is a tiny
+	// share of the first. At a kink the steps can be as short far from the minimum, but the gradient does not vanish.
+	negligibleStep, vanishedGradient = resolution / 100, 1e-10
+	// settledSteps is how many such steps in a row it takes. One alone is also met while BFGS learns a flat direction.
+	settledSteps = 10
 	// boundless is a size of x or of −f that only an objective without a minimum reaches.
 	boundless = 1e100
 )
@@ -81,7 +86,7 @@ type iterate struct {
 
 func newIterate(x []float64) iterate { return iterate{x: slices.Clone(x), g: make([]float64, len(x))} }
 
-// minimise descends until neither f nor its gradient improves. Among points that f cannot tell apart,
+// minimise descends until it has converged, or neither f nor its gradient improves. Among points that f cannot tell apart,
 // it returns the one with the least gradient.
 func (s *search) minimise(start []float64) (point, error) {
 	s.evaluations, s.starts, s.rounding = 0, s.starts+1, 0
@@ -89,6 +94,7 @@ func (s *search) minimise(start []float64) (point, error) {
 	at, trial, direction := newIterate(start), newIterate(start), make([]float64, len(start))
 	at.value = s.f(at.g, at.x)
 	best, leastGradient := point{slices.Clone(start), at.value, 0}, kernel.Norm(at.g)
+	firstGradient, settled := leastGradient, 0
 	valueAt := func(x []float64) float64 { return s.f(trial.g, x) }
 	inverse := newInverse(len(start))
 	var values []float64
@@ -111,6 +117,13 @@ func (s *search) minimise(start []float64) (point, error) {
 			best.value, leastGradient, idle = min(best.value, at.value), gradient, 0
 			copy(best.x, at.x)
 		}
+		settled++
+		if gradient > vanishedGradient*firstGradient || kernel.Norm(step) > negligibleStep*kernel.Norm(at.x) {
+			settled = 0
+		}
+		if settled == settledSteps {
+			break
+		}
 	}
 	// Newton's model predicts a further fall of gᵀHg/2. A search that was cut short may fall as it did in its second half.
 	best.value = s.f(at.g, best.x)
@@ -131,6 +144,9 @@ func (s *search) lineSearch(at iterate, direction []float64, trial *iterate) (fo
 	low, high, step := 0.0, math.Inf(1), 1.0
 	for halvings := 0; first < 0 && halvings < mostHalvings && s.ctx.Err() == nil; {
 		floats.AddScaledTo(trial.x, at.x, step, direction)
+		if halvings > 0 && slices.Equal(trial.x, at.x) { // no shorter step moves x either
+			return false
+		}
 		trial.value = s.evaluate(trial)
 		slope := kernel.Dot(trial.g, direction)
 		fell := trial.value <= at.value+enoughFall*step*first || trial.value <= at.value+s.rounding && slope <= -enoughRise*first

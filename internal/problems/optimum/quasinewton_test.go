@@ -1,0 +1,32 @@
+package optimum
+
+import (
+	"math"
+	"testing"
+)
+
+func TestTheSearchStopsSoonAfterItHasConverged(t *testing.T) {
+	const dim = 2000
+	for _, steepness := range []float64{1, 1e3, 1e6} { // of the first coordinate
+		s := newSearch(t.Context(), dim, dim, nil, func(g, x []float64) (value float64) {
+			for j := range x {
+				weight, offset := 2+math.Sin(float64(j)), x[j]-math.Cos(float64(j))/3
+				if j == 0 {
+					weight *= steepness
+				}
+				g[j] = weight*offset + math.Sin(offset)/2 + 1e-16*math.Sin(1e17*x[j]) // with the noise of a sum over data
+				value += weight*offset*offset/2 + math.Pow(math.Sin(offset/2), 2)
+			}
+			return value
+		})
+		end, err := s.minimise(make([]float64, dim))
+		if err != nil || steepness == 1 && s.evaluations > 100 {
+			t.Errorf("%d evaluations: %v", s.evaluations, err)
+		}
+		for j, v := range end.x {
+			if math.Abs(v-math.Cos(float64(j))/3) > resolution {
+				t.Fatalf("steepness %g: coordinate %d ends at %v", steepness, j, v)
+			}
+		}
+	}
+}
