@@ -8,12 +8,12 @@ import (
 	"io"
 	"math"
 	"os"
-	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	"richex/internal/data/npy"
+	"richex/internal/numeric/kernel"
 	"richex/internal/system/program"
 )
 
@@ -109,7 +109,7 @@ func (r *recordFile) check(record []float64) (rest int64, err error) {
 		if record[0] != float64(r.at[i]) {
 			return 0, r.malformed("record %d starts with %g, and not with k = %d", i+1, record[0], r.at[i])
 		}
-		if slices.ContainsFunc(record, func(v float64) bool { return math.IsNaN(v - v) }) {
+		if !kernel.AllFinite(record) {
 			return 0, fmt.Errorf("%w at k = %d", errNotFinite, r.at[i])
 		}
 		r.mutex.Lock()

@@ -136,6 +136,8 @@ func (c *compiler) operation(n *node) *register {
 		return c.product(n)
 	case opSolve:
 		return c.linearSystem(n)
+	case opPartialSums:
+		return c.partialSums(n)
 	case opDraw:
 		return c.randomNumbers(n)
 	}
@@ -176,6 +178,9 @@ func (c *compiler) fold(in instruction) {
 		return
 	}
 	*in.dst = *c.constantRegister(make([]float64, in.dst.size))
+	if in.scratch != nil {
+		*in.scratch = *c.constantRegister(make([]float64, in.scratch.length()))
+	}
 	in.run(c.folder)
 	if fault := c.folder.fault; fault != nil {
 		c.abandon(errors.New(fault.Cause))

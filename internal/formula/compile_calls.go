@@ -71,24 +71,41 @@ func uniformIndex(generator *rand.Rand, count []float64, _ int) (index int, ok b
 	return 0, false
 }
 
-// weightedIndex counts the partial sums of the weights, which are stride apart, that a uniform share of the total reaches.
-func weightedIndex(generator *rand.Rand, weights []float64, stride int) (index int, ok bool) {
-	sum, negative := 0.0, false
-	for i := 0; i < len(weights); i += stride {
-		sum += weights[i]
-		negative = negative || weights[i] < 0
-	}
-	if negative || !(sum > 0 && sum <= math.MaxFloat64) {
+// weightedIndex counts the partial sums, which are stride apart, that a uniform share of the total reaches.
+func weightedIndex(generator *rand.Rand, sums []float64, stride int) (index int, ok bool) {
+	last := (len(sums) - 1) / stride
+	total := sums[last*stride]
+	if !(total > 0 && total <= math.MaxFloat64) {
 		return 0, false
 	}
-	share, partial := generator.Float64()*sum, 0.0
-	for i := 0; i+stride < len(weights); i += stride {
-		partial += weights[i]
-		if partial <= share {
-			index++
-		}
+	// Numbers that are not negative are ordered as their bits are. Bisection on those needs no branch, which would be random.
+	share := int64(math.Float64bits(generator.Float64() * total))
+	for left := last + 1; left > 1; left -= left / 2 {
+		passes := int64(math.Float64bits(sums[(index+left/2-1)*stride])) - share // positive if that sum is above the share
+		index += left / 2 & int((passes-1)>>63)
 	}
 	return index, true
+}
+
+// partialSums emits those of each row of weights. They are NaN from a negative weight on.
+func (c *compiler) partialSums(n *node) *register {
+	dst, weights := c.result(n), c.compile(n.args[0])
+	width, rowLength := dst.width, n.shape.Cols*dst.width
+	return c.emit(instruction{dst: dst, args: []*register{weights}, inPlace: 1, run: func(m *Machine) {
+		sums, weights := m.at(dst), m.at(weights)
+		for row := 0; row < len(sums); row += rowLength {
+			for t := range width {
+				sum := 0.0
+				for i := row + t; i < row+rowLength; i += width {
+					sum += weights[i]
+					if weights[i] < 0 {
+						sum = math.NaN()
+					}
+					sums[i] = sum
+				}
+			}
+		}
+	}})
 }
 
 // problemCall emits grad, fullgrad, f, prox or vertex.

@@ -125,15 +125,8 @@ func (m *Machine) positionFromEnd(n *node, t int, v float64) int {
 	return int(v) + n.length
 }
 
-// isView reports whether n is one row or element of an array that no step changes, the same for all lanes.
-// Its register can then point into the array.
-func isView(n *node) bool {
-	if n.op != opGather || n.stage != stepwise {
-		return false
-	}
-	array, offset := n.args[0], n.args[1]
-	return array.stage < stepwise && !isSparse(array) && n.window.contiguous() && offset.op == opPosition && !offset.varies
-}
+// isView reports whether n reads one row or element of a table, the same for all lanes. Its register can then point into it.
+func isView(n *node) bool { return readsTable(n) && n.window.contiguous() && !n.args[1].varies }
 
 // view emits such a gather from src, which holds the array. It copies nothing.
 func (c *compiler) view(n *node, src *register) *register {

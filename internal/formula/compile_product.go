@@ -28,6 +28,8 @@ func (c *compiler) product(n *node) *register {
 		return c.rowsTimes(n, c.compile(left), c.compile(right))
 	case right.shape.Rank == 1:
 		return c.combineRows(n, c.compile(right), c.compile(left), left.shape)
+	case c.widthOf(left) == 1:
+		return c.matrixTimes(n)
 	case transposed:
 		left = c.transpose(left)
 	}
@@ -57,6 +59,33 @@ func (c *compiler) rowsTimes(n *node, a, v *register) *register {
 		in.run = func(m *Machine) { kernel.LaneProduct(m.at(dst), m.at(a), cols*kernel.Width, kernel.Width, m.at(v)) }
 	}
 	return c.emit(in)
+}
+
+// matrixTimes emits M@X or M.T@X for an M that all lanes share. Each strip of kernel.Width numbers down X is a panel.
+func (c *compiler) matrixTimes(n *node) *register {
+	dst, a, x := c.result(n), c.compile(n.args[0]), c.compile(n.args[1])
+	rowStride, colStride := n.args[0].shape.Cols, 1
+	if n.op == opProductT {
+		rowStride, colStride = colStride, rowStride
+	}
+	rows, inner, rowLength := n.shape.Rows, n.args[1].shape.Rows, n.shape.Cols*dst.width
+	panels := &register{size: inner + rows, width: kernel.Width}
+	return c.emit(instruction{dst: dst, args: []*register{a, x}, scratch: panels, run: func(m *Machine) {
+		in, out := m.at(panels)[:inner*kernel.Width], m.at(panels)[inner*kernel.Width:]
+		for first := 0; first < rowLength; first += kernel.Width {
+			count := min(kernel.Width, rowLength-first)
+			copyStrip(in, kernel.Width, m.at(x)[first:], rowLength, count)
+			kernel.Product(out, m.at(a), rowStride, colStride, in)
+			copyStrip(m.at(dst)[first:], rowLength, out, kernel.Width, count)
+		}
+	}})
+}
+
+// copyStrip copies the first count numbers of each row, between arrays whose rows are so many numbers apart.
+func copyStrip(dst []float64, dstStride int, src []float64, srcStride, count int) {
+	for to, from := 0, 0; to < len(dst); to, from = to+dstStride, from+srcStride {
+		copy(dst[to:to+count], src[from:])
+	}
 }
 
 // combineRows emits weights@b. Each row of the result is a combination of the rows of b, which has the given shape.

@@ -394,3 +394,46 @@ func TestPowersOfArraysAreThoseOfNumbers(t *testing.T) {
 		}
 	}
 }
+
+// A table is read in place, by columns from a copy, and by choice through its partial sums. An array that
+// a step computes is read in none of these ways.
+func TestATableReadsAsAnArrayThatAStepComputes(t *testing.T) {
+	const update = `i = choice(T[j])
+		j = choice(T[:, i - 11])
+		x = x/2 + step*T[i]*last + T[:, j] + dot(T[-1 - j], x)/99 + T[i][j]
+		last = T[j]`
+	for _, factor := range []string{"1", "step"} {
+		table := "(reshape(arange(121), (11, 11))%7*" + factor + ")"
+		for _, c := range []trial{{width: 1}, {width: kernel.Width, sharedDraws: true}, {width: kernel.Width, streams: Streams{1, 2, 3}}} {
+			c.steps, c.start, c.update = 50, "T = "+table, update
+			got := c.run(t)
+			c.start, c.update = "", "T = "+table+" + 0*k\n"+update
+			if want := c.run(t); !slices.EqualFunc(got, want, slices.Equal) {
+				t.Errorf("factor %s, width %d: got %v, want %v", factor, c.width, got, want)
+			}
+		}
+	}
+}
+
+func TestChoiceRefusesABadRowOnlyWhenItIsRead(t *testing.T) {
+	_, fault := trial{update: "P = [[1, 1], [3, -1]]\nx = x + choice(P[k > 2])", width: 1, steps: 5}.try()
+	if fault == nil || fault.K != 3 || !strings.Contains(fault.Cause, "not negative") {
+		t.Error(fault)
+	}
+}
+
+func TestProductsOfMatricesAreThoseOfTheirColumns(t *testing.T) {
+	for _, width := range []int{1, kernel.Width} {
+		for _, m := range []string{"M", "(M + step)"} { // shared by the lanes, and their own
+			c := trial{start: "M = sin(reshape(arange(33), (3, 11)))\nw = cos(arange(19))", width: width, steps: 1}
+			c.update = strings.ReplaceAll("x = (M.T@(M@outer(x, w)))@w", "M", m)
+			got := c.run(t)
+			c.update = strings.ReplaceAll("x = M.T@(M@x)*dot(w, w)", "M", m)
+			for lane, want := range c.run(t) {
+				if kernel.Distance(got[lane], want) > 1e-13*kernel.Norm(want) {
+					t.Errorf("%s, width %d: got %v, want %v", m, width, got[lane], want)
+				}
+			}
+		}
+	}
+}

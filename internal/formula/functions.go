@@ -182,6 +182,8 @@ func (b *builder) drawIndex(call *expression) *node {
 		return b.fail("randint needs a number, and this is %v", arg.shape)
 	case call.text == "choice" && arg.shape.Rank != 1:
 		return b.fail("choice needs a vector of weights, and this is %v", arg.shape)
+	case call.text == "choice":
+		arg = b.cumulate(arg)
 	}
 	return b.draw(call, scalarShape, arg)
 }

@@ -41,18 +41,19 @@ const (
 	opBroadcast      // to shape
 	opReshape        // the same numbers in another shape
 	opTranspose
-	opJoin       // the args one after another
-	opPosition   // checks an index against length, and multiplies it by stride
-	opGather     // (array, offsets): the window at each offset
-	opScatter    // (array, offset, values): the array with the window at the offset replaced
-	opScatterAdd // the same, with the values added to the window
-	opReduce     // name(array) along the window's rows, for each of its columns
-	opDot        // of two vectors
-	opProduct    // (M, X): M@X
-	opProductT   // (M, X): M.T@X
-	opSolve      // (M, X): M⁻¹X
-	opDraw       // name(args…)
-	opProblem    // name(args…), which the problem answers
+	opJoin        // the args one after another
+	opPosition    // checks an index against length, and multiplies it by stride
+	opGather      // (array, offsets): the window at each offset
+	opScatter     // (array, offset, values): the array with the window at the offset replaced
+	opScatterAdd  // the same, with the values added to the window
+	opReduce      // name(array) along the window's rows, for each of its columns
+	opDot         // of two vectors
+	opProduct     // (M, X): M@X
+	opProductT    // (M, X): M.T@X
+	opSolve       // (M, X): M⁻¹X
+	opPartialSums // of each row of weights, for choice
+	opDraw        // name(args…)
+	opProblem     // name(args…), which the problem answers
 )
 
 // A stage says when a value can be computed.

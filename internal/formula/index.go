@@ -110,7 +110,34 @@ func (b *builder) slice(e *expression, length int) (first, count, stride int) {
 func abs(i int) int { return max(i, -i) }
 
 func (g *graph) gather(array *node, s selection) *node {
-	return g.add(recipe{op: opGather, shape: s.shape, window: s.window}, array, s.offset)
+	n := g.add(recipe{op: opGather, shape: s.shape, window: s.window}, array, s.offset)
+	rows, cols := array.shape.Rows, array.shape.Cols
+	column := window{rows: rows, cols: 1, rowStride: cols, colStride: 1}
+	if readsTable(n) && n.window == column && !column.contiguous() && array.shape.Size() <= largestTransposed {
+		return g.gather(g.transpose(array), selection{fullWindow(ShapeOf(rows)), g.position(s.offset.args[0], cols, rows), s.shape})
+	}
+	return n
+}
+
+// largestTransposed is the size up to which a table is copied to have its columns in one piece, as coordinate descent
+// reads them. The copy takes 80 MB, which is within what a run may take beyond its data.
+const largestTransposed = 10_000_000
+
+// readsTable reports whether n takes one index at each step into a table: a dense array that no step changes.
+func readsTable(n *node) bool {
+	if n.op != opGather || n.stage != stepwise {
+		return false
+	}
+	array, offset := n.args[0], n.args[1]
+	return array.stage < stepwise && !isSparse(array) && offset.op == opPosition
+}
+
+// cumulate is the partial sums of weights. Those of a table, such as a Markov chain's, are taken once for all its rows.
+func (g *graph) cumulate(weights *node) *node {
+	if readsTable(weights) && weights.window.contiguous() && weights.shape.Size() == weights.args[0].shape.Cols {
+		return g.gather(g.cumulate(weights.args[0]), selection{weights.window, weights.args[1], weights.shape})
+	}
+	return g.add(recipe{op: opPartialSums, shape: weights.shape}, weights)
 }
 
 // scatter is the array with a selection replaced.
