@@ -30,7 +30,7 @@ func startChromium(t *testing.T, home workspace) *session {
 	needs(t, "chromium", "chromedriver")
 	args := []string{
 		"--headless", "--disable-gpu", "--no-first-run", "--user-data-dir=" + home.dir,
-		"--remote-debugging-pipe", "--host-resolver-rules=MAP * ~NOTFOUND",
+		"--remote-debugging-pipe", "--host-resolver-rules=MAP * ^NOTFOUND",
 		"--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic",
 	}
 	if os.Geteuid() == 0 {
