@@ -27,6 +27,9 @@ const (
 	minInteriorSize = 1000
 	// handOverGap is the share of f at which that method takes over. Below it, rounding spoils the steps.
 	handOverGap = 1e-6
+	// enoughGap ends the method where no factor fits and conjugate gradients fall short. Each further digit would take
+	// as long as all before it. The repair of the multipliers then still leaves usefulGap.
+	enoughGap = usefulGap / 5
 	// boundaryShare of the way to the nearest p = 0 or s = 0 is taken. The usual 0.99 leaves H harder to solve with.
 	boundaryShare = 0.9
 	// A step leaves so much of Aᵀy that its repair would move y by feasibilityShare of the relative gap.
@@ -143,18 +146,19 @@ func (ip *interior) followScores(change []float64) {
 }
 
 // refineStep moves δx towards the step after which Aᵀy = 0, and sets δs and δp. scores must hold A·δx, and will again.
-// It leaves a share forcing of Aᵀy, or target times its noise if that is more.
-func (ip *interior) refineStep(forcing, target float64) {
+// It leaves a share forcing of Aᵀy, or target times its noise if that is more, and reports whether it did.
+func (ip *interior) refineStep(forcing, target float64) (solved bool) {
 	ip.followScores(ip.scores)
 	floats.Add(ip.dp, ip.prob)
 	ip.setSlopes(ip.scores, ip.dp)
 	ip.p.Stack().MulTransposed(ip.pool, ip.rhs, ip.scores)
 	floats.Scale(1/float64(ip.n), ip.rhs)
-	ip.hessian.solve(ip.more, ip.rhs, max(forcing*ip.excess(ip.rhs), target))
+	solved = ip.hessian.solve(ip.more, ip.rhs, max(forcing*ip.excess(ip.rhs), target))
 	floats.Sub(ip.dx, ip.more)
 	ip.p.Stack().Mul(ip.pool, ip.scores, ip.dx)
 	ip.followScores(ip.scores)
 	ip.work += 2 * ip.pass
+	return solved
 }
 
 // stepLength is a share of the longest step that keeps v + length·dv positive, or 1 if that is less.
@@ -170,7 +174,8 @@ func stepLength(v, dv []float64, share float64) float64 {
 func (ip *interior) gap() float64 { return kernel.Dot(ip.prob, ip.slack) / float64(ip.n) }
 
 // step predicts how far the gap would fall with μ = 0, sets μ by that, and takes the corrected step.
-func (ip *interior) step(relativeGap float64) {
+// It reports whether conjugate gradients found that step.
+func (ip *interior) step(relativeGap float64) (solved bool) {
 	ip.updateHessian(relativeGap)
 	slopeNoise := ip.sumError()*ip.loss.slopeSize + ip.loss.slopeError
 	target := max(feasibilityShare*relativeGap/(math.Sqrt(float64(ip.d))*slopeNoise), finalResidual)
@@ -190,11 +195,12 @@ func (ip *interior) step(relativeGap float64) {
 	for k, p := range ip.prob {
 		ip.q[k] = (mu-trust*ip.dp[k]*ip.ds[k])/ip.slack[k] - p
 	}
-	ip.refineStep(0, target)
+	solved = ip.refineStep(0, target)
 	primal, dual = stepLength(ip.slack, ip.ds, boundaryShare), stepLength(ip.prob, ip.dp, boundaryShare)
 	floats.AddScaled(ip.x, primal, ip.dx)
 	floats.AddScaled(ip.slack, primal, ip.ds)
 	floats.AddScaled(ip.prob, dual, ip.dp)
+	return solved
 }
 
 // certify assesses x, with the mean slopes as the multipliers from which a round or a repair would start.
@@ -207,21 +213,22 @@ func (ip *interior) certify() candidate {
 }
 
 // solveByInteriorPoints goes on from x = 0 while that pays, and leaves the lagrangian at the candidate that it returns.
-func solveByInteriorPoints(h *hessian) candidate {
+// It reports whether its last step was solved for. If not, those of the method of multipliers would not be either.
+func solveByInteriorPoints(h *hessian) (last candidate, solved bool) {
 	ip, before := newInterior(h), math.Inf(1)
+	solved = true
 	for steps := 0; ; steps++ {
-		c := ip.certify()
-		gap := min(ip.gap()/(c.value+tiny), 1)
+		last = ip.certify()
+		gap := min(ip.gap()/(last.value+tiny), 1)
 		ip.noteError(gap / eps)
 		pays := ip.mayOverrun()
 		if gap <= usefulGap { // from here on, a gap that rises shows that rounding has spoilt a step
-			pays = !ip.spent() && handOverGap < gap && gap < before
+			pays = !ip.spent() && handOverGap < gap && gap < before && (solved || gap > enoughGap)
 		}
-		if !pays || c.value <= c.rounding || steps == maxInteriorSteps {
+		if !pays || last.value <= last.rounding || steps == maxInteriorSteps {
 			ip.stiffness = 1 / max(gap, handOverGap) // a rounded kink is then about as wide as the barrier made it
-			return c
+			return last, solved
 		}
-		ip.step(gap)
-		before = gap
+		solved, before = ip.step(gap), gap
 	}
 }

@@ -45,7 +45,8 @@ func TestALinearProgramThatStopsShortHasAFloor(t *testing.T) {
 func TestInteriorPointsAgreeWithTheMethodOfMultipliers(t *testing.T) {
 	for _, p := range unpenalisedLPs(600, 60) {
 		want, s := mustSolve(t, p), solverFor(t, p)
-		c := s.newton.repair(solveByInteriorPoints(s.hessian))
+		c, _ := solveByInteriorPoints(s.hessian)
+		c = s.newton.repair(c)
 		if c.value-want.Value > c.gap+c.rounding+want.Floor || c.gap > 10*handOverGap*c.value {
 			t.Errorf("%s: they end at %v within %v, for %v", p.Loss.Name(), c.value, c.gap, want.Value)
 		}
@@ -62,7 +63,8 @@ func TestInteriorPointsTakeFlawedData(t *testing.T) {
 			continue
 		}
 		want, s := mustSolve(t, p), solverFor(t, p)
-		c := s.solveByMultipliers(solveByInteriorPoints(s.hessian))
+		c, _ := solveByInteriorPoints(s.hessian)
+		c = s.solveByMultipliers(c)
 		if !(math.Abs(c.value-want.Value) <= 1e-9*(1+want.Value)) {
 			t.Errorf("%s: got %v, want %v", name, c.value, want.Value)
 		}

@@ -48,8 +48,9 @@ const (
 	columnGuard, rowGuard = 1e-13, 1e-10
 )
 
-// maxFactorSize keeps a factor within 28 MB plus the data's size. A triangle takes 4·size² bytes.
-func maxFactorSize(a matrix.Matrix) int { return int(math.Sqrt((28e6 + float64(a.Bytes())) / 4)) }
+// maxFactorSize keeps a factor within spareBytes plus the data's size. A triangle takes 4·size² bytes.
+// On small data that is 3870 weights, for which minBudget pays for the twenty or so factors that a linear program needs.
+func maxFactorSize(a matrix.Matrix) int { return int(math.Sqrt((spareBytes + float64(a.Bytes())) / 4)) }
 
 // square is entry j of the diagonal of Aᵀ·W·A/n, or a guess at it.
 func (h *hessian) square(j int) float64 {

@@ -12,11 +12,11 @@ import (
 // (Rockafellar, 1976). A stiff round is as hard as the problem itself. In a soft one many more rows are between their
 // sides, so it is well conditioned and needs no factor. It moves multipliers that were right, which widens the gap.
 
-// repairShare of the budget is kept for the repair. On sparse data with thousands of weights, that reaches a stiffness of 0.1 or 1.
+// repairShare of the budget is kept for the repair. On sparse data with thousands of weights, it takes 2% to 20%.
 const repairShare = 0.25
 
 // The rounds go from the softest to the stiffest. Each costs up to four times as much, and cuts the gap about fivefold.
-var repairStiffnesses = []float64{0.001, 0.01, 0.1, 1}
+var repairStiffnesses = []float64{0.001, 0.01, 0.1}
 
 // repair certifies the best candidate of a search that has stopped short.
 // It leaves the multipliers that do so as the loss's slopes. Until the gap is useful, it may take a whole budget of its own.

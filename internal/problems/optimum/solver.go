@@ -50,11 +50,13 @@ func (s *solver) search(start candidate) candidate {
 func (s *solver) searchUnpenalisedLP(start candidate) candidate {
 	budget := s.budget
 	s.budget *= 1 - repairShare
-	last := start
+	last, canFinish := start, true
 	if usesInteriorPoints(s.p, s.penalty) {
-		last = solveByInteriorPoints(s.hessian)
+		last, canFinish = solveByInteriorPoints(s.hessian)
 	}
-	last = s.solveByMultipliers(last)
+	if canFinish {
+		last = s.solveByMultipliers(last)
+	}
 	s.budget = budget
 	if last.converged {
 		return last
