@@ -39,16 +39,11 @@ const (
 	maxInteriorSteps = 200  // a safeguard
 )
 
-// isUnpenalisedLP reports whether f is a kinked loss alone: a linear program whose dual points must satisfy Aᵀy = 0.
-func isUnpenalisedLP(p *problems.Linear, g penalty) bool {
-	_, smooth := p.Loss.(problems.Curved)
-	return !smooth && g.prox == nil && p.L2 == 0
-}
-
 // usesInteriorPoints reports whether the method is likely to pay. With fewer rows than columns, f* is usually 0.
 func usesInteriorPoints(p *problems.Linear, g penalty) bool {
 	n, columns := p.A.Dims()
-	return isUnpenalisedLP(p, g) && p.Dim() >= minInteriorSize && n > columns
+	_, smooth := p.Loss.(problems.Curved)
+	return !smooth && g.prox == nil && p.L2 == 0 && p.Dim() >= minInteriorSize && n > columns
 }
 
 // An interior is the state of the interior-point method.
@@ -203,11 +198,10 @@ func (ip *interior) step(relativeGap float64) (solved bool) {
 	return solved
 }
 
-// certify assesses x, with the mean slopes as the multipliers from which a round or a repair would start.
+// certify assesses x, with the mean slopes as its multipliers.
 func (ip *interior) certify() candidate {
 	l := ip.loss
 	ip.setSlopes(l.slopes, ip.prob)
-	copy(l.lastDual, l.slopes)
 	l.slopeSize = kernel.Norm(l.slopes) / math.Sqrt(float64(len(l.slopes)))
 	return ip.assess(slices.Clone(ip.x))
 }

@@ -46,10 +46,39 @@ func TestInteriorPointsAgreeWithTheMethodOfMultipliers(t *testing.T) {
 	for _, p := range unpenalisedLPs(600, 60) {
 		want, s := mustSolve(t, p), solverFor(t, p)
 		c, _ := solveByInteriorPoints(s.hessian)
+		s.keepMultipliers()
 		c = s.newton.repair(c)
 		if c.value-want.Value > c.gap+c.rounding+want.Floor || c.gap > 10*handOverGap*c.value {
 			t.Errorf("%s: they end at %v within %v, for %v", p.Loss.Name(), c.value, c.gap, want.Value)
 		}
+	}
+}
+
+func TestRepairedMultipliersBoundTheOptimumUnderAnyPenalty(t *testing.T) {
+	tightened := 0
+	for seed := range uint64(800) {
+		p, name := randomProblem(seed, 30)
+		if seed%2 == 1 {
+			p, name = randomModel(seed, 16, 6)
+		}
+		s := solverFor(t, p)
+		if s.loss.smooth != nil {
+			continue
+		}
+		want, budget := mustSolve(t, p), s.budget
+		s.budget = s.pass * float64(5+seed%200)
+		early := s.solveByMultipliers(s.assess(p.Start()))
+		s.budget = budget
+		c := s.newton.repair(early)
+		if c.value-want.Value > c.gap+c.rounding+want.Floor {
+			t.Errorf("%s: off by %v, but certified to %v", name, c.value-want.Value, c.gap)
+		}
+		if !s.unpenalised() && c.gap < early.gap/2 {
+			tightened++
+		}
+	}
+	if tightened < 20 {
+		t.Errorf("the repair halved only %d gaps", tightened)
 	}
 }
 
@@ -59,9 +88,10 @@ func TestInteriorPointsTakeFlawedData(t *testing.T) {
 		if seed%2 == 1 {
 			p, name = randomModel(seed, 16, 6)
 		}
-		if !isUnpenalisedLP(with(p, 0, 0, nil), penalty{}) {
+		if _, smooth := p.Loss.(problems.Curved); smooth {
 			continue
 		}
+		with(p, 0, 0, nil)
 		want, s := mustSolve(t, p), solverFor(t, p)
 		c, _ := solveByInteriorPoints(s.hessian)
 		c = s.solveByMultipliers(c)

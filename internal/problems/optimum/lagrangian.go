@@ -51,6 +51,14 @@ func (lg *lagrangian) recentre(x []float64) {
 	}
 }
 
+// keepMultipliers marks the latest multipliers as those from which a repair would start. Each round marks its own.
+func (lg *lagrangian) keepMultipliers() {
+	copy(lg.loss.lastDual, lg.loss.slopes)
+	if e := lg.envelope; e != nil {
+		copy(e.lastDual, e.dual)
+	}
+}
+
 // feasible returns the point of the set that the current one stands for, with exact zeros.
 func (lg *lagrangian) feasible() []float64 {
 	x := kernel.Make(lg.d)

@@ -7,7 +7,7 @@
 //     Cholesky factor when it pays (precondition.go, cost.go).
 //   - The certificate (certificate.go) judges the result without trusting the method.
 //   - A large kinked loss without a penalty starts with interior points (interior.go).
-//     If it stops short, its certificate comes from repaired multipliers (repair.go).
+//   - If the search stops short on a kinked loss, its certificate comes from repaired multipliers (repair.go).
 //   - Several classes (classes.go) and an intercept (intercept.go) fit the same method.
 //   - Coordinate ascent (ascent.go) and a working set of columns (sift.go) give it a head start on large data.
 //     Where ascent crawls on a linear program, a primal-dual method (primaldual.go) takes its place.

@@ -4,25 +4,28 @@ import (
 	"slices"
 )
 
-// A kinked loss without a penalty is a linear program whose dual points must satisfy Aᵀy = 0, so multipliers that are
-// only near the solution bound nothing. This file repairs them.
+// Multipliers y that are only near the solution of a linear program give a poor bound. A dual point must satisfy
+// ‖Aᵀy/n‖∞ ≤ l1, so the duality gap shrinks all of y for its worst column, and without a penalty to 0.
+// This file repairs them, for any kinked loss.
 //
-// A round of the method of multipliers that is solved exactly gives y⁺ = clip(y + σ·r) with Aᵀy⁺ = 0, for the residuals
-// r at its minimiser. That is the projection of y + σ·r onto the dual points, whatever x the residuals are taken at
-// (Rockafellar, 1976). A stiff round is as hard as the problem itself. In a soft one many more rows are between their
-// sides, so it is well conditioned and needs no factor. It moves multipliers that were right, which widens the gap.
+// A round of the method of multipliers that is solved exactly gives y⁺ = clip(y + σ·r), for the residuals r at its
+// minimiser, and y⁺ is a dual point. It is a proximal step on the dual (Rockafellar, 1976), which for a small σ tends to
+// the projection of y. A stiff round is as hard as the problem itself. In a soft one many more rows are between their
+// sides, so it is well conditioned and needs no factor. It also moves multipliers that were right, which widens the gap.
 
-// repairShare of the budget is kept for the repair. On sparse data with thousands of weights, it takes 2% to 20%.
-const repairShare = 0.25
-
-// The rounds go from the softest to the stiffest. Each costs up to four times as much, and cuts the gap about fivefold.
+// The rounds go from the softest to the stiffest. Each costs up to four times as much, and cuts the gap up to fivefold.
+// On thousands of weights, all three take 2% to 20% of the budget.
 var repairStiffnesses = []float64{0.001, 0.01, 0.1}
 
 // repair certifies the best candidate of a search that has stopped short.
 // It leaves the multipliers that do so as the loss's slopes. Until the gap is useful, it may take a whole budget of its own.
 func (nt *newton) repair(best candidate) candidate {
-	multipliers := slices.Clone(nt.loss.lastDual) // those from which the last round started, as it may have been cut short
-	repaired, budget := multipliers, nt.budget
+	slopes := slices.Clone(nt.loss.lastDual) // the last round's own may have been cut short
+	var penaltyDual []float64
+	if nt.envelope != nil {
+		penaltyDual = slices.Clone(nt.envelope.lastDual)
+	}
+	repaired, budget := slopes, nt.budget
 	nt.budget = nt.work + budget
 	for _, stiffness := range repairStiffnesses {
 		if best.gap <= usefulGap*best.value {
@@ -31,7 +34,12 @@ func (nt *newton) repair(best candidate) candidate {
 		if nt.spent() {
 			break
 		}
-		next := nt.project(multipliers, best.x, stiffness)
+		copy(nt.loss.slopes, slopes)
+		if nt.envelope != nil {
+			copy(nt.envelope.dual, penaltyDual)
+		}
+		next := nt.project(best.x, stiffness)
+		best.strict = min(best.strict, next.strict)
 		if next.gap < best.gap {
 			best.gap, repaired = next.gap, slices.Clone(nt.loss.slopes)
 		}
@@ -41,13 +49,16 @@ func (nt *newton) repair(best candidate) candidate {
 	return best
 }
 
-// project solves a round from the multipliers y until only rounding is left, and assesses x with the new ones.
-func (nt *newton) project(y, x []float64, stiffness float64) candidate {
-	copy(nt.loss.slopes, y)
+// project solves a round from the latest multipliers until only rounding is left, and assesses x with the new ones.
+func (nt *newton) project(x []float64, stiffness float64) candidate {
 	nt.loss.place(x)
 	nt.stiffness, nt.dampingScale = stiffness, 1
 	nt.hessian.forget() // a factor of a stiffer Hessian would be worse than none
 	nt.recentre(x)
 	nt.minimise(0)
-	return nt.assess(x)
+	c := nt.assess(x)
+	if !nt.unpenalised() { // the penalty's multipliers are a subgradient at the round's minimiser, and not at x
+		c.gap = c.strict
+	}
+	return c
 }

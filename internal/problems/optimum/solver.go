@@ -23,45 +23,39 @@ func (shared job) newSolver(p *problems.Linear) *solver {
 
 // search goes from the start, just assessed, to the best candidate, by the methods that suit the problem.
 func (s *solver) search(start candidate) candidate {
-	if isUnpenalisedLP(s.p, s.penalty) {
-		return s.searchUnpenalisedLP(start)
+	last, best, canFinish := s.headStart(start)
+	s.keepMultipliers()
+	if canFinish && !last.converged {
+		last = s.solveByMultipliers(last)
 	}
-	last, best := start, start
+	if last.converged {
+		return last
+	}
+	best = last.with(best)
+	if s.loss.smooth == nil && best.gap > max(usefulGap*best.value, best.rounding) {
+		return s.newton.repair(best)
+	}
+	return best
+}
+
+// headStart runs the methods that get near the solution of a large problem sooner than the method of multipliers.
+// It returns the candidate at which it leaves the lagrangian, the best one, and whether that method can go on.
+func (s *solver) headStart(start candidate) (last, best candidate, canFinish bool) {
+	last, best = start, start
+	if usesInteriorPoints(s.p, s.penalty) {
+		last, canFinish = solveByInteriorPoints(s.hessian)
+		return last, best, canFinish
+	}
 	if ascends(s.p, s.penalty) {
 		last, best = ascend(s.lagrangian, start)
-		if last.converged {
-			return last
-		}
-		if s.penalty.thresholds && best.gap > roughGap*best.value {
+		if !last.converged && s.penalty.thresholds && best.gap > roughGap*best.value {
 			last, best = solveByPrimalDual(s.lagrangian, best)
 		}
 	}
-	if sifts(s.p, s.penalty) && !s.spent() {
+	if !last.converged && sifts(s.p, s.penalty) && !s.spent() {
 		last = s.sift(last)
 	}
-	last = s.solveByMultipliers(last)
-	if last.converged {
-		return last
-	}
-	return last.with(best)
-}
-
-// searchUnpenalisedLP is search for a kinked loss alone. It keeps a share of the budget to repair the multipliers.
-func (s *solver) searchUnpenalisedLP(start candidate) candidate {
-	budget := s.budget
-	s.budget *= 1 - repairShare
-	last, canFinish := start, true
-	if usesInteriorPoints(s.p, s.penalty) {
-		last, canFinish = solveByInteriorPoints(s.hessian)
-	}
-	if canFinish {
-		last = s.solveByMultipliers(last)
-	}
-	s.budget = budget
-	if last.converged {
-		return last
-	}
-	return s.newton.repair(last.with(start))
+	return last, best, true
 }
 
 const (
