@@ -127,6 +127,20 @@ def poisson(rng: np.random.Generator, scale: float) -> Workload:
     return descent(config, lambda x: jnp.mean(jnp.exp(a @ x) - b * (a @ x)), np.zeros(d), steps, {"data.npy": np.c_[a, b]})
 
 
+def huber(rng: np.random.Generator, scale: float) -> Workload:
+    n, d = round(1200 * scale), round(40 * scale)
+    a = rng.standard_normal((n, d)) / np.sqrt(d)
+    b = a @ rng.standard_normal(d) + rng.standard_t(2, n)
+    objective = "r = A@x - b\nmean(where(abs(r) < 1, r^2/2, abs(r) - 0.5))"
+    config = {"data": "data.npy", "problem": {"objective": objective}, "iterations": round(20_000 / scale**2)}
+
+    def f(x: jax.Array) -> jax.Array:
+        r = a @ x - b
+        return jnp.mean(jnp.where(jnp.abs(r) < 1, r**2 / 2, jnp.abs(r) - 0.5))
+
+    return descent(config, f, np.zeros(d), np.geomspace(1e-3, 1, GRID), {"data.npy": np.c_[a, b]})
+
+
 def rosenbrock(rng: np.random.Generator, scale: float) -> Workload:
     start = rng.uniform(-0.2, 0.2, round(150 * scale))
     problem = {"objective": "sum(100*(x[1:] - x[:-1]^2)^2 + (1 - x[:-1])^2)", "start": start.tolist(), "solution": 1}
@@ -134,7 +148,7 @@ def rosenbrock(rng: np.random.Generator, scale: float) -> Workload:
     return descent(config, lambda x: jnp.sum(100 * (x[1:] - x[:-1] ** 2) ** 2 + (1 - x[:-1]) ** 2), start, steps, {})
 
 
-WORKLOADS = {"langevin": langevin, "td": td, "poisson": poisson, "rosenbrock": rosenbrock}
+WORKLOADS = {"langevin": langevin, "td": td, "poisson": poisson, "huber": huber, "rosenbrock": rosenbrock}
 
 
 def compare(name: str, args: argparse.Namespace, folder: Path) -> None:
