@@ -183,7 +183,7 @@ func undercut(rows []results.Row, best *optimum.Optimum) string {
 		}
 	}
 	advice := map[string]string{
-		optimum.Given:    "problem.solution is not the minimiser",
+		optimum.Given:    "problem.solution is not the minimiser; for a game or a fixed point, leave out problem.objective",
 		optimum.Searched: "the search from problem.start ended above the minimum, perhaps at a local one; give problem.solution, or another start",
 	}[best.Source]
 	if advice == "" || lowest >= -results.FloorMargin*best.Floor {

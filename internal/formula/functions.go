@@ -32,14 +32,16 @@ var functions map[string]function
 // The table is made here because its entries refer to it, through the builder.
 func init() {
 	functions = map[string]function{
-		"where": ofValues("c, a, b", func(b *builder, v []*node) *node { return b.where(v[0], v[1], v[2]) }),
-		"clip":  ofValues("a, low, high", func(b *builder, v []*node) *node { return b.apply("min", b.apply("max", v[0], v[1]), v[2]) }),
-		"sign":  ofValues("a", func(b *builder, v []*node) *node { return b.apply(order, v[0], b.number(0)) }),
-		"outer": ofValues("a, b", func(b *builder, v []*node) *node { return b.outer(v[0], v[1]) }),
-		"ravel": ofValues("a", func(b *builder, v []*node) *node { return b.ravel(v[0]) }),
-		"diag":  ofValues("a", (*builder).diag),
-		"dot":   {usage: "a, b", fewest: 2, most: 2, build: (*builder).dot},
-		"norm":  {usage: "a, axis=…", fewest: 1, most: 1, takesAxis: true, build: (*builder).norm},
+		"where":   ofValues("c, a, b", func(b *builder, v []*node) *node { return b.where(v[0], v[1], v[2]) }),
+		"clip":    ofValues("a, low, high", func(b *builder, v []*node) *node { return b.apply("min", b.apply("max", v[0], v[1]), v[2]) }),
+		"sign":    ofValues("a", func(b *builder, v []*node) *node { return b.apply(order, v[0], b.number(0)) }),
+		"maximum": ofValues("a, b", func(b *builder, v []*node) *node { return b.apply("max", v...) }),
+		"minimum": ofValues("a, b", func(b *builder, v []*node) *node { return b.apply("min", v...) }),
+		"outer":   ofValues("a, b", func(b *builder, v []*node) *node { return b.outer(v[0], v[1]) }),
+		"ravel":   ofValues("a", func(b *builder, v []*node) *node { return b.ravel(v[0]) }),
+		"diag":    ofValues("a", (*builder).diag),
+		"dot":     {usage: "a, b", fewest: 2, most: 2, build: (*builder).dot},
+		"norm":    {usage: "a, axis=…", fewest: 1, most: 1, takesAxis: true, build: (*builder).norm},
 
 		"sum":       reduction(func(b *builder, a *node, axis int) *node { return b.reduce("sum", a, axis) }),
 		"argmax":    reduction(func(b *builder, a *node, axis int) *node { return b.reduce("argmax", a, axis) }),

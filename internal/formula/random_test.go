@@ -65,6 +65,7 @@ var forms = [3][]string{
 var elementwiseForms = []string{
 	"(W + N)", "(N - W)", "(N - 0.7*W)", "(W*N)", "(N*W)", "(N/(2 + sin(W)))", "(W/(1 + N^2))", "(-W)", "(2 + sin(W))^cos(N)", "W^2", "tanh(W)^3",
 	"(W % 7.654321)", "(tanh(W) % (2 + cos(N)))", "sqrt(3*(1 + abs(W)))", "exp(sin(W))", "log(2 + cos(W))", "log1p(W^2)", "sigmoid(W)", "softplus(W)", "max(W, N)", "min(N, W)",
+	"maximum(N, W)", "minimum(W, N)",
 	"clip(W, -0.321, 0.654)", "where(N > 0.1234, W, N)", "where(W <= 0.2345, N, N)", "sign(W - 0.3456)", "(1.0*(W >= 0.4567))",
 }
 

@@ -23,7 +23,7 @@ func checkProblem(p *config.Problem) error {
 	given := p.Loss
 	p.Loss = strings.ReplaceAll(strings.ToLower(strings.TrimSpace(given)), "_", "-")
 	if given != "" && problems.LossNamed(p.Loss) == nil {
-		return fmt.Errorf("--loss %q is unknown; use one of %s", given, strings.Join(LossNames(), ", "))
+		return fmt.Errorf("--loss %q is unknown; use one of %s, or write your own as `richex init objective` shows", given, strings.Join(LossNames(), ", "))
 	}
 	return nil
 }

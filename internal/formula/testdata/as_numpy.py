@@ -6,7 +6,7 @@ import sys
 
 import numpy as np
 
-SAME = "abs sign sqrt exp log log1p tanh sin cos clip where dot outer diag sum mean argmax argmin ravel reshape zeros ones eye arange linspace pi"
+SAME = "maximum minimum abs sign sqrt exp log log1p tanh sin cos clip where dot outer diag sum mean argmax argmin ravel reshape zeros ones eye arange linspace pi"
 FUNCTIONS = {name: getattr(np, name) for name in SAME.split()} | {
     "array": lambda items: np.array(items, float),
     "norm": np.linalg.norm,

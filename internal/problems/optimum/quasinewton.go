@@ -53,7 +53,7 @@ const (
 )
 
 var errBoundless = errors.New("the objective falls without bound from problem.start, so it has no optimum to measure gaps against; " +
-	"check its sign, or add problem.l2 or problem.constraint")
+	"check its sign, or add problem.l2 or problem.constraint; for a game or a fixed point, give problem.solution in its place")
 
 // newSearch takes the dimension, and how many numbers one evaluation reads.
 func newSearch(ctx context.Context, dim int, work float64, progress func(float64), f smoothFunction) *search {
