@@ -28,7 +28,8 @@ With no DIR, every folder under results/ is checked; of a sweep, every cell.
 The exit status is 1 if any claim fails or is inconclusive.
 
 With --against, the curves of one DIR are also compared with those of another,
-checkpoint by checkpoint, and the exit status is 1 if they differ.`,
+checkpoint by checkpoint, and the exit status is 1 if they differ. On another kind
+of processor, curves that start alike to rounding may drift apart later.`,
 		Example: `  richex check
   richex check results/lasso --table markdown
   richex check again --against results/lasso`,

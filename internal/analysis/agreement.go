@@ -10,41 +10,48 @@ import (
 )
 
 // Tolerance is the relative difference up to which two computations of an error agree. Another seed leaves far more.
-// The rounding of other kernels leaves far less, unless a trajectory amplifies it, as Adam's and some of the Lasso's do.
 const Tolerance = 1e-3
+
+// roundingTolerance is the relative difference that other kernels leave in a curve's first values.
+// It is half the digits of a float64, as an extrapolation's weights take some.
+const roundingTolerance = 1e-8
 
 // A Difference says how far two results are apart.
 type Difference struct {
-	Values, Differing int     // how many either has, and how many of them are past the Tolerance
-	Largest           float64 // relative, and beyond what the floor explains; +∞ if only one has a value
-	Where             string  // the Largest is
+	Values    int     // how many were compared
+	Differing int     // how many are past the Tolerance, or missing from one side, and have not Drifted
+	Drifted   int     // how many are past it because their curve amplified rounding
+	Largest   float64 // relative, and beyond what the floor explains; +∞ if only one has a value
+	Where     string  // the Largest is
 }
 
-// A place is where a curve has a value.
-type place struct {
-	run, estimate string
-	parameter, k  int // the parameter by its index, as rounding may move a step such as 1/L
-}
-
-type measured struct{ value, floor float64 }
-
-// Compare holds two results against each other: each estimate's error, at every checkpoint and parameter.
-func Compare(a, b *results.Results) (d Difference) {
-	places, ours := errorsOf(a)
-	others, theirs := errorsOf(b)
-	others = slices.DeleteFunc(others, func(at place) bool {
-		_, shared := ours[at]
-		return shared
-	})
-	for _, at := range slices.Concat(places, others) {
-		x, inOurs := ours[at]
-		y, inTheirs := theirs[at]
+// Compare holds two results against each other: each estimate's error, at every parameter and shared checkpoint.
+//
+// otherRounding says that they are one experiment on different kernels. Some iterations amplify rounding until no digit
+// is left: Adam, momentum near a kink, the epsilon algorithm. No floor bounds that. It is told from a real difference
+// by its onset, as other data or another method show from the first steps. So a curve may then drift apart
+// once its first minPoints values have agreed to rounding.
+func Compare(a, b *results.Results, otherRounding bool) (d Difference) {
+	ours, theirs := errorsOf(a), errorsOf(b)
+	alike := map[curveID]int{} // how many of a curve's first values agree to rounding
+	seen := map[curveID]int{}
+	for _, at := range ours.placesWith(theirs) {
+		x, inOurs := ours.values[at]
+		y, inTheirs := theirs.values[at]
 		size, remark := math.Inf(1), ", which only one has"
 		if inOurs && inTheirs {
 			size, remark = x.differenceFrom(y), ""
 		}
+		if size <= roundingTolerance && alike[at.curveID] == seen[at.curveID] {
+			alike[at.curveID]++
+		}
+		seen[at.curveID]++
 		d.Values++
-		if size > Tolerance {
+		switch {
+		case size <= Tolerance:
+		case otherRounding && inOurs && inTheirs && alike[at.curveID] >= minPoints:
+			d.Drifted++
+		default:
 			d.Differing++
 		}
 		if size > d.Largest {
@@ -54,6 +61,20 @@ func Compare(a, b *results.Results) (d Difference) {
 	return d
 }
 
+// A curveID is one estimate at one parameter.
+type curveID struct {
+	run, estimate string
+	parameter     int // by its index, as rounding may move a step such as 1/L
+}
+
+// A place is where a curve has a value.
+type place struct {
+	curveID
+	k int
+}
+
+type measured struct{ value, floor float64 }
+
 func (x measured) differenceFrom(y measured) float64 {
 	excess := math.Abs(x.value-y.value) - results.FloorMargin*max(x.floor, y.floor)
 	if excess <= 0 {
@@ -62,23 +83,46 @@ func (x measured) differenceFrom(y measured) float64 {
 	return excess / max(math.Abs(x.value), math.Abs(y.value))
 }
 
-// errorsOf gives the finite values of the quantity that judges each run, as means over the repeats, and their places in order.
-func errorsOf(res *results.Results) (places []place, values map[place]measured) {
-	values = map[place]measured{}
+// An errorTable holds the finite values of the quantity that judges each run, as means over the repeats.
+type errorTable struct {
+	places      []place // each curve's by increasing k
+	values      map[place]measured
+	checkpoints map[string][]int // of each run, increasing
+}
+
+func errorsOf(res *results.Results) errorTable {
+	t := errorTable{values: map[place]measured{}, checkpoints: map[string][]int{}}
 	for _, run := range Arrange(res) {
 		by := run.criterion()
-		sameCell := func(i, j int32) bool {
-			return run.rows[i].K == run.rows[j].K && sameNumber(run.rows[i].Parameter, run.rows[j].Parameter)
-		}
+		var ks []int
 		for _, s := range run.Estimates {
 			name, floor := s.Name(), s.Floor(by)
-			for cell := range groups(s.rows, sameCell) {
-				if p := s.point(cell, K, by); kernel.Finite(p.Mean) {
-					at := place{run.Name, name, run.nearest(p.Parameter), p.K}
-					places, values[at] = append(places, at), measured{p.Mean, floor}
+			for cell := range s.cells() {
+				p := s.point(cell, K, by)
+				ks = append(ks, p.K)
+				if kernel.Finite(p.Mean) {
+					at := place{curveID{run.Name, name, run.nearest(p.Parameter)}, p.K}
+					t.places, t.values[at] = append(t.places, at), measured{p.Mean, floor}
 				}
 			}
 		}
+		slices.Sort(ks)
+		t.checkpoints[run.Name] = slices.Compact(ks)
 	}
-	return places, values
+	return t
+}
+
+// placesWith lists once each place of either table that the other has not passed over.
+func (t errorTable) placesWith(other errorTable) []place {
+	onlyTheirs := slices.DeleteFunc(slices.Clone(other.places), func(at place) bool {
+		_, shared := t.values[at]
+		return shared || t.passesOver(at)
+	})
+	return append(slices.DeleteFunc(slices.Clone(t.places), other.passesOver), onlyTheirs...)
+}
+
+// passesOver reports whether a run went beyond a k without a checkpoint there. Releases differ in their checkpoints.
+func (t errorTable) passesOver(at place) bool {
+	i, found := slices.BinarySearch(t.checkpoints[at.run], at.k)
+	return !found && i < len(t.checkpoints[at.run])
 }

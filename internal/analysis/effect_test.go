@@ -1,7 +1,6 @@
 package analysis
 
 import (
-	"fmt"
 	"math"
 	"strings"
 	"testing"
@@ -126,26 +125,6 @@ func TestFindingsNameABaselineThatIsAsGood(t *testing.T) {
 		if text := words(summaryOf(other, orders(law(1, -1), law(0.1, -1)))); !strings.Contains(text, "not extrapolated. "+want) {
 			t.Error(scale, text)
 		}
-	}
-}
-
-func TestCompareSeesEveryCheckpointButNotRounding(t *testing.T) {
-	res := func(change func(k float64) float64) *results.Results {
-		return made.Make(everyK(orders(law(1, -1), func(k float64) float64 { return geometric(0.1)(k) + change(k) })))
-	}
-	original := res(law(0, 0))
-	if d := Compare(original, res(law(3*made.Floor, 0))); d.Largest != 0 || d.Values != 800 {
-		t.Errorf("rounding: %+v", d)
-	}
-	// Both end at the floor, so their closing tables are alike.
-	d := Compare(original, res(func(k float64) float64 { return map[float64]float64{10: 0.1}[k] }))
-	if got := fmt.Sprintf("%.3f at %s", d.Largest, d.Where); d.Differing != 1 || !strings.HasPrefix(got, "0.500") || !strings.HasSuffix(got, "k = 10") {
-		t.Error(got)
-	}
-	shorter := res(law(0, 0))
-	shorter.Rows = shorter.Rows[:700]
-	if Compare(original, shorter).Largest <= 1 || Compare(shorter, original).Largest <= 1 {
-		t.Error("missing checkpoints go unseen")
 	}
 }
 

@@ -82,6 +82,14 @@ func (l Line) search(x float64) (int, bool) {
 	return slices.BinarySearchFunc(l, x, func(p Point, x float64) int { return cmp.Compare(p.X, x) })
 }
 
+// cells yields the rows of the repeats, for each checkpoint and parameter.
+func (s *Estimate) cells() iter.Seq[[]int32] {
+	rows := s.Run.rows
+	return groups(s.rows, func(i, j int32) bool {
+		return rows[i].K == rows[j].K && sameNumber(rows[i].Parameter, rows[j].Parameter)
+	})
+}
+
 // groups yields the stretches of rows that are the same.
 func groups(rows []int32, same func(i, j int32) bool) iter.Seq[[]int32] {
 	return func(yield func([]int32) bool) {

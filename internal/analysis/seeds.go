@@ -66,11 +66,8 @@ func sameNumber(a, b float64) bool { return cmp.Compare(a, b) == 0 }
 // meanRows gives the mean over the repeats of each row, by checkpoint.
 func (r *Run) meanRows() (checkpoints [][]results.Row) {
 	byK := map[int][]results.Row{}
-	sameCell := func(i, j int32) bool {
-		return r.rows[i].K == r.rows[j].K && sameNumber(r.rows[i].Parameter, r.rows[j].Parameter)
-	}
 	for _, s := range r.Estimates {
-		for cell := range groups(s.rows, sameCell) {
+		for cell := range s.cells() {
 			mean := r.rows[cell[0]]
 			for i, row := range cell[1:] {
 				addToMean(&mean.Values, &r.rows[row].Values, i+2)
