@@ -11,6 +11,10 @@ import (
 // It is about the spacing of the default checkpoints, below which two arrivals cannot be told apart.
 const leastEffect = 1.1
 
+// widestBracket is the factor within which the checkpoints must place a speed-up that may lie on either side of 1.
+// The default checkpoints do, after the first few iterations.
+const widestBracket = 2
+
 // A contest is an extrapolated estimate and the plain one of its run, each with its line along the cost.
 type contest struct {
 	estimate, base *Estimate
@@ -70,7 +74,7 @@ func (t contest) finish() float64 {
 // That is so if both end there, or if both got there and the plain estimate has left it again, as Adam does.
 func (t contest) isRace() bool {
 	finish := t.finish()
-	if t.base.Run.Direct() || t.line.arrival(finish) == nil || t.plain.arrival(finish) == nil {
+	if t.base.Run.Direct() || t.line.reach(finish) == nil || t.plain.reach(finish) == nil {
 		return false
 	}
 	return t.line.Last().Y <= finish || t.plain.Last().Y > finish
@@ -78,31 +82,48 @@ func (t contest) isRace() bool {
 
 // race compares the costs at which the two first reach the floor.
 func (t contest) race() (speedup *float64, effect string) {
-	mine, theirs := t.line.arrival(t.finish()), t.plain.arrival(t.finish())
-	ratio := theirs.X / (mine.X * t.uncountedCost())
-	if ratio < 1/leastEffect && t.costRatio() > 1 { // the cost is no matter of luck
+	mine, theirs := t.line.reach(t.finish()), t.plain.reach(t.finish())
+	ratio := theirs.cost / (mine.cost * t.uncountedCost())
+	least, most := ratio*theirs.earliest/theirs.cost, ratio*mine.cost/mine.earliest
+	switch {
+	case least <= 1 && most >= 1 && most > widestBracket*least:
+		return nil, results.Undecided
+	case ratio < 1/leastEffect && t.costRatio() > 1: // the cost is no matter of luck
 		return results.Known(ratio), results.Harmed
-	}
-	if t.base.Run.Repeats == 1 {
+	case t.base.Run.Repeats == 1:
 		return results.Known(ratio), direction(ratio)
 	}
-	return results.Known(ratio), t.effectOf(ratio, min(mine.K, theirs.K))
+	return results.Known(ratio), t.effectOf(ratio, min(mine.k, theirs.k))
 }
 
-// arrival is the first sound point at or below a level, or nil. Its X is where the line crosses the level,
-// straight on log-log axes.
-func (l Line) arrival(level float64) *Point {
+// An arrival is where a line first reaches a level.
+type arrival struct {
+	k        int     // the first checkpoint at or below it
+	cost     float64 // where the line crosses it, straight on log-log axes
+	earliest float64 // the least that the cost may be, if the floor or the first checkpoint hides the crossing
+}
+
+// reach gives the arrival of the sound points at a level, or nil.
+func (l Line) reach(level float64) *arrival {
 	i := slices.IndexFunc(l, func(p Point) bool { return p.Sound() && p.Y <= level })
 	if i < 0 {
 		return nil
 	}
 	p := l[i]
-	if i > 0 && l[i-1].Sound() && p.Y > 0 {
-		before := l[i-1]
-		share := math.Log(before.Y/level) / math.Log(before.Y/p.Y)
-		p.X = before.X * math.Pow(p.X/before.X, share)
+	a := &arrival{k: p.K, cost: p.X}
+	if i == 0 {
+		return a
 	}
-	return &p
+	before := l[i-1]
+	a.earliest = before.X
+	if before.Sound() && p.Y > 0 {
+		share := math.Log(before.Y/level) / math.Log(before.Y/p.Y)
+		a.cost = before.X * math.Pow(p.X/before.X, share)
+		if !p.AtFloor {
+			a.earliest = a.cost
+		}
+	}
+	return a
 }
 
 // uncountedCost is the factor that the X of the estimate's line leaves out. Where gradients are not counted X is k,
@@ -145,10 +166,14 @@ func direction(ratio float64) string {
 func (t contest) effectOf(ratio float64, k int) string {
 	effect := direction(ratio)
 	low, high := t.leadAt(k)
-	if effect == results.Helped && low < 0 || effect == results.Harmed && high > 0 {
+	doubtful := effect == results.Helped && low < 0 || effect == results.Harmed && high > 0
+	switch {
+	case !doubtful:
+		return effect
+	case t.base.Run.Repeats > 1:
 		return results.WithinNoise
 	}
-	return effect
+	return results.Unsteady
 }
 
 // leadAt bounds log(plain / estimate) at a checkpoint. With repeats it is the 95% interval of the mean, repeat by repeat.

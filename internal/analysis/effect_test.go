@@ -22,6 +22,12 @@ func everyK(run made.Run) made.Run {
 	return run
 }
 
+// only gives a run these checkpoints.
+func only(run made.Run, ks ...int) made.Run {
+	run.Ks = ks
+	return run
+}
+
 // overStep makes order 1 cost twice as much.
 func overStep(run made.Run) made.Run {
 	run.Over = "step"
@@ -89,14 +95,21 @@ func TestEffects(t *testing.T) {
 			everyK(orders(at(400, 1e-3, geometric(0.1)), geometric(0.05))), results.Harmed, "2.00 times later",
 		},
 		"the estimate leaves the floor": {everyK(orders(geometric(0.1), at(400, 1e-3, geometric(0.3)))), results.Harmed, "times higher"},
-		"worth its cost":                {overStep(orders(law(1, -1), law(0.1, -1))), results.Helped, "10 times lower (at equal cost, a gain of 5.00)"},
-		"not worth its cost":            {overStep(orders(law(1, -2), law(0.5, -2))), results.HelpedAtEqualK, "did not repay its cost"},
-		"nor if gradients are not counted": {
-			uncounted(overStep(orders(law(1, -2), law(0.5, -2)))), results.HelpedAtEqualK, "a gain of 0.5), which does not repay its cost.",
+		"at the floor from the first checkpoint": {
+			only(overStep(orders(geometric(1), geometric(1))), 100, 200), results.Undecided, "cannot be judged",
 		},
-		"a lucky last checkpoint": {orders(law(1, -1), at(4096, 1e-6, law(2, -1))), results.WithinNoise, "no more than the noise"},
+		"at the floor between two checkpoints": {
+			only(overStep(orders(geometric(0.1), geometric(0.5))), 10, 200), results.Undecided, "do not show which was first",
+		},
+		"few checkpoints that do show it": {only(orders(geometric(0.1), geometric(1)), 20, 100, 200), results.Helped, "times sooner"},
+		"worth its cost":                  {overStep(orders(law(1, -1), law(0.1, -1))), results.Helped, "10 times lower (at equal cost, a gain of 5.00)"},
+		"not worth its cost":              {overStep(orders(law(1, -2), law(0.5, -2))), results.HelpedAtEqualK, "did not repay its cost"},
+		"nor if gradients are not counted": {
+			uncounted(overStep(orders(law(1, -2), law(0.5, -2)))), results.HelpedAtEqualK, "a gain of only 0.5).",
+		},
+		"a lucky last checkpoint": {orders(law(1, -1), at(4096, 1e-6, law(2, -1))), results.Unsteady, "and higher at others"},
 		"repeats that agree":      {repeated(0.5, 0.4, 0.5, 0.6), results.Helped, "times lower"},
-		"repeats that disagree":   {repeated(3, 0.1, 2, 0.1), results.WithinNoise, "no clear difference"},
+		"repeats that disagree":   {repeated(3, 0.1, 2, 0.1), results.WithinNoise, "no more than the noise"},
 		"diverged":                {diverging, results.Harmed, "diverged, where the plain estimate did not"},
 		"infeasible":              {infeasible(), "", "cannot be judged"},
 	} {

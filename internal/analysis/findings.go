@@ -74,7 +74,7 @@ func finding(run results.Run, trials []trial, settings []*results.Summary) Findi
 		verdict = "harmed"
 	case some(results.HelpedAtEqualK):
 		verdict = "did not repay its cost"
-	case some(results.Tied) || some(results.WithinNoise):
+	case some(results.Tied) || some(results.WithinNoise) || some(results.Unsteady):
 		verdict = "made no clear difference"
 	default:
 		verdict = "cannot be judged"
@@ -121,10 +121,14 @@ func (t trial) wording() string {
 		return "diverged, where the plain estimate did not"
 	case t.Status == results.Infeasible:
 		return "ended outside the feasible set"
+	case t.Effect == results.Undecided:
+		return "and the plain estimate both reached the floor, and the checkpoints do not show which was first"
 	case t.Effect == "" || t.Gain == nil && t.Speedup == nil:
 		return "has no end that can be compared with the plain estimate's"
 	case t.Effect == results.WithinNoise:
 		return "differed by no more than the noise"
+	case t.Effect == results.Unsteady:
+		return "was lower at some of the last checkpoints and higher at others"
 	case t.Speedup != nil && t.Effect == results.Tied:
 		return "reached the floor at about the same cost"
 	case t.Speedup != nil && t.Effect == results.Helped:
@@ -166,16 +170,17 @@ func sentence(group, all []trial, swept bool) string {
 		if strings.Contains(wording, "#") {
 			factors = append(factors, t.factor())
 		}
-		if t.EqualCostGain != nil && t.Effect != results.WithinNoise {
+		if t.EqualCostGain != nil && t.Effect != results.WithinNoise && t.Effect != results.Unsteady {
 			atEqualCost = append(atEqualCost, factor{value: *t.EqualCostGain})
 		}
 	}
 	text := subject(group) + " " + strings.Replace(wording, "#", amounts(factors, swept), 1)
 	if len(atEqualCost) == len(group) {
-		text += " (at equal cost, a gain of " + amounts(atEqualCost, swept) + ")"
-	}
-	if first.Effect == results.HelpedAtEqualK {
-		text += ", which does not repay its cost"
+		gain := "a gain of "
+		if first.Effect == results.HelpedAtEqualK {
+			gain = "a gain of only "
+		}
+		text += " (at equal cost, " + gain + amounts(atEqualCost, swept) + ")"
 	}
 	if swept {
 		others := slices.DeleteFunc(slices.Clone(all), func(t trial) bool { return t.Estimator != first.Estimator || t.Order != first.Order })

@@ -13,7 +13,9 @@ const (
 	Helped         = "helped"
 	Harmed         = "harmed"
 	Tied           = "tied"
-	WithinNoise    = "within noise"
+	WithinNoise    = "within noise"           // of the repeats
+	Unsteady       = "unsteady"               // the lead changes in the last checkpoints
+	Undecided      = "undecided"              // both reach the floor, and the checkpoints do not show which is first
 	HelpedAtEqualK = "helped at equal k only" // and not at equal cost
 )
 
@@ -44,6 +46,7 @@ type Curve struct {
 	Effect        string   `json:"effect,omitempty"`
 	Speedup       *float64 `json:"speedup,omitempty"`         // the plain estimate's cost to reach the floor, over this one's
 	EqualCostGain *float64 `json:"equal_cost_gain,omitempty"` // Gain, had this one stopped at the plain one's cost
+
 	// These are of a repeated run, at K and Parameter. The first three need x*, and are as in a Moment.
 	Bias      *float64 `json:"bias,omitempty"`
 	BiasFloor *float64 `json:"bias_floor,omitempty"` // below which noise or rounding may be all there is to Bias
