@@ -161,8 +161,14 @@ func poolRun(pooled *results.Results, index int, seeds []Seed) {
 	grid := poolGrids(seeds, index)
 	longest := slices.MaxFunc(seeds, func(a, b Seed) int { return a.runs[index].lastK() - b.runs[index].lastK() })
 	for _, checkpoint := range longest.runs[index].checkpoints {
+		k := checkpoint[0].K
+		// Seeds of another release have other checkpoints, and the mean of only some seeds would be a spike.
+		passesOver := func(seed Seed) bool { return k < seed.runs[index].lastK() && seed.runs[index].at(k) == nil }
+		if slices.ContainsFunc(seeds, passesOver) {
+			continue
+		}
 		for repeat, seed := range seeds {
-			k, run := checkpoint[0].K, seed.runs[index]
+			run := seed.runs[index]
 			rows := run.at(k)
 			if k > run.lastK() && seed.summary.Runs[index].Status == results.Stopped { // it stays where it stopped
 				rows = run.at(run.lastK())

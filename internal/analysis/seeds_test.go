@@ -57,6 +57,16 @@ func TestSeedsWithOtherStepsShareOneGrid(t *testing.T) {
 	}
 }
 
+func TestSeedsArePooledAtTheCheckpointsThatTheyShare(t *testing.T) {
+	other := seedResults(results.Complete, 4, oneStep, 3)
+	other.Rows = slices.Delete(other.Rows, 1, 2) // k = 2
+	run, _ := pooledRun(100, seedResults(results.Complete, 4, oneStep, 1), other)
+	line := run.Estimates[0].Line(K, Gap, Best)
+	if len(line) != 3 || slices.ContainsFunc(line, func(p Point) bool { return !near(p.Y, 2/p.X) }) {
+		t.Errorf("the mean is not 2/k at three checkpoints: %+v", line)
+	}
+}
+
 func TestASeedThatEndsEarly(t *testing.T) {
 	whole := seedResults(results.Complete, 8, oneStep, 8)
 	if _, end := pooledRun(100, seedResults(results.Stopped, 2, oneStep, 6), whole); end.K != 8 || *end.Final != 2 {
