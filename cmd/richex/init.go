@@ -66,7 +66,7 @@ Given a name that ends in .py, write a Python method to edit, unless that file e
 		"the `loss`, such as hinge (default: one that suits the target)")
 	cmd.Flags().Float64Var(&given.problem.L1, "l1", 0, "the `weight` of an l1 term, as in the Lasso")
 	completeWith(cmd, "loss", starter.LossNames())
-	addTextFlags(cmd.Flags(), &data.Header, &data.Encoding)
+	addTextFlags(cmd.Flags(), &data.Header, &data.Encoding, "a guess", "UTF-8")
 	root.AddCommand(cmd)
 }
 

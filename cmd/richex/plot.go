@@ -64,7 +64,7 @@ its custom/ folder, so that the usual ones stay as they are.`,
 	flags.Var(rangeFlag{&p.XRange}, "x-range", "ends of the x axis; either may be left out")
 	flags.Var(rangeFlag{&p.YRange}, "y-range", "ends of the y axis; either may be left out")
 	flags.Var(lengthFlag{&p.Size.Width}, "width", "in inches, or with cm, mm or pt (default 6)")
-	flags.Var(lengthFlag{&p.Size.Height}, "height", "likewise, with the legend (default: as the legend needs)")
+	flags.Var(lengthFlag{&p.Size.Height}, "height", "with the legend, in inches, or with cm, mm or pt (default: as the legend needs)")
 	flags.IntVar(&p.Size.DPI, "dpi", 0, "dots an inch in a PNG (default 200)")
 	flags.BoolVar(&p.NoTitle, "no-title", false, "leave out the headings, for a figure that gets a caption")
 	flags.BoolVar(&p.NoGuides, "no-guides", false, "leave out the dashed lines that show slopes")

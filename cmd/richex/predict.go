@@ -38,7 +38,7 @@ differently. Only the results folder is needed, not the training data.`,
 	cmd.Flags().StringVar(&run, "run", "",
 		"the run whose weights to use, by `name` (default: the one that ended lowest)")
 	cmd.Flags().StringVar(&out, "out", "", "the `file` to write (default: standard output)")
-	addTextFlags(cmd.Flags(), &data.Header, &data.Encoding)
+	addTextFlags(cmd.Flags(), &data.Header, &data.Encoding, "as in training", "as in training")
 	root.AddCommand(cmd)
 }
 

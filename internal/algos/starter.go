@@ -22,7 +22,7 @@ var starterConfigs = template.Must(template.New("").Funcs(template.FuncMap{
 	"indented": func(lines string) string { return strings.ReplaceAll("\n"+strings.TrimSpace(lines), "\n", "\n      ") },
 	"sources":  func(program string) string { return filepath.ToSlash(filepath.Join(filepath.Dir(program), "*.py")) },
 }).Parse(`{{define "baseline" -}}
-# Edit the formulas: richex's manual, in own-methods.md, lists what they can use.
+# Edit the formulas: richex's manual, in formulas.md, lists what they can use.
 title: {{printf "%q" .About}}
 ` + starterProblem + `iterations: {{if .Batch}}50000{{else}}2000{{end}}
 runs:

@@ -85,7 +85,7 @@ func TestGainAgainstTheFloorIsABound(t *testing.T) {
 		t.Errorf("%+v", c)
 	}
 	var text strings.Builder
-	if err := tabulate.Write(&text, tabulate.Text, SummaryTable(&res.Summary)); err != nil || !strings.Contains(text.String(), "≥ 5.96e07") || !strings.Contains(text.String(), "≤ 1.00e-15") {
+	if err := tabulate.Write(&text, tabulate.Text, SummaryTable(&res.Summary)); err != nil || !strings.Contains(text.String(), "≥ 5.96e7") || !strings.Contains(text.String(), "≤ 1.00e-15") {
 		t.Error(err, text.String())
 	}
 	if c := Summarise(made.Make(orders(plunge, law(1, -2))))[1]; c.GainBound != "upper" {

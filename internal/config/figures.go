@@ -164,7 +164,7 @@ func Inches(text string) (float64, error) {
 	}
 	length /= perInch
 	if !(length >= shortest && length <= longest) {
-		return 0, fmt.Errorf("that is %.3g inches, and a side is %d to %d", length, shortest, longest)
+		return 0, fmt.Errorf("that is %.3g in, and a side is %d to %d inches", length, shortest, longest)
 	}
 	return length, nil
 }

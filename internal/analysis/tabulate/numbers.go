@@ -44,7 +44,7 @@ func Short(v float64) string { return Significant(v, 3) }
 func Significant(v float64, digits int) string {
 	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(v, 'g', digits, 64), 64)
 	if size := math.Abs(rounded); size != 0 && (size < 1e-3 || size >= 1e6) {
-		return strings.Replace(strconv.FormatFloat(rounded, 'e', -1, 64), "e+", "e", 1)
+		return strings.NewReplacer("e+0", "e", "e+", "e").Replace(strconv.FormatFloat(rounded, 'e', -1, 64))
 	}
 	return strconv.FormatFloat(rounded+0, 'f', -1, 64) // −0 + 0 is 0
 }
