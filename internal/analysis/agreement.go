@@ -12,8 +12,7 @@ import (
 // Tolerance is the relative difference up to which two computations of an error agree. Another seed leaves far more.
 const Tolerance = 1e-3
 
-// roundingTolerance is the relative difference that other kernels leave in a curve's first values.
-// It is half the digits of a float64, as an extrapolation's weights take some.
+// roundingTolerance bounds the relative difference that other kernels leave in the first steps: half the digits of a float64.
 const roundingTolerance = 1e-8
 
 // A Difference says how far two results are apart.
@@ -29,42 +28,52 @@ type Difference struct {
 //
 // otherRounding says that they are one experiment on different kernels. Some iterations amplify rounding until no digit
 // is left: Adam, momentum near a kink, the epsilon algorithm. No floor bounds that. It is told from a real difference
-// by its onset, as other data or another method show from the first steps. So a curve may then drift apart
-// once its first minPoints values have agreed to rounding.
+// by its onset, as other data or another method show from the first steps.
 func Compare(a, b *results.Results, otherRounding bool) (d Difference) {
 	ours, theirs := errorsOf(a), errorsOf(b)
-	alike := map[curveID]int{} // how many of a curve's first values agree to rounding
-	seen := map[curveID]int{}
-	for _, at := range ours.placesWith(theirs) {
+	places := ours.placesWith(theirs)
+	sizes := map[curveID][]float64{} // by increasing k
+	for _, at := range places {
+		size, remark := math.Inf(1), ", which only one has"
 		x, inOurs := ours.values[at]
 		y, inTheirs := theirs.values[at]
-		size, remark := math.Inf(1), ", which only one has"
 		if inOurs && inTheirs {
 			size, remark = x.differenceFrom(y), ""
 		}
-		if size <= roundingTolerance && alike[at.curveID] == seen[at.curveID] {
-			alike[at.curveID]++
-		}
-		seen[at.curveID]++
-		d.Values++
-		switch {
-		case size <= Tolerance:
-		case otherRounding && inOurs && inTheirs && alike[at.curveID] >= minPoints:
-			d.Drifted++
-		default:
-			d.Differing++
-		}
+		sizes[at.curveID] = append(sizes[at.curveID], size)
 		if size > d.Largest {
-			d.Largest, d.Where = size, fmt.Sprintf("%s, %s, k = %d%s", at.run, at.estimate, at.k, remark)
+			estimate := NameIn(results.Run{}, at.estimator, at.order)
+			d.Largest, d.Where = size, fmt.Sprintf("%s, %s, k = %d%s", at.run, estimate, at.k, remark)
+		}
+	}
+	d.Values = len(places)
+	for curve, own := range sizes {
+		// An extrapolation may amplify rounding at once, so only the plain estimate's start is held to it.
+		plain := sizes[curveID{curve.run, results.Plain, 0, curve.parameter}]
+		mayDrift := otherRounding && startsWithin(plain, roundingTolerance) && startsWithin(own, Tolerance)
+		for _, size := range own {
+			switch {
+			case size <= Tolerance:
+			case mayDrift && kernel.Finite(size):
+				d.Drifted++
+			default:
+				d.Differing++
+			}
 		}
 	}
 	return d
 }
 
+// startsWithin reports whether a curve's first differences are all within a tolerance.
+func startsWithin(sizes []float64, tolerance float64) bool {
+	return len(sizes) >= minPoints && slices.Max(sizes[:minPoints]) <= tolerance
+}
+
 // A curveID is one estimate at one parameter.
 type curveID struct {
-	run, estimate string
-	parameter     int // by its index, as rounding may move a step such as 1/L
+	run, estimator string
+	order          int
+	parameter      int // by its index, as rounding may move a step such as 1/L
 }
 
 // A place is where a curve has a value.
@@ -96,12 +105,12 @@ func errorsOf(res *results.Results) errorTable {
 		by := run.criterion()
 		var ks []int
 		for _, s := range run.Estimates {
-			name, floor := s.Name(), s.Floor(by)
+			floor := s.Floor(by)
 			for cell := range s.cells() {
 				p := s.point(cell, K, by)
 				ks = append(ks, p.K)
 				if kernel.Finite(p.Mean) {
-					at := place{curveID{run.Name, name, run.nearest(p.Parameter)}, p.K}
+					at := place{curveID{run.Name, s.Estimator, s.Order, run.nearest(p.Parameter)}, p.K}
 					t.places, t.values[at] = append(t.places, at), measured{p.Mean, floor}
 				}
 			}

@@ -49,18 +49,27 @@ func TestCompareTakesOtherCheckpointsButNotAnEarlierEnd(t *testing.T) {
 }
 
 func TestOnlyCurvesThatStartAlikeMayDrift(t *testing.T) {
-	// growing doubles a relative error at each step, until it is as large as the gap.
-	growing := func(start float64) *results.Results {
-		return changed(func(k float64) float64 { return geometric(0.1)(k) * min(start*math.Exp2(k), 1) })
+	// growing gives each order a relative error that doubles at each step, until it is as large as the gap.
+	growing := func(plain, extrapolated float64) *results.Results {
+		from := func(start float64) func(float64) float64 {
+			return func(k float64) float64 { return (1 + min(start*math.Exp2(k), 1)) / k }
+		}
+		run := everyK(orders(from(plain), from(extrapolated)))
+		run.Average = true
+		return made.Make(run)
 	}
-	original := changed(law(0, 0))
-	if d := Compare(original, growing(1e-15), true); d.Differing != 0 || d.Drifted == 0 {
-		t.Errorf("amplified rounding: %+v", d)
-	}
-	if d := Compare(original, growing(1e-15), false); d.Differing == 0 || d.Drifted != 0 {
-		t.Errorf("the same kernels round alike: %+v", d)
-	}
-	if d := Compare(original, growing(1e-7), true); d.Differing == 0 || d.Drifted != 0 {
-		t.Errorf("a start that rounding does not explain: %+v", d)
+	for name, c := range map[string]struct {
+		other                 *results.Results
+		otherRounding, agrees bool
+	}{
+		"amplified rounding":             {growing(1e-15, 1e-15), true, true},
+		"an ill-conditioned estimator":   {growing(1e-15, 1e-7), true, true},
+		"the same kernels":               {growing(1e-15, 1e-15), false, false},
+		"data that is slightly off":      {growing(1e-7, 1e-7), true, false},
+		"an estimator that is different": {growing(1e-15, 1e-2), true, false},
+	} {
+		if d := Compare(growing(0, 0), c.other, c.otherRounding); (d.Differing == 0) != c.agrees || d.Differing+d.Drifted == 0 {
+			t.Errorf("%s: %+v", name, d)
+		}
 	}
 }
