@@ -120,6 +120,14 @@ func TestEffects(t *testing.T) {
 	}
 }
 
+func TestAFailedRunHasNoGain(t *testing.T) {
+	run := orders(law(1, -1), law(0.2, -1))
+	run.Status = results.Failed
+	if c := summaryOf(run).Curves[1]; c.Gain != nil || c.OvertakesAt != nil || c.Effect != "" {
+		t.Errorf("%+v", c)
+	}
+}
+
 func TestFindingsCountASweepsSettings(t *testing.T) {
 	var settings []*results.Summary
 	for _, scale := range []float64{0.5, 0.1, 0.25, 8} {

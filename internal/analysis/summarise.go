@@ -62,7 +62,7 @@ func (s *Estimate) summarise(by Quantity, line, plain Line) results.Curve {
 		return c
 	}
 	c.Slope, c.SlopeRange = s.limitSlope(end.Parameter)
-	if s.Estimator == results.Plain {
+	if s.Estimator == results.Plain || c.Status == results.Failed { // the gaps of a failed run may be wrong
 		return c
 	}
 	if base := plain.Last(); base != nil && base.K == end.K && base.Sound() && (!base.AtFloor || !end.AtFloor) {

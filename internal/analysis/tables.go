@@ -26,6 +26,7 @@ func SummaryTable(summary *results.Summary) tabulate.Table {
 			{Name: "slope", Numeric: true},
 			{Name: "slope over", Numeric: true, Optional: true},
 			{Name: "gain", Numeric: true, Optional: true},
+			{Name: "at equal cost", Numeric: true, Optional: true},
 			{Name: "speed-up", Numeric: true, Optional: true},
 			{Name: "overtakes at", Numeric: true, Optional: true},
 			{Name: "effect", Optional: true},
@@ -58,7 +59,7 @@ func SummaryTable(summary *results.Summary) tabulate.Table {
 		t.Rows = append(t.Rows, []string{
 			c.Run, NameIn(run, c.Estimator, c.Order), parameter,
 			finals[main], finals[Bias], finals[Variance], finals[Risk], finals[LeaveOneOut], finals[TestLoss],
-			tabulate.Number(c.Slope, tabulate.Hundredths), slopeRange(c), gain,
+			tabulate.Number(c.Slope, tabulate.Hundredths), slopeRange(c), gain, tabulate.Number(c.EqualCostGain, tabulate.Ratio),
 			tabulate.Number(c.Speedup, tabulate.Ratio), tabulate.Number(c.OvertakesAt, tabulate.Short),
 			c.Effect, strings.Join(status, ", "),
 		})
@@ -148,6 +149,8 @@ func notes(summary *results.Summary) (notes []string) {
 			func(c results.Curve) bool { return c.Status == results.Rebounded }},
 		{"gain: how many times lower the " + string(MainQuantity(summary)) + " is than the run's plain estimate's, at the last k.",
 			func(c results.Curve) bool { return c.Gain != nil && c.K > 0 }},
+		{"at equal cost: the gain, had it stopped when it had cost as much as the plain estimate does in all.",
+			func(c results.Curve) bool { return c.EqualCostGain != nil }},
 		{"speed-up: how many times sooner, in cost, it reaches the floor than the plain estimate. It then decides the effect.",
 			func(c results.Curve) bool { return c.Speedup != nil }},
 		{results.WithinNoise + ": the repeats disagree on which is lower.",

@@ -154,7 +154,6 @@ const mostDots = 12
 // series draws a line's points, and marks those that are not what they seem.
 func (p panel) series(t trace, line analysis.Line) (s chart.Series) {
 	alongK := p.x != analysis.Parameter
-	stopped := t.Status == results.Partial || t.Status == results.Failed
 	for i, point := range line {
 		y, mark := point.Y, chart.Unmarked
 		switch {
@@ -164,8 +163,10 @@ func (p panel) series(t trace, line analysis.Line) (s chart.Series) {
 			y, mark = -y, chart.BelowOptimum
 		case point.Infeasible:
 			mark = chart.Infeasible
-		case stopped && alongK && i == len(line)-1:
+		case alongK && i == len(line)-1 && t.Status == results.Partial:
 			mark = chart.Interrupted
+		case alongK && i == len(line)-1 && t.Status == results.Failed:
+			mark = chart.Failed
 		case point.InNoise:
 			mark = chart.InNoise
 		case point.AtEdge:

@@ -119,6 +119,11 @@ func TestOddPointsAreMarked(t *testing.T) {
 	if s.Marks[0] != chart.Infeasible || s.Marks[1] != chart.BelowOptimum || s.Y[1] != 0.25 {
 		t.Errorf("%+v", s)
 	}
+	failed := made.PowerLaw("f")
+	failed.Status = results.Failed
+	if marks := figuresOf(t, Options{}, failed)[0].Series[0].Marks; marks[len(marks)-1] != chart.Failed {
+		t.Errorf("a failed run ends with %v", marks)
+	}
 	partial, diverged := made.PowerLaw("p"), made.PowerLaw("d")
 	partial.Status, diverged.Divergences = results.Partial, []results.Divergence{{K: 64, Spoils: []results.Spoilt{{}}}}
 	for want, run := range map[chart.Mark]made.Run{chart.Interrupted: partial, chart.Diverged: diverged} {

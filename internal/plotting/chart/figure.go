@@ -119,6 +119,7 @@ const (
 	BelowOptimum // infeasible with a negative gap
 	Diverged     // where Y is infinite, it is drawn at that end of the axis
 	Interrupted
+	Failed
 	AtMost  // the true value may be lower
 	AtLeast // the true value may be higher
 	InNoise // it is drawn at the floor that noise sets

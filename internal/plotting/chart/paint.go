@@ -271,6 +271,7 @@ var markers = map[Mark]marker{
 	BelowOptimum: {Math("infeasible, below $f^{*}$: |gap|"), 3, 0.5, 2.6, 2.6, 0.7, false},
 	Diverged:     {"diverged", 8, 0.125, 5.5, 1.5, 0, false},
 	Interrupted:  {"interrupted", 4, 0.125, 3.4, 3.4, 0, false},
+	Failed:       {"failed", 4, 0.125, 3.4, 3.4, 0, false},
 	AtMost:       {"upper bound (≤)", 3, 0.5, 3.6, 3.6, 0, false},
 	AtLeast:      {"lower bound (≥)", 3, 0, 3.6, 3.6, 0, false},
 	InNoise:      {"in the noise", 4, 0, 2.8, 2.8, 0.7, false},

@@ -41,7 +41,7 @@ func (o *Overview) Table(opts plotting.Options, mostRows int) tabulate.Table {
 }
 
 // leftOut are the columns of a closing table that would make a sweep's too wide.
-var leftOut = []string{"slope over", "overtakes at"}
+var leftOut = []string{"slope over", "at equal cost", "overtakes at"}
 
 func (o *Overview) table(rows []row) tabulate.Table {
 	keys := slices.Concat(o.axes...)
