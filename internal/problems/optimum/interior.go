@@ -185,8 +185,9 @@ func (ip *interior) step(relativeGap float64) (solved bool) {
 		predicted += (p + dual*ip.dp[k]) * (ip.slack[k] + primal*ip.ds[k])
 	}
 
-	mu := math.Pow(predicted/now, 3) * now / float64(len(ip.prob))
-	trust := math.Sqrt(primal * dual) // in the second-order term, which is too large if the predictor was cut short
+	left := predicted / now
+	mu := left * left * left * now / float64(len(ip.prob)) // Mehrotra's rule
+	trust := math.Sqrt(primal * dual)                      // in the second-order term, which is too large if the predictor was cut short
 	for k, p := range ip.prob {
 		ip.q[k] = (mu-trust*ip.dp[k]*ip.ds[k])/ip.slack[k] - p
 	}

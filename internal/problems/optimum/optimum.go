@@ -65,9 +65,10 @@ func Bytes(f problems.Objective) float64 {
 		bytes += 2 * float64(p.A.Bytes()) // the working set may have most entries, and its operator copies them
 	}
 	size := float64(min((n+n/2)*p.Scores(), d*p.Scores(), maxFactorSize(p.A)) + 2*width)
-	const rowVectors, columnVectors = 16, 39                                           // that the solver holds at once, for each class
-	solver := 8*(rowVectors*float64(n)+columnVectors*float64(d))*classes + 4*size*size // and half a square, for the factor
-	if p.Classes > 0 {                                                                 // a block of the factor, its sides, and the vectors as panels
+	const rowVectors, columnVectors = 16, 39 // that the solver holds at once, for each class
+	solver := 8 * (rowVectors*float64(n) + columnVectors*float64(d)) * classes
+	solver += 4 * size * size // the factor's triangle
+	if p.Classes > 0 {        // a block of the factor, its sides, and the vectors as panels
 		solver += 4*size*size + 24*size*classes + 16*float64(d)*(classes+width)
 	}
 	if ascends(p, g) { // its active rows, and three points
