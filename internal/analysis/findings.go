@@ -295,29 +295,24 @@ func clearlyBelow(a, b results.Curve) bool {
 }
 
 // Caveats says how the Findings of these settings must be read.
-func Caveats(settings ...*results.Summary) (notes []string) {
-	for _, note := range []struct {
-		text    string
-		applies func(results.Curve) bool
-	}{
+func Caveats(settings ...*results.Summary) []string {
+	var curves []results.Curve
+	for _, summary := range settings {
+		for _, t := range trialsOf(summary) {
+			curves = append(curves, t.Curve)
+		}
+	}
+	return notesOn(curves, []note{
 		{"Each estimate is compared with the plain one of its own run. A difference below 10% counts as none.",
 			func(results.Curve) bool { return true }},
 		{"Where both reach the floor, which is the least error that can be measured, the costs of getting there are compared.",
 			func(c results.Curve) bool { return c.Speedup != nil }},
 		{"Some curves left the floor again, so their final values say little.",
 			func(c results.Curve) bool { return c.Speedup != nil && c.Status == results.Rebounded }},
-		{"The floor is high, because the optimum is known only roughly.",
-			func(c results.Curve) bool { return c.Status == results.Unresolved }},
+		{"The floor is high, because the optimum is known only roughly.", hasStatus(results.Unresolved)},
 		{"A higher order costs more for each iteration. At equal cost it stops earlier, and a gain below 1 is a loss.",
 			func(c results.Curve) bool { return c.EqualCostGain != nil }},
 		{"Each estimate has the best value of its grid, picked knowing the truth, and the search is not charged.", UsesOracle},
-		{"Some best values lie at the grid's edge, so a wider grid could change the result.",
-			func(c results.Curve) bool { return c.Status == results.AtEdge }},
-	} {
-		applies := func(c results.Curve) bool { return extrapolated(c.Estimator) && note.applies(c) }
-		if slices.ContainsFunc(settings, func(s *results.Summary) bool { return slices.ContainsFunc(s.Curves, applies) }) {
-			notes = append(notes, note.text)
-		}
-	}
-	return notes
+		{"Some best values lie at the grid's edge, so a wider grid could change the result.", hasStatus(results.AtEdge)},
+	})
 }

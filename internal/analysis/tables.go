@@ -129,38 +129,52 @@ func span(x string, from, to *float64) string {
 
 func fourDigits(v float64) string { return tabulate.Significant(v, 4) }
 
+// A note is shown if it applies to any curve.
+type note struct {
+	text    string
+	applies func(results.Curve) bool
+}
+
+func notesOn(curves []results.Curve, notes []note) (texts []string) {
+	for _, n := range notes {
+		if slices.ContainsFunc(curves, n.applies) {
+			texts = append(texts, n.text)
+		}
+	}
+	return texts
+}
+
+func hasStatus(status string) func(results.Curve) bool {
+	return func(c results.Curve) bool { return c.Status == status }
+}
+
+func hasEffect(effect string) func(results.Curve) bool {
+	return func(c results.Curve) bool { return c.Effect == effect }
+}
+
 // notes explains the columns that need it.
-func notes(summary *results.Summary) (notes []string) {
+func notes(summary *results.Summary) []string {
 	cost := "passes over the data"
 	if summary.Data.Samples == 0 {
 		cost = "number of gradients"
 	}
-	for _, note := range []struct {
-		text    string
-		applies func(results.Curve) bool
-	}{
+	notes := notesOn(summary.Curves, []note{
 		{"±: the standard error of the mean over the repeats.", func(c results.Curve) bool { return c.StandardErrors != nil }},
 		{"squared bias: from x* to the mean of the repeats' estimates. ≤ gives the floor that noise sets.",
 			func(c results.Curve) bool { return c.Bias != nil }},
 		{OracleNote, UsesOracle},
-		{results.Unresolved + ": the gap is below the error of the optimum, which is too large to show convergence.",
-			func(c results.Curve) bool { return c.Status == results.Unresolved }},
-		{results.Rebounded + ": the curve had been far lower, and rose again. A slope is that of its descent.",
-			func(c results.Curve) bool { return c.Status == results.Rebounded }},
+		{results.Unresolved + ": the gap is below the error of the optimum, which is too large to show convergence.", hasStatus(results.Unresolved)},
+		{results.Rebounded + ": the curve had been far lower, and rose again. A slope is that of its descent.", hasStatus(results.Rebounded)},
 		{"gain: how many times lower the " + string(MainQuantity(summary)) + " is than the run's plain estimate's, at the last k.",
 			func(c results.Curve) bool { return c.Gain != nil && c.K > 0 }},
 		{"at equal cost: the gain, had it stopped when it had cost as much as the plain estimate does in all.",
 			func(c results.Curve) bool { return c.EqualCostGain != nil }},
 		{"speed-up: how many times sooner, in cost, it reaches the floor than the plain estimate. It then decides the effect.",
 			func(c results.Curve) bool { return c.Speedup != nil }},
-		{results.WithinNoise + ": the repeats disagree on which is lower.",
-			func(c results.Curve) bool { return c.Effect == results.WithinNoise }},
-		{results.Unsteady + ": the last checkpoints disagree on which is lower.",
-			func(c results.Curve) bool { return c.Effect == results.Unsteady }},
-		{results.Undecided + ": both reach the floor, and the checkpoints do not show which is first.",
-			func(c results.Curve) bool { return c.Effect == results.Undecided }},
-		{results.HelpedAtEqualK + ": it costs more for each iteration, and at equal cost it is no lower.",
-			func(c results.Curve) bool { return c.Effect == results.HelpedAtEqualK }},
+		{results.WithinNoise + ": the repeats disagree on which is lower.", hasEffect(results.WithinNoise)},
+		{results.Unsteady + ": the last checkpoints disagree on which is lower.", hasEffect(results.Unsteady)},
+		{results.Undecided + ": both reach the floor, and the checkpoints do not show which is first.", hasEffect(results.Undecided)},
+		{results.HelpedAtEqualK + ": it costs more for each iteration, and at equal cost it is no lower.", hasEffect(results.HelpedAtEqualK)},
 		{"overtakes at: the " + cost + " from which it stays ahead at equal cost.",
 			func(c results.Curve) bool { return c.OvertakesAt != nil }},
 		{"ridge: lambda is chosen by the risk or the leave-one-out loss, and never by held-out rows.",
@@ -172,11 +186,7 @@ func notes(summary *results.Summary) (notes []string) {
 			func(c results.Curve) bool { return c.By == string(TestLoss) }},
 		{"ridge: the slope is of the gap against lambda.",
 			func(c results.Curve) bool { return c.K == 0 && c.Slope != nil }},
-	} {
-		if slices.ContainsFunc(summary.Curves, note.applies) {
-			notes = append(notes, note.text)
-		}
-	}
+	})
 	if note := Uncertified(summary); note != "" {
 		notes = append(notes, note)
 	}
