@@ -120,6 +120,17 @@ func TestEffects(t *testing.T) {
 	}
 }
 
+// Its rows are all sound, as a trajectory that is no longer finite leaves none.
+func TestARunThatTurnsNaNAfterItsLastRowHasDiverged(t *testing.T) {
+	run := only(orders(law(1, -1), law(0.2, -1)), 10, 20, 40)
+	run.Divergences = []results.Divergence{{K: 45, Spoils: []results.Spoilt{{}}}}
+	for _, c := range summaryOf(run).Curves {
+		if c.Status != results.Diverged || c.Final != nil || c.Effect != "" {
+			t.Errorf("%+v", c)
+		}
+	}
+}
+
 func TestAFailedRunHasNoGain(t *testing.T) {
 	run := orders(law(1, -1), law(0.2, -1))
 	run.Status = results.Failed

@@ -58,7 +58,7 @@ func (s *Estimate) Line(x string, q Quantity, choice Choice) Line {
 		}
 	}
 	line = slices.DeleteFunc(line, func(p Point) bool { return !kernel.Finite(p.X) || !kernel.Finite(p.Y) })
-	if last := line.Last(); last != nil && x != Parameter && last.K < s.Run.LastK {
+	if last := line.Last(); last != nil && x != Parameter {
 		// A trajectory that is no longer finite leaves no row.
 		_, diverges := s.divergesAt(last.Parameter)
 		last.Diverged = last.Diverged || diverges
