@@ -50,6 +50,83 @@ func affordable(p *problems.Linear, bytes float64) float64 {
 	return bytes
 }
 
+// A dependence says how nearly dependent the columns are, and what to do about it.
+type dependence struct {
+	cancellation float64
+	axes         *matrix.Dense // its rows are the directions on which to solve again; nil if there is no need or no way
+}
+
+// examineColumns finds the dependence from the singular vectors, which must fit in memory.
+func (m *model) examineColumns() dependence {
+	basis := spectrum.Factor(m.ctx, m.pool, m.p.A, m.p.Op)
+	// The singular vectors of wide data have the rounding of its largest column, which may drown small columns.
+	if m.columns > m.n && rank(basis) < m.n {
+		if scaled, scales := m.factorScaled(); rank(scaled) > rank(basis) {
+			return m.examineScaled(scaled, scales)
+		}
+	}
+	found := dependence{cancellation: basis.Cancellation}
+	switch {
+	case found.cancellation < maxCancellation || rotatedBytes(m.p, m.penalty) == 0:
+	case m.intercepts != nil:
+		found.axes = m.centredAxes()
+	default:
+		found.axes = basis.Axes(m.ctx)
+	}
+	return found
+}
+
+// centredAxes are those of the centred columns, or nil if the penalty allows none that help.
+// Centring changes only the intercept, and so no penalty.
+func (m *model) centredAxes() *matrix.Dense {
+	centred, means := m.centredFeatures()
+	basis := spectrum.Factor(m.ctx, m.pool, centred, matrix.NewOperator(m.pool, centred))
+	switch {
+	case m.penalty.isotropic:
+		return withIntercept(basis.Axes(m.ctx), means)
+	case basis.Cancellation < maxCancellation:
+		identity := matrix.NewDense(len(means), len(means))
+		for j := range means {
+			identity.Data[j*len(means)+j] = 1
+		}
+		return withIntercept(identity, means)
+	}
+	return nil
+}
+
+func rank(basis *spectrum.Ridge) int {
+	return floats.Count(func(eigenvalue float64) bool { return eigenvalue > 0 }, basis.Eigenvalues())
+}
+
+// factorScaled decomposes A·diag(scales), whose columns have about the same size.
+// The scales are powers of two, so they add no rounding.
+func (m *model) factorScaled() (basis *spectrum.Ridge, scales []float64) {
+	for _, c := range m.meanSquares[:m.columns] {
+		scales = append(scales, math.Ldexp(1, -math.Ilogb(c)/2))
+	}
+	a := matrix.ScaleColumns(m.p.A, scales)
+	return spectrum.Factor(m.ctx, m.pool, a, matrix.NewOperator(m.pool, a)), scales
+}
+
+// examineScaled is examineColumns on the singular vectors of the scaled columns.
+// Scaled back, they are not orthonormal, so they do not serve any penalty.
+func (m *model) examineScaled(basis *spectrum.Ridge, scales []float64) dependence {
+	found := dependence{cancellation: basis.Cancellation}
+	if found.cancellation < maxCancellation || !m.unpenalised() || rotatedBytes(m.p, m.penalty) == 0 {
+		return found
+	}
+	found.axes = basis.Axes(m.ctx)
+	for axis := range slices.Chunk(found.axes.Data, m.columns) {
+		floats.Mul(axis, scales)
+	}
+	return found
+}
+
+// willSolveAgain reports whether a review will replace the result of a search that has stopped short.
+func (s *solver) willSolveAgain() bool {
+	return s.outermost && spectrumBytes(s.p) > 0 && s.dependence().axes != nil
+}
+
 // A review is a second look at a result whose certificate a flat direction puts in doubt.
 type review struct {
 	*solver
@@ -63,67 +140,11 @@ func (r review) reconsider() *Optimum {
 	if spectrumBytes(r.p) == 0 {
 		return r.reconsiderLarge()
 	}
-	basis := spectrum.Factor(r.ctx, r.pool, r.p.A, r.p.Op)
-	// The singular vectors of wide data have the rounding of its largest column, which may drown small columns.
-	if r.columns > r.n && rank(basis) < r.n {
-		if scaled, scales := r.factorScaled(); rank(scaled) > rank(basis) {
-			return r.reconsiderScaled(scaled, scales)
-		}
-	}
-	switch {
-	case basis.Cancellation < maxCancellation:
+	switch found := r.dependence(); {
+	case found.cancellation < maxCancellation:
 		return r.result
-	case rotatedBytes(r.p, r.penalty) == 0:
-		return r.strictly()
-	case r.intercepts != nil:
-		return r.reconsiderCentred(basis.Cancellation)
-	}
-	return r.solveOn(basis.Axes(r.ctx), basis.Cancellation)
-}
-
-// reconsiderCentred solves again on centred columns, which changes only the intercept and so no penalty.
-func (r review) reconsiderCentred(cancellation float64) *Optimum {
-	centred, means := r.centredFeatures()
-	basis := spectrum.Factor(r.ctx, r.pool, centred, matrix.NewOperator(r.pool, centred))
-	switch {
-	case r.penalty.isotropic:
-		return r.solveOn(withIntercept(basis.Axes(r.ctx), means), cancellation)
-	case basis.Cancellation < maxCancellation:
-		identity := matrix.NewDense(len(means), len(means))
-		for j := range means {
-			identity.Data[j*len(means)+j] = 1
-		}
-		return r.solveOn(withIntercept(identity, means), cancellation)
-	}
-	return r.strictly()
-}
-
-func rank(basis *spectrum.Ridge) int {
-	return floats.Count(func(eigenvalue float64) bool { return eigenvalue > 0 }, basis.Eigenvalues())
-}
-
-// factorScaled decomposes A·diag(scales), whose columns have about the same size.
-// The scales are powers of two, so they add no rounding.
-func (r review) factorScaled() (basis *spectrum.Ridge, scales []float64) {
-	for _, c := range r.meanSquares[:r.columns] {
-		scales = append(scales, math.Ldexp(1, -math.Ilogb(c)/2))
-	}
-	a := matrix.ScaleColumns(r.p.A, scales)
-	return spectrum.Factor(r.ctx, r.pool, a, matrix.NewOperator(r.pool, a)), scales
-}
-
-// reconsiderScaled is reconsider on the singular vectors of the scaled columns.
-// Scaled back, they are not orthonormal, so they do not serve any penalty.
-func (r review) reconsiderScaled(basis *spectrum.Ridge, scales []float64) *Optimum {
-	switch {
-	case basis.Cancellation < maxCancellation:
-		return r.result
-	case r.unpenalised() && rotatedBytes(r.p, r.penalty) > 0:
-		axes := basis.Axes(r.ctx)
-		for axis := range slices.Chunk(axes.Data, r.columns) {
-			floats.Mul(axis, scales)
-		}
-		return r.solveOn(axes, basis.Cancellation)
+	case found.axes != nil:
+		return r.solveOn(found.axes, found.cancellation)
 	}
 	return r.strictly()
 }

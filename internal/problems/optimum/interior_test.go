@@ -82,6 +82,22 @@ func TestRepairedMultipliersBoundTheOptimumUnderAnyPenalty(t *testing.T) {
 	}
 }
 
+func TestMultipliersAreNotRepairedBeforeASecondSolve(t *testing.T) {
+	raw, tame := offset(200, 5, 1e8, absolute)
+	work := func(p *problems.Linear, reviewed bool) float64 {
+		s := solverFor(t, p)
+		s.budget, s.outermost = 20*s.pass, reviewed
+		s.search(s.assess(p.Start()))
+		return s.work
+	}
+	if work(raw, true) >= work(raw, false) {
+		t.Error("nearly dependent columns had a repair, whose result the second solve replaces")
+	}
+	if work(tame, true) != work(tame, false) {
+		t.Error("independent columns had no repair")
+	}
+}
+
 func TestInteriorPointsTakeFlawedData(t *testing.T) {
 	for seed := range uint64(600) {
 		p, name := randomProblem(seed, 30)

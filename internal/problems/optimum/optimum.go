@@ -28,6 +28,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"richex/internal/numeric/kernel"
+	"richex/internal/numeric/matrix"
 	"richex/internal/problems"
 	"richex/internal/system/parallel"
 )
@@ -52,12 +53,22 @@ func Bytes(f problems.Objective) float64 {
 		return ownBytes(own)
 	}
 	p := f.(*problems.Linear)
-	n, d := p.A.Dims()
 	g, _ := describe(p) // Solve reports the error
-	bytes, classes := 0.0, float64(p.Scores())
-	if used, pays := usedColumns(p, g); pays {
-		bytes, d = (5+8*classes)*float64(d)+2*float64(p.A.Bytes()), len(used.Kept)
+	used, pays := usedColumns(p, g)
+	if !pays {
+		return solverBytes(p, g)
 	}
+	// Solve chooses its methods by the sizes of the used columns. Only sizes are read here, so nothing is copied.
+	narrow, a := *p, *p.A.(*matrix.Sparse)
+	a.Cols, narrow.A = len(used.Kept), &a
+	narrowing := float64((5+8*p.Scores())*used.Of) + 2*float64(p.A.Bytes()) // x on all columns, and the copy with its operator
+	return narrowing + solverBytes(&narrow, g)
+}
+
+// solverBytes is the memory that job.solve needs.
+func solverBytes(p *problems.Linear, g penalty) float64 {
+	n, d := p.A.Dims()
+	bytes, classes := 0.0, float64(p.Scores())
 	if sifts(p, g) {
 		bytes += float64(p.A.Bytes()) / 2
 	}

@@ -312,6 +312,23 @@ func TestEmptyColumnsAreLeftOut(t *testing.T) {
 	}
 }
 
+// The empty columns make the data look wide, but Solve sees tall data and starts with interior points.
+func TestBytesCountsTheMethodsThatRunOnTheUsedColumns(t *testing.T) {
+	rng := rand.New(rand.NewPCG(19, 20))
+	a := words(rng, 50_000, 20, 1)
+	a.Cols = 60_000
+	p := plantedClasses(rng, a, maxMargin, 60, 1)
+	g, _ := describe(p)
+	used, pays := usedColumns(p, g)
+	narrow := restrict(nil, p, used)
+	if !pays || usesInteriorPoints(p, g) || !usesInteriorPoints(narrow, g) {
+		t.Fatal("leaving out the empty columns does not change the method")
+	}
+	if Bytes(p) < Bytes(narrow) {
+		t.Errorf("%v bytes are counted, but the used columns alone take %v", Bytes(p), Bytes(narrow))
+	}
+}
+
 func TestWorkersDoNotChangeTheBytes(t *testing.T) {
 	pool := parallel.New(3)
 	defer pool.Close()

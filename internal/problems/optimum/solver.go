@@ -2,6 +2,7 @@ package optimum
 
 import (
 	"math"
+	"sync"
 
 	"richex/internal/problems"
 )
@@ -10,15 +11,16 @@ import (
 // The methods hand a point to one another through the lagrangian, which holds it with its multipliers.
 type solver struct {
 	*lagrangian
-	hessian *hessian
-	newton  *newton
-	working *workingSet // the last that sift solved, or nil
+	hessian    *hessian
+	newton     *newton
+	working    *workingSet       // the last that sift solved, or nil
+	dependence func() dependence // of the columns, which the first call examines
 }
 
 func (shared job) newSolver(p *problems.Linear) *solver {
 	lg := newLagrangian(newModel(shared, p))
 	h := newHessian(lg)
-	return &solver{lagrangian: lg, hessian: h, newton: newNewton(h)}
+	return &solver{lagrangian: lg, hessian: h, newton: newNewton(h), dependence: sync.OnceValue(lg.examineColumns)}
 }
 
 // search goes from the start, just assessed, to the best candidate, by the methods that suit the problem.
@@ -32,7 +34,7 @@ func (s *solver) search(start candidate) candidate {
 		return last
 	}
 	best = last.with(best)
-	if s.loss.smooth == nil && best.gap > max(usefulGap*best.value, best.rounding) {
+	if s.loss.smooth == nil && best.gap > max(usefulGap*best.value, best.rounding) && !s.willSolveAgain() {
 		return s.newton.repair(best)
 	}
 	return best
