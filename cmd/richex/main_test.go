@@ -40,6 +40,8 @@ type workspace struct {
 // An outcome is what one call printed.
 type outcome struct{ stdout, stderr string }
 
+var runToOut = []string{"run", "a.yaml", "--out", "out", "--jobs", "1"}
+
 func newWorkspace(t *testing.T) workspace { return workspace{t, t.TempDir()} }
 
 func (w workspace) path(name string) string { return filepath.Join(w.dir, name) }

@@ -38,8 +38,6 @@ const (
 	threeSeeds    = "sweep: {seed: [1, 2, 3]}\n"
 )
 
-var runToOut = []string{"run", "a.yaml", "--out", "out", "--jobs", "1"}
-
 func withSolver(t *testing.T, config string) workspace {
 	w := withProgram(t)
 	w.writeSolver(".", "1")
