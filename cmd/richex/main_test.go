@@ -62,6 +62,14 @@ func (w workspace) read(name string) string {
 	return string(text)
 }
 
+func (w workspace) glob(pattern string) (names []string) {
+	paths, _ := filepath.Glob(w.path(pattern))
+	for _, path := range paths {
+		names = append(names, strings.TrimPrefix(path, w.dir))
+	}
+	return names
+}
+
 func readFile(t *testing.T, path string) string {
 	t.Helper()
 	return workspace{t: t}.read(path)

@@ -76,14 +76,6 @@ func (w workspace) release() {
 	}
 }
 
-func (w workspace) glob(pattern string) (names []string) {
-	paths, _ := filepath.Glob(w.path(pattern))
-	for _, path := range paths {
-		names = append(names, strings.TrimPrefix(path, w.dir))
-	}
-	return names
-}
-
 func TestAnEditedProgramIsNeverStale(t *testing.T) {
 	editMethod := func(w workspace) { w.write("method.py", "RATE = 2") }
 	for name, c := range map[string]struct {
