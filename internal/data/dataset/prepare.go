@@ -46,11 +46,9 @@ func (d *Dataset) prepare(ctx context.Context, spec config.Data, opts Options) e
 	case "max-abs":
 		d.scaleToUnit()
 	}
-	if err == nil && d.Test != nil { // scaling bounds only the training rows
-		if _, values := storage(d.Test.A); !kernel.AllFinite(values) {
-			return errors.New("data.scale: a held-out value is so far beyond the training rows' " +
-				"that it overflows; correct it or remove its row")
-		}
+	if err == nil && d.Test != nil && !kernel.AllFinite(table.Stored(d.Test.A)) { // scaling bounds only the training rows
+		return errors.New("data.scale: a held-out value is so far beyond the training rows' " +
+			"that it overflows; correct it or remove its row")
 	}
 	if err != nil || !spec.BiasColumn {
 		return err
@@ -155,14 +153,6 @@ func (d *Dataset) holdOut(fraction float64, rng *rand.Rand) error {
 	return nil
 }
 
-// storage is all of a matrix's entries, as Row gives one row's.
-func storage(a matrix.Matrix) (columns []int32, values []float64) {
-	if sparse, ok := a.(*matrix.Sparse); ok {
-		return sparse.Columns, sparse.Values
-	}
-	return nil, a.(*matrix.Dense).Data
-}
-
 func (d *Dataset) addBiasColumn() error {
 	if err := machine.Fits("adding the bias column", 2*float64(d.A.Bytes())); err != nil {
 		return err
@@ -181,25 +171,24 @@ func (d *Dataset) addBiasColumn() error {
 func withOnes(a matrix.Matrix) matrix.Matrix {
 	rows, cols := a.Dims()
 	sparse, isSparse := a.(*matrix.Sparse)
-	allColumns, allValues := storage(a)
-	end := len(allValues) + rows
-	allValues = resized(allValues, end)
-	if isSparse {
-		allColumns = resized(allColumns, end)
+	if !isSparse {
+		values := appendToRows(table.Stored(a), 1, rows, func(i int) int { return i * cols })
+		return &matrix.Dense{Rows: rows, Cols: cols + 1, Data: values}
 	}
+	start := func(i int) int { return sparse.Starts[i] }
+	columns, values := appendToRows(sparse.Columns, int32(cols), rows, start), appendToRows(sparse.Values, 1, rows, start)
+	for i := range sparse.Starts {
+		sparse.Starts[i] += i
+	}
+	return &matrix.Sparse{Rows: rows, Cols: cols + 1, Starts: sparse.Starts, Columns: columns, Values: values}
+}
+
+// appendToRows puts one more element after each of the rows that lie end to end in s.
+func appendToRows[T any](s []T, last T, rows int, start func(row int) int) []T {
+	longer := resized(s, len(s)+rows)
 	for i := rows - 1; i >= 0; i-- { // backwards, as no row moves towards the start
-		columns, values := a.Row(i)
-		start := end - len(values) - 1
-		copy(allValues[start:], values)
-		allValues[end-1] = 1
-		if isSparse {
-			copy(allColumns[start:], columns)
-			allColumns[end-1], sparse.Starts[i+1] = int32(cols), end
-		}
-		end = start
+		copy(longer[start(i)+i:], s[start(i):start(i+1)])
+		longer[start(i+1)+i] = last
 	}
-	if isSparse {
-		return &matrix.Sparse{Rows: rows, Cols: cols + 1, Starts: sparse.Starts, Columns: allColumns, Values: allValues}
-	}
-	return &matrix.Dense{Rows: rows, Cols: cols + 1, Data: allValues}
+	return longer
 }

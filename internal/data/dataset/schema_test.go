@@ -111,3 +111,14 @@ func TestCategoriesThatMayBeMistypedAreNoted(t *testing.T) {
 		mentions(t, fmt.Sprint(d.Notes), other, "are different categories")
 	}
 }
+
+// Without data.missing the empty cell would be refused, so init must know of it.
+func TestAGapInARowOfSumsIsSurveyed(t *testing.T) {
+	const rows = "x,z,y\n1.5,1,10\n3,2,20\n2,4,5\n4,1,7\n"
+	for last, want := range map[string]bool{",8,42": true, "10.5,8,42": false} {
+		survey, err := Inspect(t.Context(), config.Data{File: save(t, rows+last), Missing: "drop"}, nil)
+		if err != nil || survey.Rows != 4 || survey.Gaps != want {
+			t.Errorf("%s gives %+v, %v", last, survey, err)
+		}
+	}
+}

@@ -58,8 +58,8 @@ func (h Header) Dims() (rows, cols int) {
 // bytes is the size of the elements.
 func (h Header) bytes() int64 { return int64(h.Len()) * int64(h.Type.Size()) }
 
-// FortranColumn is the column, as Dims counts them, that a file in Fortran order stores at a position.
-func (h Header) FortranColumn(stored int) (j int) {
+// fortranColumn is the column, as Dims counts them, that a file in Fortran order stores at a position.
+func (h Header) fortranColumn(stored int) (j int) {
 	for axis := 1; axis < len(h.Shape); axis++ {
 		j = j*h.Shape[axis] + stored%h.Shape[axis]
 		stored /= h.Shape[axis]

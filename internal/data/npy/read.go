@@ -1,6 +1,7 @@
 package npy
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -8,6 +9,7 @@ import (
 
 	"richex/internal/system/machine"
 	"richex/internal/system/pages"
+	"richex/internal/system/parallel"
 )
 
 // blockLen is how many elements are converted at a time: few enough to stay in cache.
@@ -47,9 +49,6 @@ func Stream(r io.Reader) (*Array, error) {
 	return &Array{Header: h, stream: r}, err
 }
 
-// IsStream tells an array from Stream from one that several goroutines may read at once, in any order.
-func (a *Array) IsStream() bool { return a.stream != nil }
-
 // Open finds the arrays in a file of the given size, and checks that all their elements are there.
 // There are several if numpy.save was called again on the open file.
 func Open(r io.ReaderAt, size int64) (arrays []*Array, err error) {
@@ -71,9 +70,9 @@ func Open(r io.ReaderAt, size int64) (arrays []*Array, err error) {
 	return arrays, nil
 }
 
-// ReadAt fills dst with the elements from position first on, in the file's order.
-func (a *Array) ReadAt(dst []float64, first int) error {
-	if !a.IsStream() {
+// readAt fills dst with the elements from position first on, in the file's order.
+func (a *Array) readAt(dst []float64, first int) error {
+	if a.stream == nil {
 		size := int64(a.Type.Size())
 		return a.Type.Read(dst, io.NewSectionReader(a.elements, int64(first)*size, int64(len(dst))*size))
 	}
@@ -99,19 +98,35 @@ func (a *Array) ReadRows(dst []float64, first int) error {
 		return fmt.Errorf("%d values from row %d on are outside the %d × %d array", len(dst), first, rows, cols)
 	}
 	if !a.Fortran || len(a.Shape) < 2 || len(dst) == 0 {
-		return a.ReadAt(dst, first*cols)
+		return a.readAt(dst, first*cols)
 	}
 	column := make([]float64, len(dst)/cols)
 	for stored := range cols {
-		if err := a.ReadAt(column, stored*rows+first); err != nil {
+		if err := a.readAt(column, stored*rows+first); err != nil {
 			return err
 		}
-		j := a.FortranColumn(stored)
+		j := a.fortranColumn(stored)
 		for i, v := range column {
 			dst[i*cols+j] = v
 		}
 	}
 	return nil
+}
+
+// ReadAll fills dst with all the elements, in row-major order. The workers take blocks of rows.
+func (a *Array) ReadAll(ctx context.Context, dst []float64, pool *parallel.Pool) error {
+	const shortestRead = 1024 // elements of a column, so that the calls to the system do not dominate
+	rows, cols := a.Dims()
+	rowCost := cols
+	switch {
+	case a.stream != nil && a.Fortran: // no row is whole before the last column
+		return a.ReadRows(dst, 0)
+	case a.stream != nil:
+		pool = nil
+	case a.Fortran:
+		rowCost = min(cols, parallel.BlockEntries/shortestRead)
+	}
+	return pool.Blocks(ctx, rows, rowCost, func(from, to int) error { return a.ReadRows(dst[from*cols:to*cols], from) })
 }
 
 // Values reads all the elements, in row-major order.

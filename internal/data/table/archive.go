@@ -11,7 +11,6 @@ import (
 	"github.com/klauspost/compress/flate"
 
 	"richex/internal/data/npy"
-	"richex/internal/numeric/kernel"
 )
 
 // Members lists the arrays of a .npz file, and refuses any other zip archive by its format's name.
@@ -130,7 +129,6 @@ func (r *request) readTargets() error {
 		return fmt.Errorf("they have the shape %v, and the features %v; save one number for each row", a.Shape, matrixShape)
 	}
 	r.table.Target, err = a.Values()
-	r.mayHaveGaps = !kernel.AllFinite(r.table.Target)
 	r.table.Notes = slices.Insert(r.table.Notes, 0, fmt.Sprintf("The target is the array %s.", Quote(y.Name)))
 	return err
 }

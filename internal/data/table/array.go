@@ -6,15 +6,11 @@ import (
 	"io"
 	"math"
 	"slices"
-	"sync"
-	"sync/atomic"
 
 	"richex/internal/data/npy"
-	"richex/internal/numeric/kernel"
 	"richex/internal/numeric/matrix"
 	"richex/internal/system/machine"
 	"richex/internal/system/pages"
-	"richex/internal/system/parallel"
 )
 
 // MaxFeatures limits the columns of a matrix.
@@ -111,121 +107,67 @@ func (s *Source) RowReader() (func(i int) ([]float64, error), error) {
 	}, nil
 }
 
-// allocate gives the table a dense matrix, with room for a bias column, and the targets if they are a column.
-func (r *request) allocate(rows float64) error {
-	if err := machine.Fits(fmt.Sprintf("a %.0f × %d array", rows, r.width), 8*rows*float64(r.width+1)); err != nil {
+// allocate gives the table a dense matrix, and the targets if they are a column.
+// The matrix has room for so many columns, and for a bias column.
+func (r *request) allocate(rows float64, room int) error {
+	room = max(room, r.width+1)
+	if err := machine.Fits(fmt.Sprintf("a %.0f × %d array", rows, r.width), 8*rows*float64(room)); err != nil {
 		return err
 	}
 	n := int(rows)
-	r.table.Matrix = &matrix.Dense{Rows: n, Cols: r.width, Data: pages.Make[float64](n*r.width, n*(r.width+1))}
+	r.table.Matrix = &matrix.Dense{Rows: n, Cols: r.width, Data: pages.Make[float64](n*r.width, n*room)}
 	if r.target != Apart {
 		r.table.Target = make([]float64, n)
 	}
 	return nil
 }
 
+// readArrays reads all the columns into the table's memory, and then closes up those that are no features.
 func readArrays(ctx context.Context, r *request) error {
+	rows, width := npy.Header{Shape: r.source.Shape}.Dims()
 	if err := CheckFeatures(r.width); err != nil {
 		return err
 	}
-	rows, width := npy.Header{Shape: r.source.Shape}.Dims()
-	if err := r.allocate(float64(rows)); err != nil {
+	if err := r.allocate(float64(rows), width); err != nil {
 		return err
 	}
-	top := 0
+	all := r.table.Dense().Data[:rows*width]
+	rest := all
 	for _, a := range r.source.arrays {
-		if err := r.readArray(ctx, a, top); err != nil {
+		element := a.Type
+		if r.hasCategories {
+			a.Type = element.Undecoded() // so that identifiers past 2⁵³ stay apart
+		}
+		if err := a.ReadAll(ctx, rest[:a.Len()], r.pool); err != nil {
 			return err
 		}
-		top += a.Len() / width
+		if r.hasCategories {
+			r.codeCategories(element, rest[:a.Len()])
+		}
+		rest = rest[a.Len():]
+	}
+	features := all[:0]
+	for i := 0; i < rows && r.width < width; i++ {
+		row, from := all[i*width:][:width], 0
+		if r.target != Apart {
+			r.table.Target[i] = row[r.target]
+		}
+		for _, omitted := range r.table.omitted {
+			features, from = append(features, row[from:omitted]...), omitted+1
+		}
+		features = append(features, row[from:]...)
 	}
 	return nil
 }
 
-var blockBuffers = sync.Pool{New: func() any { return new([parallel.BlockEntries]float64) }}
-
-// readArray reads an array into the table, from row top on, a block at a time.
-func (r *request) readArray(ctx context.Context, a *npy.Array, top int) error {
-	element := a.Type
-	if r.hasCategories {
-		a.Type = element.Undecoded() // so that identifiers past 2⁵³ stay apart
-	}
-	pool := r.pool
-	if a.IsStream() {
-		pool = nil
-	}
-	var gaps atomic.Bool
-	err := pool.Blocks(ctx, a.Len(), 1, func(from, to int) error {
-		buffer := blockBuffers.Get().(*[parallel.BlockEntries]float64)
-		defer blockBuffers.Put(buffer)
-		block := buffer[:to-from]
-		if err := a.ReadAt(block, from); err != nil {
-			return err
-		}
-		if !kernel.AllFinite(block) {
-			gaps.Store(true)
-		}
-		if a.Fortran && len(a.Shape) > 1 {
-			r.placeColumns(a.Header, block, from, top)
-		} else {
-			r.placeRows(block, top*r.source.Width+from)
-		}
-		return nil
-	})
-	r.mayHaveGaps = r.mayHaveGaps || gaps.Load()
-	if err == nil && r.hasCategories {
-		r.codeCategories(element, top, top+a.Len()/r.source.Width)
-	}
-	return err
-}
-
-// placeRows stores a block that starts at a position among all the rows' elements.
-func (r *request) placeRows(block []float64, position int) {
-	t, width := r.table, r.source.Width
-	data := t.Dense().Data
-	stops := append(slices.Clip(t.omitted), width) // where each stretch of features ends
-	for i, j := position/width, position%width; len(block) > 0; i, j = i+1, 0 {
-		from, end := j, min(width, j+len(block)) // the block has the columns j:end of row i
-		for before := 0; from < end; before++ {  // a stretch moves left by the omitted columns before it
-			if to := min(stops[before], end); from < to {
-				copy(data[i*r.width+from-before:], block[from-j:to-j])
-			}
-			from = max(from, stops[before]+1)
-		}
-		if j <= r.target && r.target < end {
-			t.Target[i] = block[r.target-j]
-		}
-		block = block[end-j:]
-	}
-}
-
-// placeColumns stores a block that starts at a position in an array in Fortran order, whose first row is row top.
-func (r *request) placeColumns(h npy.Header, block []float64, position, top int) {
-	height, _ := h.Dims()
-	for i, stored := position%height, position/height; len(block) > 0; i, stored = 0, stored+1 {
-		part := block[:min(height-i, len(block))]
-		block = block[len(part):]
-		column := h.FortranColumn(stored)
-		if j := r.table.position(column); j != Apart || column == r.target {
-			values, stride := r.table.values(j)
-			for k, v := range part {
-				values[(top+i+k)*stride] = v
-			}
-		}
-	}
-}
-
-// codeCategories finishes rows from:to, which hold undecoded elements. Categories become indices into words.
-func (r *request) codeCategories(element npy.Type, from, to int) {
+// codeCategories finishes some of the source's rows, which hold undecoded elements. Categories become indices into words.
+func (r *request) codeCategories(element npy.Type, values []float64) {
 	for i := range r.source.Width {
-		j := r.table.position(i)
-		isCategory := r.Uses[i] == AsCategory
-		if r.Uses[i] == Skip || !isCategory && element == element.Undecoded() {
+		isCategory, codes := r.Uses[i] == AsCategory, map[uint64]float64{}
+		if !isCategory && element == element.Undecoded() {
 			continue
 		}
-		values, stride := r.table.values(j)
-		codes := map[uint64]float64{}
-		for at := from * stride; at < to*stride; at += stride {
+		for at := i; at < len(values); at += r.source.Width {
 			if !isCategory {
 				values[at] = element.Value(values[at])
 				continue
@@ -233,7 +175,7 @@ func (r *request) codeCategories(element npy.Type, from, to int) {
 			bits := math.Float64bits(values[at])
 			code, known := codes[bits]
 			if !known {
-				code = r.dictionary(j).add([]byte(element.Text(values[at])), false)
+				code = r.dictionary(r.table.position(i)).add([]byte(element.Text(values[at])), false)
 				codes[bits] = code
 			}
 			values[at] = code

@@ -37,7 +37,6 @@ type converter struct {
 // findings are what converting some cells has met.
 type findings struct {
 	newWords []newWord
-	gaps     bool
 	signs    map[signedColumn]int // how many cells have each
 }
 
@@ -122,7 +121,6 @@ func (c *converter) convert(found *findings, cell []byte, row, place int) (float
 		found.newWords = append(found.newWords, newWord{row, place, cell})
 		return 0, nil
 	case (kind == empty || kind == missing) && c.Mode != Strict:
-		found.gaps = true
 		return math.NaN(), nil
 	case j == Apart:
 		return 0, fmt.Errorf("%w, %v, holds %.40q, which is %w", ErrTarget, c.table.target, cell, kind.fault())
@@ -151,7 +149,6 @@ func (c *converter) addWords(found *findings, rows *Table) error {
 
 // gather adds the findings of some cells to the whole file's.
 func (c *converter) gather(found *findings) {
-	c.table.Gaps = c.table.Gaps || found.gaps
 	for key, count := range found.signs {
 		c.signs[key] += count
 	}

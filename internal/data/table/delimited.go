@@ -25,7 +25,7 @@ func (s *Source) openDelimited() error {
 			"save the data in columns separated by commas, semicolons, tabs or spaces")
 	}
 	// Describing millions of columns is slow, so a file that cannot fit is refused first.
-	if err := Budget(s.share(0)).Fits(8 * sample.width * sample.widths[sample.width]); err != nil {
+	if err := s.share(0).Fits(8 * sample.width * sample.widths[sample.width]); err != nil {
 		return err
 	}
 	names, first, err := s.findHeader(sample)

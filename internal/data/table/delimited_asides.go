@@ -9,26 +9,9 @@ import (
 
 // An aside is a line among the rows of delimited text that is not data: a comment, the header again, or totals.
 
-// passAside moves past the row at the cursor if it is an aside. totals comes from totalRows.
-// The remark, which may be "", is for the user. A row of data can have one too.
-func (p *parser) passAside(c *cursor, totals map[int]bool) (r remark, isAside bool) {
-	switch first := c.text[c.at]; {
-	case totals != nil && totals[c.at]:
-		c.inRow = true
-		c.skipRow()
-		return totalRow, true
-	case first != '#' && (p.headerLine == nil || first != p.headerLine[0]):
-		return "", false
-	}
-	r, isAside = p.oddLine(c)
-	if isAside {
-		c.skipLine()
-	}
-	return r, isAside
-}
-
-// oddLine judges a line that starts like a comment or like the header.
-func (p *parser) oddLine(c *cursor) (r remark, isAside bool) {
+// aside judges a line that is not one of totals. The remark, which may be "", is for the user.
+// A row of data can have one too.
+func (p *parser) aside(c *cursor) (r remark, isAside bool) {
 	rest, likeHeader := bytes.CutPrefix(c.text[c.at:], p.headerLine)
 	switch {
 	case p.headerLine != nil && likeHeader && (rest[0] == '\n' || rest[0] == '\r'):
@@ -122,7 +105,7 @@ func (t *Table) dropSums() {
 		}
 	}
 	if 2*sums >= columns {
-		a.Rows--
+		a.Rows, t.Gaps = a.Rows-1, slices.ContainsFunc(last, math.IsNaN)
 		a.Data, t.Target = a.Data[:a.Rows*a.Cols], t.Target[:a.Rows]
 		t.Notes.Addf("Left out the last row, which holds the sums of the others.")
 	}

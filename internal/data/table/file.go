@@ -171,11 +171,11 @@ func (f *File) unreadable(err error) error {
 }
 
 // share is how much of the file has been read, not counting so many last bytes of the text, or 0 if its size is unknown.
-func (f *File) share(last int) float64 {
+func (f *File) share(last int) Budget {
 	if f.size == 0 {
 		return 0
 	}
 	read, _ := f.raw.Seek(0, io.SeekCurrent) // a file with a size has an offset
 	used := read - int64(f.ahead.Buffered())
-	return min(1, float64(used)/float64(f.size)) * (1 - float64(last)/float64(f.textBytes))
+	return Budget(min(1, float64(used)/float64(f.size)) * (1 - float64(last)/float64(f.textBytes)))
 }

@@ -66,7 +66,7 @@ func (s *Source) openJSONLines(ctx context.Context) error {
 			break
 		}
 		size += len(line)
-		j.csv = reserve(Budget(s.share(len(s.pending))), j.csv, len(j.csv)+len(line))
+		j.csv = reserve(s.share(len(s.pending)), j.csv, len(j.csv)+len(line))
 		line, valid := asJSON(bytes.TrimSpace(line))
 		switch {
 		case len(line) == 0:

@@ -56,7 +56,6 @@ type sparseRows struct {
 	target  []float64
 	words   [][]byte // where labels are words, one a row
 	width   int      // the largest index, plus 1
-	gaps    bool
 }
 
 // A libsvmParser reads lines of "label qid:n index:value … # comment".
@@ -73,7 +72,6 @@ func readLIBSVM(ctx context.Context, r *request) error {
 	return scan(ctx, r.source.File, r.pool, parser.parse, func(p *sparseRows, b Budget) error {
 		a.Rows += len(p.ends)
 		a.Cols = max(a.Cols, p.width)
-		r.mayHaveGaps = r.mayHaveGaps || p.gaps
 		entries := len(a.Values) + len(p.values)
 		if err := b.Fits(12*entries + 16*a.Rows); err != nil { // an index and a value; a start and a target
 			return err
@@ -150,7 +148,7 @@ func (p libsvmParser) row(out *sparseRows, line []byte) error {
 	case bytes.IndexByte(word, ',') >= 0:
 		return fmt.Errorf("the row has several labels, %.40q; keep one label a row", word)
 	case n < len(word) && !p.wordLabels:
-		if err := p.gap(out, "the label", word); err != nil {
+		if err := p.gap("the label", word); err != nil {
 			return err
 		}
 		label = math.NaN()
@@ -172,7 +170,7 @@ func (p libsvmParser) row(out *sparseRows, line []byte) error {
 		line = skipBlanks(line[i+1:]) // fixed-width output pads the value
 		value, n := Number(line, '.')
 		if n == 0 || !endsWord(line[n]) {
-			if err := p.gap(out, fmt.Sprintf("the value of feature %d", index), firstWord(line)); err != nil {
+			if err := p.gap(fmt.Sprintf("the value of feature %d", index), firstWord(line)); err != nil {
 				return err
 			}
 			value, n = math.NaN(), len(firstWord(line))
@@ -210,14 +208,13 @@ func badPair(word []byte, index int) error {
 }
 
 // gap takes a word in place of a number. It is a fault, unless it is a missing value and those are allowed.
-func (p libsvmParser) gap(out *sparseRows, what string, word []byte) error {
+func (p libsvmParser) gap(what string, word []byte) error {
 	switch {
 	case len(word) == 0 || !IsMissing(string(word)):
 		return fmt.Errorf("%s is %.40q, which is not a finite number; correct it or remove the row", what, word)
 	case p.Mode == Strict:
 		return fmt.Errorf("%s is %.40q, %w", what, word, ErrMissing)
 	}
-	out.gaps = true
 	return nil
 }
 

@@ -2,9 +2,11 @@ package table
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 )
 
 const (
@@ -19,9 +21,9 @@ var newline = []byte{'\n'}
 // A Piece is some whole lines of a file. Each ends in "\n", perhaps after a "\r".
 type Piece struct {
 	Text  []byte
-	Line  int     // the number of the first
-	last  bool    // of the file
-	share float64 // of the file, up to here
+	Line  int    // the number of the first
+	last  bool   // of the file
+	share Budget // of the file, up to here
 }
 
 // readHead starts to read text. It sets the head to the first lines, enough to tell their layout.
@@ -50,7 +52,9 @@ func (f *File) readHead() error {
 	return err
 }
 
-// next moves the next lines into p, whose text is empty at the end of the file.
+var errEnd = errors.New("no text is left")
+
+// next moves the next lines into p, or returns errEnd.
 func (f *File) next(p *Piece) error {
 	if len(f.pending) < pieceBytes && !f.ended {
 		if err := f.fill(); err != nil {
@@ -58,14 +62,14 @@ func (f *File) next(p *Piece) error {
 		}
 	}
 	end, err := f.wholeLines()
-	if err != nil {
-		return err
+	if end == 0 {
+		return cmp.Or(err, errEnd)
 	}
 	if !f.ended {
 		end = outsideQuotes(f.pending[:end])
 	}
-	// The two swap buffers, so that only the unfinished line is copied.
-	p.Text, f.pending = f.pending[:end], append(p.Text[:0], f.pending[end:]...)
+	p.Text = append(p.Text[:0], f.pending[:end]...)
+	f.pending = slices.Delete(f.pending, 0, end)
 	p.Line, p.last, p.share = f.line, f.ended, f.share(len(f.pending))
 	f.line += bytes.Count(p.Text, newline)
 	return nil
@@ -119,26 +123,18 @@ func outsideQuotes(text []byte) int {
 
 // fill reads more text, turns each lone "\r" into "\n", and ends the last line.
 func (f *File) fill() error {
-	old := len(f.pending)
-	if cap(f.pending) < old+pieceBytes {
-		// Growing fourfold, up to the limit, keeps the copies of a very long line few.
-		f.pending = append(make([]byte, 0, min(4*old, max(old, MaxLineBytes))+2*pieceBytes), f.pending...)
-	}
-	for end := old + pieceBytes; len(f.pending) < end && !f.ended; {
-		n, err := f.content.Read(f.pending[len(f.pending):end])
-		f.pending = f.pending[:len(f.pending)+n]
-		f.textBytes += int64(n)
-		f.ended = errors.Is(err, io.EOF)
-		if err != nil && !f.ended {
-			return f.unreadable(err)
-		}
+	old, text := len(f.pending), bytes.NewBuffer(f.pending)
+	text.Grow(pieceBytes + peekBytes)
+	if _, err := text.ReadFrom(io.LimitReader(f.content, pieceBytes)); err != nil {
+		return f.unreadable(err)
 	}
 	// A short rest is taken too, so that the last piece holds all of a table's footer.
-	if rest, err := f.content.Peek(peekBytes); !f.ended && errors.Is(err, io.EOF) {
-		f.pending = append(f.pending, rest...)
-		f.textBytes += int64(len(rest))
+	if rest, err := f.content.Peek(peekBytes); errors.Is(err, io.EOF) {
+		text.Write(rest)
 		f.ended = true
 	}
+	f.pending = text.Bytes()
+	f.textBytes += int64(len(f.pending) - old)
 	if f.ended && len(f.pending) > 0 && !bytes.HasSuffix(f.pending, newline) {
 		f.pending = append(f.pending, '\n')
 	}

@@ -10,12 +10,6 @@ import (
 	"unsafe"
 )
 
-// exactPowers are the powers of ten that a float64 holds exactly.
-var exactPowers = [...]float64{
-	1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11,
-	1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22,
-}
-
 // maxDigits is how many decimal digits always fit in a uint64.
 const maxDigits = 19
 
@@ -23,7 +17,7 @@ const maxDigits = 19
 // and returns its length in bytes: 0 if there is none. mark is the decimal mark.
 //
 // It gives the value of strconv.ParseFloat faster, and without being told where the number ends. It reads the text as
-// mantissa·10^exponent, and takes the first of three ways that rounds correctly: one exact operation, scaled, and hardNumber.
+// mantissa·10^exponent, which scaled nearly always rounds. The rest goes to hardNumber.
 func Number(text []byte, mark byte) (value float64, length int) {
 	i, sign := 0, uint64(0)
 	if len(text) > 0 {
@@ -46,21 +40,12 @@ func Number(text []byte, mark byte) (value float64, length int) {
 		power, n := exponentPart(text[i:])
 		exponent, i = exponent+power, i+n
 	}
-	// With both operands exact, one operation rounds correctly (Clinger, 1990).
-	switch exact := digits <= maxDigits && mantissa <= 1<<53; {
-	case exact && -len(exactPowers) < exponent && exponent <= 0:
-		value = float64(int64(mantissa)) / exactPowers[-exponent]
-	case exact && 0 < exponent && exponent < len(exactPowers):
-		value = float64(int64(mantissa)) * exactPowers[exponent]
-	default:
-		for j := start; digits > maxDigits && (text[j] == '0' || text[j] == mark); j++ { // leading zeros do not count
-			digits -= int(oneIf(text[j] == '0'))
-		}
-		var sure bool
-		value, sure = scaled(mantissa, exponent)
-		if !sure || digits > maxDigits {
-			return hardNumber(text[:i], mark)
-		}
+	for j := start; digits > maxDigits && (text[j] == '0' || text[j] == mark); j++ { // leading zeros do not count
+		digits -= int(oneIf(text[j] == '0'))
+	}
+	value, sure := scaled(mantissa, exponent)
+	if !sure || digits > maxDigits {
+		return hardNumber(text[:i], mark)
 	}
 	return math.Float64frombits(math.Float64bits(value) | sign<<63), i
 }
@@ -139,7 +124,7 @@ const maxWidePower = 48
 // top word is short by less than 2, so the rounding is sure unless that could cross a halfway point.
 func scaled(mantissa uint64, exponent int) (value float64, sure bool) {
 	if mantissa == 0 || exponent < -maxWidePower || exponent > maxWidePower {
-		return 0, false
+		return 0, mantissa == 0
 	}
 	power, zeros := widePowers[exponent+maxWidePower], bits.LeadingZeros64(mantissa)
 	top, _ := bits.Mul64(mantissa<<zeros, power.fraction)

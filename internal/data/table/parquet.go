@@ -126,7 +126,7 @@ func readParquet(ctx context.Context, r *request, groups []parquet.RowGroup, col
 	for _, group := range groups {
 		rows += math.Abs(float64(group.NumRows()))
 	}
-	if err := r.allocate(rows); err != nil {
+	if err := r.allocate(rows, r.width); err != nil {
 		return err
 	}
 	var places []int

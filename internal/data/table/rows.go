@@ -163,15 +163,20 @@ func (p *parser) parse(out *part, piece Piece) error {
 		c.skipBlanks()
 		start, rows := c.at, out.rows
 		var err error
-		r, isAside := p.passAside(c, totals)
-		if !isAside {
+		r, isAside := p.aside(c)
+		switch {
+		case totals[start]:
+			r, c.inRow = totalRow, true
+			c.skipRow()
+		case isAside:
+			c.skipLine()
+		default:
 			err = p.row(out, c, piece.last)
 		}
-		if err != nil {
-			if !errors.Is(err, errCutOff) {
-				return atLine(lineAt(start), "%w", err)
-			}
+		if errors.Is(err, errCutOff) {
 			r = cutOffRow
+		} else if err != nil {
+			return atLine(lineAt(start), "%w", err)
 		}
 		if r != "" {
 			out.remarks[r] = append(out.remarks[r], lineAt(start))

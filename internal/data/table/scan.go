@@ -1,7 +1,10 @@
 package table
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"sync"
 	"unsafe"
 
 	"richex/internal/system/machine"
@@ -9,8 +12,8 @@ import (
 	"richex/internal/system/parallel"
 )
 
-// batchBytes is the text parsed between two looks at the context.
-const batchBytes = 2 << 20
+// mostParsers bounds the pieces in memory at once. More workers would only wait for the reading.
+const mostParsers = 16
 
 // scan parses the rest of f on all workers. parse turns a piece into a part, which it may find
 // used before. keep is then given each part in the file's order, one at a time.
@@ -18,71 +21,31 @@ const batchBytes = 2 << 20
 func scan[Part any](
 	ctx context.Context, f *File, pool *parallel.Pool, parse func(*Part, Piece) error, keep func(*Part, Budget) error,
 ) error {
-	// One batch is read while the one before is parsed and the one before that is kept.
-	reading, parsing, keeping := new(batch[Part]), new(batch[Part]), new(batch[Part])
-	parsing.read(f, pool.Workers())
-	for parsing.used+keeping.used > 0 {
-		err := ctx.Err()
-		if err != nil {
-			return err
-		}
-		pool.Do(2+parsing.used, func(i int) {
-			switch i {
-			case 0:
-				reading.read(f, pool.Workers())
-			case 1:
-				err = keeping.keep(keep)
-			default:
-				if s := &parsing.slots[i-2]; s.err == nil {
-					s.err = parse(&s.part, s.piece)
-				}
+	var reading sync.Mutex
+	latest := make(chan error, 1) // the outcome of all the pieces read so far, once they are kept
+	latest <- nil
+	// A worker waits only for one that already holds a piece, so the pool cannot deadlock.
+	pool.Do(min(pool.Workers(), mostParsers), func(int) {
+		var piece Piece
+		var part Part
+		for err := error(nil); err == nil; {
+			reading.Lock()
+			err = f.next(&piece)
+			earlier, own := latest, make(chan error, 1)
+			latest = own
+			reading.Unlock()
+			if err == nil {
+				err = parse(&part, piece)
 			}
-		})
-		if err != nil {
-			return err
+			err = cmp.Or(<-earlier, ctx.Err(), err)
+			if err == nil {
+				err = keep(&part, piece.share)
+			}
+			own <- err
 		}
-		reading, parsing, keeping = keeping, reading, parsing
-	}
-	return nil
-}
-
-// A batch is the pieces that are parsed side by side, with the part or the error that each gave.
-type batch[Part any] struct {
-	slots [batchBytes / pieceBytes]struct {
-		piece Piece
-		part  Part
-		err   error
-	}
-	used int
-}
-
-// read fills the batch. Where lines are long, it goes past batchBytes to give each worker one.
-func (b *batch[Part]) read(f *File, workers int) {
-	b.used = 0
-	for size := 0; b.used < len(b.slots); b.used++ {
-		if size >= 2*batchBytes || size >= batchBytes && b.used >= workers {
-			return
-		}
-		s := &b.slots[b.used]
-		s.err = f.next(&s.piece)
-		if s.err != nil {
-			f.pending, f.ended = nil, true
-		} else if len(s.piece.Text) == 0 {
-			return
-		}
-		size += len(s.piece.Text)
-	}
-}
-
-func (b *batch[Part]) keep(keep func(*Part, Budget) error) error {
-	for i := range b.used {
-		s := &b.slots[i]
-		if s.err != nil {
-			return s.err
-		}
-		if err := keep(&s.part, Budget(s.piece.share)); err != nil {
-			return err
-		}
+	})
+	if err := <-latest; !errors.Is(err, errEnd) {
+		return err
 	}
 	return nil
 }

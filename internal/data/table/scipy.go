@@ -11,7 +11,6 @@ import (
 	"slices"
 
 	"richex/internal/data/npy"
-	"richex/internal/numeric/kernel"
 	"richex/internal/numeric/matrix"
 	"richex/internal/system/machine"
 	"richex/internal/system/pages"
@@ -191,5 +190,4 @@ func (r *request) selectEntries(a *matrix.Sparse, boolean bool) {
 		kept.Starts[i+1] = len(kept.Values)
 	}
 	t.Matrix = kept
-	r.mayHaveGaps = !kernel.AllFinite(kept.Values) || !kernel.AllFinite(t.Target)
 }

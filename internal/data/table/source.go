@@ -171,7 +171,6 @@ type request struct {
 	use    Use // of the target; Skip if it is not read
 
 	hasCategories bool
-	mayHaveGaps   bool // the table may hold NaN or an infinity, which settleGaps then deals with
 }
 
 // Read reads the selected columns, in the file's order.
@@ -204,8 +203,5 @@ func (s *Source) Read(ctx context.Context, selection Selection, pool *parallel.P
 		return nil, errors.New("it holds no rows of data")
 	}
 	t.noteEncoding(s.options)
-	if r.mayHaveGaps || t.Gaps {
-		return t, t.settleGaps(selection.Mode)
-	}
-	return t, nil
+	return t, t.settleGaps(selection.Mode)
 }

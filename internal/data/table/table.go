@@ -26,7 +26,7 @@ type Table struct {
 	Words         []Dictionary // by column; nil if none can hold words
 	Target        []float64    // if asked for: numbers, or indices into Labels if that has words
 	Labels        Dictionary
-	Gaps          bool // a row was dropped for a missing value, or text had one
+	Gaps          bool // a row that was left out had a missing value
 	Notes         Notes
 
 	heading Heading // of the source
@@ -66,6 +66,14 @@ func (t *Table) Rows() int {
 // Dense is the matrix, of any format but LIBSVM and SciPy's.
 func (t *Table) Dense() *matrix.Dense { return t.Matrix.(*matrix.Dense) }
 
+// Stored is the values of all of a matrix's rows, end to end.
+func Stored(a matrix.Matrix) []float64 {
+	if sparse, ok := a.(*matrix.Sparse); ok {
+		return sparse.Values
+	}
+	return a.(*matrix.Dense).Data
+}
+
 // values finds column j of a dense table, or with Apart its target: row i has values[i*stride].
 func (t *Table) values(j int) (values []float64, stride int) {
 	if j == Apart {
@@ -96,6 +104,9 @@ func (t *Table) FirstSkippedLine() int {
 // settleGaps refuses infinities, and refuses, drops or keeps the rows with NaN.
 // The readers of text refuse such cells as they come to them, to name the line.
 func (t *Table) settleGaps(mode Mode) error {
+	if mode.keepsWords() || kernel.AllFinite(Stored(t.Matrix)) && kernel.AllFinite(t.Target) {
+		return nil
+	}
 	rows := t.Rows()
 	complete := make([]int, 0, rows)
 	lacking := map[Column]bool{} // the listed columns with a gap
@@ -121,7 +132,7 @@ func (t *Table) settleGaps(mode Mode) error {
 			}
 		}
 	}
-	if len(complete) == rows || mode == KeepGaps {
+	if mode == KeepGaps {
 		return nil
 	}
 	if len(complete) == 0 {
