@@ -32,12 +32,7 @@ type Config struct {
 }
 
 // RunNames lists the runs' names in their order.
-func (c *Config) RunNames() (names []string) {
-	for i := range c.Runs {
-		names = append(names, c.Runs[i].Name)
-	}
-	return names
-}
+func (c *Config) RunNames() []string { return namesOf(c.Runs) }
 
 // Claim is a statement about the curves that `richex check` tests.
 type Claim struct {

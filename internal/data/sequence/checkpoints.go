@@ -28,72 +28,79 @@ func section(data *io.SectionReader) func() (io.Reader, error) {
 
 // A checkpoint is an open file of tensors.
 type checkpoint struct {
+	*table.File
 	extension string
 	tensors   map[string]tensor
 	// rewrite copies the file, with other values for some of its tensors of floats.
 	rewrite func(w io.Writer, values map[string][]float64) error
 }
 
-var openers = map[table.Format]func(context.Context, *table.File) (*checkpoint, error){
-	table.NumPy: openNpy, table.Archive: openNpz, table.Safetensors: openSafetensors,
-}
-
-// withCheckpoint keeps a file open only while it is used, since there may be thousands.
-func withCheckpoint(ctx context.Context, path string, use func(*checkpoint) error) error {
+// openCheckpoint opens a file, which the caller closes. Its errors name the file.
+func openCheckpoint(ctx context.Context, path string) (*checkpoint, error) {
 	f, err := table.OpenFile(path, table.Options{})
 	if err != nil {
-		return err
+		return nil, err
 	}
-	defer f.Close()
-	open, known := openers[f.Format]
-	if !known {
-		return f.Named(errors.New("each of several files is one term, and must be .npy, .npz or .safetensors; " +
-			"this is none of them"))
+	c := &checkpoint{File: f, tensors: map[string]tensor{}}
+	switch f.Format {
+	case table.NumPy:
+		err = c.openNpy(ctx)
+	case table.Archive:
+		err = c.openNpz(ctx)
+	case table.Safetensors:
+		err = c.openSafetensors(ctx)
+	default:
+		err = errors.New("each of several files is one term, and must be .npy, .npz or .safetensors; this is none of them")
 	}
-	c, err := open(ctx, f)
-	if err == nil {
-		err = use(c)
+	if err != nil {
+		f.Close()
+		return nil, f.Named(err)
 	}
-	if _, named := errors.AsType[checkpointError](err); err == nil || named {
-		return err
-	}
-	return checkpointError{f.Named(err)}
+	return c, nil
 }
 
-// A checkpointError names its file already, which matters where two are open.
-type checkpointError struct{ error }
-
-func (e checkpointError) Unwrap() error { return e.error }
-
-// A layout places some of a checkpoint's tensors of floats end to end, in the order of their names.
+// A layout places some of the latest checkpoint's tensors of floats end to end, in the order of their names.
 type layout struct {
 	names  []string
-	models map[string]tensor // all those of the checkpoint, for their shapes
+	latest *checkpoint
 }
 
 func (l layout) split(term []float64) map[string][]float64 {
 	parts := map[string][]float64{}
 	for _, name := range l.names {
-		size := l.models[name].Len()
+		size := l.latest.tensors[name].Len()
 		parts[name], term = term[:size], term[size:]
 	}
 	return parts
 }
 
-// check refuses a checkpoint whose tensors of floats are not those of the file that the layout is from.
-func (l layout) check(c *checkpoint, from string) error {
+// with opens a checkpoint, checks it, and hands it to use. It is open only meanwhile, since there may be thousands.
+func (l layout) with(ctx context.Context, path string, use func(*checkpoint) error) error {
+	c, err := openCheckpoint(ctx, path)
+	if err != nil {
+		return err
+	}
+	defer c.Close()
+	if err := l.check(c); err != nil {
+		return c.Named(err)
+	}
+	return c.Named(use(c))
+}
+
+// check refuses a checkpoint whose tensors of floats are not those of the latest.
+func (l layout) check(c *checkpoint) error {
 	for _, name := range l.names {
-		t, shape := c.tensors[name], l.models[name].Shape
+		t, shape := c.tensors[name], l.latest.tensors[name].Shape
 		if t.read == nil {
-			return fmt.Errorf("it lacks %s of floats, which %s has", label(name), from)
+			return fmt.Errorf("it lacks %s of floats, which %s has", label(name), l.latest.Name)
 		}
 		if !slices.Equal(t.Shape, shape) {
-			return fmt.Errorf("%s has the shape %v, but %v in %s", label(name), t.Shape, shape, from)
+			return fmt.Errorf("%s has the shape %v, but %v in %s", label(name), t.Shape, shape, l.latest.Name)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.tensors)) {
-		if _, known := l.models[name]; !known && c.tensors[name].read != nil {
-			return fmt.Errorf("it has %s of floats, which %s lacks", label(name), from)
+		if _, known := l.latest.tensors[name]; !known && c.tensors[name].read != nil {
+			return fmt.Errorf("it has %s of floats, which %s lacks", label(name), l.latest.Name)
 		}
 	}
 	return nil
@@ -114,34 +121,29 @@ func openCheckpoints(ctx context.Context, r Request) (*Sequence, error) {
 	if r.ToZero {
 		latest = r.Paths[floats.MinIdx(r.At)]
 	}
-	s := &Sequence{Name: fmt.Sprintf("%d checkpoints", len(r.Paths)), Indices: r.At, paths: r.Paths, Close: func() {}}
-	var l layout
-	err := withCheckpoint(ctx, latest, func(c *checkpoint) (err error) {
-		s.extension = c.extension
-		l, s.Notes, err = chooseTensors(ctx, c, latest, r.Paths)
-		return err
-	})
+	c, err := openCheckpoint(ctx, latest)
 	if err != nil {
 		return nil, err
 	}
+	defer c.Close()
+	l, notes, err := chooseTensors(ctx, c, r.Paths)
+	if err != nil {
+		return nil, err
+	}
+	s := &Sequence{
+		Name: fmt.Sprintf("%d checkpoints", len(r.Paths)), Indices: r.At, Notes: notes, Close: func() {},
+		paths: r.Paths, extension: c.extension,
+	}
 	var ends []int
 	for _, name := range l.names {
-		s.width += l.models[name].Len()
+		s.width += c.tensors[name].Len()
 		ends = append(ends, s.width)
 	}
 	s.write = func(w io.Writer, limit []float64) error {
-		return withCheckpoint(ctx, latest, func(c *checkpoint) error {
-			if err := l.check(c, "its earlier self"); err != nil {
-				return err
-			}
-			return c.rewrite(w, l.split(limit))
-		})
+		return l.with(ctx, latest, func(c *checkpoint) error { return c.rewrite(w, l.split(limit)) })
 	}
 	s.read = func(i int, dst []float64) error {
-		return withCheckpoint(ctx, r.Paths[i], func(c *checkpoint) error {
-			if err := l.check(c, latest); err != nil {
-				return err
-			}
+		return l.with(ctx, r.Paths[i], func(c *checkpoint) error {
 			for name, part := range l.split(dst) {
 				if err := errors.Join(ctx.Err(), c.tensors[name].read(part)); err != nil {
 					return fmt.Errorf("%s: %w", label(name), err)

@@ -18,11 +18,9 @@ import (
 var statisticName = regexp.MustCompile(`(running|moving)_(mean|var|std)|batch_stats|exp_avg`)
 
 // chooseTensors lays out the tensors of the latest checkpoint that are to be extrapolated, and notes the others.
-func chooseTensors(
-	ctx context.Context, c *checkpoint, latest string, paths []string,
-) (l layout, notes table.Notes, err error) {
+func chooseTensors(ctx context.Context, c *checkpoint, paths []string) (l layout, notes table.Notes, err error) {
 	var others, statistics []string
-	l.models = c.tensors
+	l.latest = c
 	for _, name := range slices.Sorted(maps.Keys(c.tensors)) {
 		switch t := c.tensors[name]; {
 		case t.read == nil || t.Len() == 0:
@@ -34,9 +32,9 @@ func chooseTensors(
 		}
 	}
 	if l.names == nil {
-		return l, nil, errors.New("it holds no weights in F64, F32, F16 or BF16")
+		return l, nil, c.Named(errors.New("it holds no weights in F64, F32, F16 or BF16"))
 	}
-	constant, err := l.findConstant(ctx, latest, paths)
+	constant, err := l.findConstant(ctx, paths)
 	if len(constant) == len(l.names) { // then the limit is that constant
 		constant = nil
 	}
@@ -47,7 +45,7 @@ func chooseTensors(
 	note := func(names []string, why string) {
 		if len(names) > 0 {
 			list := table.List(len(names), func(i int) string { return table.Quote(names[i]) })
-			notes.Addf("Copied from %s, as %s: %s.", latest, why, list)
+			notes.Addf("Copied from %s, as %s: %s.", c.Name, why, list)
 		}
 	}
 	note(constant, "never changing")
@@ -58,18 +56,17 @@ func chooseTensors(
 
 // findConstant returns, in order, the tensors that every file stores with the same bytes as the latest does.
 // A tensor that changes is read only up to its first difference.
-func (l layout) findConstant(ctx context.Context, latest string, paths []string) ([]string, error) {
+func (l layout) findConstant(ctx context.Context, paths []string) ([]string, error) {
 	constant := slices.Clone(l.names)
 	for _, path := range paths {
-		if path == latest || len(constant) == 0 {
+		if path == l.latest.Name || len(constant) == 0 {
 			continue
 		}
-		err := withCheckpoint(ctx, path, func(other *checkpoint) error {
-			err := l.check(other, latest)
+		err := l.with(ctx, path, func(other *checkpoint) (err error) {
 			constant = slices.DeleteFunc(constant, func(name string) bool {
 				same := false
 				if err = cmp.Or(err, ctx.Err()); err == nil {
-					same, err = sameBytes(l.models[name], other.tensors[name])
+					same, err = sameBytes(l.latest.tensors[name], other.tensors[name])
 				}
 				return !same
 			})

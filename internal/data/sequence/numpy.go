@@ -8,7 +8,6 @@ import (
 	"io"
 
 	"richex/internal/data/npy"
-	"richex/internal/data/table"
 )
 
 // tensorOf describes an array, and opens it anew for each reading.
@@ -30,32 +29,33 @@ func tensorOf(m npy.Member) (tensor, error) {
 	return tensor{a.Header, read, m.Open}, nil
 }
 
-func openNpy(ctx context.Context, f *table.File) (*checkpoint, error) {
-	file, err := f.Random(ctx)
+func (c *checkpoint) openNpy(ctx context.Context) error {
+	file, err := c.Random(ctx)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	t, err := tensorOf(npy.Member{Size: uint64(file.Size()), Open: section(file)})
-	rewrite := func(w io.Writer, values map[string][]float64) error {
+	c.extension, c.tensors[""] = ".npy", t
+	c.rewrite = func(w io.Writer, values map[string][]float64) error {
 		return npy.WriteAs(w, t.Type, t.Shape, values[""])
 	}
-	return &checkpoint{".npy", map[string]tensor{"": t}, rewrite}, err
+	return err
 }
 
-func openNpz(ctx context.Context, f *table.File) (*checkpoint, error) {
-	members, files, err := f.Members(ctx)
+func (c *checkpoint) openNpz(ctx context.Context) error {
+	members, files, err := c.Members(ctx)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	c := &checkpoint{extension: ".npz", tensors: map[string]tensor{}}
 	for _, m := range members {
 		if _, twice := c.tensors[m.Name]; twice {
-			return nil, fmt.Errorf("it holds %s twice", label(m.Name))
+			return fmt.Errorf("it holds %s twice", label(m.Name))
 		}
 		if c.tensors[m.Name], err = tensorOf(m); err != nil {
-			return nil, fmt.Errorf("%s: %w", label(m.Name), err)
+			return fmt.Errorf("%s: %w", label(m.Name), err)
 		}
 	}
+	c.extension = ".npz"
 	c.rewrite = func(w io.Writer, values map[string][]float64) error {
 		out := zip.NewWriter(w)
 		for i, file := range files {
@@ -66,7 +66,7 @@ func openNpz(ctx context.Context, f *table.File) (*checkpoint, error) {
 		}
 		return out.Close()
 	}
-	return c, nil
+	return nil
 }
 
 func rewriteMember(out *zip.Writer, f *zip.File, h npy.Header, values []float64) error {

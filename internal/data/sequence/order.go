@@ -12,21 +12,13 @@ import (
 // fewestTerms is the least that is worth extrapolating.
 const fewestTerms = 3
 
-// termRows returns the rows that hold the terms, in the file's order, or nil if all do.
-func (g *grid) termRows(indices []float64, toZero bool) (rows []int, err error) {
-	counts := g.index != absent && !toZero
-	if !counts && !g.gaps || g.err != nil {
-		return nil, g.err
-	}
-	rows = make([]int, g.rows)
-	for i := range rows {
-		rows[i] = i
-	}
+// termRows returns those of the rows that hold the terms, in the file's order.
+func (g *grid) termRows(rows []int, indices []float64, toZero bool) (_ []int, err error) {
 	if g.gaps {
 		rows = g.leaveOut(rows, "without a value", func(i int) bool { return g.filled(i) == 0 })
 		rows = g.leaveOut(rows, "without an index", func(i int) bool { return math.IsNaN(indices[i]) })
 	}
-	if counts {
+	if g.index != absent && !toZero && g.err == nil {
 		if rows, err = g.oneForEachIndex(rows, indices); err != nil {
 			return nil, err
 		}

@@ -131,28 +131,36 @@ func (g *grid) assignRoles(r Request) (err error) {
 }
 
 func (g *grid) sequence(ctx context.Context, name string, r Request) (*Sequence, error) {
-	indices, err := g.indices(ctx, r)
+	if err := machine.Fits("the list of indices", 16*float64(g.rows)); err != nil { // a row's number and its index
+		return nil, err
+	}
+	rows, indices := make([]int, g.rows), make([]float64, g.rows)
+	for i := range rows {
+		rows[i], indices[i] = i, float64(i+1)
+	}
+	switch {
+	case r.At != nil && len(r.At) != g.rows:
+		return nil, errors.New(strings.TrimSpace(
+			fmt.Sprintf("it has %d terms, but --at lists %d indices. %s", g.rows, len(r.At), g.doubt)))
+	case r.At != nil:
+		copy(indices, r.At)
+	case g.index != absent:
+		g.readColumn(ctx, indices, g.index, rows)
+	}
+	rows, err := g.termRows(rows, indices, r.ToZero)
 	if err != nil {
 		return nil, err
 	}
-	rows, err := g.termRows(indices, r.ToZero)
-	if err != nil {
-		return nil, err
+	for term, i := range rows { // they rise, so none is overwritten before its turn
+		indices[term] = indices[i]
 	}
-	rowOf := func(term int) int { return term }
-	if rows != nil {
-		rowOf = func(term int) int { return rows[term] }
-		for term, i := range rows { // they rise, so none is overwritten before its turn
-			indices[term] = indices[i]
-		}
-		indices = indices[:len(rows)]
-	}
-	s := &Sequence{Name: name, Indices: indices, Notes: g.notes, paths: r.Paths, width: len(g.coordinates)}
+	s := &Sequence{Name: name, Indices: indices[:len(rows)], Notes: g.notes, paths: r.Paths, width: len(g.coordinates)}
 	if g.index != absent {
 		s.IndexName = g.heading.Column(g.index).Name
 	}
 	if g.stderr != absent {
-		s.Stderr = g.column(ctx, g.stderr, len(indices), rowOf)
+		s.Stderr = make([]float64, len(rows))
+		g.readColumn(ctx, s.Stderr, g.stderr, rows)
 	}
 	if g.heading.Column(g.coordinates[0]).Name != "" {
 		for _, j := range g.coordinates {
@@ -160,14 +168,14 @@ func (g *grid) sequence(ctx context.Context, name string, r Request) (*Sequence,
 		}
 	}
 	s.read = func(term int, dst []float64) error {
-		row := g.row(rowOf(term))
+		row := g.row(rows[term])
 		for to, from := range g.coordinates {
 			dst[to] = row[from]
 		}
 		return g.err
 	}
 	s.Locate = func(term, coordinate int) string {
-		return fmt.Sprintf("%s: %s, %v", name, g.where(rowOf(term)), g.heading.Column(g.coordinates[coordinate]))
+		return fmt.Sprintf("%s: %s, %v", name, g.where(rows[term]), g.heading.Column(g.coordinates[coordinate]))
 	}
 	shape := g.shape
 	if s.width < g.heading.Width || len(shape) == 0 {
@@ -177,34 +185,10 @@ func (g *grid) sequence(ctx context.Context, name string, r Request) (*Sequence,
 	return s, nil
 }
 
-// indices gives each row its index, in a new slice.
-func (g *grid) indices(ctx context.Context, r Request) ([]float64, error) {
-	if r.At != nil && len(r.At) != g.rows {
-		return nil, errors.New(strings.TrimSpace(
-			fmt.Sprintf("it has %d terms, but --at lists %d indices. %s", g.rows, len(r.At), g.doubt)))
-	}
-	if r.At != nil {
-		return slices.Clone(r.At), nil
-	}
-	if err := machine.Fits("the list of indices", 8*float64(g.rows)); err != nil {
-		return nil, err
-	}
-	if g.index != absent {
-		return g.column(ctx, g.index, g.rows, func(i int) int { return i }), nil
-	}
-	indices := make([]float64, g.rows)
-	for i := range indices {
-		indices[i] = float64(i + 1)
-	}
-	return indices, nil
-}
-
-// column reads one column in n rows.
-func (g *grid) column(ctx context.Context, j, n int, rowOf func(int) int) []float64 {
-	values := make([]float64, n)
-	for i := 0; i < n && g.err == nil; i++ {
-		values[i] = g.row(rowOf(i))[j]
+// readColumn sets dst to column j of some rows.
+func (g *grid) readColumn(ctx context.Context, dst []float64, j int, rows []int) {
+	for k := 0; k < len(rows) && g.err == nil; k++ {
+		dst[k] = g.row(rows[k])[j]
 		g.err = cmp.Or(g.err, ctx.Err())
 	}
-	return values
 }

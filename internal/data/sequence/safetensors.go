@@ -11,7 +11,6 @@ import (
 	"slices"
 
 	"richex/internal/data/npy"
-	"richex/internal/data/table"
 )
 
 // A safetensors file is the length of its header in 8 bytes, the header in JSON, and the tensors' bytes,
@@ -29,25 +28,25 @@ const maxHeader = 100_000_000
 
 var floatTypes = map[string]npy.Type{"F64": npy.Float64, "F32": npy.Float32, "F16": npy.Float16, "BF16": npy.BFloat16}
 
-func openSafetensors(ctx context.Context, f *table.File) (*checkpoint, error) {
-	file, err := f.Random(ctx)
+func (c *checkpoint) openSafetensors(ctx context.Context) error {
+	file, err := c.Random(ctx)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	entries, start, err := readEntries(file)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	c := &checkpoint{extension: ".safetensors", tensors: map[string]tensor{}}
+	c.extension = ".safetensors"
 	end := int64(0)
 	for _, e := range entries {
 		if e.Offsets[0] < end || e.Offsets[1] < e.Offsets[0] || e.Offsets[1] > file.Size()-start {
-			return nil, fmt.Errorf("it is cut off or damaged: %s has no place of its own in the file", label(e.name))
+			return fmt.Errorf("it is cut off or damaged: %s has no place of its own in the file", label(e.name))
 		}
 		end = e.Offsets[1]
 		data := io.NewSectionReader(file, start+e.Offsets[0], end-e.Offsets[0])
 		if c.tensors[e.name], err = e.tensor(data); err != nil {
-			return nil, fmt.Errorf("%s %w", label(e.name), err)
+			return fmt.Errorf("%s %w", label(e.name), err)
 		}
 	}
 	c.rewrite = func(w io.Writer, values map[string][]float64) error {
@@ -66,7 +65,7 @@ func openSafetensors(ctx context.Context, f *table.File) (*checkpoint, error) {
 		}
 		return copyUpTo(file.Size())
 	}
-	return c, nil
+	return nil
 }
 
 // readEntries returns the tensors in the order of their bytes, and where those start.
