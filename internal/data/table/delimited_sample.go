@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
+	"strings"
 )
 
 // sampleRows is the most rows from which a layout is told.
@@ -42,7 +43,7 @@ func bestSample(text []byte) *sample {
 		}
 		s := newSample(text, separator)
 		lastResort := best == nil && separator == aligned // only then may the table have one column
-		if lastResort || s.width > 1 && s.merit() > best.merit() {
+		if lastResort || s.width > 1 && s.beats(best) {
 			best = s
 		}
 		if best.merit() == 1 {
@@ -53,6 +54,25 @@ func bestSample(text []byte) *sample {
 		return newSample(text, ';')
 	}
 	return best
+}
+
+// beats compares two separators. The comma loses, whatever its merit, if the other leaves commas only in numbers:
+// cut at its commas, "1,5;Oslo;N;2,5" would seem to be mostly numbers.
+func (s *sample) beats(other *sample) bool {
+	return s.merit() > other.merit() && (other == nil || s.separator != ',' || other.hasCommaInWord())
+}
+
+// hasCommaInWord looks at the header and the data, and not at titles.
+func (s *sample) hasCommaInWord() bool {
+	header := max(0, slices.IndexFunc(s.rows, s.looksLikeData)-1)
+	for _, r := range s.rows[header:] {
+		for j, cell := range s.cells(r.start) {
+			if r.cells[j] == textual && strings.Contains(cell, ",") {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func newSample(text []byte, separator byte) *sample {

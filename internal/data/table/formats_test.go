@@ -99,6 +99,10 @@ func TestCellsAndNotes(t *testing.T) {
 	}{
 		{"a,b,c\n\"$1,650\",2.5%,-€3\n($2.50),-1 %,4 €\n$ -,0,€-5\n", Strict, "a,b,c|1650,2.5,-3|-2.5,-1,4|0,0,-5", "percent"},
 		{"a;b\n1.650 €;USD 7\n2.400 €;USD 8\n", Strict, "a,b|1650,7|2400,8", "currency"},
+		{"a;t;u;b\n1,5;Oslo;N;2,25\n3,5;Rome;S;4,5\n", Mixed, "a,t,u,b|1.5,Oslo,N,2.25|3.5,Rome,S,4.5", "decimal"},
+		{"1,5\tOslo\tN\t2,25\n3,5\tRome\tS\t4,5\n", Mixed, ",,,|1.5,Oslo,N,2.25|3.5,Rome,S,4.5", "decimal"},
+		{"id,tags,y\n1,3;x;v;5,0\n2,4;z;w;6,1\n", Mixed, "id,tags,y|1,3;x;v;5,0|2,4;z;w;6,1", ""},
+		{"1,3;5,0.5\n2,4;6,1.5\n", Mixed, ",,|1,3;5,0.5|2,4;6,1.5", ""},
 		{"a,b\nA5,1\nKX 7730,(5)\n", Mixed, "a,b|A5,1|KX 7730,(5)", ""},
 
 		{"n,x\n1,2\n3,4\n\nTOTAL:,6\nAverage,3\nMax,4\n", Strict, "n,x|1,2|3,4", "3 lines of totals"},
