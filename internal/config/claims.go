@@ -146,6 +146,6 @@ func (r *reader) completeParameter(curve *Curve, run *Run, path string) {
 	case run.Knob() == OverLambda && !slices.ContainsFunc(run.Lambda, func(lambda float64) bool { return math.Abs(lambda-x) <= 1e-9*x }):
 		r.refuse(path, "%s is not among the values of lambda of run %q", curve.Parameter, run.Name)
 	default:
-		curve.Parameter = formatNumber(x)
+		curve.Parameter = FormatNumber(x)
 	}
 }

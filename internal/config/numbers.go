@@ -75,7 +75,8 @@ func parseWhole(text string, limits interval) (int64, error) {
 	return int64(x), limits.check(x)
 }
 
-func formatNumber(x float64) string {
+// FormatNumber writes a whole number in digits, and any other in the shortest form that reads back as it.
+func FormatNumber(x float64) string {
 	if x == math.Trunc(x) && math.Abs(x) < 1e15 {
 		return strconv.FormatFloat(x, 'f', 0, 64)
 	}
@@ -92,7 +93,7 @@ func plainNumber(text string) (plain string, isNumber bool) {
 	if whole, err := strconv.ParseInt(text, 10, 64); err == nil && whole != 0 { // a seed may have more digits than x
 		return strconv.FormatInt(whole, 10), true
 	}
-	return formatNumber(x), true
+	return FormatNumber(x), true
 }
 
 // geometric spaces points evenly in the logarithm, from and to included.

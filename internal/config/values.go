@@ -238,7 +238,7 @@ func (s Step) String() string {
 	} else if s.Unit == UnitAuto {
 		return UnitAuto
 	}
-	text := strings.TrimSuffix(fmt.Sprintf("%s/%s", formatNumber(s.Factor), s.Unit), "/")
+	text := strings.TrimSuffix(fmt.Sprintf("%s/%s", FormatNumber(s.Factor), s.Unit), "/")
 	if s.Decays {
 		text += "/sqrt(k)"
 	}

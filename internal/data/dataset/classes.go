@@ -6,7 +6,6 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/dustin/go-humanize/english"
@@ -33,10 +32,7 @@ func classOf(word string, verbatim bool) class {
 
 func numberClass(number float64) class {
 	number += 0 // −0 + 0 is 0
-	if number == math.Trunc(number) && math.Abs(number) < 1e15 {
-		return class{strconv.FormatFloat(number, 'f', 0, 64), true, number}
-	}
-	return class{strconv.FormatFloat(number, 'g', -1, 64), true, number}
+	return class{config.FormatNumber(number), true, number}
 }
 
 // numbersFirst orders numbers by value, and puts words after them.

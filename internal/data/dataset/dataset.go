@@ -72,7 +72,7 @@ func Load(ctx context.Context, spec config.Data, opts Options) (*Dataset, error)
 	if err != nil {
 		return nil, err
 	}
-	if err := d.prepare(ctx, spec, opts); err != nil {
+	if err := d.prepare(spec, opts); err != nil {
 		return nil, err
 	}
 	if spec.Synthetic == nil {

@@ -1,7 +1,6 @@
 package dataset
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -18,7 +17,7 @@ import (
 )
 
 // prepare turns the rows as they were read into those of the problem. It works in place where it can.
-func (d *Dataset) prepare(ctx context.Context, spec config.Data, opts Options) error {
+func (d *Dataset) prepare(spec config.Data, opts Options) error {
 	if err := table.CheckFeatures(d.Width()); err != nil {
 		return fmt.Errorf("%s: %w", spec.File, err)
 	}
@@ -30,13 +29,12 @@ func (d *Dataset) prepare(ctx context.Context, spec config.Data, opts Options) e
 			return err
 		}
 	}
-	err := d.encodeCategories(spec.Scale == "standard")
-	if err != nil {
+	if err := d.encodeCategories(spec.Scale == "standard"); err != nil {
 		return fmt.Errorf("%s: %w", spec.File, err)
 	}
 	switch spec.Scale {
 	case "standard":
-		err = d.standardise(ctx, opts.Pool)
+		d.standardise()
 		if opts.regresses() {
 			d.centreTarget()
 		}
@@ -46,12 +44,12 @@ func (d *Dataset) prepare(ctx context.Context, spec config.Data, opts Options) e
 	case "max-abs":
 		d.scaleToUnit()
 	}
-	if err == nil && d.Test != nil && !kernel.AllFinite(table.Stored(d.Test.A)) { // scaling bounds only the training rows
+	if d.Test != nil && !kernel.AllFinite(table.Stored(d.Test.A)) { // scaling bounds only the training rows
 		return errors.New("data.scale: a held-out value is so far beyond the training rows' " +
 			"that it overflows; correct it or remove its row")
 	}
-	if err != nil || !spec.BiasColumn {
-		return err
+	if !spec.BiasColumn {
+		return nil
 	}
 	// Centring takes the noise's mean out of B. Centred columns cannot tell, but a column of ones can.
 	if d.Truth != nil && spec.Scale == "standard" {
@@ -103,9 +101,6 @@ func (d *Dataset) chooseStorage(mustBeDense bool) error {
 // spread makes a dense, in the memory of its values if that has room.
 func spread(a *matrix.Sparse) *matrix.Dense {
 	dense := &matrix.Dense{Rows: a.Rows, Cols: a.Cols, Data: resized(a.Values, a.Rows*a.Cols)}
-	if a.Entries() == len(dense.Data) {
-		return dense
-	}
 	var saved []float64
 	for i := a.Rows - 1; i >= 0; i-- { // backwards, as no row moves towards the start
 		columns, values := a.Row(i)

@@ -2,7 +2,6 @@ package dataset
 
 import (
 	"cmp"
-	"context"
 	"math"
 	"slices"
 
@@ -10,26 +9,17 @@ import (
 
 	"richex/internal/data/table"
 	"richex/internal/numeric/matrix"
-	"richex/internal/system/parallel"
 )
 
 // standardise gives each column mean 0 and population variance 1 over the training rows,
 // or makes it 0 if it is constant there but for rounding.
-func (d *Dataset) standardise(ctx context.Context, pool *parallel.Pool) error {
+func (d *Dataset) standardise() {
 	m := columnMoments(d.A.(*matrix.Dense))
 	for _, part := range d.parts() {
-		a := part.A.(*matrix.Dense)
-		err := pool.Blocks(ctx, a.Rows, a.Cols, func(from, to int) error {
-			for i := from; i < to; i++ {
-				_, row := a.Row(i)
-				for j, v := range row {
-					row[j] = (v*m.unit[j] - m.mean[j]) * m.inverse[j]
-				}
+		for row := range slices.Chunk(table.Stored(part.A), len(m.mean)) {
+			for j, v := range row {
+				row[j] = (v*m.unit[j] - m.mean[j]) * m.inverse[j]
 			}
-			return nil
-		})
-		if err != nil {
-			return err
 		}
 	}
 	d.Units.Shift = floats.DivTo(make([]float64, len(m.mean)), m.mean, m.unit)
@@ -44,7 +34,6 @@ func (d *Dataset) standardise(ctx context.Context, pool *parallel.Pool) error {
 	if constant := floats.Count(func(v float64) bool { return v == 0 }, m.inverse); constant > 0 {
 		d.Notes.Addf("Scaling turned %s into zeros.", table.Count(constant, "constant column"))
 	}
-	return nil
 }
 
 // centreTarget subtracts the training rows' mean from the target. Units.Raw puts it back into the intercept.

@@ -23,9 +23,6 @@ var (
 
 // isNamed matches a column's name, or its last part, as in "train/epoch" and in wandb's "run - _step".
 func isNamed(c table.Column, pattern *regexp.Regexp) bool {
-	if c.Name == "" {
-		return false
-	}
 	last := c.Name[strings.LastIndexByte(c.Name, '/')+1:]
 	if _, metric, found := strings.Cut(last, " - "); found {
 		last = metric

@@ -98,10 +98,6 @@ func (d dialect) interpret(cell []byte) (float64, kind) {
 
 // wordKind tells what a cell that is not a finite number stands for.
 func wordKind(cell []byte) kind {
-	const longestSpecial = 32 // bytes. Longer cells are text, and are spared the matching
-	if len(cell) > longestSpecial {
-		return textual
-	}
 	switch word := strings.ToLower(string(cell)); {
 	case missingWords[word]:
 		return missing
