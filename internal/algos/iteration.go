@@ -128,12 +128,18 @@ func (it iteration) panelsFollowRepeats(env *Env, sharing int) bool {
 	return (it.Draws() || env.Linear == nil) && 2*sharing >= kernel.Width
 }
 
-// panels cuts the trajectories, in order, into panels and lone ones.
-func (it iteration) panels(env *Env, trajectories []Trajectory) (panels [][]Trajectory) {
-	sharing := 1 // how many in a row have one stream
+// sharingDraws counts the trajectories in a row that have one stream. They are those of a repeat.
+func sharingDraws(trajectories []Trajectory) int {
+	sharing := 1
 	for sharing < len(trajectories) && trajectories[sharing].Stream == trajectories[0].Stream {
 		sharing++
 	}
+	return sharing
+}
+
+// panels cuts the trajectories, in order, into panels and lone ones.
+func (it iteration) panels(env *Env, trajectories []Trajectory) (panels [][]Trajectory) {
+	sharing := sharingDraws(trajectories)
 	if !it.panelsFollowRepeats(env, sharing) {
 		sharing = len(trajectories)
 	}
@@ -175,26 +181,33 @@ func (it iteration) start(env *Env, job Job) (batches []Batch, err error) {
 		sharedDraws bool
 	}
 	programs := map[kind]*formula.Program{}
+	var steppers []*formulaStepper
 	for _, members := range it.panels(env, job.Trajectories) {
-		if err := env.Context.Err(); err != nil {
-			return nil, err
-		}
 		s := &formulaStepper{env: env, run: run, opts: opts, dependent: dependent, uncounted: it.Reads("A") || !it.asksProblem()}
 		s.prepare(members, x0, setting.Inputs)
 		setting.Width, setting.SharedDraws = s.opts.Width, s.opts.SharedRows || !it.Draws()
 		key := kind{setting.Width, setting.SharedDraws}
-		var fault *formula.Error
 		if programs[key] == nil {
-			programs[key], fault = it.Compile(setting)
+			program, fault := it.Compile(setting)
+			if fault != nil {
+				return nil, StepFault{fault}
+			}
+			programs[key] = program
 		}
-		s.program = programs[key]
-		if fault == nil {
-			fault = s.launch()
+		s.program, steppers = programs[key], append(steppers, s)
+	}
+	points := sharingDraws(job.Trajectories)
+	if program := it.gridProgram(setting, len(job.Trajectories)/points, points); program != nil {
+		return startGrids(program, steppers, points)
+	}
+	for _, s := range steppers {
+		if err := env.Context.Err(); err != nil {
+			return nil, err
 		}
-		if fault != nil {
+		if fault := s.launch(); fault != nil {
 			return nil, StepFault{fault}
 		}
-		batch := newLockstep(s, len(members), s.opts.Width, run.Averages())
+		batch := newLockstep(s, s.size, s.opts.Width, run.Averages())
 		if opts.RowGram != nil {
 			batches = append(batches, rowSpaceBatch{batch, env.Linear})
 		} else {

@@ -11,10 +11,25 @@ import (
 	"richex/internal/system/parallel"
 )
 
-// A formulaStepper is a formula's machine for one panel, or for one trajectory.
+// A machineStepper is the machine of a formula that does not call the problem, so its cost is not known.
+type machineStepper struct{ *formula.Machine }
+
+func (s machineStepper) step(_ *parallel.Pool, k int) error {
+	if fault := s.Step(k); fault != nil {
+		return StepFault{fault}
+	}
+	return nil
+}
+
+func (s machineStepper) current() []float64      { return s.X() }
+func (s machineStepper) state() [][]float64      { return s.State() }
+func (machineStepper) rowsRead(_, _ int) float64 { return math.NaN() }
+
+// A formulaStepper is any formula's machine for one panel, or for one trajectory.
 type formulaStepper struct {
-	*formula.Machine
+	machineStepper
 	calls *formulaCalls
+	size  int // how many of the lanes are not spare
 
 	// What it was made from, so that it can be run again to find a fault.
 	env       *Env
@@ -30,19 +45,18 @@ type formulaStepper struct {
 
 // prepare gives each lane a trajectory and its inputs. Spare lanes repeat the last.
 func (s *formulaStepper) prepare(members []Trajectory, x0 []float64, inputs map[string]bool) {
+	s.size = len(members)
 	s.opts.Width, s.opts.SharedRows = kernel.WidthFor(len(members)), true
-	s.start = formula.Launch{X0: x0, Inputs: map[string]kernel.Lanes{}}
+	s.start = formula.Launch{X0: x0, Inputs: map[string][]float64{}}
 	for t := range s.lanes {
 		s.lanes[t] = members[min(t, len(members)-1)]
 		s.opts.Lambda[t], s.start.Streams[t] = s.lanes[t].Lambda, s.lanes[t].Stream
 		s.opts.SharedRows = s.opts.SharedRows && s.lanes[t].Stream == members[0].Stream
 	}
 	for name := range inputs {
-		var values kernel.Lanes
-		for t, trajectory := range s.lanes {
-			values[t] = input(name, s.env, s.run, trajectory)
+		for _, trajectory := range s.lanes {
+			s.start.Inputs[name] = append(s.start.Inputs[name], input(name, s.env, s.run, trajectory))
 		}
-		s.start.Inputs[name] = values
 	}
 }
 
@@ -70,14 +84,6 @@ func (s *formulaStepper) newCalls() *formulaCalls {
 	return c
 }
 
-func (s *formulaStepper) step(_ *parallel.Pool, k int) error {
-	if fault := s.Step(k); fault != nil {
-		return StepFault{fault}
-	}
-	return nil
-}
-
-func (s *formulaStepper) current() []float64 { return s.X() }
 func (s *formulaStepper) state() [][]float64 { return append(s.State(), s.calls.screen.State()...) }
 
 func (s *formulaStepper) rowsRead(t, _ int) float64 {

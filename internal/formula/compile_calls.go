@@ -11,23 +11,29 @@ import (
 // Streams name the random numbers of each trajectory. Those with the same stream draw the same numbers.
 type Streams = [kernel.Width]uint64
 
-// generator returns the random numbers of one call, for trajectory t at the current iteration. They depend on
+// sourceOf returns the random numbers of one call, for trajectory t at the current iteration. They depend on
 // nothing else, so there is no state to save, and a branch that is skipped does not shift later draws.
+func (m *Machine) sourceOf(t, site int) random.SplitMix {
+	return random.Counter(m.streams[t], uint64(site), uint64(m.k))
+}
+
+// generator draws from that source.
 func (m *Machine) generator(t, site int) *rand.Rand {
 	if m.random == nil {
 		m.random = rand.New(&m.source)
 	}
-	m.source = random.Counter(m.streams[t], uint64(site), uint64(m.k))
+	m.source = m.sourceOf(t, site)
 	return m.random
 }
 
 func (c *compiler) randomNumbers(n *node) *register {
-	dst := c.result(n)
-	if len(n.args) > 0 {
-		return c.randomIndex(n, dst, c.compile(n.args[0]))
-	}
-	draw := (*rand.Rand).Float64
-	if n.name == "randn" {
+	dst, draw := c.result(n), (*rand.Rand).Float64
+	switch n.name {
+	case "randint":
+		return c.randomInteger(n)
+	case "choice":
+		return c.choice(n)
+	case "randn":
 		draw = (*rand.Rand).NormFloat64
 	}
 	return c.emit(instruction{dst: dst, run: func(m *Machine) {
@@ -47,44 +53,66 @@ func (c *compiler) randomNumbers(n *node) *register {
 	}})
 }
 
-// randomIndex emits randint or choice.
-func (c *compiler) randomIndex(n *node, dst, arg *register) *register {
-	draw, needs := weightedIndex, "choice needs finite weights that are not negative, and not all 0"
-	if n.name == "randint" {
-		draw, needs = uniformIndex, "randint needs a whole number from 1 to 2^53"
-	}
-	return c.emit(instruction{dst: dst, args: []*register{arg}, run: func(m *Machine) {
-		for t := range dst.width {
-			i, ok := draw(m.generator(t, n.site), m.at(arg)[min(t, arg.width-1):], arg.width)
-			if !ok {
-				i = m.stop(n, t, "%s", needs)
+// randomInteger emits randint.
+func (c *compiler) randomInteger(n *node) *register {
+	dst := c.result(n)
+	counts := c.atWidth(n.args[0], dst.width)
+	return c.emit(instruction{dst: dst, args: []*register{counts}, run: func(m *Machine) {
+		for t, count := range m.at(counts) {
+			if count >= 1 && count <= 1<<53 && count == math.Trunc(count) {
+				m.at(dst)[t] = float64(m.generator(t, n.site).IntN(int(count)))
+			} else {
+				m.at(dst)[t] = float64(m.stop(n, t, "randint needs a whole number from 1 to 2^53"))
 			}
-			m.at(dst)[t] = float64(i)
 		}
 	}})
 }
 
-func uniformIndex(generator *rand.Rand, count []float64, _ int) (index int, ok bool) {
-	if n := count[0]; n >= 1 && n <= 1<<53 && n == math.Trunc(n) {
-		return generator.IntN(int(n)), true
+// choice emits that function. Its arg is the partial sums of the weights. If they are a row of a table, it reads them there.
+func (c *compiler) choice(n *node) *register {
+	array, count := n.args[0], n.args[0].shape.Size()
+	position := c.position(c.number(0), 1, 0)
+	if readsRow(array) {
+		array, position = array.args[0], array.args[1]
 	}
-	return 0, false
+	dst, sums := c.result(n), c.compile(array)
+	index := c.atWidth(position.args[0], dst.width)
+	return c.emit(instruction{dst: dst, args: []*register{sums, index}, run: func(m *Machine) {
+		var searches [kernel.Width]search
+		out, table, width := m.at(dst), m.at(sums), sums.width
+		for t, offset := range m.offsets(position, index) {
+			first, source := offset*width+min(t, width-1), m.sourceOf(t, n.site)
+			total := table[first+(count-1)*width]
+			if !(total > 0 && total <= math.MaxFloat64) {
+				m.stop(n, t, "choice needs finite weights that are not negative, and not all 0")
+			}
+			searches[t] = search{first: first, share: int64(math.Float64bits(source.Float64() * total))}
+		}
+		bisect(searches[:len(out)], table, count, width)
+		for t := range out {
+			out[t] = float64(searches[t].reached)
+		}
+	}})
 }
 
-// weightedIndex counts the partial sums, which are stride apart, that a uniform share of the total reaches.
-func weightedIndex(generator *rand.Rand, sums []float64, stride int) (index int, ok bool) {
-	last := (len(sums) - 1) / stride
-	total := sums[last*stride]
-	if !(total > 0 && total <= math.MaxFloat64) {
-		return 0, false
+// A search counts the partial sums, from the first on, that a share of their total reaches.
+// The share is given by its bits. Numbers that are not negative are ordered as those are.
+type search struct {
+	first, reached int
+	share          int64
+}
+
+// bisect does searches among count sums that are stride apart. It takes no branch on a comparison, which would be
+// random, and it takes the searches side by side, so that none waits for a load.
+func bisect(searches []search, sums []float64, count, stride int) {
+	for left := count; left > 1; left -= left / 2 {
+		half := left / 2
+		for t := range searches {
+			s := &searches[t]
+			excess := int64(math.Float64bits(sums[s.first+(s.reached+half-1)*stride])) - s.share
+			s.reached += half & int((excess-1)>>63) // unless the excess is positive
+		}
 	}
-	// Numbers that are not negative are ordered as their bits are. Bisection on those needs no branch, which would be random.
-	share := int64(math.Float64bits(generator.Float64() * total))
-	for left := last + 1; left > 1; left -= left / 2 {
-		passes := int64(math.Float64bits(sums[(index+left/2-1)*stride])) - share // positive if that sum is above the share
-		index += left / 2 & int((passes-1)>>63)
-	}
-	return index, true
 }
 
 // partialSums emits those of each row of weights. They are NaN from a negative weight on.

@@ -100,18 +100,24 @@ func (c *compiler) checkIndex(n *node) *register {
 	dst, index := c.result(n), c.compile(n.args[0])
 	return c.emit(instruction{dst: dst, args: []*register{index}, inPlace: 1, run: func(m *Machine) {
 		offsets := m.at(dst)
-		for t, v := range m.at(index) {
-			offsets[t] = float64(m.position(n, t, v) * n.stride)
+		for t, offset := range m.offsets(n, index) {
+			offsets[t] = float64(offset)
 		}
 	}})
 }
 
-// position turns lane t's index v along n's axis into a whole number.
-func (m *Machine) position(n *node, t int, v float64) int {
-	if i := int(v); float64(i) == v && uint(i) < uint(n.length) {
-		return i
+// offsets returns that of each lane's index along the axis of the position n. They last until the next call.
+func (m *Machine) offsets(n *node, index *register) []int {
+	indices, length, stride := m.at(index), n.length, n.stride
+	offsets := m.lastOffsets[:len(indices)]
+	for t, v := range indices {
+		i := int(v)
+		if float64(i) != v || uint(i) >= uint(length) {
+			i = m.positionFromEnd(n, t, v)
+		}
+		offsets[t] = i * stride
 	}
-	return m.positionFromEnd(n, t, v)
+	return offsets
 }
 
 // positionFromEnd takes a negative index. Any other is bad: it stops the machine, and counts as 0 until then.
@@ -125,16 +131,28 @@ func (m *Machine) positionFromEnd(n *node, t int, v float64) int {
 	return int(v) + n.length
 }
 
-// isView reports whether n reads one row or element of a table, the same for all lanes. Its register can then point into it.
-func isView(n *node) bool { return readsTable(n) && n.window.contiguous() && !n.args[1].varies }
+// readsRow reports whether n reads one row or element of a table.
+func readsRow(n *node) bool { return readsTable(n) && n.window.contiguous() }
+
+// isView reports whether n reads the same such row for all lanes. Its register can then point into the table.
+func isView(n *node) bool { return readsRow(n) && !n.args[1].varies }
 
 // view emits such a gather from src, which holds the array. It copies nothing.
 func (c *compiler) view(n *node, src *register) *register {
 	position := n.args[1]
 	dst, index := &register{size: n.shape.Size(), width: src.width, stage: stepwise, view: true}, c.compile(position.args[0])
-	stride, length := position.stride*src.width, dst.length()
+	length := dst.length()
 	return c.emit(instruction{dst: dst, args: []*register{src, index}, run: func(m *Machine) {
-		m.slots[dst.slot] = m.at(src)[m.position(position, 0, m.at(index)[0])*stride:][:length]
+		m.slots[dst.slot] = m.at(src)[m.offsets(position, index)[0]*src.width:][:length]
+	}})
+}
+
+// readRows emits a gather of a row for each lane, from a table that they share.
+func (c *compiler) readRows(n *node) *register {
+	position := n.args[1]
+	dst, table, index := c.result(n), c.compile(n.args[0]), c.compile(position.args[0])
+	return c.emit(instruction{dst: dst, args: []*register{table, index}, run: func(m *Machine) {
+		kernel.PickLanes(m.at(dst), m.at(table), (*[kernel.Width]int)(m.offsets(position, index)))
 	}})
 }
 
@@ -145,6 +163,9 @@ func (c *compiler) read(n *node) *register {
 	}
 	if isView(n) {
 		return c.view(n, c.compile(n.args[0]))
+	}
+	if readsRow(n) && c.widthOf(n) > c.widthOf(n.args[0]) {
+		return c.readRows(n)
 	}
 	dst, src, offsets, w := c.result(n), c.compile(n.args[0]), c.compile(n.args[1]), n.window
 	each := w.size() * dst.width

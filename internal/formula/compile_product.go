@@ -28,7 +28,7 @@ func (c *compiler) product(n *node) *register {
 		return c.rowsTimes(n, c.compile(left), c.compile(right))
 	case right.shape.Rank == 1:
 		return c.combineRows(n, c.compile(right), c.compile(left), left.shape)
-	case c.widthOf(left) == 1:
+	case c.widthOf(left) == 1 && left.shape.Size() > smallTable:
 		return c.matrixTimes(n)
 	case transposed:
 		left = c.transpose(left)
@@ -102,8 +102,8 @@ func (c *compiler) combineRows(n *node, weights, b *register, shape Shape) *regi
 	}
 	outLength, weightsLength := shape.Cols*dst.width, rows*weights.width
 	return c.emit(instruction{dst: dst, args: []*register{weights, b}, run: func(m *Machine) {
-		for i := range weights.size / rows {
-			combine(m.at(dst)[i*outLength:][:outLength], m.at(weights)[i*weightsLength:][:weightsLength], m.at(b))
+		for out, w, b := m.at(dst), m.at(weights), m.at(b); len(out) > 0; out, w = out[outLength:], w[weightsLength:] {
+			combine(out[:outLength], w[:weightsLength], b)
 		}
 	}})
 }

@@ -62,7 +62,7 @@ func (c trial) compile() (*Program, Launch, *Error) {
 			c.x0 = append(c.x0, float64(j)-3.5)
 		}
 	}
-	launch := Launch{Problem: bowl{c.width}, X0: c.x0, Inputs: map[string]kernel.Lanes{"step": c.inputs}, Streams: c.streams}
+	launch := Launch{Problem: bowl{c.width}, X0: c.x0, Inputs: map[string][]float64{"step": c.inputs[:]}, Streams: c.streams}
 	f, fault := ParseMethod(c.start, c.update, Names{Fixed: []string{"step"}, Offered: slices.Collect(maps.Keys(c.scope))})
 	if fault != nil {
 		return nil, launch, fault

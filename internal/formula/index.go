@@ -134,7 +134,7 @@ func readsTable(n *node) bool {
 
 // cumulate is the partial sums of weights. Those of a table, such as a Markov chain's, are taken once for all its rows.
 func (g *graph) cumulate(weights *node) *node {
-	if readsTable(weights) && weights.window.contiguous() && weights.shape.Size() == weights.args[0].shape.Cols {
+	if readsRow(weights) && weights.shape.Size() == weights.args[0].shape.Cols {
 		return g.gather(g.cumulate(weights.args[0]), selection{weights.window, weights.args[1], weights.shape})
 	}
 	return g.add(recipe{op: opPartialSums, shape: weights.shape}, weights)

@@ -42,10 +42,11 @@ type Machine struct {
 	outer   []mask    // those that take the branches around it
 	fault   *Error
 
-	source random.SplitMix
-	random *rand.Rand
-	pass   *dataPass
-	tracer *Tracer // or nil
+	lastOffsets [kernel.Width]int
+	source      random.SplitMix
+	random      *rand.Rand
+	pass        *dataPass
+	tracer      *Tracer // or nil
 
 	_ [128]byte // keeps the next machine off the cache lines that this one writes
 }

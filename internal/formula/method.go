@@ -1,10 +1,8 @@
 package formula
 
 import (
-	"maps"
 	"slices"
 
-	"richex/internal/numeric/kernel"
 	"richex/internal/system/parallel"
 )
 
@@ -92,18 +90,20 @@ func (f *Method) Compile(s Setting) (*Program, *Error) {
 	if u.fault != nil {
 		return nil, u.fault
 	}
-	names := slices.DeleteFunc(slices.Sorted(maps.Keys(u.variables)), func(name string) bool { return name == "x" })
-	names = slices.Insert(names, 0, "x")
-	c := newCompiler(u.graph, s.Width)
+	return u.loop().compile(s.Width)
+}
+
+func (l loop) compile(width int) (*Program, *Error) {
+	c := newCompiler(l.graph, width)
 	c.lazy = true
-	for name, n := range u.inputs {
+	for name, n := range l.inputs {
 		c.inputs[name] = c.compile(n)
 	}
 	var variables []*register
-	for _, name := range names {
-		variables = append(variables, c.compile(u.variables[name]))
+	for _, n := range l.variables {
+		variables = append(variables, c.compile(n))
 	}
-	compileBlock := func(b *builder) ([]instruction, []assignment) {
+	compileBlock := func(b body) ([]instruction, []assignment) {
 		var assignments []assignment
 		mark := len(c.cacheOrder)
 		for _, result := range b.results { // in order, so that an array is read before a line overwrites it
@@ -111,9 +111,9 @@ func (f *Method) Compile(s Setting) (*Program, *Error) {
 				c.compile(result)
 			}
 		}
-		for i, name := range names {
-			c.current = b.lookUp(name)
-			assignments = append(assignments, assignment{variables[i], c.like(c.current, u.variables[name])})
+		for i, value := range b.values {
+			c.current = value
+			assignments = append(assignments, assignment{variables[i], c.like(value, l.variables[i])})
 		}
 		assignments = c.ownValues(assignments)
 		c.dropCachedSince(mark)
@@ -121,8 +121,8 @@ func (f *Method) Compile(s Setting) (*Program, *Error) {
 		c.code = nil
 		return code, assignments
 	}
-	start, afterStart := compileBlock(u.start)
-	update, afterUpdate := compileBlock(u.update)
+	start, afterStart := compileBlock(l.start)
+	update, afterUpdate := compileBlock(l.update)
 	if c.fault != nil {
 		return nil, c.fault
 	}
@@ -132,8 +132,8 @@ func (f *Method) Compile(s Setting) (*Program, *Error) {
 // A Launch is what sets one machine apart from another.
 type Launch struct {
 	Problem Problem
-	X0      []float64               // of one trajectory; all start there
-	Inputs  map[string]kernel.Lanes // those of the setting
+	X0      []float64            // of one trajectory; all start there
+	Inputs  map[string][]float64 // those of the setting, for each trajectory
 	Streams Streams
 }
 
@@ -154,12 +154,14 @@ func (p *Program) NewTracer(pool *parallel.Pool, l Launch) (*Machine, *Tracer) {
 
 func (m *Machine) launch(pool *parallel.Pool, l Launch) {
 	m.problem, m.streams = l.Problem, l.Streams
-	for t := range m.width {
-		kernel.SetLane(m.X(), m.width, t, l.X0)
+	for j, v := range l.X0 {
+		trajectories := len(m.X()) / len(l.X0)
+		for t := range trajectories {
+			m.X()[j*trajectories+t] = v
+		}
 	}
 	for name, r := range m.program.inputs {
-		lanes := l.Inputs[name]
-		copy(m.at(r), lanes[:])
+		copy(m.at(r), l.Inputs[name])
 	}
 	m.Begin(pool)
 	defer m.End()

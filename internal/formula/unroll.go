@@ -87,6 +87,31 @@ func (u *unrolled) widen(update *Script) (changed bool) {
 	return changed
 }
 
+// A loop is the nodes that a method's program computes.
+type loop struct {
+	*graph
+	inputs        map[string]*node
+	variables     []*node // x first
+	start, update body
+}
+
+// A body is the nodes of a script.
+type body struct {
+	results []*node // of its statements, in order
+	values  []*node // of the loop's variables, at its end
+}
+
+func (u *unrolled) loop() loop {
+	l := loop{graph: u.graph, inputs: u.inputs, start: body{results: u.start.results}, update: body{results: u.update.results}}
+	others := slices.DeleteFunc(slices.Sorted(maps.Keys(u.variables)), func(name string) bool { return name == "x" })
+	for _, name := range append([]string{"x"}, others...) {
+		l.variables = append(l.variables, u.variables[name])
+		l.start.values = append(l.start.values, u.start.lookUp(name))
+		l.update.values = append(l.update.values, u.update.lookUp(name))
+	}
+	return l
+}
+
 func (s *Script) lastAssignment(name string) place {
 	at := place{s, 1, 1}
 	for _, st := range s.statements {

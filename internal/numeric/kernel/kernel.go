@@ -59,6 +59,15 @@ func SetLane(panel []float64, width, t int, x []float64) {
 	}
 }
 
+// PickLanes copies the numbers from each offset of src on into a vector of the panel dst.
+func PickLanes(dst, src []float64, offsets *[Width]int) {
+	for j := range len(dst) / Width {
+		to, from := (*Lanes)(dst[j*Width:]), src[j:]
+		to[0], to[1], to[2], to[3] = from[offsets[0]], from[offsets[1]], from[offsets[2]], from[offsets[3]]
+		to[4], to[5], to[6], to[7] = from[offsets[4]], from[offsets[5]], from[offsets[6]], from[offsets[7]]
+	}
+}
+
 // Padded rounds n up to a multiple of Width.
 func Padded(n int) int { return (n + Width - 1) / Width * Width }
 
