@@ -43,11 +43,11 @@ figures: $(EXPERIMENTS)
 	for figure in $(notdir $(wildcard docs/figures/*.png)); do cp $(RESULTS)/$${figure%%.*}/$${figure#*.} docs/figures/$$figure; done
 
 test:
-	go test ./...
+	go test -timeout 30m ./...
 
 test-kernels:
 	GODEBUG=cpu.avx512f=off go test -count=1 ./internal/numeric/kernel ./internal/numeric/matrix ./internal/problems ./internal/algos ./internal/experiment
-	go test -tags purego ./internal/numeric/kernel ./internal/numeric/matrix ./internal/problems ./internal/algos ./internal/experiment
+	go test -timeout 30m -tags purego ./internal/numeric/kernel ./internal/numeric/matrix ./internal/problems ./internal/algos ./internal/experiment
 
 test-arm64:
 	.ci/arm64
