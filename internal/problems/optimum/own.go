@@ -26,6 +26,7 @@ const (
 
 const (
 	unitRoundoff = 0x1p-53
+	roundings    = 8 // that a formula's value or a coordinate is taken to carry
 	// resolution is the relative distance from x* at which methods stall. A step that contracts by 1 − 1/κ
 	// stalls at κ roundings, and this allows for κ = 2000.
 	resolution = 2000 * unitRoundoff
@@ -57,7 +58,7 @@ func ofOwn(ctx context.Context, pool *parallel.Pool, p *problems.Own, progress f
 // roundingOf estimates that of f near x, as its largest change when x moves by a few roundings.
 // The rounding of a coordinate is relative to its size at x or at the start.
 func roundingOf(f func(x []float64) float64, x, start []float64) float64 {
-	const trials, roundings, margin = 8, 8, 2
+	const trials, margin = 8, 2
 	rng, moved, at := rand.New(rand.NewPCG(1, 1)), make([]float64, len(x)), f(x)
 	rounding := max(roundings*unitRoundoff*math.Abs(at), math.SmallestNonzeroFloat64)
 	for range trials {
@@ -107,7 +108,7 @@ func searchTwice(ctx context.Context, pool *parallel.Pool, p *problems.Own, prog
 		return nil, err
 	}
 	o := &Optimum{X: make([]float64, p.Dim()), Source: Searched, Attained: true, Unique: true}
-	o.Certificate = max(best.remainingGap, math.Abs(other.value-best.value))
+	o.Certificate = max(best.remainingGap, agreementMargin*math.Abs(other.value-best.value))
 	c.point(o.X, best.x)
 	c.point(x, other.x)
 	for j, size := range sizesOf(o.X) {

@@ -78,6 +78,11 @@ func newInverse(dim int) inverseHessian {
 
 func (s *search) spent() bool { return s.evaluations >= s.budget || s.ctx.Err() != nil }
 
+// noise is the least change in f that means anything near a value.
+func (s *search) noise(value float64) float64 {
+	return max(s.rounding, roundings*unitRoundoff*math.Abs(value))
+}
+
 // An iterate is a point with its value and gradient.
 type iterate struct {
 	x, g  []float64
@@ -112,7 +117,7 @@ func (s *search) minimise(start []float64) (point, error) {
 		inverse.update(step, change)
 		at, trial, failures = trial, at, 0
 		values = append(values, at.value)
-		noise, gradient := max(s.rounding, 8*unitRoundoff*math.Abs(at.value)), kernel.Norm(at.g)
+		noise, gradient := s.noise(at.value), kernel.Norm(at.g)
 		if at.value < best.value-noise || at.value <= best.value+noise && gradient < leastGradient {
 			best.value, leastGradient, idle = min(best.value, at.value), gradient, 0
 			copy(best.x, at.x)
@@ -149,7 +154,8 @@ func (s *search) lineSearch(at iterate, direction []float64, trial *iterate) (fo
 		}
 		trial.value = s.evaluate(trial)
 		slope := kernel.Dot(trial.g, direction)
-		fell := trial.value <= at.value+enoughFall*step*first || trial.value <= at.value+s.rounding && slope <= -enoughRise*first
+		seemsLevel := trial.value <= at.value+s.noise(at.value)
+		fell := trial.value <= at.value+enoughFall*step*first || seemsLevel && slope <= -enoughRise*first
 		switch {
 		case trial.value < -boundless || fell && kernel.Norm(trial.x) > boundless:
 			return true
@@ -205,6 +211,8 @@ func (b *denseInverse) times(dst, g []float64) {
 }
 
 // update is H += (1 + yᵀHy/sᵀy)·ssᵀ/sᵀy − (Hy·sᵀ + s·(Hy)ᵀ)/sᵀy. The first H is I·sᵀy/yᵀy.
+// BFGS soon corrects an H that is too large, but not one that is too small. So H first grows until yᵀHy ≥ sᵀy,
+// which halves the steps on most objectives. That is self-scaling, in one direction only.
 func (b *denseInverse) update(s, y []float64) {
 	d, sy := len(s), kernel.Dot(s, y)
 	if sy <= 0 || !kernel.Finite(1/sy) {
@@ -218,6 +226,10 @@ func (b *denseInverse) update(s, y []float64) {
 		}
 	}
 	b.times(b.hy, y)
+	if growth := sy / kernel.Dot(y, b.hy); growth > 1 && kernel.Finite(growth) {
+		floats.Scale(growth, b.h)
+		floats.Scale(growth, b.hy)
+	}
 	weight := 1 + kernel.Dot(y, b.hy)/sy
 	for i := range d {
 		row := b.h[i*d:][:d]

@@ -30,3 +30,20 @@ func TestTheSearchStopsSoonAfterItHasConverged(t *testing.T) {
 		}
 	}
 }
+
+// The curvatures span a factor of 60, and f is far from 0, so rounding hides the last steps' gains.
+func TestTheSearchTakesFewEvaluationsOnASmoothObjective(t *testing.T) {
+	const dim = 60
+	s := newSearch(t.Context(), dim, dim, nil, func(g, x []float64) (value float64) {
+		for j := range x {
+			curvature, offset := 1/float64(j+1), x[j]-math.Cos(float64(j))
+			g[j] = curvature * math.Tanh(offset)
+			value += curvature * math.Log(3*math.Cosh(offset))
+		}
+		return value
+	})
+	end, err := s.minimise(make([]float64, dim))
+	if err != nil || s.evaluations > 100 || math.Abs(end.x[dim-1]-math.Cos(dim-1)) > resolution {
+		t.Errorf("%d evaluations end at %v: %v", s.evaluations, end.x, err)
+	}
+}
