@@ -9,46 +9,14 @@ import (
 	"richex/internal/numeric/kernel"
 	"richex/internal/numeric/matrix"
 	"richex/internal/numeric/spectrum"
-	"richex/internal/problems"
 )
 
 // Nearly dependent columns, such as those with a large offset, leave directions so flat that the gradient's noise
 // hides how far f falls along them. On the data's singular vectors those directions are columns of their own, which
 // only have small units.
 
-const (
-	// maxCancellation is how far the terms of A·v may outweigh their sum before the columns count as nearly dependent.
-	maxCancellation = 1e4
-	// The singular vectors, and the data on them, may each take spareBytes and spareShare times the data's size.
-	spareBytes, spareShare = 60e6, 1.5
-)
-
-// spectrumBytes is the memory that finding the singular vectors takes, or 0 if that is too much.
-func spectrumBytes(p *problems.Linear) float64 { return affordable(p, spectrum.FactorBytes(p.A)) }
-
-// rotatedBytes is the memory for the singular vectors and the data on them.
-// It is 0 if the problem cannot be solved there.
-func rotatedBytes(p *problems.Linear, g penalty) float64 {
-	n, d := p.A.Dims()
-	switch {
-	case spectrumBytes(p) == 0:
-		return 0
-	case interceptsOf(p, g) != nil && !g.isotropic: // the centred columns too, and an axis for each
-		return affordable(p, 16*float64(n+d)*float64(d))
-	case interceptsOf(p, g) != nil:
-		return affordable(p, 8*float64(n)*float64(d)+8*float64(n+2*d)*float64(min(d, n+2)))
-	case !g.isotropic:
-		return 0
-	}
-	return affordable(p, 8*float64(n+d)*float64(min(d, n+1)))
-}
-
-func affordable(p *problems.Linear, bytes float64) float64 {
-	if bytes > spareBytes+spareShare*float64(p.A.Bytes()) {
-		return 0
-	}
-	return bytes
-}
+// maxCancellation is how far the terms of A·v may outweigh their sum before the columns count as nearly dependent.
+const maxCancellation = 1e4
 
 // A dependence says how nearly dependent the columns are, and what to do about it.
 type dependence struct {

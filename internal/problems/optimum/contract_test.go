@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
 	"richex/internal/numeric/kernel"
 	"richex/internal/problems"
 )
@@ -33,29 +35,24 @@ func (norm) Prox(x []float64, _ int, step *kernel.Lanes, _ []float64) {
 // bareLoss is neither smooth nor kinked.
 type bareLoss struct{ problems.Loss }
 
-// lowered is the squared loss minus 1.
-type lowered struct{ problems.Squared }
-
-func (l lowered) Values(dst, u, b []float64) {
-	l.Squared.Values(dst, u, b)
-	for i := range dst {
-		dst[i]--
-	}
-}
-
-func (l lowered) Conjugate(s, b float64) float64 { return l.Squared.Conjugate(s, b) + 1 }
-
-// wrongConjugate would certify a wrong gap.
-type wrongConjugate struct{ problems.Squared }
-
-func (wrongConjugate) Conjugate(s, _ float64) float64 { return s * s / 2 }
-
-// insensitive is max(|u − b| − 1, 0), which has two kinks.
-type insensitive struct{ problems.Absolute }
-
-func (insensitive) Values(dst, u, b []float64) {
-	for i := range dst {
-		dst[i] = max(math.Abs(u[i]-b[i])-1, 0)
+// The certificate rests on these. The tests of package problems check the derivatives and the conjugates.
+func TestEveryLossIsConvexAndNotNegative(t *testing.T) {
+	for _, loss := range problems.Losses {
+		for _, b := range []float64{-1, 1} {
+			u := floats.Span(make([]float64, 601), -30, 30)
+			targets, values, slopes := slices.Repeat([]float64{b}, len(u)), kernel.Make(len(u)), kernel.Make(len(u))
+			loss.Values(values, u, targets)
+			loss.Slopes(slopes, u, targets)
+			if !(slices.Min(values) >= 0) || !slices.IsSorted(slopes) {
+				t.Errorf("%s is negative or not convex for b = %g", loss.Name(), b)
+			}
+			if kinked, ok := loss.(problems.Kinked); ok {
+				low, high := kinked.Sides(b)
+				if !slices.IsSorted([]float64{-1, low, 0, high, 1}) {
+					t.Errorf("%s has the sides %g and %g", loss.Name(), low, high)
+				}
+			}
+		}
 	}
 }
 
@@ -63,10 +60,7 @@ func TestUnknownKindsAreRefused(t *testing.T) {
 	for want, p := range map[string]problems.Linear{
 		"the set optimum.positiveBox": {Loss: squared, Penalty: problems.Indicator{Set: positiveBox{problems.Box{Radius: 1}}}},
 		"the penalty optimum.norm":    {Loss: squared, Penalty: norm{}},
-		"known kinds":                 {Loss: bareLoss{squared}},
-		"negative":                    {Loss: lowered{}},
-		"conjugate":                   {Loss: wrongConjugate{}},
-		"two sides":                   {Loss: insensitive{}},
+		"the loss optimum.bareLoss":   {Loss: bareLoss{squared}},
 	} {
 		posed := pose(rowsOf([]float64{1, 0}, []float64{0, 1}), []float64{3, -1}, p.Loss)
 		posed.Penalty = p.Penalty

@@ -2,6 +2,7 @@ package optimum
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"sync"
 
@@ -40,6 +41,15 @@ type lossTerm struct {
 	slopeError       float64 // eps·rms(curvature·u): the error that rounding u puts in the slopes
 
 	scratch sync.Pool // of a chunk's tables
+}
+
+// checkLoss refuses a loss whose derivatives this file does not know.
+func checkLoss(loss problems.Loss) error {
+	switch loss.(type) {
+	case problems.Smooth, problems.Kinked, problems.Softmax, problems.MaxMargin:
+		return nil
+	}
+	return fmt.Errorf("cannot find the optimum: its solver does not know the loss %T", loss)
 }
 
 func newLossTerm(m *model) *lossTerm {

@@ -14,9 +14,9 @@
 //   - The result is then examined: is the minimum attained (recession.go), and is the minimiser unique (sensitivity.go)?
 //     Nearly dependent columns get a second solve (collinear.go), or a stricter certificate (nullspace.go).
 //
-// model.go holds what all of these read, and work.go the budget that they share.
+// model.go holds what all of these read, work.go the budget that they share, and memory.go their limits in bytes.
 //
-// penalty.go lists the penalties that it knows, and contract.go what it needs of a loss. It refuses all else.
+// penalty.go and loss.go list the penalties and losses that it knows. It refuses all else.
 package optimum
 
 import (
@@ -27,8 +27,6 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"richex/internal/numeric/kernel"
-	"richex/internal/numeric/matrix"
 	"richex/internal/problems"
 	"richex/internal/system/parallel"
 )
@@ -45,59 +43,6 @@ type Optimum struct {
 	Floor, DistanceFloor float64
 	// Source is Given or Searched if the optimum has no certificate.
 	Source string
-}
-
-// Bytes is the memory that Solve needs beside the problem's own.
-func Bytes(f problems.Objective) float64 {
-	if own, ok := f.(*problems.Own); ok {
-		return ownBytes(own)
-	}
-	p := f.(*problems.Linear)
-	g, _ := describe(p) // Solve reports the error
-	used, pays := usedColumns(p, g)
-	if !pays {
-		return solverBytes(p, g)
-	}
-	// Solve chooses its methods by the sizes of the used columns. Only sizes are read here, so nothing is copied.
-	narrow, a := *p, *p.A.(*matrix.Sparse)
-	a.Cols, narrow.A = len(used.Kept), &a
-	narrowing := float64((5+8*p.Scores())*used.Of) + 2*float64(p.A.Bytes()) // x on all columns, and the copy with its operator
-	return narrowing + solverBytes(&narrow, g)
-}
-
-// solverBytes is the memory that job.solve needs.
-func solverBytes(p *problems.Linear, g penalty) float64 {
-	n, d := p.A.Dims()
-	bytes, classes := 0.0, float64(p.Scores())
-	if sifts(p, g) {
-		bytes += float64(p.A.Bytes()) / 2
-	}
-	if isSparse(p.A) && sifts(p, g) {
-		bytes += 2 * float64(p.A.Bytes()) // the working set may have most entries, and its operator copies them
-	}
-	size := float64(min((n+n/2)*p.Scores(), d*p.Scores(), maxFactorSize(p.A)) + 2*width)
-	const rowVectors, columnVectors = 16, 39 // that the solver holds at once, for each class
-	solver := 8 * (rowVectors*float64(n) + columnVectors*float64(d)) * classes
-	solver += 4 * size * size // the factor's triangle
-	if p.Classes > 0 {        // a block of the factor, its sides, and the vectors as panels
-		solver += 4*size*size + 24*size*classes + 16*float64(d)*(classes+width)
-	}
-	if ascends(p, g) { // its active rows, and three points
-		solver += 104*float64(n) + 24*float64(d)*float64(max(kernel.Padded(p.Classes), 1))
-	}
-	if ascends(p, g) && g.thresholds { // the primal-dual method's three points, with their products
-		solver += 48 * float64(n+d) * classes
-	}
-	if usesInteriorPoints(p, g) { // five numbers for each piece of the loss, and its steps
-		solver += 8 * (5*max(classes, 2)*float64(n) + float64(n+4*d)*classes)
-	}
-	if rotated := rotatedBytes(p, g); rotated > 0 {
-		bytes += rotated + solver
-	}
-	if d > n && spectrumBytes(p) > 0 { // the scaled columns, and their singular vectors
-		bytes += float64(p.A.Bytes()) + spectrumBytes(p)
-	}
-	return bytes + solver + spectrumBytes(p) + 8e6
 }
 
 // Solve minimises f, or refuses a loss, penalty or set that it does not know.

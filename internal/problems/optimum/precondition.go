@@ -1,10 +1,7 @@
 package optimum
 
 import (
-	"math"
-
 	"richex/internal/numeric/kernel"
-	"richex/internal/numeric/matrix"
 )
 
 // A preconditioner is the Hessian itself on the soft coordinates, if a factor fits, and its diagonal on the rest.
@@ -47,10 +44,6 @@ const (
 	// These shares of the diagonal are added to it, so that rounding cannot make the factor indefinite.
 	columnGuard, rowGuard = 1e-13, 1e-10
 )
-
-// maxFactorSize keeps a factor within spareBytes plus the data's size. A triangle takes 4·size² bytes.
-// On small data that is 3870 weights, for which minBudget pays for the twenty or so factors that a linear program needs.
-func maxFactorSize(a matrix.Matrix) int { return int(math.Sqrt((spareBytes + float64(a.Bytes())) / 4)) }
 
 // square is entry j of the diagonal of Aᵀ·W·A/n, or a guess at it.
 func (h *hessian) square(j int) float64 {

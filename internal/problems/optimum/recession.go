@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"richex/internal/numeric/kernel"
+	"richex/internal/problems"
 )
 
 // A smooth classification loss has no minimiser if it falls for ever along a direction of recession: one that raises
@@ -30,6 +31,17 @@ func findRecession(h *hessian, x []float64) (tail float64, found bool) {
 		return r.alongPoint(x)
 	}
 	return r.alongIntercepts(x)
+}
+
+// hasTail reports whether a loss still falls at a large margin, as the logistic does, so that f may have no minimiser.
+func hasTail(loss problems.Loss) bool {
+	if problems.IsMulticlass(loss) {
+		return loss == problems.Softmax{}
+	}
+	const largeMargin = 30
+	slope := []float64{0}
+	loss.Slopes(slope, []float64{largeMargin}, []float64{1})
+	return loss.Classifies() && slope[0] < 0
 }
 
 // alongPoint looks for the direction in x, which would have gone far along it and left those rows almost no slope.
