@@ -58,9 +58,8 @@ type ascent struct {
 
 // ascends reports whether ascent is likely to pay. On dense data, Newton's method is about as quick.
 func ascends(p *problems.Linear, g penalty) bool {
-	_, kinked := p.Loss.(problems.Smoothable)
 	a, sparse := p.A.(*matrix.Sparse)
-	return kinked && (g.thresholds || g.prox == nil && p.L2 > 0) && sparse && min(a.Rows, a.Cols) >= minAscentSide
+	return isKinked(p.Loss) && (g.thresholds || g.prox == nil && p.L2 > 0) && sparse && min(a.Rows, a.Cols) >= minAscentSide
 }
 
 func newAscent(lg *lagrangian) *ascent {

@@ -52,7 +52,7 @@ func (lg *lagrangian) assess(x []float64) candidate {
 	c := candidate{x: x, value: lg.p.Value(lg.pool, x)}
 	// Rounding moves each aᵢ·x by about eps times the size of its terms and of their sum.
 	productError := eps * (lg.termSize(x) + kernel.Norm(l.u)/math.Sqrt(float64(lg.n)))
-	if l.smooth != nil {
+	if !l.kinked {
 		c.excess = lg.differentiate(l.meanCurvature * productError)
 		c.rounding = productError * (l.slopeSize + 2*l.meanCurvature*productError)
 	} else {

@@ -105,7 +105,7 @@ func (h *hessian) choose(coupled bool) (chosen form, work float64) {
 	}
 	// With far more columns than rows, a class's block would be mostly singular.
 	blocksServe := s.classes > 1 && s.classes*s.columns()*s.columns() <= limit*limit && s.columns() <= 2*s.rows
-	blocksFirst := h.loss.smooth != nil && !coupled && s.byClassWork() < work
+	blocksFirst := !h.kinked && !coupled && s.byClassWork() < work
 	if blocksServe && (chosen == byDiagonal || blocksFirst) {
 		return byClass, s.byClassWork()
 	}

@@ -18,7 +18,7 @@ func softened(sigma, slack, distance float64) float64 {
 
 // soften lends curvature to the kinks that the point is outside of.
 func (lg *lagrangian) soften() {
-	if l := lg.loss; l.smooth == nil {
+	if l := lg.loss; l.kinked {
 		lg.overScores(func(from, to int) float64 {
 			for i := from; i < to; i++ {
 				if y := l.slopes[i]; l.forecast[i] != y && l.curvatures[i] == 0 {
@@ -46,7 +46,7 @@ func (e *envelope) slack(j int) float64 {
 
 // forecast predicts the multipliers at x − step, given change = A·step. Those of the loss fall by W·change.
 func (lg *lagrangian) forecast(step, change []float64) {
-	if l := lg.loss; l.smooth == nil {
+	if l := lg.loss; l.kinked {
 		lg.overRows(func(first, end int) (_, _ float64) {
 			falls := lg.rowsOf(l.forecast, first, end)
 			falls.copyFrom(lg.rowsOf(change, first, end))

@@ -42,8 +42,7 @@ const (
 // usesInteriorPoints reports whether the method is likely to pay. With fewer rows than columns, f* is usually 0.
 func usesInteriorPoints(p *problems.Linear, g penalty) bool {
 	n, columns := p.A.Dims()
-	_, smooth := p.Loss.(problems.Curved)
-	return !smooth && g.prox == nil && p.L2 == 0 && p.Dim() >= minInteriorSize && n > columns
+	return isKinked(p.Loss) && g.prox == nil && p.L2 == 0 && p.Dim() >= minInteriorSize && n > columns
 }
 
 // An interior is the state of the interior-point method.

@@ -62,7 +62,7 @@ func TestRepairedMultipliersBoundTheOptimumUnderAnyPenalty(t *testing.T) {
 			p, name = randomModel(seed, 16, 6)
 		}
 		s := solverFor(t, p)
-		if s.loss.smooth != nil {
+		if !s.kinked {
 			continue
 		}
 		want, budget := mustSolve(t, p), s.budget

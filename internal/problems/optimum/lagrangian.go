@@ -34,15 +34,15 @@ func newLagrangian(m *model) *lagrangian {
 }
 
 // isSmooth reports whether f is smooth and has no set, so that Newton's method needs no multipliers.
-func (lg *lagrangian) isSmooth() bool { return lg.envelope == nil && lg.loss.smooth != nil }
+func (lg *lagrangian) isSmooth() bool { return lg.envelope == nil && !lg.kinked }
 
 // recentre starts a round at x, with the latest multipliers. The loss must hold A·x, as assess leaves it.
 func (lg *lagrangian) recentre(x []float64) {
 	lg.centre = x
 	clear(lg.offset)
+	lg.keepMultipliers()
 	lg.loss.recentre(lg.stiffness)
 	if e := lg.envelope; e != nil {
-		copy(e.lastDual, e.dual)
 		copy(e.forecast, e.dual)
 		for j, c := range lg.meanSquares {
 			e.stiffness[j] = lg.stiffness * (lg.loss.typicalCurvature*c + lg.l2[j])
@@ -51,7 +51,7 @@ func (lg *lagrangian) recentre(x []float64) {
 	}
 }
 
-// keepMultipliers marks the latest multipliers as those from which a repair would start. Each round marks its own.
+// keepMultipliers marks the latest multipliers as those from which a round, or a repair, starts.
 func (lg *lagrangian) keepMultipliers() {
 	copy(lg.loss.lastDual, lg.loss.slopes)
 	if e := lg.envelope; e != nil {

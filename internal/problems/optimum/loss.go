@@ -52,6 +52,11 @@ func checkLoss(loss problems.Loss) error {
 	return fmt.Errorf("cannot find the optimum: its solver does not know the loss %T", loss)
 }
 
+func isKinked(loss problems.Loss) bool {
+	_, smooth := loss.(problems.Curved)
+	return !smooth
+}
+
 func newLossTerm(m *model) *lossTerm {
 	scores := m.n * m.classes
 	l := &lossTerm{model: m, u: kernel.Make(scores), slopes: kernel.Make(scores), curvatures: kernel.Make(scores)}
@@ -68,7 +73,7 @@ func newLossTerm(m *model) *lossTerm {
 	l.targetSize = cmp.Or(l.targetSize, 1)
 	l.typicalCurvature = 1 / l.targetSize
 	l.smooth, _ = m.p.Loss.(problems.Curved)
-	if l.smooth != nil {
+	if !l.kinked {
 		return l
 	}
 	l.low, l.high = kernel.Make(scores), kernel.Make(scores)
@@ -91,7 +96,7 @@ func newLossTerm(m *model) *lossTerm {
 func (l *lossTerm) place(x []float64) {
 	l.p.Stack().Mul(l.pool, l.u, x)
 	l.work += l.pass
-	if l.smooth != nil {
+	if !l.kinked {
 		l.update()
 	}
 }
@@ -115,13 +120,12 @@ func (l *lossTerm) subtractTarget(u table, i int, b float64) {
 	u.subtractHighest(i)
 }
 
-// recentre takes the slopes as the new multipliers. It follows place.
+// recentre rounds off the kinks around the multipliers just kept. It follows place.
 func (l *lossTerm) recentre(stiffness float64) {
-	if l.smooth != nil {
+	if !l.kinked {
 		return
 	}
 	l.sigma = stiffness * l.typicalCurvature
-	copy(l.lastDual, l.slopes)
 	copy(l.forecast, l.slopes)
 	l.subtractTargets(l.u)
 	kernel.Add(l.u, kernel.Splat(1/l.sigma), l.lastDual)
@@ -146,7 +150,7 @@ func (l *lossTerm) overChunks(task func(first, end int, u, a, b table) (float64,
 func (l *lossTerm) derivatives(slopes, curvatures, u table, first int) {
 	end := first + u.rows
 	b := l.p.B[first:end]
-	if l.smooth != nil {
+	if !l.kinked {
 		l.smooth.Slopes(slopes.data, u.data, b)
 		if smooth, ok := l.smooth.(problems.Smooth); ok {
 			smooth.Curvatures(curvatures.data, u.data, b)
@@ -188,7 +192,7 @@ func (l *lossTerm) update() {
 		return slopes.dot(slopes), floats.Sum(u.data)
 	})
 	l.slopeSize, l.meanCurvature = math.Sqrt(slopeSquares/classes), curvature/classes
-	if l.smooth == nil {
+	if l.kinked {
 		return
 	}
 	// A straight stretch has no curvature, so it counts as turning by its slope over the size of a target.
@@ -220,7 +224,7 @@ func (l *lossTerm) along(t float64, change []float64) (slope, curvature float64)
 
 // drift is how far the multipliers have moved in this round, in units of f.
 func (l *lossTerm) drift() float64 {
-	if l.smooth != nil {
+	if !l.kinked {
 		return 0
 	}
 	squares := l.overScores(func(from, to int) (sum float64) {
@@ -235,7 +239,7 @@ func (l *lossTerm) drift() float64 {
 
 // ownGap is gap at the loss's own slopes.
 func (l *lossTerm) ownGap() float64 {
-	if l.smooth != nil {
+	if !l.kinked {
 		return 0
 	}
 	return l.gap(1, l.slopes)
@@ -271,7 +275,7 @@ func (l *lossTerm) classMinorant(shrink float64, dual []float64, i int) (sum flo
 		y := shrink * dual[c*n+i]
 		sum += y * (l.costs[truth][c] + (l.u[c*n+i] - l.u[truth*n+i]))
 		switch {
-		case l.smooth == nil:
+		case l.kinked:
 		case c != truth && y > 0:
 			sum -= y * math.Log(y)
 		case c == truth && y > -1:
@@ -284,7 +288,7 @@ func (l *lossTerm) classMinorant(shrink float64, dual []float64, i int) (sum flo
 // vanished reports whether a loss that only tends to 0 has come near enough.
 func (l *lossTerm) vanished() bool {
 	unbounded := l.penalty.l1+l.p.L2 == 0 || l.p.Intercept
-	return l.smooth != nil && l.p.Loss.Classifies() && unbounded && l.slopeSize < vanishedSlope
+	return !l.kinked && l.p.Loss.Classifies() && unbounded && l.slopeSize < vanishedSlope
 }
 
 // onKink reports whether score k of a kinked loss has a multiplier clear of both sides, which holds it on its kink.

@@ -33,9 +33,10 @@ type model struct {
 	job
 	account
 	p          *problems.Linear
-	n, columns int // of A
-	classes    int // the scores of a row: 1 unless the loss takes several
-	d          int // the coordinates of x: one class's weights after another
+	n, columns int  // of A
+	classes    int  // the scores of a row: 1 unless the loss takes several
+	d          int  // the coordinates of x: one class's weights after another
+	kinked     bool // whether the loss is; if not, it is smooth
 
 	intercepts  []int     // the coordinates that the penalties leave out
 	l2          []float64 // the l2 term's weight on each coordinate
@@ -48,7 +49,7 @@ func newModel(shared job, p *problems.Linear) *model {
 	n, columns := p.A.Dims()
 	classes, d := p.Scores(), p.Dim()
 	m := &model{
-		job: shared, account: newAccount(p), p: p, n: n, columns: columns, classes: classes, d: d,
+		job: shared, account: newAccount(p), p: p, n: n, columns: columns, classes: classes, d: d, kinked: isKinked(p.Loss),
 		intercepts: interceptsOf(p, shared.penalty), l2: slices.Repeat([]float64{p.L2}, d),
 		meanSquares: kernel.Make(d), columnMeans: kernel.Make(columns),
 	}

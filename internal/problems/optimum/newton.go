@@ -91,7 +91,7 @@ func (nt *newton) adaptDamping(length float64) {
 func (nt *newton) findStep(excess float64) (decrement float64) {
 	steepness := nt.steepness()
 	damping := max(nt.loss.typicalCurvature*nt.dampingScale*steepness, nt.leastDamping())
-	if nt.loss.smooth == nil { // a long step's rounding, magnified by the kinks, must stay a hundredth of the gradient
+	if nt.kinked { // a long step's rounding, magnified by the kinks, must stay a hundredth of the gradient
 		damping += 100 * eps * nt.loss.meanCurvature / excess
 	}
 	forcing := kinkedForcing
@@ -177,7 +177,7 @@ func safeguard(t, low, high float64) float64 {
 func (nt *newton) decrementGap(c candidate) float64 {
 	enough := c.gap <= c.rounding && (nt.envelope != nil || nt.p.L2 > 0)
 	noiseFree := c.value < nearRounding*c.rounding // then g is too near its noise to measure anything
-	if nt.loss.smooth == nil || enough || noiseFree {
+	if nt.kinked || enough || noiseFree {
 		return c.gap
 	}
 	nt.hessian.update(nt.loss.curvatures, nt.leastDamping())

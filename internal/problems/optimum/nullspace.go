@@ -41,8 +41,8 @@ func (r review) reconsiderLarge() *Optimum {
 
 // hasNoEigenvalueBelow reports whether every eigenvalue is either 0, to rounding, or above about least.
 //
-// It filters a random v by v ← v − (H + δ)⁻¹·H·v, with H = AᵀA/n and δ = least. That multiplies the part of v along
-// an eigenvalue e by δ/(e + δ). So A·v falls quickly to rounding, unless some e is small but not 0.
+// It removes what A sees from a random v, again and again, with a damping of least.
+// A·v then falls quickly to rounding, unless some eigenvalue is small but not 0.
 func (r review) hasNoEigenvalueBelow(least float64) bool {
 	const (
 		minFall   = 4       // the factor by which each pass must shrink A·v
@@ -54,11 +54,9 @@ func (r review) hasNoEigenvalueBelow(least float64) bool {
 		v[j] = rng.NormFloat64() / math.Sqrt(c)
 	}
 	r.removeShift(v)
-	weights := r.unitWeights()
-	r.hessian.update(weights, least)
+	r.hessian.update(r.unitWeights(), least)
 	r.hessian.renew()
-	scores, product, seen := r.newScores(), kernel.Make(r.d), kernel.Make(r.d)
-	limit := r.work + r.budget
+	scores, limit := r.newScores(), r.work+r.budget
 	for last := math.Inf(1); r.work < limit && r.ctx.Err() == nil; {
 		r.p.Stack().Mul(r.pool, scores, v)
 		image, size := kernel.Norm(scores)/math.Sqrt(float64(r.n)), r.termSize(v)
@@ -69,12 +67,19 @@ func (r review) hasNoEigenvalueBelow(least float64) bool {
 			break
 		}
 		last = image
-		r.hessian.multiplyData(product, v)
-		r.hessian.solve(seen, product, filterTolerance*r.excess(product))
-		floats.Sub(v, seen)
-		r.removeShift(v) // H does not see the rounding that is left there, but A does
+		r.hessian.removeSeenPart(v)
 	}
 	return false
+}
+
+// removeSeenPart sets v ← v − (H + δ)⁻¹·H·v, for H = Aᵀ·W·A/n and the damping δ.
+// That multiplies the part of v along an eigenvalue e by δ/(e + δ), so it leaves what the weighted rows do not see.
+func (h *hessian) removeSeenPart(v []float64) {
+	image, seen := kernel.Make(h.d), kernel.Make(h.d)
+	h.multiplyData(image, v)
+	h.solve(seen, image, filterTolerance*h.excess(image))
+	floats.Sub(v, seen)
+	h.removeShift(v) // H does not see the rounding that is left there, but A does
 }
 
 // unitWeights prepares the lagrangian for least squares on A, whatever the loss. It returns the rows' weights, all 1.
@@ -98,7 +103,7 @@ func (r review) hiddenGap(x []float64, e float64) float64 {
 		g = math.Abs(g) + r.noise[j]
 		squares += g * g / r.meanSquares[j]
 	}
-	if r.loss.smooth == nil {
+	if r.kinked {
 		return r.loss.targetSize * math.Sqrt(squares/e)
 	}
 	return squares / (2*r.loss.meanCurvature*e + tiny)

@@ -27,6 +27,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"richex/internal/numeric/matrix"
 	"richex/internal/problems"
 	"richex/internal/system/parallel"
 )
@@ -71,6 +72,22 @@ func Solve(ctx context.Context, pool *parallel.Pool, f problems.Objective, progr
 	}
 	o.X = used.Widen(o.X, p.Scores())
 	return o, nil
+}
+
+// restrict returns p on some of its columns.
+func restrict(pool *parallel.Pool, p *problems.Linear, columns matrix.Columns) *problems.Linear {
+	part := *p
+	part.A = columns.From(p.A)
+	part.Op = matrix.NewOperator(pool, part.A)
+	return &part
+}
+
+// usedColumns is matrix.UsedColumns, unless empty columns may take weight.
+func usedColumns(p *problems.Linear, g penalty) (used matrix.Columns, pays bool) {
+	if g.fixesSum {
+		return used, false
+	}
+	return matrix.UsedColumns(p.A)
 }
 
 // maxSquare and its inverse bound the mean squares of the columns and the targets, so that no product overflows.

@@ -61,7 +61,9 @@ func (r *recession) alongPoint(x []float64) (tail float64, found bool) {
 		}
 	}
 	for attempt := 0; attempt < maxAttempts && slices.Contains(held, 0) && r.ctx.Err() == nil; attempt++ {
-		r.removeSeenPart(direction, held)
+		r.hessian.update(held, flat)
+		r.hessian.renew()
+		r.hessian.removeSeenPart(direction)
 		r.setMargins(direction)
 		gain, harm, rounding := 0.0, 0.0, unseen*r.termSize(direction)
 		for k, margin := range r.margins {
@@ -75,19 +77,6 @@ func (r *recession) alongPoint(x []float64) (tail float64, found bool) {
 		}
 	}
 	return 0, false
-}
-
-// removeSeenPart projects v onto the null space of the held rows: v ← v − H⁺·H·v, with H = Aᵀ·diag(held)·A/n.
-func (r *recession) removeSeenPart(v, held []float64) {
-	h, image, seen := r.hessian, kernel.Make(r.d), kernel.Make(r.d)
-	h.update(held, 0)
-	h.multiply(image, v)
-	if size := r.excess(image); size > 0 {
-		h.update(held, flat)
-		h.renew()
-		h.solve(seen, image, filterTolerance*size)
-		floats.Sub(v, seen)
-	}
 }
 
 // alongIntercepts serves under a penalty, where only an intercept can grow for ever: that of a class without rows.

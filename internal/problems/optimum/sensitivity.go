@@ -77,7 +77,7 @@ func (s *sensitivity) response(c candidate) (moved, curvature float64) {
 func (s *sensitivity) addResidualsToNoise(c candidate) {
 	l := s.loss
 	kinkSlope := 0.0 // the slope that the active kinks would gain, were they met exactly
-	if l.smooth == nil {
+	if l.kinked {
 		residuals := slices.Clone(l.u)
 		l.subtractTargets(residuals)
 		for k, residual := range residuals {

@@ -52,7 +52,7 @@ func (w *workingSet) coversFreeCoordinates(whole *lagrangian) bool {
 // sift solves the problem on a growing working set of columns, until no other column wants to enter or the
 // set is no longer small. It leaves the solver at that solution, with its multipliers.
 func (s *solver) sift(start candidate) candidate {
-	if s.loss.smooth == nil && !ascends(s.p, s.penalty) { // there are no multipliers yet
+	if s.kinked && !ascends(s.p, s.penalty) { // there are no multipliers yet
 		s.p.Loss.Slopes(s.loss.slopes, s.loss.u, s.p.B)
 	}
 	x, working := start.x, s.support(start.x)

@@ -34,7 +34,7 @@ func (s *solver) search(start candidate) candidate {
 		return last
 	}
 	best = last.with(best)
-	if s.loss.smooth == nil && best.gap > max(usefulGap*best.value, best.rounding) && !s.willSolveAgain() {
+	if s.kinked && best.gap > max(usefulGap*best.value, best.rounding) && !s.willSolveAgain() {
 		return s.newton.repair(best)
 	}
 	return best

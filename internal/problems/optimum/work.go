@@ -1,6 +1,7 @@
 package optimum
 
 import (
+	"cmp"
 	"math"
 	"sync"
 	"time"
@@ -85,16 +86,10 @@ func (m *model) noteError(excess float64) {
 	if !m.outermost || !(excess < math.Inf(1)) {
 		return
 	}
-	m.meter.noteError(excess)
-}
-
-func (m *meter) noteError(excess float64) {
-	m.Lock()
-	defer m.Unlock()
-	if m.firstExcess == 0 {
-		m.firstExcess = max(excess, 2)
-	}
-	m.digits = max(m.digits, 1-math.Log(max(excess, 1))/math.Log(m.firstExcess))
+	m.meter.Lock()
+	defer m.meter.Unlock()
+	m.meter.firstExcess = cmp.Or(m.meter.firstExcess, max(excess, 2))
+	m.meter.digits = max(m.meter.digits, 1-math.Log(max(excess, 1))/math.Log(m.meter.firstExcess))
 }
 
 func (m *meter) finish() {
