@@ -24,12 +24,13 @@ func TestTheCentredDiagonalInvertsTheHessianOfUncorrelatedColumns(t *testing.T) 
 	h.update(s.loss.curvatures, 0)
 	image, got := kernel.Make(columns), kernel.Make(columns)
 	h.multiply(image, want)
-	for _, means := range []string{"guessed", "fitted"} {
+	for _, squares := range []string{"guessed", "measured"} {
 		h.prepareDiagonal()
 		h.precondition(got, image)
 		if !floats.EqualApprox(got, want, 1e-10) {
-			t.Errorf("with %s means: got %v, want %v", means, got, want)
+			t.Errorf("with %s squares: got %v, want %v", squares, got, want)
 		}
-		h.fitMeans(s.loss.curvatures)
+		h.renew()
+		h.form = byDiagonal
 	}
 }

@@ -10,11 +10,12 @@ type preconditioner struct {
 	squares []float64 // the diagonal of Aᵀ·W·A/n; nil until the first renewal
 	soft    [][]int   // for each class, the columns in a factor
 	form    form
-	centred centredDiagonal
 	factors []cholesky // one, unless the form is byClass
 	block   cholesky   // with several classes, a part of a factor that is being formed
 	packed  []float64  // a value for each row of a factor
 	coupled bool       // whether factors by class have proved too weak
+
+	pivots, correction []float64 // the E and z of diagonal.go
 
 	// With B = √(W/n)·A, the factor by rows is that of I + B·D⁻¹·Bᵀ,
 	// and (D + BᵀB)⁻¹ = D⁻¹ − D⁻¹·Bᵀ·(I + B·D⁻¹·Bᵀ)⁻¹·B·D⁻¹.
@@ -25,7 +26,7 @@ type preconditioner struct {
 
 // forget returns to the guess that serves before the first renewal.
 func (h *hessian) forget() {
-	h.preconditioner = preconditioner{centred: centredDiagonal{pivots: kernel.Make(h.d), correction: kernel.Make(h.d)}}
+	h.preconditioner = preconditioner{pivots: kernel.Make(h.d), correction: kernel.Make(h.d)}
 }
 
 // A form is what the preconditioner factors.
@@ -82,7 +83,6 @@ func (h *hessian) renew() {
 	}
 	switch form {
 	case byDiagonal:
-		h.fitMeans(diagonal)
 		return
 	case byColumns:
 		h.gatherColumns()
