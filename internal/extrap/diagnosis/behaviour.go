@@ -50,23 +50,20 @@ func (v verdict) followsPowers() bool {
 	c, name := v.choice, v.choice.method.Estimator
 	ratesFit := c.method.regular && name != levin && c.view.block > 0 && evenlySpaced(v.k[c.nodes[0].first:])
 	powersFit := name == extrap.Richardson || name == rho && v.trend.exponent < greatestExponent
-	switch t := v.trend; {
+	switch {
 	case ratesFit && v.gain(c) > usefulGain:
 		return false
 	case powersFit && v.gain(c) > usefulGain:
 		return true
-	case powersFit && t.exponent < 1+similarExponent: // the slow approach of a running mean
+	case powersFit && v.trend.exponent < 1+similarExponent: // the slow approach of a running mean
 		return true
-	default: // slow rates can mimic a power over the last terms, but not along one fixed direction
-		return t.lawful() && (!ratesFit || t.steadiness > fixedDirection)
 	}
+	return v.trend.lawful()
 }
 
-// turns says whether the path doubles back or changes direction, beyond a ripple on a power law.
+// turns says whether the path doubles back or changes direction.
 func (v verdict) turns() bool {
-	t := v.trend
-	ripple := t.lawful() && t.winding < tangled
-	return !t.straight() && !ripple || t.steadiness < turningDirection && v.width > 1
+	return !v.trend.straight() || v.trend.steadiness < turningDirection && v.width > 1
 }
 
 // powerLaw takes p and q from Richardson's estimate if that works, and else from the trend.
@@ -82,7 +79,7 @@ func (v verdict) powerLaw() (p, q float64) {
 		p = cmp.Or(v.choice.exponent, 1)
 	default:
 		p = clamp(v.trend.exponent, leastExponent, greatestExponent)
-		p = cmp.Or(simpleFraction(p, similarExponent), p)
+		p = cmp.Or(simpleFraction(p), p)
 	}
 	return p, p
 }

@@ -67,7 +67,7 @@ func (s *series) turnsBack(c *candidate, w *window) bool {
 }
 
 // truncation estimates the error as Romberg's table does, by the move from the order below. That is sharp, but may
-// be small by chance, so it is at least what the two moves before predict, and the move to the order above.
+// be small by chance, so it is at least the move to the order above.
 // It only ranks estimates, and is never reported.
 func (c *candidate) truncation() float64 {
 	n := len(c.moves)
@@ -77,13 +77,9 @@ func (c *candidate) truncation() float64 {
 	if n < 2 { // the only move is that from the last term, which measures the term's error and not the estimate's
 		return max(c.above, c.noise/safety)
 	}
-	rate := func(i int) float64 { return clamp(c.moves[i]/c.moves[max(i-1, 0)], 0, 1) }
 	move := c.moves[n-1]
-	if n > 2 {
-		move = max(move, c.moves[n-2]*rate(n-2)/sharper)
-	}
 	if c.method.reads(2)-c.method.reads(1) > 1 { // the last order read two more terms, and gained as much again
-		move *= math.Sqrt(rate(n - 1))
+		move *= math.Sqrt(clamp(move/c.moves[n-2], 0, 1))
 	}
 	return max(move, c.above, c.noise/safety)
 }

@@ -19,7 +19,7 @@ func (v verdict) mayDiverge() bool {
 	case v.explodes() && !t.lawful():
 		return !lags || v.gain(c) < usefulGain || v.approach(c.limit) >= 1
 	}
-	steps := v.lateSteps(1)
+	steps := v.lateSteps()
 	if c == nil || v.noise.rough || t.straight() || len(steps) < fewSteps {
 		return false
 	}

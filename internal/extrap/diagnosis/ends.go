@@ -33,8 +33,7 @@ func judgeAll(ctx context.Context, s *series, o Options) verdict {
 func (s *series) beforeRounding() int {
 	n, shortest := s.len(), 1
 	for i := 2; i < n; i++ {
-		// A step may be short by chance, among long ones, so the one before must have shrunk too.
-		if step := s.stride(i); step > 0 && step < s.stride(shortest) && s.stride(i-1) <= s.stride(max(i-2, 1)) {
+		if s.stride(i) > 0 && s.stride(i) < s.stride(shortest) {
 			shortest = i
 		}
 	}
@@ -67,17 +66,18 @@ func (s *series) hasShrunkTo(i int) bool {
 	return longer > 1 || s.stride(i) <= tinyStep*size
 }
 
-// endsInOrder says whether the last steps, all after term first, keep their direction, and shrink
-// or grow at a steady rate.
-func (s *series) endsInOrder(first int) bool {
+// endsInOrder says whether the last steps, all after the shortest, keep their direction, and shrink
+// or grow no faster than before. Those of a boundary layer that comes into view do so, while rounding is erratic.
+func (s *series) endsInOrder(shortest int) bool {
 	const steps = fewSteps - 1
 	last := s.len() - 1
-	if last-first < steps {
+	if last-shortest < steps {
 		return false
 	}
 	for i := last; i > last-steps+1; i-- {
-		orderly := s.rate(i) < 1 || math.Abs(s.rate(i)/s.rate(last)-1) < steadyRate
-		if !orderly || vector.Cosine(s.stepTo(i), s.stepTo(i-1)) <= 0 {
+		// The rate just after the shortest step belongs to neither side of it.
+		speedsUp := i-1 > shortest+1 && s.rate(i) >= max(1, alike*s.rate(i-1))
+		if speedsUp || vector.Cosine(s.stepTo(i), s.stepTo(i-1)) <= 0 {
 			return false
 		}
 	}
@@ -119,7 +119,7 @@ func (v verdict) allowForRounding(size, k float64) {
 // as the sums of a series do when its first terms are left out.
 func (v verdict) withShiftedIndex() verdict {
 	shift, found := v.powerOrigin()
-	if !found || math.Abs(shift) < max(1, v.k[v.len()-1]/provenGain) {
+	if !found || math.Abs(shift) < 1 {
 		return v
 	}
 	s := *v.series

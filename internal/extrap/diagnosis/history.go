@@ -76,5 +76,5 @@ func (h history) remainingDrift(noise, slowest float64) float64 {
 	// Each end of a movement has noise, so twice the noise is taken off.
 	drift := max(0, nearMoved-2*noise) / (g - 1)
 	drift = max(drift, max(0, slices.Max(h.moved)-2*noise)/(math.Pow(g, oldest/nearAge)-1))
-	return max(drift, h.nearest()/safety, min(1, 1/(g-1))*nearMoved/safety)
+	return max(drift, h.nearest()/safety)
 }

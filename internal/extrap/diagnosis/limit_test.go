@@ -360,8 +360,34 @@ func TestSecondConvergenceIsNotLeftOut(t *testing.T) {
 		steps = append(steps, math.Pow10(-i))
 	}
 	terms := values(steps, func(h float64) float64 { return 1/(1+h) + 1e-10/(1e-10+h) })
-	for n := 14; n <= 16; n++ {
-		requireGain(t, extrapolate(t, steps[:n], terms[:n], Options{ToZero: true}), terms[n-1], []float64{2}, 0)
+	for n := 10; n <= 16; n++ {
+		r := extrapolate(t, steps[:n], terms[:n], Options{ToZero: true})
+		if r.Limit != nil && math.Abs(r.Limit[0]-2) > r.Error {
+			t.Errorf("%d values: %v ± %v. %s", n, r.Limit, r.Error, r.Advice)
+		}
+		if n >= 14 {
+			requireGain(t, r, terms[n-1], []float64{2}, 0)
+		}
+	}
+}
+
+func TestFourMeshesOfAVeryLowOrderAreCovered(t *testing.T) {
+	steps, terms := []float64{0.1, 0.07, 0.05, 0.03}, [][]float64{{1.83176}, {1.80837}, {1.78690}, {1.75539}} // 1 + h^0.08
+	if r := extrapolate(t, steps, terms, Options{ToZero: true}); r.Limit == nil || math.Abs(r.Limit[0]-1) > r.Error {
+		t.Errorf("%v ± %v", r.Limit, r.Error)
+	}
+}
+
+// The terms of the series for e¹⁰⁰ grow until the hundredth, but ever more slowly.
+func TestGrowthThatFadesIsNotDivergent(t *testing.T) {
+	var terms [][]float64
+	sum, term := 0.0, 1.0
+	for _, k := range upTo(30) {
+		sum, term = sum+term, term*100/k
+		terms = append(terms, []float64{sum})
+	}
+	if r := extrapolate(t, upTo(30), terms, Options{}); r.Behaviour == Divergent {
+		t.Error(r.Advice)
 	}
 }
 

@@ -14,9 +14,8 @@ import (
 
 // noise is the part of the late terms that the terms before them do not predict.
 type noise struct {
-	size    float64 // its length in one term; 0 if none was found
-	lasting float64 // the mean of n terms keeps lasting/√n of it; more than size if it is correlated
-	rough   bool    // it makes up much of each step, and is more than rounding
+	size  float64 // its length in one term; 0 if none was found
+	rough bool    // it makes up much of each step, and is more than rounding
 }
 
 const (
@@ -27,32 +26,19 @@ const (
 // measureNoise fits linear recurrences to the last steps. Smooth and oscillating sequences are predicted ever
 // better as the recurrence lengthens; what a longer one fails to reduce is noise.
 func (s *series) measureNoise() noise {
-	steps := s.lateSteps(1)
+	steps := s.lateSteps()
 	size := unpredictable(steps)
-	if size == 0 {
-		return noise{}
-	}
-	n := noise{size: size, lasting: size}
-	n.rough = size > roughShare*rootMeanSquare(steps) && size > 2*s.roundingAt(s.len()-1)
-	for block := 2; n.rough && fewestLate*block <= s.evenTail(); block *= 2 {
-		n.lasting = max(n.lasting, unpredictable(s.lateSteps(block))*math.Sqrt(float64(block)))
-	}
-	return n
+	return noise{size: size, rough: size > roughShare*rootMeanSquare(steps) && size > 2*s.roundingAt(s.len()-1)}
 }
 
-// lateSteps returns the last differences between means of that many terms, oldest first.
-func (s *series) lateSteps(block int) [][]float64 {
-	blocks := s.evenTail() / block
-	count := min(max(blocks/2, fewestLate), blocks, mostLate)
-	steps := vector.Zeros(count, s.width)
-	for i := range steps {
-		first := s.len() - (count-i)*block
-		s.mean(steps[i], span{first: first, last: first + block - 1})
-		if i > 0 {
-			floats.SubTo(steps[i-1], steps[i], steps[i-1])
-		}
+// lateSteps returns the steps between the last evenly spaced terms, oldest first.
+func (s *series) lateSteps() (steps [][]float64) {
+	even := s.evenTail()
+	count := min(max(even/2, fewestLate), even, mostLate)
+	for i := s.len() - count + 1; i < s.len(); i++ {
+		steps = append(steps, s.stepTo(i))
 	}
-	return steps[:count-1]
+	return steps
 }
 
 // evenTail counts the last terms that are evenly spaced.
@@ -64,9 +50,10 @@ func (s *series) evenTail() int {
 	return s.len() - first
 }
 
-// misfits say how far the terms from first on lie from the polynomials in 1/k through those before them,
+// misfits say how far the terms lie from the polynomials in 1/k through those before them,
 // scaled so that white noise gives them its own size (Moré and Wild, 2011).
-func (s *series) misfits(degree, first int) [][]float64 {
+func (s *series) misfits(degree int) [][]float64 {
+	first := degree + 1
 	misfits, ages, past := vector.Zeros(s.len()-first, s.width), make([]float64, degree+1), make([][]float64, degree+1)
 	for i, misfit := range misfits {
 		for j := range past {

@@ -14,7 +14,7 @@ func judgeLastRegime(ctx context.Context, s *series) verdict {
 		return newSearch(ctx, s).judge()
 	}
 	before, runsOff := newSearch(ctx, s.part(0, change)).judge(), false
-	if after := s.len() - change - 1; after >= fewestInRegime || s.meshes && after >= FewestTerms {
+	if after := s.len() - change - 1; after >= fewSteps || s.meshes && after >= FewestTerms {
 		v := newSearch(ctx, s.part(change+1, s.len())).judge()
 		// A short pause, as in a best value so far, shows no new limit.
 		pauses := v.moving(equalWithin) == 0 && after <= change && before.moving(equalWithin) > 0
@@ -45,11 +45,7 @@ func (s *series) isSawtooth(i int, before, after verdict) bool {
 
 // lastChange is the last term that an abrupt step leads to, or 0.
 func (s *series) lastChange() int {
-	first := fewSteps
-	if s.meshes { // even an early mesh may resolve a new detail
-		first = FewestTerms
-	}
-	for i := s.len() - 1; i >= first; i-- {
+	for i := s.len() - 1; i >= fewSteps; i-- {
 		if s.outstrips(i) {
 			return i
 		}

@@ -159,25 +159,23 @@ func (m *measurements) fromRepeats(deviations [][][]float64) {
 }
 
 // scatter measures the noise of single values at step sizes, or is nil if they show none.
-// The coarsest values may not follow a parabola even without noise, so the later half is tried by itself too.
 func (s *series) scatter() *measurements {
 	const degree, fewest = 2, fewSteps - 1 // a parabola, and its misfits
 	last := s.len() - 1
-	for _, first := range []int{degree + 1, s.len() / 2} {
-		if first <= degree || s.len()-first < fewest {
-			continue
-		}
-		misfits := s.misfits(degree, first)
-		if size := rootMeanSquare(misfits); isWhite(misfits) && size > clearBeyond*s.roundingAt(last) &&
-			s.stride(last)+s.stride(last-1) > size/2 { // the last terms have it too
-			return &measurements{
-				stderr:  slices.Repeat([]float64{size}, s.len()),
-				freedom: slices.Repeat([]float64{givenFreedom}, s.len()),
-				total:   float64(len(misfits)+1) / 2, // neighbouring misfits share their terms
-			}
-		}
+	if last-degree < fewest {
+		return nil
 	}
-	return nil
+	misfits := s.misfits(degree)
+	size := rootMeanSquare(misfits)
+	inLastTerms := s.stride(last)+s.stride(last-1) > size/2
+	if !isWhite(misfits) || !inLastTerms || size <= clearBeyond*s.roundingAt(last) {
+		return nil
+	}
+	return &measurements{
+		stderr:  slices.Repeat([]float64{size}, s.len()),
+		freedom: slices.Repeat([]float64{givenFreedom}, s.len()),
+		total:   float64(len(misfits)+1) / 2, // neighbouring misfits share their terms
+	}
 }
 
 // isWhite says whether misfits are those of noise: they tend to alternate, and are alike in size early and late.

@@ -130,13 +130,8 @@ func (s *series) moving(roundings float64) int {
 }
 
 // roundingFloor is the least error that rounding allows.
-func (v verdict) roundingFloor() float64 {
-	floor := max(v.rounding.floor, equalWithin*vector.UnitRoundoff*v.largestPassed(), v.piledUp())
-	if moving := v.moving(equalWithin); v.settled && v.choice == v.final && moving > 0 {
-		// An iteration stops short of its limit once its steps are less than rounding.
-		floor = max(floor, v.rounding.atLast*math.Sqrt(float64(moving+1)))
-	}
-	return floor
+func (s *series) roundingFloor() float64 {
+	return max(s.rounding.floor, equalWithin*vector.UnitRoundoff*s.largestPassed(), s.piledUp())
 }
 
 // largestPassed is the size of the largest term that an iteration has passed through. A running sum keeps the rounding error that it had there.

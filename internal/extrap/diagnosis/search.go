@@ -74,7 +74,7 @@ func (r *search) best(m method, suits func(view) bool) (best *candidate) {
 	return best
 }
 
-func suitsLinear(v view) bool { return v.block > 0 || v.smooth || v == halving }
+func suitsLinear(v view) bool { return v.block > 0 || v.smooth }
 
 // suitsPowers includes consecutive terms: they are all that a short series has, and they undo a running mean exactly.
 func suitsPowers(v view) bool { return v.ratio > 0 || v == consecutive }
@@ -94,17 +94,12 @@ func (r *search) bestRichardson(p, q float64) (best *candidate) {
 	if r.trend.steady() && r.trend.exponent > leastExponent {
 		guess = min(r.trend.exponent, greatestExponent)
 	}
-	fitted := r.overSteps(fittedRichardson, guess, q)
-	exponents := []float64{simpleFraction(guess, similarExponent), 1}
-	if fitted != nil && !math.IsInf(fitted.error, 1) {
-		exponents = slices.Insert(exponents, 0, simpleFraction(fitted.exponent, sameExponent))
+	fraction := simpleFraction(guess)
+	if fraction > 0 && fraction != 1 {
+		best = r.overSteps(richardson, fraction, q)
 	}
-	for i, p := range exponents {
-		if p > 0 && !slices.Contains(exponents[:i], p) {
-			best = preferring(best, r.overSteps(richardson, p, q), safety)
-		}
-	}
-	return preferring(best, fitted, safety)
+	best = preferring(best, r.overSteps(richardson, 1, q), safety)
+	return preferring(best, r.overSteps(fittedRichardson, guess, q), safety)
 }
 
 // overSteps tries the usual steps between exponents, p and 1, unless q is given.
@@ -125,7 +120,7 @@ func (r *search) polish(c *candidate) *candidate {
 			best, least = other, other.truncation()
 		}
 	}
-	if best == c || r.atRounding(c) {
+	if best == c {
 		return c
 	}
 	polished := *best
@@ -141,17 +136,17 @@ func preferring(a, b *candidate, factor float64) *candidate {
 	return a
 }
 
-// simpleFraction is the positive fraction of least denominator within tolerance of p, or else 0.
-func simpleFraction(p, tolerance float64) float64 {
+// simpleFraction is the positive fraction of least denominator that is similar to p, or else 0.
+func simpleFraction(p float64) float64 {
 	for denominator := 1.0; denominator <= simplestFraction; denominator++ {
-		if f := math.Round(p*denominator) / denominator; f > 0 && math.Abs(f-p) <= tolerance/denominator {
+		if f := math.Round(p*denominator) / denominator; f > 0 && math.Abs(f-p) <= similarExponent/denominator {
 			return f
 		}
 	}
 	return 0
 }
 
-// bestLinear is the best of the estimators for linear convergence. With nodes in a constant ratio they also
+// bestLinear is the best of the estimators for linear convergence. On means in a constant ratio they also
 // cancel powers of k whose exponents are unknown, and logarithmic factors.
 func (r *search) bestLinear() (best *candidate) {
 	for _, name := range extrap.EstimatorNames()[1:] {

@@ -23,10 +23,10 @@ func (v *verdict) allowForSurprises() {
 		return
 	}
 	// Steps that nothing predicts, such as those of a line search, may pause on a plateau and then resume.
-	from := max(n-1-max(fewSteps, n/plateauPart), v.nearest(v.k[n-1]/2))
+	from := max(n-1-fewSteps, v.nearest(v.k[n-1]/2))
 	switch {
 	case n < shortSeries && !v.meshes && evenlySpaced(v.k): // a short series may be one plateau, or the start of an oscillation
-		from = n / plateauPart
+		from = 0
 	case v.noise.rough: // the error has the noise already
 		return
 	}

@@ -6,23 +6,24 @@ package diagnosis
 //
 // To see what each rule buys, it was switched off in turn, on 1604 series, tables and solver runs of the tuning set
 // and 2800 synthetic sequences. A failure is a true error above 10 times the estimated one, or a convergent sequence
-// without a limit; with all the rules there are 89. Digits are the mean loss over the 1604. Going without a rule costs:
+// without a limit; with all the rules there are about 90. Digits are the mean loss over the 1604.
+// Going without a rule costs:
 //
 //   - A slow start that may yet settle (likeK, uniformWithin, slowingExponent, fixedDirection, exactDirection):
 //     109 more failures; without the third, growth that turns gets a limit.
-//   - Changes of regime (abrupt, partBefore, mostBefore, fewestInRegime):
+//   - Changes of regime (abrupt, partBefore, mostBefore):
 //     47 more failures.
 //   - The two tests that an oscillation fades (notShrinking):
 //     14 and 13 more failures.
 //   - The allowance for a dead stop (stallsAt):
 //     23 more failures.
-//   - Leaving out rows lost to rounding (shrunkStep, tinyStep, steadyRate):
+//   - Leaving out rows lost to rounding (shrunkStep, tinyStep, alike):
 //     15 more failures; 0.12 digits.
 //   - Doubting few terms that gain under three digits (provenGain, shortSeries):
 //     13 more failures.
 //   - The allowance for that rounding in the rows kept (roundingGrowth):
 //     8 more failures.
-//   - Recent travel as the least error (usefulGain, fewSteps, plateauPart):
+//   - Recent travel as the least error (usefulGain, fewSteps):
 //     9 more failures.
 //   - Rivals that disagree; kinks (usefulGain; abrupt):
 //     6 and 4 more failures.
@@ -109,8 +110,6 @@ const (
 	abrupt = 4
 	// Sizes within this factor of one another are alike, and a share below notShrinking shrinks.
 	alike, notShrinking = 1.25, 0.97
-	// Rates within this share of one another are steady.
-	steadyRate = 0.2
 	// Steps of one length have the exponent −1, to within this if they are rounded. Those above the next are slowing.
 	uniformWithin, slowingExponent = 0.002, -0.7
 	// likeK is the least growth, over a doubling of k, of something that grows like k.
@@ -125,14 +124,10 @@ const (
 	FewestTerms = 3
 	// fewSteps show a pace, a plateau or an oscillation. Calibrated.
 	fewSteps = 5
-	// fewestInRegime follow a change of regime and can be judged by themselves: an order of 2, with its tests.
-	fewestInRegime = 8
 	// A shorter series has too few terms for nodes in a ratio of 2 and their tests: 3, 6, 12, 24.
 	shortSeries = 24
 	// An abrupt step is compared with one in partBefore of those before it, and with at most mostBefore. Calibrated.
 	partBefore, mostBefore = 3, 32
-	// One in so many terms, at the end, may be a plateau. Calibrated.
-	plateauPart = 8
 	// Terms of more coordinates are a solver's iterates, and no sums of series.
 	widestSeries = 3
 	// fewestSmoothed is the least whose mean under a bump is close to its integral.

@@ -82,7 +82,7 @@ func (s *series) winding(ratio float64) float64 {
 	}
 	// Sparse indices hide the path, but close ones at the end show its speed.
 	if n := s.evenTail(); n > FewestTerms && n <= last-from {
-		speed := (rootMeanSquare(s.lateSteps(1)) - 2*s.roundingAt(last)) / (s.k[last] - s.k[last-1])
+		speed := (rootMeanSquare(s.lateSteps()) - 2*s.roundingAt(last)) / (s.k[last] - s.k[last-1])
 		path = max(path, speed*(s.k[last]-s.k[from]))
 	}
 	return path / max(vector.Distance(s.last(), s.term(from)), s.roundingAt(last))
@@ -103,9 +103,6 @@ func exponentOfRatio(n []node, ratio float64) float64 {
 
 // slowest is the least power of 1/k at which the error of an estimate is assumed to fall.
 func (t trend) slowest() float64 {
-	if t.zigzag > 0 {
-		return 1
-	}
 	if t.steady() {
 		return clamp(t.exponent, slowestFall, usualFall)
 	}

@@ -22,10 +22,6 @@ func (s *series) weight(p span, i int) float64 {
 	if p.radius == 0 {
 		return 1
 	}
-	return s.bump(p, i)
-}
-
-func (s *series) bump(p span, i int) float64 {
 	z := (s.logK(i) - p.centre) / p.radius
 	bump := (1 - z*z) * (1 - z*z)
 	return bump * bump * (s.k[min(i+1, s.len()-1)] - s.k[max(i-1, 0)]) / s.k[i]
@@ -60,10 +56,7 @@ func (s *series) node(p span) node {
 		n.k = math.Exp(p.centre)
 	}
 	shrink := s.mean(n.x, p)
-	// Rounding averages out only among terms that differ by more than it.
-	rounding := max(s.roundingAt(p.first), s.roundingAt(p.last))
-	levels := 1 + vector.Distance(s.term(p.first), s.term(p.last))/rounding
-	n.noise = max(rounding*max(shrink, 1/math.Sqrt(levels)), min(s.noise.size, s.noise.lasting*shrink))
+	n.noise = shrink * max(s.roundingAt(p.first), s.roundingAt(p.last), s.noise.size)
 	return n
 }
 

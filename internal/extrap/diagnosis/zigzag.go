@@ -25,7 +25,7 @@ func (s *series) zigzag(t trend) float64 {
 	}
 	// Where all the steps are known, they must have shrunk since half way.
 	if s.evenTail() > s.len()/2 {
-		earlier, late := s.part(0, s.len()/2+1).lateSteps(1), s.lateSteps(1)
+		earlier, late := s.part(0, s.len()/2+1).lateSteps(), s.lateSteps()
 		if rootMeanSquare(earlier) < likeK*rootMeanSquare(late) {
 			return 0
 		}
