@@ -45,7 +45,11 @@ func (s *series) isSawtooth(i int, before, after verdict) bool {
 
 // lastChange is the last term that an abrupt step leads to, or 0.
 func (s *series) lastChange() int {
-	for i := s.len() - 1; i >= fewSteps; i-- {
+	first := fewSteps
+	if s.meshes { // even an early mesh may resolve a new detail
+		first = FewestTerms
+	}
+	for i := s.len() - 1; i >= first; i-- {
 		if s.outstrips(i) {
 			return i
 		}

@@ -12,7 +12,7 @@ package diagnosis
 //   - A slow start that may yet settle (likeK, uniformWithin, slowingExponent, fixedDirection, exactDirection):
 //     109 more failures; without the third, growth that turns gets a limit.
 //   - Changes of regime (abrupt, partBefore, mostBefore):
-//     47 more failures.
+//     47 more failures. Without those among the first meshes, refine takes six more runs on an aliased wave.
 //   - The two tests that an oscillation fades (notShrinking):
 //     14 and 13 more failures.
 //   - The allowance for a dead stop (stallsAt):
