@@ -11,18 +11,13 @@ import (
 // Streams name the random numbers of each trajectory. Those with the same stream draw the same numbers.
 type Streams = [kernel.Width]uint64
 
-// sourceOf returns the random numbers of one call, for trajectory t at the current iteration. They depend on
+// generator returns the random numbers of one call, for trajectory t at the current iteration. They depend on
 // nothing else, so there is no state to save, and a branch that is skipped does not shift later draws.
-func (m *Machine) sourceOf(t, site int) random.SplitMix {
-	return random.Counter(m.streams[t], uint64(site), uint64(m.k))
-}
-
-// generator draws from that source.
 func (m *Machine) generator(t, site int) *rand.Rand {
 	if m.random == nil {
 		m.random = rand.New(&m.source)
 	}
-	m.source = m.sourceOf(t, site)
+	m.source = random.Counter(m.streams[t], uint64(site), uint64(m.k))
 	return m.random
 }
 
@@ -81,12 +76,13 @@ func (c *compiler) choice(n *node) *register {
 		var searches [kernel.Width]search
 		out, table, width := m.at(dst), m.at(sums), sums.width
 		for t, offset := range m.offsets(position, index) {
-			first, source := offset*width+min(t, width-1), m.sourceOf(t, n.site)
+			first := offset*width + min(t, width-1)
 			total := table[first+(count-1)*width]
 			if !(total > 0 && total <= math.MaxFloat64) {
 				m.stop(n, t, "choice needs finite weights that are not negative, and not all 0")
 			}
-			searches[t] = search{first: first, share: int64(math.Float64bits(source.Float64() * total))}
+			share := m.generator(t, n.site).Float64() * total
+			searches[t] = search{first: first, share: int64(math.Float64bits(share))}
 		}
 		bisect(searches[:len(out)], table, count, width)
 		for t := range out {

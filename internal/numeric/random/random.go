@@ -35,8 +35,5 @@ func (s *SplitMix) Uint64() uint64 {
 	return Mix(uint64(*s))
 }
 
-// Float64 is uniform on [0, 1). It is what rand.Rand makes of the next output, without the call through an interface.
-func (s *SplitMix) Float64() float64 { return float64(int64(s.Uint64()<<11>>11)) / (1 << 53) }
-
 // Counter returns the generator for two counters within a stream. It is far cheaper than Source.
 func Counter(stream, i, j uint64) SplitMix { return SplitMix(Mix(Mix(stream+i*Golden) + j*Golden)) }
