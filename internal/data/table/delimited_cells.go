@@ -98,6 +98,10 @@ func (d dialect) interpret(cell []byte) (float64, kind) {
 
 // wordKind tells what a cell that is not a finite number stands for.
 func wordKind(cell []byte) kind {
+	const longestSpecial = 32 // bytes, more than a float is printed with. Free text is spared the matching
+	if len(cell) > longestSpecial {
+		return textual
+	}
 	switch word := strings.ToLower(string(cell)); {
 	case missingWords[word]:
 		return missing
