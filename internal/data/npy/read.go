@@ -113,20 +113,24 @@ func (a *Array) ReadRows(dst []float64, first int) error {
 	return nil
 }
 
-// ReadAll fills dst with all the elements, in row-major order. The workers take blocks of rows.
-func (a *Array) ReadAll(ctx context.Context, dst []float64, pool *parallel.Pool) error {
+// StreamsColumns says that no row is whole before the last column, so that the array must be read in one block.
+func (a *Array) StreamsColumns() bool { return a.stream != nil && a.Fortran }
+
+// ReadBlock fills dst with whole rows, from a position in row-major order on. The workers share the rows.
+func (a *Array) ReadBlock(ctx context.Context, dst []float64, position int, pool *parallel.Pool) error {
 	const shortestRead = 1024 // elements of a column, so that the calls to the system do not dominate
-	rows, cols := a.Dims()
+	_, cols := a.Dims()
 	rowCost := cols
 	switch {
-	case a.stream != nil && a.Fortran: // no row is whole before the last column
+	case a.StreamsColumns():
 		return a.ReadRows(dst, 0)
 	case a.stream != nil:
 		pool = nil
 	case a.Fortran:
 		rowCost = min(cols, parallel.BlockEntries/shortestRead)
 	}
-	return pool.Blocks(ctx, rows, rowCost, func(from, to int) error { return a.ReadRows(dst[from*cols:to*cols], from) })
+	read := func(from, to int) error { return a.ReadRows(dst[from*cols:to*cols], position/cols+from) }
+	return pool.Blocks(ctx, len(dst)/cols, rowCost, read)
 }
 
 // Values reads all the elements, in row-major order.

@@ -122,42 +122,54 @@ func (r *request) allocate(rows float64, room int) error {
 	return nil
 }
 
-// readArrays reads all the columns into the table's memory, and then closes up those that are no features.
+// readArrays reads as many whole rows as fit in the table's unused memory, closes them up, and repeats.
 func readArrays(ctx context.Context, r *request) error {
 	rows, width := npy.Header{Shape: r.source.Shape}.Dims()
 	if err := CheckFeatures(r.width); err != nil {
 		return err
 	}
-	if err := r.allocate(float64(rows), width); err != nil {
+	room := min(width, 2*r.width+width/rows+1) // the features twice, and one whole row
+	if r.source.arrays[0].StreamsColumns() {
+		room = width
+	}
+	if err := r.allocate(float64(rows), room); err != nil {
 		return err
 	}
-	all := r.table.Dense().Data[:rows*width]
-	rest := all
+	top := 0 // the table's first empty row
 	for _, a := range r.source.arrays {
 		element := a.Type
 		if r.hasCategories {
 			a.Type = element.Undecoded() // so that identifiers past 2⁵³ stay apart
 		}
-		if err := a.ReadAll(ctx, rest[:a.Len()], r.pool); err != nil {
-			return err
+		for done := 0; done < a.Len(); {
+			unused := r.table.Dense().Data[top*r.width : rows*room]
+			block := unused[:min(len(unused)/width*width, a.Len()-done)]
+			if err := a.ReadBlock(ctx, block, done, r.pool); err != nil {
+				return err
+			}
+			if r.hasCategories {
+				r.codeCategories(element, block)
+			}
+			r.closeUp(block, top)
+			done, top = done+len(block), top+len(block)/width
 		}
-		if r.hasCategories {
-			r.codeCategories(element, rest[:a.Len()])
-		}
-		rest = rest[a.Len():]
 	}
-	features := all[:0]
-	for i := 0; i < rows && r.width < width; i++ {
-		row, from := all[i*width:][:width], 0
+	return nil
+}
+
+// closeUp moves the features of some whole rows to the block's start, and their targets to the table from row top on.
+func (r *request) closeUp(block []float64, top int) {
+	features, width := block[:0], r.source.Width
+	for i := 0; i < len(block)/width && r.width < width; i++ {
+		row, from := block[i*width:][:width], 0
 		if r.target != Apart {
-			r.table.Target[i] = row[r.target]
+			r.table.Target[top+i] = row[r.target]
 		}
 		for _, omitted := range r.table.omitted {
 			features, from = append(features, row[from:omitted]...), omitted+1
 		}
 		features = append(features, row[from:]...)
 	}
-	return nil
 }
 
 // codeCategories finishes some of the source's rows, which hold undecoded elements. Categories become indices into words.
