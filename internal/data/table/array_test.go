@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"richex/internal/data/npy"
@@ -29,7 +30,7 @@ func TestFewColumnsOfAWideArrayTakeLittleMemory(t *testing.T) {
 		return file.String()
 	}
 	plain := save(byRow, rows, width)
-	fortran := string(bytes.Replace([]byte(save(byColumn, rows, width)), []byte("False"), []byte("True "), 1))
+	fortran := strings.Replace(save(byColumn, rows, width), "False", "True ", 1) // in the header
 	var vectors string
 	for row := range slices.Chunk(byRow, width) {
 		vectors += save(row, width)
